@@ -1,0 +1,3 @@
+from fftlab.cli import main
+
+main()

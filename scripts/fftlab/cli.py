@@ -1,0 +1,40 @@
+"""The command line."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fftlab.errors import InputError
+
+BAD_INPUT = 2
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+
+
+@app.callback()
+def fftlab() -> None:
+    """Reads the result files of cufft_bench."""
+
+
+@app.command()
+def plot(
+    results: Annotated[list[Path], typer.Argument(metavar="RESULT...", help="Result files: .json or .json.gz.")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="Folder for the plots.")],
+) -> None:
+    """Plot time, GFLOP/s, copy_ratio, speed-up, error and a size by batch heat map, as SVG and PNG."""
+    # pandas and matplotlib take a second to import, which --help and a mistyped flag need not wait for.
+    from fftlab.plot.write import write_plots
+    from fftlab.result import load
+
+    for path in write_plots([load(path) for path in dict.fromkeys(results)], output):
+        print(path)
+
+
+def main() -> None:
+    try:
+        app(prog_name="fftlab")
+    except InputError as error:
+        print(f"fftlab: {error}", file=sys.stderr)
+        sys.exit(BAD_INPUT)

@@ -1,0 +1,1 @@
+"""Static figures of one or more results."""

@@ -1,0 +1,58 @@
+"""The quantities that are drawn as curves."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import pandas as pd
+
+from fftlab.plot.runs import Run
+from fftlab.plot.series import Series, main_series
+
+
+@dataclass(frozen=True)
+class Metric:
+    column: str
+    subject: str
+    axis_label: str
+    series: Callable[[pd.DataFrame], list[Series]] = main_series
+    # A line to judge the curves by: its value beside each case, and its name.
+    guide: Callable[[pd.DataFrame], "pd.Series[float] | float"] | None = None
+    guide_label: str = "ceiling: a copy of the same bytes"
+    unit: str = ""
+    from_zero: bool = False
+
+
+def _worst_errors(cases: pd.DataFrame) -> list[Series]:
+    worst = cases.groupby(["backend", "points"], as_index=False, sort=False)[["rel_error"]].max()
+    return [Series("worst of all batches", "points", worst)]
+
+
+def curve_metrics(runs: list[Run]) -> dict[str, Metric]:
+    """By the word that starts their files' names."""
+    baseline = " or ".join(dict.fromkeys("FFTW" if run.result.on_cpu else "cuFFT" for run in runs))
+    return {
+        "time": Metric(
+            "seconds",
+            "Time",
+            "time for the batch (lower is better)",
+            guide=lambda cases: cases["seconds"] / cases["copy_ratio"],
+            unit="s",
+        ),
+        "gflops": Metric(
+            "gflops",
+            "Throughput",
+            "GFLOP/s (higher is better)",
+            guide=lambda cases: cases["gflops"] * cases["copy_ratio"],
+        ),
+        "copy_ratio": Metric(
+            "copy_ratio", "Time over a copy's time", "copy_ratio (lower is better)", guide=lambda _: 1.0
+        ),
+        "speedup": Metric(
+            "speedup",
+            f"Speed-up over {baseline}",
+            "speed-up (higher is better)",
+            guide=lambda _: 1.0,
+            guide_label=baseline,
+        ),
+        "error": Metric("rel_error", "Accuracy", "relative L2 error", series=_worst_errors, from_zero=True),
+    }

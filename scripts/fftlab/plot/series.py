@@ -1,0 +1,57 @@
+"""Finds the series in a sweep: one for each batch, and one whose batch falls as the size grows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from fftlab.plot.style import bytes_label, count_label, size_label
+
+MAX_BATCH_PANELS = 4
+
+
+@dataclass(frozen=True)
+class Series:
+    """Cases that make one curve for each back end, along the column `axis`."""
+
+    title: str
+    axis: str
+    cases: pd.DataFrame
+
+
+def all_series(cases: pd.DataFrame) -> list[Series]:
+    """Series along the size that hold every case between them, by rising batch."""
+    filled = _filled_series(cases)
+    if filled is None:
+        return _batch_series(cases)
+    other_batches = cases["batch"].drop(filled.cases.index)
+    return [*_batch_series(cases[cases["batch"].isin(other_batches)]), filled]
+
+
+def main_series(cases: pd.DataFrame) -> list[Series]:
+    """The few that are worth a panel each."""
+    if cases["size"].nunique() == 1:
+        return [Series(f"size {size_label(cases['size'].iloc[0])}", "batch", cases)]
+    series = all_series(cases)
+    # Throughput and latency are the two ends; the heat map shows what lies between.
+    panels = MAX_BATCH_PANELS if _filled_series(cases) is None else 2
+    return [series[index] for index in np.unique(np.linspace(0, len(series) - 1, panels).round().astype(int))]
+
+
+def _batch_series(cases: pd.DataFrame) -> list[Series]:
+    return [
+        Series(f"batch {count_label(group['batch'].iloc[0])}", "points", group) for _, group in cases.groupby("batch")
+    ]
+
+
+def _filled_series(cases: pd.DataFrame) -> Series | None:
+    """The cases whose batch is the largest that fits one budget, as --bytes chooses them, if the sweep has such."""
+    budget = (cases["points"] * cases["batch"])[cases["batch"] > 1].max()
+    filled = cases[cases["batch"] == (budget // cases["points"]).clip(lower=1)]
+    if filled["batch"].nunique() < 2:
+        return None
+    first = cases.iloc[0]
+    if not first["family"].startswith("C2C"):
+        return Series(f"{count_label(budget)} points a batch", "points", filled)
+    complex_bytes = 2 * int(first["precision"].removeprefix("f")) // 8
+    return Series(f"{bytes_label(budget * complex_bytes)} of input", "points", filled)

@@ -1,0 +1,55 @@
+"""Draws every figure of every workload, and saves them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import matplotlib.style
+from matplotlib.figure import Figure
+
+from fftlab.errors import InputError
+from fftlab.plot import style
+from fftlab.plot.curves import draw_curves
+from fftlab.plot.heat_map import draw_heat_map
+from fftlab.plot.metrics import curve_metrics
+from fftlab.plot.runs import Run, runs_by_workload
+from fftlab.result import Result
+
+MAX_FILES = len(style.RUN_LINES)
+MAX_WORKLOADS = 64
+MAX_BACKENDS = 8
+
+
+def write_plots(results: list[Result], folder: Path) -> list[Path]:
+    _check_limit("files", len(results), MAX_FILES)
+    workloads = runs_by_workload(results)
+    _check_limit("workloads", len(workloads), MAX_WORKLOADS)
+    for result in results:
+        _check_limit(f"back ends in {result.path}", result.cases["backend"].nunique(), MAX_BACKENDS)
+
+    paths = []
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        # "default" sets the user's matplotlibrc aside.
+        with matplotlib.style.context(["default", style.RC_PARAMS]):
+            for workload, runs in workloads.items():
+                for kind, figure in draw_figures(runs):
+                    for extension in ("png", "svg"):
+                        paths.append(folder / f"{'-'.join([kind, *workload])}.{extension}")
+                        figure.savefig(paths[-1], metadata={"Date": None})
+    except OSError as error:
+        raise InputError(f"cannot write {error.filename or folder}: {error.strerror}") from error
+    return paths
+
+
+def draw_figures(runs: list[Run]) -> Iterator[tuple[str, Figure]]:
+    """Each figure that the runs have data for, with the word that starts its file's name."""
+    for kind, metric in curve_metrics(runs).items():
+        if figure := draw_curves(metric, runs):
+            yield kind, figure
+    if figure := draw_heat_map(runs):
+        yield "heat_map", figure
+
+
+def _check_limit(what: str, count: int, limit: int) -> None:
+    if count > limit:
+        raise InputError(f"too many {what} to plot: {count}, and the limit is {limit}")

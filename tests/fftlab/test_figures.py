@@ -1,0 +1,121 @@
+import numpy as np
+import pytest
+from made_up import default_batches, errored, timed, write_result
+
+from fftlab.plot.runs import runs_by_workload
+from fftlab.plot.write import draw_figures
+from fftlab.result import load
+
+CEILING = "ceiling: a copy of the same bytes"
+DEFAULT_SWEEP = [timed(size=2**n, batch=batch) for n in range(1, 25) for batch in default_batches(2**n)]
+
+
+def figures_of(*paths):
+    (runs,) = runs_by_workload([load(path) for path in paths]).values()
+    return dict(draw_figures(runs))
+
+
+@pytest.fixture
+def draw(tmp_path):
+    return lambda rows, **context: figures_of(write_result(tmp_path / "result.json", rows, **context))
+
+
+def panels(figure):
+    return {axes.get_title(): axes for axes in figure.axes if axes.get_title()}
+
+
+def curves(figure):
+    return {line.get_label(): list(line.get_ydata()) for line in figure.axes[0].get_lines()}
+
+
+def test_curves_and_ceilings_have_the_measured_values(draw):
+    figures = draw(
+        [
+            timed(10, copy_ratio=2, size=8),
+            timed(5, copy_ratio=1, size=8, backend="tuned"),
+            timed(4, copy_ratio=2, size=4),
+            timed(8, copy_ratio=4, size=4, backend="tuned"),
+        ]
+    )
+    assert curves(figures["time"])["cufft"] == pytest.approx([4e-6, 10e-6])
+    assert curves(figures["time"])[CEILING] == pytest.approx([2e-6, 5e-6])
+    assert curves(figures["gflops"]) == {"cufft": [25, 10], "tuned": [12.5, 20], CEILING: [50, 20]}
+    assert curves(figures["copy_ratio"]) == {"cufft": [2, 2], "tuned": [4, 1], CEILING: [1, 1]}
+    assert curves(figures["speedup"])["tuned"] == pytest.approx([0.5, 2])
+
+
+def test_titles_name_the_gpu_and_the_timing_mode(draw):
+    figures = draw([timed(), timed(backend="tuned")], timing="graph")
+    assert set(figures) == {"time", "gflops", "copy_ratio", "speedup", "error", "heat_map"}
+    for figure in figures.values():
+        assert "Made-up GPU — graph timing" in figure.get_suptitle()
+
+
+def test_on_the_cpu_the_title_says_so_and_fftw_is_the_baseline(draw):
+    figure = draw([timed(2, backend="fftw"), timed(8, backend="radix2")], device="cpu", device_name="Xeon")["speedup"]
+    assert "Speed-up over FFTW" in figure.get_suptitle()
+    assert "CPU: Xeon" in figure.get_suptitle()
+    assert curves(figure)["radix2"] == [0.25]
+
+
+def test_there_is_no_speedup_without_the_baseline(draw):
+    assert set(draw([timed(backend="tuned")])) == {"time", "gflops", "copy_ratio", "error", "heat_map"}
+
+
+def test_an_error_row_is_a_gap_and_a_note(draw):
+    figure = draw([timed(1, size=2), errored("wrong", size=4), timed(3, size=8)], complete=False)["time"]
+    assert curves(figure)["cufft"] == pytest.approx([1e-6, np.nan, 3e-6], nan_ok=True)
+    assert figure.get_supxlabel() == "result.json was cut short. Cases without a time: 1 wrong (cufft)."
+
+
+@pytest.mark.parametrize(
+    ("rows", "titles"),
+    [
+        (DEFAULT_SWEEP, ["batch 1", "1 GiB of input"]),
+        ([timed(size=size, batch=2**24 // 16 // size, precision="f64") for size in (100, 2047)], ["16 MiB of input"]),
+        ([timed(size=size, batch=batch) for size in (8, 16, 17) for batch in (1, 2)], ["batch 1", "batch 2"]),
+        ([timed(batch=batch) for batch in (1, 16)], ["size 2048"]),
+    ],
+    ids=["default", "bytes", "batches", "one size"],
+)
+def test_panels_follow_the_sweep(draw, rows, titles):
+    assert list(panels(draw(rows)["time"])) == titles
+
+
+def test_a_smaller_batch_never_stands_in_for_the_full_one(draw):
+    cut_short = DEFAULT_SWEEP[:12]
+    line = panels(draw(cut_short)["time"])["1 GiB of input"].get_lines()[0]
+    assert list(line.get_xdata()) == [2, 4]
+
+
+def test_the_error_plot_shows_the_worst_batch(draw):
+    rows = [timed(batch=batch, extra={"rel_error": error}) for batch, error in [(1, 0), (2, 3e-7), (4, 1e-7)]]
+    assert curves(draw(rows)["error"]) == {"cufft": [3e-7]}
+
+
+def test_the_heat_map_has_sizes_across_and_batches_up(draw):
+    rows = [timed(copy_ratio=size + batch, size=size, batch=batch) for size in (100, 20) for batch in (3, 1)]
+    axes = panels(draw([*rows[1:], errored("failed", size=100, batch=3)])["heat_map"])["cufft"]
+    assert axes.images[0].get_array().tolist() == [[21, 101], [23, None]]
+    assert [label.get_text() for label in axes.get_xticklabels()] == ["20", "100"]
+    assert [label.get_text() for label in axes.get_yticklabels()] == ["batch 1", "batch 3"]
+
+
+def test_a_back_end_keeps_its_colour_whatever_else_ran(draw):
+    def colours(*backends):
+        lines = draw([timed(backend=backend) for backend in backends])["time"].axes[0].get_lines()
+        return {line.get_label(): line.get_color() for line in lines}
+
+    together = colours("cufft", "radix2", "tuned", "vkfft", "fftw")
+    assert len(set(together.values())) == len(together)
+    assert colours("tuned")["tuned"] == together["tuned"]
+
+
+def test_each_file_is_named_and_compared_with_its_own_baseline(tmp_path):
+    old = write_result(tmp_path / "old.json", [timed(8), timed(4, backend="tuned")])
+    new = write_result(tmp_path / "new.json", [timed(3), timed(1, backend="tuned")])
+    figure = figures_of(old, new)["speedup"]
+    tuned = [line for line in figure.axes[0].get_lines() if line.get_label() == "tuned"]
+    assert [line.get_ydata()[0] for line in tuned] == pytest.approx([2, 3])
+    assert [line.get_linestyle() for line in tuned] == ["-", "--"]
+    assert [text.get_text() for text in figure.axes[-1].get_legend().get_texts()][-2:] == ["old.json", "new.json"]

@@ -1,0 +1,129 @@
+import gzip
+import json
+import math
+
+import pytest
+from made_up import aggregate, errored, name_of, timed, write_result
+
+from fftlab import json_file
+from fftlab.errors import InputError
+from fftlab.result import load
+from fftlab.rows import METRICS
+
+
+@pytest.fixture
+def cases_of(tmp_path):
+    return lambda *rows: load(write_result(tmp_path / "result.json", rows)).cases
+
+
+def test_a_name_is_split_into_its_parts(cases_of):
+    case = cases_of(timed(family="C2C_2D", size="64x32", batch=7, precision="f64", direction="inv")).iloc[0]
+    assert case["name"] == "C2C_2D/64x32/batch:7/f64/inv/out/cufft"
+    assert list(case[["family", "size", "points", "batch"]]) == ["C2C_2D", "64x32", 2048, 7]
+    assert list(case[["precision", "direction", "placement", "backend"]]) == ["f64", "inv", "out", "cufft"]
+
+
+def test_other_benchmarks_load_without_parts(cases_of):
+    cases = cases_of({"name": "BM_memcpy/64", "real_time": 5, "time_unit": "ns"})
+    assert cases["seconds"].item() == pytest.approx(5e-9)
+    assert cases["family"].isna().all()
+
+
+@pytest.mark.parametrize(("unit", "seconds"), [("ns", 3e-9), ("us", 3e-6), ("ms", 3e-3), ("s", 3.0)])
+def test_times_become_seconds(cases_of, unit, seconds):
+    assert cases_of(timed(3, extra={"time_unit": unit}))["seconds"].item() == pytest.approx(seconds)
+
+
+def test_repetitions_reduce_to_their_median_and_aggregates_are_not_cases(cases_of):
+    aggregates = [aggregate(kind, 500) for kind in ("mean", "median", "stddev", "cv")]
+    cases = cases_of(timed(3), timed(100), timed(4), *aggregates)
+    assert list(cases["name"]) == [name_of()]
+    assert cases["seconds"].item() == pytest.approx(4e-6)
+
+
+def test_the_median_stands_in_when_only_aggregates_were_reported(cases_of):
+    cases = cases_of(aggregate("mean", 9), aggregate("median", 5), aggregate("stddev", 1))
+    assert list(cases["name"]) == [name_of()]
+    assert cases["seconds"].item() == pytest.approx(5e-6)
+
+
+@pytest.mark.parametrize("status", ["unsupported", "out_of_memory", "wrong", "failed"])
+def test_one_bad_repetition_leaves_its_case_without_numbers(cases_of, status):
+    cases = cases_of(timed(3), errored(status), timed(4), timed(6, backend="tuned"))
+    assert list(cases["status"]) == [status, "ok"]
+    assert list(cases["reason"]) == [f"made to be {status}", ""]
+    assert cases.loc[0, METRICS].isna().all()
+    assert cases["seconds"].mean() == pytest.approx(6e-6)
+
+
+def test_an_error_row_without_our_status_has_failed(cases_of):
+    case = cases_of({"name": "BM", "real_time": 7, "error_occurred": True, "error_message": "no disk"}).iloc[0]
+    assert (case["status"], case["reason"]) == ("failed", "no disk")
+    assert math.isnan(case["seconds"])
+
+
+@pytest.mark.parametrize("time", [0, -1, math.nan, math.inf, None])
+def test_an_impossible_time_is_a_failure(cases_of, time):
+    assert cases_of(timed(time))["status"].item() == "failed"
+
+
+def test_bare_nan_and_infinity_are_absent_values(cases_of):
+    case = cases_of(timed(copy_ratio=math.inf, extra={"noise": math.nan})).iloc[0]
+    assert case["status"] == "ok"
+    assert case[["copy_ratio", "noise"]].isna().all()
+
+
+@pytest.mark.parametrize(
+    ("name", "encode"),
+    [
+        ("result.json.gz", lambda text: gzip.compress(text.encode())),
+        ("notepad.json", lambda text: text.replace("\n", "\r\n").encode("utf-8-sig")),
+        ("powershell.json", lambda text: text.encode("utf-16")),
+    ],
+)
+def test_files_load_as_other_tools_save_them(tmp_path, name, encode):
+    text = json.dumps({"context": {"device_name": "Ünï"}, "benchmarks": [timed(3)]}, indent=2, ensure_ascii=False)
+    (tmp_path / name).write_bytes(encode(text))
+    result = load(tmp_path / name)
+    assert result.context["device_name"] == "Ünï"
+    assert result.cases["seconds"].item() == pytest.approx(3e-6)
+
+
+def document(*rows, **context):
+    return json.dumps({"context": context, "benchmarks": rows}).encode()
+
+
+BAD_FILES = {
+    "empty.json": (b"", "empty"),
+    "truncated.json": (document(timed())[:-20], "truncated"),
+    "truncated.json.gz": (gzip.compress(document(timed()))[:-20], "truncated"),
+    "renamed.json": (gzip.compress(document(timed())), "ends in .gz"),
+    "table.csv": (b"name,real_time\nBM,3\n", "not JSON"),
+    "foreign.json": (b'{"dependencies": {}}', "not a Google Benchmark result"),
+    "list.json": (b"[1, 2]", "not a Google Benchmark result"),
+    "deep.json": (b"[" * 1_000_000, "nested too deeply"),
+    "newer.json": (document(timed(), schema_version="2"), "schema_version is 2"),
+    "no_rows.json": (document(), "no cases"),
+    "nameless.json": (document(timed(), {"real_time": 3}), "row 2: not a benchmark"),
+    "unit.json": (document(timed(extra={"time_unit": "min"})), 'row 1: time_unit is "min"'),
+    "quoted.json": (document(timed(extra={"real_time": "3"})), "row 1: real_time is not a number"),
+}
+
+
+@pytest.mark.parametrize("name", BAD_FILES)
+def test_a_bad_file_is_refused_with_its_name_and_the_cause(tmp_path, name):
+    content, cause = BAD_FILES[name]
+    path = tmp_path / name
+    path.write_bytes(content)
+    with pytest.raises(InputError) as refusal:
+        load(path)
+    assert str(refusal.value).startswith(f"{path}: ")
+    assert cause in str(refusal.value).removeprefix(str(path))
+
+
+def test_the_size_limit_counts_unpacked_bytes(tmp_path, monkeypatch):
+    monkeypatch.setattr(json_file, "MAX_MEBIBYTES", 1)
+    path = tmp_path / "padded.json.gz"
+    path.write_bytes(gzip.compress(document(timed()) + b" " * 2**20))
+    with pytest.raises(InputError, match="limit of 1 MiB"):
+        load(path)
