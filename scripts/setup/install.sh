@@ -1,0 +1,68 @@
+# shellcheck shell=bash
+# The three installers: apt, conda and pip. Each returns non-zero when it cannot do its job.
+
+apt_packages=(g++ cmake ninja-build pkg-config libbenchmark-dev libfmt-dev nlohmann-json3-dev libfftw3-dev
+  libgtest-dev libgmock-dev python3-venv)
+
+apt_install() {
+  local as_root=()
+  have apt-get || return
+  if [[ $(id -u) != 0 ]]; then
+    sudo -n true 2>/dev/null || return
+    as_root=(sudo -n)
+  fi
+  say "Installing with apt: $*"
+  # One unreachable source fails the update, though the others may have all that is needed.
+  "${as_root[@]}" apt-get update -qq || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$@"
+}
+
+apt_install_vkfft() {
+  apt_install libvkfft-dev || say "Going on without the optional vkfft back end."
+}
+
+find_conda() {
+  local program
+  # `conda init` and `micromamba shell init` define shell functions, which scripts do not see, and these variables.
+  for program in micromamba "${MAMBA_EXE:-mamba}" "${CONDA_EXE:-conda}"; do
+    command -v "$program" && return
+  done
+}
+
+# Succeeds when the environment in folder $1 was fully made from the present requirements/$2.txt.
+conda_is_current() {
+  cmp -s "$root/requirements/$2.txt" "$1/made-from.txt"
+}
+
+conda_create() {
+  local prefix=$1 requirements=$root/requirements/$2.txt conda
+  conda=$(find_conda) || return
+  say "Installing from conda-forge into $prefix"
+  rm -rf "$prefix"
+  "$conda" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge --file "$requirements" ||
+    return
+  cp "$requirements" "$prefix/made-from.txt"
+}
+
+# What `conda activate` does, without needing conda itself: the packages' hooks choose the compilers and their flags.
+conda_activate() {
+  local hook
+  export CONDA_PREFIX=$1 PATH=$1/bin:$PATH CUDACXX=$1/bin/nvcc
+  set +eu
+  for hook in "$1"/etc/conda/activate.d/*.sh; do
+    # shellcheck source=/dev/null
+    [[ -f $hook ]] && source "$hook" >/dev/null
+  done
+  set -eu
+}
+
+pip_install() {
+  local venv=$root/.venv is_new=false
+  [[ -x $venv/bin/python ]] || is_new=true
+  if $is_new; then python3 -m venv --clear "$venv"; fi &&
+    "$venv/bin/python" -m pip install --quiet --disable-pip-version-check \
+      --requirement "$root/requirements/$1.txt" --constraint "$root/requirements/pins.txt" && return
+  # An empty .venv would hide the packages of the machine's own Python from then on.
+  if $is_new; then rm -rf "$venv"; fi
+  return 1
+}
