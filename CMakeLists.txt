@@ -1,0 +1,86 @@
+cmake_minimum_required(VERSION 3.24)
+
+# Enabling CUDA fills in a default, so note first whether the user chose.
+if(CMAKE_CUDA_ARCHITECTURES OR DEFINED ENV{CUDAARCHS})
+  set(architectures_chosen TRUE)
+endif()
+project(cufft_bench VERSION 0.1.0 LANGUAGES CXX CUDA)
+
+option(CUFFT_BENCH_WERROR "Treat compiler warnings as errors" OFF)
+option(BUILD_TESTING "Build the tests" ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+if(CMAKE_VERSION VERSION_LESS 3.25.2)
+  # This CMake does not know that nvcc has C++20.
+  add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
+  set(CMAKE_CUDA_STANDARD_DEFAULT "")
+else()
+  set(CMAKE_CUDA_STANDARD 20)
+endif()
+
+find_package(CUDAToolkit 12 REQUIRED)
+find_package(Threads REQUIRED)
+find_package(benchmark 1.7.1 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.9 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3 fftw3f fftw3l)
+
+include(cmake/Architectures.cmake)
+include(cmake/Backends.cmake)
+if(NOT architectures_chosen)
+  default_cuda_architectures(CMAKE_CUDA_ARCHITECTURES)
+  # Out of the cache, so that the next configuration looks at the card again.
+  unset(CMAKE_CUDA_ARCHITECTURES CACHE)
+endif()
+message(STATUS "CUDA architectures: ${CMAKE_CUDA_ARCHITECTURES}")
+
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${CUFFT_BENCH_WERROR})
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic>"
+                    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra;-lineinfo>")
+
+add_library(cufft_bench_lib STATIC
+  src/core/memory.cpp src/core/parse.cpp src/core/problem.cpp src/core/sweep.cpp
+  src/cuda/card.cpp src/cuda/check.cpp src/cuda/monitor.cpp src/cuda/owners.cpp
+  src/backends/backend.cpp
+  src/measure/buffers.cpp src/measure/cpu_device.cpp src/measure/cuda_device.cpp src/measure/cuda_timer.cpp
+  src/measure/data_kernels.cu src/measure/gate.cu src/measure/measurer.cpp src/measure/reference.cpp
+  src/measure/sampler.cpp src/measure/verify.cpp)
+add_backends(cufft_bench_lib
+  cufft.cpp
+  radix2.cu
+  fftw.cpp
+  radix2_host.cpp)
+target_include_directories(cufft_bench_lib PUBLIC src)
+target_link_libraries(cufft_bench_lib PUBLIC
+  CUDA::cudart_static CUDA::cufft PkgConfig::FFTW fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+
+list(JOIN CMAKE_CUDA_ARCHITECTURES "," architectures_text)
+add_custom_target(build_info
+  COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DHEADER=${PROJECT_BINARY_DIR}/generated/build_info.hpp"
+          "-DVERSION=${PROJECT_VERSION}" "-DBUILD_TYPE=$<CONFIG>" "-DARCHITECTURES=${architectures_text}"
+          "-DHOST_COMPILER=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
+          "-DCUDA_COMPILER=${CMAKE_CUDA_COMPILER_ID} ${CMAKE_CUDA_COMPILER_VERSION}"
+          -P "${PROJECT_SOURCE_DIR}/cmake/WriteBuildInfo.cmake"
+  BYPRODUCTS generated/build_info.hpp VERBATIM)
+
+add_library(cufft_bench_program STATIC
+  bench/csv.cpp bench/driver.cpp bench/interrupts.cpp bench/options.cpp bench/output_file.cpp bench/program.cpp
+  bench/progress.cpp bench/registry.cpp bench/report.cpp bench/rows.cpp bench/table.cpp)
+add_dependencies(cufft_bench_program build_info)
+target_include_directories(cufft_bench_program PUBLIC "${PROJECT_SOURCE_DIR}" PRIVATE "${PROJECT_BINARY_DIR}/generated")
+target_link_libraries(cufft_bench_program PUBLIC cufft_bench_lib benchmark::benchmark nlohmann_json::nlohmann_json)
+
+add_executable(cufft_bench bench/main.cpp)
+target_link_libraries(cufft_bench PRIVATE cufft_bench_program)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests/cpp)
+endif()

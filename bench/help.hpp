@@ -1,0 +1,47 @@
+// The text of --help.
+#pragma once
+
+#include <string_view>
+
+namespace cufft_bench {
+
+inline constexpr std::string_view help_text = R"(Usage: cufft_bench [FLAG]...
+Times and verifies FFTs, each as a case named FAMILY/SIZE/batch:B/PRECISION/DIRECTION/PLACEMENT/BACKEND.
+
+Cases (each flag replaces one axis of the sweep)
+  --device=0                a CUDA ordinal, or cpu
+  --sizes=512,1000,2^20     lengths; 256..4096 is every power of two between. Default: 2..2^24
+  --batches=1,64            batch counts. Default: 1, 16, 256, 4096 below 1 GiB, and the batch for 1 GiB
+  --bytes=1GiB              instead of --batches: the largest batch whose input fits
+  --backends=cufft,tuned    cufft, radix2, tuned (the default three), and vkfft if built; on the CPU fftw, radix2
+  --precisions=f32,f64      the first value is the default, here and in the next four
+  --directions=fwd,inv
+  --placements=out,in       out of place, in place
+  --families=C2C
+  --layouts=contiguous
+
+Method
+  --timing=device           device  one execution between CUDA events, without the host's launch delay
+                            graph   up to 100 executions in a CUDA graph, per execution
+                            stream  up to 100 launches back to back and one wait, per execution
+                            host    one execution as a caller who waits for it sees it
+  --cache=hot               cold empties L2 before each sample (with device and host timing)
+
+Google Benchmark's flags keep their meaning. The most useful:
+  --benchmark_filter=REGEX  unanchored: C2C/16 also matches 16384, and C2C/16/ does not
+  --benchmark_list_tests    print the names and stop; needs no GPU
+  --benchmark_out=FILE      write JSON, which `fftlab plot` reads
+  --benchmark_min_time=0.1s sample for longer than the default 25 ms
+  --benchmark_repetitions=5
+
+Examples
+  cufft_bench --benchmark_filter=C2C/2048
+  cufft_bench --sizes=2..2^27 --bytes=1GiB --backends=cufft,tuned --benchmark_out=throughput.json
+  cufft_bench --sizes=2048..16384 --batches=1 --timing=graph
+  cufft_bench --device=cpu --sizes=1000,1024 --precisions=f64
+
+Exit status: 0 measured; 1 a case was wrong or failed, none could run, or the file could not be written;
+2 a bad call or no usable device; 128 + signal when interrupted.
+)";
+
+}  // namespace cufft_bench

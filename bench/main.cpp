@@ -1,0 +1,3 @@
+#include "bench/program.hpp"
+
+int main(int argc, char** argv) { return cufft_bench::run_program(argc, argv, cufft_bench::all_backends()); }

@@ -1,0 +1,206 @@
+#include "bench/options.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cstdlib>
+#include <map>
+
+#include "core/errors.hpp"
+#include "core/parse.hpp"
+
+namespace cufft_bench {
+namespace {
+
+constexpr std::string_view library_prefix = "benchmark_";
+constexpr int max_repetitions = 10'000;
+
+// Flags by name, the last of each. Reading one removes it, so what remains is unknown to us.
+class Flags {
+ public:
+  explicit Flags(std::span<const std::string> arguments) {
+    std::string* value = nullptr;
+    for (const std::string& argument : arguments) {
+      if (argument.starts_with("--") || argument == "-h") {
+        const auto equals = std::min(argument.find('='), argument.size());
+        const std::string name = argument == "-h" ? "help" : argument.substr(2, equals - 2);
+        value = &(values_[name] = argument.substr(std::min(equals + 1, argument.size())));
+      } else if (value != nullptr && (value->empty() || value->ends_with(',') || argument.starts_with(','))) {
+        // The shell has split "--sizes 2048, 4096" into three.
+        *value += argument;
+      } else {
+        throw UsageError(fmt::format("unexpected argument '{}'; flags look like --sizes=2048,4096", argument));
+      }
+    }
+  }
+
+  // Calls `use` with the flag's value, if it was given. An error names the flag.
+  template <class Use>
+  void read(const std::string& name, const Use& use) {
+    std::optional<std::string> value = from_environment(name);
+    if (auto given = values_.extract(name)) value = std::move(given.mapped());
+    try {
+      if (value) use(*value);
+    } catch (const UsageError& error) {
+      throw UsageError(fmt::format("--{}: {}", name, error.what()));
+    }
+  }
+
+  // True and false as Google Benchmark spells them.
+  bool is_set(const std::string& name) {
+    constexpr std::array negatives{"0", "f", "n", "false", "no", "off"};
+    bool set = false;
+    read(name, [&](const std::string& value) { set = std::ranges::count(negatives, lower_case(value)) == 0; });
+    return set;
+  }
+
+  [[nodiscard]] const std::map<std::string, std::string>& unread() const { return values_; }
+
+ private:
+  // Google Benchmark takes the defaults of its flags from variables such as BENCHMARK_FILTER.
+  static std::optional<std::string> from_environment(std::string name) {
+    if (!name.starts_with(library_prefix)) return std::nullopt;
+    for (char& letter : name) letter = static_cast<char>(std::toupper(letter));
+    const char* value = std::getenv(name.c_str());
+    if (value == nullptr) return std::nullopt;
+    return value;
+  }
+
+  std::map<std::string, std::string> values_;
+};
+
+template <class Number>
+std::optional<Number> parse_number(std::string_view text) {
+  Number number{};
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, number);
+  if (error != std::errc{} || stop != end || !(number >= 0)) return std::nullopt;
+  return number;
+}
+
+template <class Item>
+Item only(const std::vector<Item>& items) {
+  if (items.size() > 1) throw UsageError("it takes one value; run once for each");
+  return items.front();
+}
+
+void read_device(Flags& flags, const std::vector<Backend>& backends, Options& options) {
+  flags.read("device", [&](const std::string& value) {
+    const std::string device = only(split_list(value));
+    if (const auto ordinal = parse_number<int>(device)) {
+      options.ordinal = *ordinal;
+    } else if (device == "cpu") {
+      options.device = DeviceKind::cpu;
+      options.sweep.default_bytes = 16 << 20;
+    } else {
+      throw UsageError(fmt::format("'{}' is not a device; give a CUDA ordinal such as 0, or cpu", value));
+    }
+  });
+
+  std::vector<std::string_view> names;
+  for (const Backend& backend : backends) {
+    if (backend.device != options.device) continue;
+    options.backends.push_back(backend);
+    names.push_back(backend.name);
+    if (backend.runs_by_default) options.sweep.backends.emplace_back(backend.name);
+  }
+  flags.read("backends", [&](const std::string& value) {
+    for (const auto& name : split_list(value)) {
+      if (std::ranges::count(names, name) == 0 && std::ranges::count(backends, name, &Backend::name) > 0) {
+        throw UsageError(fmt::format("'{}' needs --device={}; this device has {}", name,
+                                     options.device == DeviceKind::cpu ? "0" : "cpu", fmt::join(names, ", ")));
+      }
+    }
+    // In our order, so that the library runs first and the others' rows can be compared with it.
+    auto chosen = parse_choices(value, names);
+    std::ranges::sort(chosen);
+    options.sweep.backends.clear();
+    for (const std::size_t index : chosen) options.sweep.backends.emplace_back(names[index]);
+  });
+}
+
+void read_sweep(Flags& flags, Sweep& sweep) {
+  using Text = const std::string&;
+  flags.read("sizes", [&](Text value) { sweep.sizes = parse_counts(value); });
+  flags.read("batches", [&](Text value) { sweep.batches = parse_counts(value); });
+  flags.read("bytes", [&](Text value) { sweep.bytes = parse_bytes(value); });
+  if (sweep.bytes && !sweep.batches.empty()) throw UsageError("--batches and --bytes both set the batch; give one");
+  flags.read("precisions", [&](Text value) { sweep.precisions = parse_words<Precision>(value); });
+  flags.read("directions", [&](Text value) { sweep.directions = parse_words<Direction>(value); });
+  flags.read("placements", [&](Text value) { sweep.placements = parse_words<Placement>(value); });
+  flags.read("families", [](Text value) { parse_choices(value, std::array<std::string_view, 1>{"C2C"}); });
+  flags.read("layouts", [](Text value) { parse_choices(value, std::array<std::string_view, 1>{"contiguous"}); });
+}
+
+void read_method(Flags& flags, Method& method) {
+  flags.read("timing", [&](const std::string& value) { method.timing = only(parse_words<Timing>(value)); });
+  flags.read("cache", [&](const std::string& value) { method.cache = only(parse_words<Cache>(value)); });
+  if (method.cache == Cache::cold && method.times_many_executions()) {
+    throw UsageError(fmt::format("--cache=cold cannot empty L2 between the executions of --timing={}; "
+                                 "use --timing=device or host",
+                                 word(method.timing)));
+  }
+}
+
+void read_duration(Flags& flags, Options& options) {
+  flags.read("benchmark_min_time", [&](std::string_view value) {
+    const std::string_view number = value.substr(0, value.size() - 1);
+    if (value.ends_with('x')) {
+      options.iterations = parse_number<std::int64_t>(number);
+    } else {
+      options.min_seconds = parse_number<double>(value.ends_with('s') ? number : value);
+    }
+    if (options.iterations.value_or(0) < 1 && !(options.min_seconds && *options.min_seconds < 1e6)) {
+      throw UsageError(fmt::format("'{}' is neither seconds, such as 0.1s, nor iterations, such as 100x", value));
+    }
+  });
+  flags.read("benchmark_repetitions", [&](const std::string& value) {
+    options.repetitions = parse_number<int>(value).value_or(0);
+    if (options.repetitions < 1 || options.repetitions > max_repetitions) {
+      throw UsageError(fmt::format("'{}' is not a count from 1 to {}", value, max_repetitions));
+    }
+  });
+}
+
+void read_output(Flags& flags, Options& options) {
+  using Text = const std::string&;
+  flags.read("benchmark_filter", [&](Text value) { options.filter = value; });
+  flags.read("benchmark_out", [&](Text value) { options.out_path = value; });
+  flags.read("benchmark_format", [&](Text value) { options.display.format = only(parse_words<Format>(value)); });
+  flags.read("benchmark_out_format", [&](Text value) { options.file.format = only(parse_words<Format>(value)); });
+  options.list = flags.is_set("benchmark_list_tests");
+  options.file.aggregates_only = flags.is_set("benchmark_report_aggregates_only");
+  options.display.aggregates_only = flags.is_set("benchmark_display_aggregates_only") || options.file.aggregates_only;
+}
+
+}  // namespace
+
+const Backend& Options::backend(std::string_view name) const {
+  return *std::ranges::find(backends, name, &Backend::name);
+}
+
+Options parse_options(std::span<const std::string> arguments, const std::vector<Backend>& backends) {
+  Flags flags(arguments);
+  Options options;
+  options.help = flags.is_set("help");
+  options.version = flags.is_set("version");
+  if (options.help || options.version) return options;
+
+  read_device(flags, backends, options);
+  read_sweep(flags, options.sweep);
+  read_method(flags, options.method);
+  read_duration(flags, options);
+  read_output(flags, options);
+  for (const auto& [name, value] : flags.unread()) {
+    if (!name.starts_with(library_prefix) && name != "v") {
+      throw UsageError(fmt::format("unknown flag --{}; --help lists the flags", name));
+    }
+    options.library_flags.push_back(fmt::format("--{}{}{}", name, value.empty() ? "" : "=", value));
+  }
+  return options;
+}
+
+}  // namespace cufft_bench

@@ -1,0 +1,53 @@
+// The command line, checked.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "backends/backend.hpp"
+#include "core/sweep.hpp"
+#include "measure/method.hpp"
+
+namespace cufft_bench {
+
+enum class Format : std::uint8_t { console, json, csv };
+
+constexpr std::array<std::string_view, 3> words_for(Format /*tag*/) { return {"console", "json", "csv"}; }
+
+// Where rows go, and which.
+struct Destination {
+  Format format = Format::console;
+  bool aggregates_only = false;
+};
+
+struct Options {
+  bool help = false;
+  bool version = false;
+  bool list = false;
+
+  DeviceKind device = DeviceKind::cuda;
+  int ordinal = 0;
+  std::vector<Backend> backends;  // all of that device
+  Sweep sweep;
+  Method method;
+
+  // Google Benchmark's flags that we carry out ourselves.
+  std::string filter;
+  std::string out_path;
+  Destination file{Format::json};
+  Destination display;
+  std::optional<double> min_seconds;
+  std::optional<std::int64_t> iterations;
+  int repetitions = 1;
+  // Those that it is left to parse.
+  std::vector<std::string> library_flags;
+
+  [[nodiscard]] const Backend& backend(std::string_view name) const;
+};
+
+// Throws UsageError.
+Options parse_options(std::span<const std::string> arguments, const std::vector<Backend>& backends);
+
+}  // namespace cufft_bench

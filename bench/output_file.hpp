@@ -1,0 +1,25 @@
+// A result file that is replaced whole or not at all.
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+namespace cufft_bench {
+
+class OutputFile {
+ public:
+  // Throws UsageError if the path cannot be written. An existing file stays as it is.
+  explicit OutputFile(const std::filesystem::path& path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  // Throws std::system_error, for a full disk say.
+  void write(std::string_view content) const;
+
+ private:
+  std::filesystem::path target_;
+  int stream_ = -1;  // a device or pipe, which is written in place
+};
+
+}  // namespace cufft_bench

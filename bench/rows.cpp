@@ -1,0 +1,135 @@
+#include "bench/rows.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "build_info.hpp"
+
+namespace cufft_bench {
+namespace {
+
+using Run = benchmark::BenchmarkReporter::Run;
+
+// Samples carry no more precision than this, and would triple the file's size with it.
+double to_six_digits(double value) { return std::stod(fmt::format("{:.6g}", value)); }
+
+Json library_keys(const Run& run) {
+  const bool aggregate = run.run_type == Run::RT_Aggregate;
+  const bool percentage = aggregate && run.aggregate_unit == benchmark::kPercentage;
+  Json row{{"name", run.benchmark_name()},
+           {"family_index", run.family_index},
+           {"per_family_instance_index", run.per_family_instance_index},
+           {"run_name", run.run_name.str()},
+           {"run_type", aggregate ? "aggregate" : "iteration"},
+           {"repetitions", run.repetitions}};
+  if (!aggregate) row["repetition_index"] = run.repetition_index;
+  row["threads"] = run.threads;
+  if (aggregate) {
+    row["aggregate_name"] = run.aggregate_name;
+    row["aggregate_unit"] = percentage ? "percentage" : "time";
+  }
+  row["iterations"] = run.iterations;
+  row["real_time"] = percentage ? run.real_accumulated_time : run.GetAdjustedRealTime();
+  row["cpu_time"] = percentage ? run.cpu_accumulated_time : run.GetAdjustedCPUTime();
+  row["time_unit"] = benchmark::GetTimeUnitString(run.time_unit);
+  // The coefficient of variation of zeros.
+  for (const char* key : {"real_time", "cpu_time"}) {
+    if (!std::isfinite(row[key].get<double>())) row[key] = 0.0;
+  }
+  return row;
+}
+
+void mark_error(Json& row, const Measurement& failure) {
+  row["iterations"] = 0;
+  row["real_time"] = 0.0;
+  row["cpu_time"] = 0.0;
+  row["error_occurred"] = true;
+  row["error_message"] = fmt::format("{}: {}", word(failure.status), failure.reason);
+  row["status"] = word(failure.status);
+  row["reason"] = failure.reason;
+}
+
+// The keys that follow from a time, and those that all repetitions share.
+void add_metrics(Json& row, const Problem& problem, const Measurement& measurement, double seconds) {
+  row["gflops"] = problem.flops() / seconds / 1e9;
+  row["bytes_per_second"] = problem.moved_bytes() / seconds;
+  row["copy_ratio"] = seconds / measurement.copy_seconds;
+  row["rel_error"] = measurement.rel_error;
+  row["plan_ms"] = measurement.plan_seconds * 1e3;
+  row["workspace_bytes"] = measurement.workspace_bytes;
+}
+
+void add_samples(Json& row, const Measurement& measurement, double units_per_second) {
+  row["noise"] = measurement.noise;
+  for (const double seconds : measurement.samples) row["samples"].push_back(to_six_digits(seconds * units_per_second));
+  const Conditions& conditions = measurement.conditions;
+  if (conditions.sm_clock_mhz) row["sm_clock_mhz"] = *conditions.sm_clock_mhz;
+  if (conditions.throttling) row["throttling"] = fmt::format("{}", fmt::join(*conditions.throttling, ","));
+  if (conditions.other_processes) row["other_processes"] = *conditions.other_processes;
+  if (measurement.ungated_samples > 0) row["ungated_samples"] = measurement.ungated_samples;
+}
+
+}  // namespace
+
+Json library_context(const benchmark::BenchmarkReporter::Context& context) {
+  std::ostringstream text;
+  benchmark::JSONReporter reporter;
+  reporter.SetOutputStream(&text);
+  reporter.ReportContext(context);
+  reporter.Finalize();
+  const Json document = Json::parse(text.str(), nullptr, false);
+  if (document.is_discarded()) throw std::runtime_error("--benchmark_context or the program's path is not UTF-8 text");
+  return document.at("context");
+}
+
+Json our_context(const Options& options, const Device& device, const Bandwidth& copy,
+                 std::span<const std::string> command_line) {
+  Json context{{"schema_version", "1"}, {"complete", false}, {"device", word(options.device)}};
+  for (const auto& [key, value] : device.facts()) {
+    std::visit([&context, &name = key](const auto& fact) { context[name] = fact; }, value);
+  }
+  context.update({{"timing", word(options.method.timing)},
+                  {"cache", word(options.method.cache)},
+                  {"copy_bytes", copy.bytes},
+                  {"copy_bytes_per_second", copy.bytes_per_second},
+                  {"version", build_info::version},
+                  {"commit", build_info::commit},
+                  {"host_compiler", build_info::host_compiler},
+                  {"cuda_compiler", build_info::cuda_compiler},
+                  {"cuda_architectures", build_info::cuda_architectures},
+                  {"build_type", build_info::build_type},
+                  {"command_line", fmt::format("{}", fmt::join(command_line, " "))}});
+  return context;
+}
+
+std::vector<Json> case_rows(const Problem& problem, std::span<const Measurement> repetitions,
+                            std::span<const Run> runs) {
+  // The statuses are declared from best to worst.
+  const Measurement& worst = *std::ranges::max_element(repetitions, {}, &Measurement::status);
+  std::vector<Json> rows;
+  for (const Run& run : runs) {
+    Json row = library_keys(run);
+    if (worst.status != Status::ok) {
+      if (is_aggregate(row)) continue;
+      mark_error(row, worst);
+    } else {
+      row["status"] = word(Status::ok);
+      row["reason"] = "";
+      const double units_per_second = benchmark::GetTimeUnitMultiplier(run.time_unit);
+      if (!is_aggregate(row)) {
+        const Measurement& measurement = repetitions[run.repetition_index];
+        add_metrics(row, problem, measurement, measurement.seconds);
+        add_samples(row, measurement, units_per_second);
+      } else if (run.aggregate_name == "mean" || run.aggregate_name == "median") {
+        add_metrics(row, problem, repetitions.back(), run.GetAdjustedRealTime() / units_per_second);
+      }
+    }
+    rows.push_back(std::move(row));
+  }
+  return rows;
+}
+
+}  // namespace cufft_bench

@@ -1,0 +1,37 @@
+// Lists, counts and byte sizes as people type them. Every function throws UsageError with the cause.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cufft_bench {
+
+std::string lower_case(std::string_view text);
+
+// The comma-separated items, trimmed and in lower case. There is at least one.
+std::vector<std::string> split_list(std::string_view text);
+
+// "512, 2^20, 256..4096": positive counts in the order given, each once. A range is its powers of two.
+std::vector<std::int64_t> parse_counts(std::string_view text);
+
+// "1GiB", "1.5 gib", "500MB", "2^30" or "4096".
+std::int64_t parse_bytes(std::string_view text);
+
+// "1.5 GiB", for messages.
+std::string format_bytes(std::size_t bytes);
+
+// The positions in `choices` of the listed words, in the order given, each once.
+std::vector<std::size_t> parse_choices(std::string_view text, std::span<const std::string_view> choices);
+
+template <class Enum>
+std::vector<Enum> parse_words(std::string_view text) {
+  std::vector<Enum> values;
+  for (const std::size_t index : parse_choices(text, words_for(Enum{}))) values.push_back(static_cast<Enum>(index));
+  return values;
+}
+
+}  // namespace cufft_bench

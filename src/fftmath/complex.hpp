@@ -1,0 +1,52 @@
+// Complex arithmetic that compiles for the host and the device alike.
+#pragma once
+
+
+#ifdef __CUDACC__
+#define HOST_DEVICE __host__ __device__ __forceinline__
+#define UNROLL _Pragma("unroll")
+#else
+#define HOST_DEVICE inline
+#define UNROLL
+#endif
+
+namespace cufft_bench {
+
+// Aligned to its size, so that one instruction loads it.
+template <class Real>
+struct alignas(2 * sizeof(Real)) Complex {
+  Real re;
+  Real im;
+};
+
+template <class Real>
+HOST_DEVICE constexpr Complex<Real> operator+(Complex<Real> a, Complex<Real> b) {
+  return {a.re + b.re, a.im + b.im};
+}
+
+template <class Real>
+HOST_DEVICE constexpr Complex<Real> operator-(Complex<Real> a, Complex<Real> b) {
+  return {a.re - b.re, a.im - b.im};
+}
+
+template <class Real>
+HOST_DEVICE constexpr Complex<Real> operator*(Complex<Real> a, Complex<Real> b) {
+  return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+
+template <class Real>
+HOST_DEVICE constexpr Real squared_modulus(Complex<Real> z) {
+  return z.re * z.re + z.im * z.im;
+}
+
+template <class Real>
+HOST_DEVICE constexpr Complex<Real> times_minus_i(Complex<Real> z) {
+  return {z.im, -z.re};
+}
+
+template <class To, class From>
+HOST_DEVICE constexpr Complex<To> complex_cast(Complex<From> z) {
+  return {static_cast<To>(z.re), static_cast<To>(z.im)};
+}
+
+}  // namespace cufft_bench

@@ -1,0 +1,65 @@
+// Roots of unity: exact to rounding on the host, and from short polynomials inside kernels.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "fftmath/complex.hpp"
+
+namespace cufft_bench {
+
+inline constexpr double two_pi = 6.283185307179586476925286766559;
+
+// exp(-2 pi i k / n), computed in long double.
+template <class Real>
+Complex<Real> exact_root(std::int64_t k, std::int64_t n) {
+  const long double angle = -6.283185307179586476925286766559L * static_cast<long double>(k) / n;
+  return {static_cast<Real>(std::cos(angle)), static_cast<Real>(std::sin(angle))};
+}
+
+namespace detail {
+
+// The size of the Taylor term of that degree, for an angle of `turns` whole turns.
+HOST_DEVICE constexpr double taylor_term(int degree, double turns = 1) {
+  double term = 1;
+  for (int factor = 1; factor <= degree; ++factor) term *= two_pi * turns / factor;
+  return term;
+}
+
+// Every second Taylor term from `Degree` up, by Horner's rule, until they fall well below rounding.
+template <class Real, int PartsOfTurn, int Degree>
+HOST_DEVICE constexpr Real taylor_tail(Real turns_squared) {
+  constexpr double negligible = sizeof(Real) == sizeof(float) ? 0x1p-27 : 0x1p-56;
+  constexpr auto coefficient = static_cast<Real>(taylor_term(Degree));
+  if constexpr (taylor_term(Degree + 2, 1.0 / PartsOfTurn) < negligible) {
+    return coefficient;
+  } else {
+    return coefficient - turns_squared * taylor_tail<Real, PartsOfTurn, Degree + 2>(turns_squared);
+  }
+}
+
+}  // namespace detail
+
+// exp(-2 pi i turns) for 0 <= turns <= 1 / PartsOfTurn. A bound known at compile time leaves few terms and next
+// to no range reduction, which makes this cheaper than a table that competes with the data for the cache.
+template <int PartsOfTurn, class Real>
+HOST_DEVICE constexpr Complex<Real> root(Real turns) {
+  static_assert(PartsOfTurn >= 2);
+  if constexpr (PartsOfTurn >= 8) {
+    const Real squared = turns * turns;
+    return {detail::taylor_tail<Real, PartsOfTurn, 0>(squared),
+            -turns * detail::taylor_tail<Real, PartsOfTurn, 1>(squared)};
+  } else {
+    // Mirror the upper half of the range into the lower. The subtraction is exact.
+    const Real mirrored = Real{1} / PartsOfTurn - turns;
+    const bool upper = mirrored < turns;
+    const Complex<Real> w = root<2 * PartsOfTurn>(upper ? mirrored : turns);
+    if constexpr (PartsOfTurn == 4) {
+      return {upper ? -w.im : w.re, upper ? -w.re : w.im};
+    } else {
+      return {upper ? -w.re : w.re, w.im};
+    }
+  }
+}
+
+}  // namespace cufft_bench

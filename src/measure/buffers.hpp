@@ -1,0 +1,35 @@
+// The input and output of every execution in one sample.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "measure/device.hpp"
+
+namespace cufft_bench {
+
+// Out of place, all executions share one input and one output. In place, each has its own buffer: an unnormalised
+// transform repeated on its own output overflows within some twenty runs.
+class Buffers {
+ public:
+  Buffers(Device& device, const Problem& problem, std::int64_t executions);
+
+  [[nodiscard]] std::int64_t executions() const { return executions_; }
+  [[nodiscard]] const void* input(std::int64_t execution) const;
+  [[nodiscard]] void* output(std::int64_t execution) const;
+
+  // Refills the inputs that executions overwrite.
+  void restore();
+  // Makes sure that no earlier result is left to be mistaken for the next one.
+  void poison_output();
+
+ private:
+  Device& device_;
+  Problem problem_;
+  std::int64_t executions_;
+  std::size_t pitch_;
+  Memory input_;
+  Memory output_;
+};
+
+}  // namespace cufft_bench

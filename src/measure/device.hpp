@@ -1,0 +1,68 @@
+// What measuring needs from a GPU or the CPU. Operations take effect in the order of their calls.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "backends/backend.hpp"
+#include "core/memory.hpp"
+#include "measure/checksum.hpp"
+#include "measure/measurement.hpp"
+#include "measure/method.hpp"
+
+namespace cufft_bench {
+
+struct Reading {
+  double seconds = 0;
+  bool ungated = false;
+};
+
+// Runs its work once, waits for it, and says how long it took.
+using Timer = std::function<Reading()>;
+
+// Keys and values for a result's context.
+using Facts = std::vector<std::pair<std::string, std::variant<std::string, std::int64_t, bool>>>;
+
+class Device {
+ public:
+  Device() = default;
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  virtual ~Device() = default;
+
+  [[nodiscard]] virtual Facts facts() const = 0;
+  [[nodiscard]] virtual Conditions conditions() const = 0;
+  // False after an error that the device cannot recover from.
+  [[nodiscard]] virtual bool usable() const = 0;
+
+  [[nodiscard]] virtual StreamHandle stream() const = 0;
+  virtual void synchronize() = 0;
+  virtual Timer make_timer(Timing timing, std::function<void()> work) = 0;
+  virtual void empty_cache() = 0;
+
+  virtual Memory allocate(std::size_t bytes) = 0;
+  virtual void fill_input(void* data, const Problem& problem) = 0;
+  // Sets every value to NaN.
+  virtual void poison(void* data, std::size_t bytes) = 0;
+  // Reads and writes `bytes` as fast as the device can, also where `from` is `to`.
+  virtual void copy(const void* from, void* to, std::size_t bytes) = 0;
+  // Gathers `count` pieces of `width` bytes that lie `pitch` apart, and waits for them.
+  virtual void download(void* host, const void* from, std::size_t width, std::size_t pitch, std::size_t count) = 0;
+  // The first signal of the batch that fails its checksum.
+  virtual std::optional<std::int64_t> find_bad_signal(const void* output, const Problem& problem,
+                                                      const Checksum& checksum) = 0;
+};
+
+std::unique_ptr<Device> make_cpu_device();
+
+// Throws UsageError if that card cannot be used.
+std::unique_ptr<Device> make_cuda_device(int ordinal);
+
+}  // namespace cufft_bench

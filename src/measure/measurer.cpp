@@ -1,0 +1,126 @@
+#include "measure/measurer.hpp"
+
+#include <new>
+
+#include "core/errors.hpp"
+#include "measure/stopwatch.hpp"
+#include "measure/verify.hpp"
+
+namespace cufft_bench {
+namespace {
+
+double time_copy(Device& device, const Method& method, Buffers& buffers, std::size_t bytes) {
+  Sampler sampler(device, method, buffers, [&](const void* input, void* output) { device.copy(input, output, bytes); });
+  std::vector<double> samples(sampler.default_samples());
+  for (double& seconds : samples) seconds = sampler.sample().seconds;
+  return summarise(std::move(samples)).median;
+}
+
+}  // namespace
+
+// The buffers come first, so that a case too large is refused before a planner spends minutes on it.
+Measurer::Current::Current(Device& device, const Method& method, const Backend& backend, const Problem& problem)
+    : backend(backend.name), buffers(device, problem, method.executions_per_sample(problem)) {
+  device.synchronize();
+  const Stopwatch planning;
+  plan = backend.plan(problem);
+  device.synchronize();
+  plan_seconds = planning.seconds();
+  sampler = std::make_unique<Sampler>(
+      device, method, buffers,
+      [this, stream = device.stream()](const void* input, void* output) { plan->execute(input, output, stream); });
+}
+
+template <class Step>
+void Measurer::attempt(const Step& step) {
+  if (result_.status != Status::ok) return;
+  const auto give_up = [this](Status status, const char* reason) {
+    current_.reset();
+    result_ = {};
+    result_.status = status;
+    result_.reason = reason;
+  };
+  try {
+    step();
+  } catch (const Unsupported& error) {
+    give_up(Status::unsupported, error.what());
+  } catch (const OutOfMemory& error) {
+    give_up(Status::out_of_memory, error.what());
+  } catch (const std::bad_alloc&) {
+    give_up(Status::out_of_memory, "the host is out of memory");
+  } catch (const WrongOutput& error) {
+    give_up(Status::wrong, error.what());
+  } catch (const std::exception& error) {
+    give_up(Status::failed, error.what());
+  }
+}
+
+void Measurer::begin(const Backend& backend, const Problem& problem) {
+  result_ = {};
+  samples_.clear();
+  if (current_ && problem == problem_ && backend.name == current_->backend) return;
+  current_.reset();
+  if (problem != problem_) {
+    problem_ = problem;
+    reference_.clear();
+    copy_seconds_.reset();
+  }
+  attempt([&] { current_ = std::make_unique<Current>(device_, method_, backend, problem); });
+}
+
+std::int64_t Measurer::default_samples() const {
+  return current_ ? current_->sampler->default_samples() : min_samples;
+}
+
+void Measurer::take_samples(std::int64_t count) {
+  attempt([&] {
+    for (std::int64_t taken = 0; taken < count; ++taken) {
+      const Reading reading = current_->sampler->sample();
+      samples_.push_back(reading.seconds);
+      if (reading.ungated) ++result_.ungated_samples;
+    }
+  });
+}
+
+Measurement Measurer::finish() {
+  attempt([&] {
+    result_.conditions = device_.conditions();
+    Buffers& buffers = current_->buffers;
+    // One more sample runs exactly what was timed, the graph included.
+    buffers.poison_output();
+    current_->sampler->sample();
+    if (reference_.empty()) reference_ = reference_output(problem_);
+    result_.rel_error = verify(device_, problem_, reference_, buffers.output(buffers.executions() - 1));
+    if (!copy_seconds_) copy_seconds_ = time_copy(device_, method_, buffers, problem_.input_bytes());
+
+    Summary summary = summarise(std::move(samples_));
+    result_.seconds = summary.median;
+    result_.noise = summary.noise;
+    result_.samples = std::move(summary.spread);
+    result_.copy_seconds = *copy_seconds_;
+    result_.plan_seconds = current_->plan_seconds;
+    result_.workspace_bytes = current_->plan->workspace_bytes();
+  });
+  return result_;
+}
+
+Measurement Measurer::measure(const Backend& backend, const Problem& problem) {
+  begin(backend, problem);
+  take_samples(default_samples());
+  return finish();
+}
+
+Bandwidth measure_bandwidth(Device& device, std::size_t bytes) {
+  constexpr std::size_t smallest = 1 << 20;
+  for (;; bytes /= 2) {
+    try {
+      const Problem problem{.length = static_cast<std::int64_t>(bytes) / bytes_per_point(Precision::f32)};
+      Buffers buffers(device, problem, 1);
+      return {bytes, problem.moved_bytes() / time_copy(device, {}, buffers, bytes)};
+    } catch (const OutOfMemory&) {
+      if (bytes <= smallest) throw;
+    }
+  }
+}
+
+}  // namespace cufft_bench
