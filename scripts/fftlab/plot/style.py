@@ -27,9 +27,9 @@ _BACKEND_LOOKS = {
     "radix2": ("#E69F00", "s", 4.5),
     "tuned": ("#009E73", "^", 5),
     "vkfft": ("#CC79A7", "D", 4),
-    "fftw": ("#D55E00", "v", 7.5),
+    "fftw": ("#56B4E9", "v", 7.5),
 }
-_OTHER_LOOK = ("#56B4E9", "P", 5)
+_OTHER_LOOK = ("#D55E00", "P", 5)
 
 RUN_LINES: list[LineStyleType] = ["-", "--", ":", "-.", (0, (8, 2)), (0, (4, 1, 1, 1, 1, 1))]
 GUIDE_COLOUR = "0.25"
