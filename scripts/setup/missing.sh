@@ -31,8 +31,8 @@ missing_libraries() {
 CUDA::cufft                   cuFFT
 benchmark::benchmark          Google Benchmark 1.7.1 or later
 fmt::fmt                      fmt
-nlohmann_json::nlohmann_json  nlohmann/json
-GTest::gmock                  GoogleTest with GoogleMock
+nlohmann_json::nlohmann_json  nlohmann/json 3.9 or later
+GTest::gtest                  GoogleTest
 PkgConfig::fftw               FFTW (fftw3, fftw3f and fftw3l)
 LIBRARIES
 }

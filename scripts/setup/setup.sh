@@ -48,18 +48,17 @@ get_dependencies() {
   [[ -z $missing ]] || give_up "$missing"
 }
 
-configure() {
+# Builds the target $1.
+build() {
   local options
+  say "Building in $CUFFT_BENCH_BUILD"
   read -ra options <<<"${CUFFT_BENCH_CMAKE_ARGS:-}"
   if [[ ! -f $CUFFT_BENCH_BUILD/CMakeCache.txt ]] && have ninja; then options=(-G Ninja "${options[@]}"); fi
-  cmake -S "$root" -B "$CUFFT_BENCH_BUILD" --log-level=NOTICE -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "${options[@]}"
+  cmake -S "$root" -B "$CUFFT_BENCH_BUILD" --log-level=NOTICE "${options[@]}"
+  cmake --build "$CUFFT_BENCH_BUILD" --target "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
 }
 
-# Builds target $1, and links the programs into the checkout's root.
-build() {
-  say "Building in $CUFFT_BENCH_BUILD"
-  configure
-  cmake --build "$CUFFT_BENCH_BUILD" --target "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
+link_programs() {
   ln -sfnr "$CUFFT_BENCH_BUILD/cufft_bench" "$root/cufft_bench"
   ln -sfnr "$root/scripts/fftlab.sh" "$root/fftlab"
 }

@@ -25,7 +25,7 @@ def test_without_a_gpu_run_says_so_and_plots_the_cpu_and_installs_nothing(checko
     assert not (checkout.root / ".venv").exists()
 
 
-@pytest.mark.parametrize("arguments", [["--device=0"], ["--device=cpu", "--sizes=0"]])
+@pytest.mark.parametrize("arguments", [["--device=0"], ["--device", "0"], ["--device=cpu", "--sizes=0"]])
 def test_run_passes_on_a_refusal_and_leaves_no_folder(checkout, arguments):
     checkout.environment["CUDA_VISIBLE_DEVICES"] = "-1"
     assert checkout.run("run", *arguments).returncode == 2
