@@ -20,7 +20,7 @@ def fftlab() -> None:
 
 @app.command()
 def plot(
-    results: Annotated[list[Path], typer.Argument(metavar="RESULT...", help="Result files: .json or .json.gz.")],
+    results: Annotated[list[Path], typer.Argument(metavar="RESULT...", help="Result files: JSON or CSV, plain or .gz.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="Folder for the plots.")],
 ) -> None:
     """Plot time, GFLOP/s, copy_ratio, speed-up, error and a size by batch heat map, as SVG and PNG."""

@@ -5,18 +5,21 @@ from pathlib import Path
 
 import pandas as pd
 
+from fftlab.cases import tabulate
 from fftlab.errors import InputError
-from fftlab.json_file import read_json
-from fftlab.rows import tabulate
-from fftlab.text import printable
+from fftlab.files import naming, read_bytes, read_json
+from fftlab.gearshifft import read_table
+from fftlab.google_benchmark import Context, read_document
 
-SCHEMA_VERSION = "1"
+MAX_FILES_IN_FOLDER = 1000
+
+_TABLE_SUFFIXES = (".csv", ".tsv")
 
 
 @dataclass(frozen=True)
 class Result:
     path: Path
-    context: dict[str, str | float | bool]
+    context: Context
     cases: pd.DataFrame
 
     @property
@@ -29,21 +32,30 @@ class Result:
 
 
 def load(path: Path) -> Result:
-    try:
-        match read_json(path):
-            case {"context": dict(context), "benchmarks": list(rows)}:
-                facts = {key: value for key, value in context.items() if isinstance(value, str | float | bool)}
-                _check_schema(facts.get("schema_version", SCHEMA_VERSION))
-                return Result(path, facts, tabulate(rows))
-            case _:
-                raise InputError('not a Google Benchmark result: it needs a "context" object and a "benchmarks" list')
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
+    with naming(path):
+        if _unpacked_name(path).endswith(_TABLE_SUFFIXES):
+            context, readings = read_table(read_bytes(path).decode("utf-8-sig"))
+        else:
+            context, readings = read_document(read_json(path))
+        return Result(path, context, tabulate(readings))
 
 
-def _check_schema(version: object) -> None:
-    if version not in (SCHEMA_VERSION, float(SCHEMA_VERSION)):
-        raise InputError(
-            f"schema_version is {printable(version)}, and this fftlab reads {SCHEMA_VERSION}: "
-            "use the fftlab of the version that wrote the file"
-        )
+def load_runs(path: Path) -> list[Result]:
+    """A file, or every result file directly in a folder."""
+    with naming(path):
+        files = _result_files(path) if path.is_dir() else [path]
+    return [load(file) for file in files]
+
+
+def _result_files(folder: Path) -> list[Path]:
+    visible = (path for path in folder.iterdir() if not path.name.startswith("."))
+    files = sorted(path for path in visible if _unpacked_name(path).endswith((".json", *_TABLE_SUFFIXES)))
+    if not files:
+        raise InputError("the folder holds no .json, .csv or .tsv file, plain or gzipped")
+    if len(files) > MAX_FILES_IN_FOLDER:
+        raise InputError(f"the folder holds {len(files)} result files, and the limit is {MAX_FILES_IN_FOLDER}")
+    return files
+
+
+def _unpacked_name(path: Path) -> str:
+    return path.name.lower().removesuffix(".gz")

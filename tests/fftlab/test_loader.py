@@ -5,10 +5,10 @@ import math
 import pytest
 from made_up import aggregate, errored, name_of, timed, write_result
 
-from fftlab import json_file
+from fftlab import files
+from fftlab.cases import METRICS
 from fftlab.errors import InputError
 from fftlab.result import load
-from fftlab.rows import METRICS
 
 
 @pytest.fixture
@@ -98,7 +98,7 @@ BAD_FILES = {
     "truncated.json": (document(timed())[:-20], "truncated"),
     "truncated.json.gz": (gzip.compress(document(timed()))[:-20], "truncated"),
     "renamed.json": (gzip.compress(document(timed())), "ends in .gz"),
-    "table.csv": (b"name,real_time\nBM,3\n", "not JSON"),
+    "table.csv": (b"name,real_time\nBM,3\n", "not a gearshifft result"),
     "foreign.json": (b'{"dependencies": {}}', "not a Google Benchmark result"),
     "list.json": (b"[1, 2]", "not a Google Benchmark result"),
     "deep.json": (b"[" * 1_000_000, "nested too deeply"),
@@ -122,8 +122,38 @@ def test_a_bad_file_is_refused_with_its_name_and_the_cause(tmp_path, name):
 
 
 def test_the_size_limit_counts_unpacked_bytes(tmp_path, monkeypatch):
-    monkeypatch.setattr(json_file, "MAX_MEBIBYTES", 1)
+    monkeypatch.setattr(files, "MAX_MEBIBYTES", 1)
     path = tmp_path / "padded.json.gz"
     path.write_bytes(gzip.compress(document(timed()) + b" " * 2**20))
     with pytest.raises(InputError, match="limit of 1 MiB"):
         load(path)
+
+
+def test_the_standard_error_comes_from_samples_repetitions_or_aggregates(cases_of):
+    sampled = timed(10, size=2, extra={"samples": [8, 9, 10, 11, 12]})
+    repeated = [timed(time, size=4, extra={"samples": [10] * 9}) for time in (9, 10, 11)]
+    aggregated = [aggregate(kind, time, size=8) | {"repetitions": 4} for kind, time in (("mean", 10), ("stddev", 1))]
+    cases = cases_of(sampled, *repeated, *aggregated, timed(size=16)).set_index("size")
+    assert list(cases.loc[["2", "4", "8"], "standard_error"]) == pytest.approx([0.1858 / 5**0.5, 0.1 / 3**0.5, 0.05])
+    assert list(cases.loc[["2", "4", "8"], "observations"]) == [5, 3, 4]
+    assert math.isnan(cases.loc["16", "standard_error"])
+
+
+def test_a_fault_outranks_a_skip_in_another_repetition(cases_of):
+    assert cases_of(errored("out_of_memory"), errored("wrong"))["status"].item() == "wrong"
+
+
+@pytest.mark.parametrize(
+    ("name", "statuses"),
+    [
+        ("gearshifft/gtx1080-cuda8.0.61.csv.gz", {"ok": 1585, "out_of_memory": 95}),
+        ("gearshifft/k80-cuda8.0.44.csv.gz", {"ok": 1617, "out_of_memory": 63}),
+        ("gearshifft/p100-cuda8.0.61.csv.gz", {"ok": 1640, "out_of_memory": 40}),
+        ("gearshifft/p100-cuda9.0.69.csv.gz", {"ok": 1640, "out_of_memory": 40}),
+        ("google-benchmark/2018-errors.json.gz", {"ok": 3864, "failed": 1}),
+        ("google-benchmark/2018-repetitions.json", {"ok": 26}),
+        ("google-benchmark/2025-aggregates-only.json", {"ok": 6}),
+    ],
+)
+def test_public_files_load(public_data, name, statuses):
+    assert load(public_data / name).cases["status"].value_counts().to_dict() == statuses

@@ -1,23 +1,12 @@
-import sys
 from xml.etree import ElementTree
 
 import pytest
 from made_up import errored, timed, write_result
 
-from fftlab.cli import main
-
 
 @pytest.fixture
-def plot(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-
-    def run(*results, output="plots"):
-        monkeypatch.setattr(sys, "argv", ["fftlab", "plot", *map(str, results), "-o", output])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capsys.readouterr()
-
-    return run
+def plot(fftlab):
+    return lambda *results, output="plots": fftlab("plot", *results, "-o", output)
 
 
 def test_each_workload_gets_its_files_and_their_paths_are_printed(tmp_path, plot):

@@ -1,0 +1,59 @@
+"""Reduces the readings of one run, whatever their file's format, to a table of cases."""
+
+import math
+from typing import Any
+
+import pandas as pd
+
+from fftlab.case_name import PARTS, split_name
+from fftlab.errors import InputError
+
+COUNTERS = ["gflops", "bytes_per_second", "copy_ratio", "rel_error", "plan_ms", "workspace_bytes", "noise"]
+CONDITIONS = ["sm_clock_mhz", "other_processes"]
+METRICS = ["seconds", *COUNTERS, *CONDITIONS, "standard_error", "observations"]
+SKIPS = ["unsupported", "out_of_memory", "skipped"]
+
+MIN_OBSERVATIONS = 3
+_MIN_FOR_QUARTILES = 5
+# For normal noise, a median's standard error is this times the interquartile range over the root of the count.
+_MEDIAN_ERROR_PER_IQR = 0.929
+
+# One repetition of one case: name and status, then a reason, or seconds with any METRICS, samples and throttling.
+Reading = dict[str, Any]
+
+
+def tabulate(readings: list[Reading]) -> pd.DataFrame:
+    """One line a case: name, its PARTS, status, reason, throttling and METRICS, which are NaN unless it is ok."""
+    if not readings:
+        raise InputError("the file holds no cases")
+    table = pd.DataFrame(readings, columns=["name", "status", "reason", "throttling", "samples", *METRICS])
+    table = table.astype(dict.fromkeys(METRICS, float))
+    cases = table.groupby("name", sort=False)[METRICS].median()
+
+    samples = table[["name", "samples"]].explode("samples").dropna().astype({"samples": float})
+    # Repetitions can differ by more than the samples within each suggest, so the largest estimate counts.
+    estimates = pd.concat(
+        [cases[["standard_error", "observations"]], _precision(table, "seconds"), _precision(samples, "samples")]
+    )
+    widest = estimates.sort_values("standard_error", na_position="first").groupby(level=0).tail(1)
+    cases[["standard_error", "observations"]] = widest.reindex(cases.index)
+
+    # One bad repetition spoils its case: a plan that was wrong once has no time.
+    errors = table[table["status"] != "ok"].sort_values("status", key=lambda status: status.isin(SKIPS), kind="stable")
+    errors = errors.drop_duplicates("name").set_index("name")
+    cases.loc[errors.index, METRICS] = math.nan
+    cases["status"] = errors["status"].reindex(cases.index, fill_value="ok")
+    cases["reason"] = errors["reason"].astype(object).reindex(cases.index, fill_value="")
+    cases["throttling"] = table["throttling"].astype(object).fillna("").astype(str).groupby(table["name"]).max()
+
+    cases = cases.reset_index()
+    return cases.join(pd.DataFrame([split_name(name) for name in cases["name"]], columns=PARTS))
+
+
+def _precision(table: pd.DataFrame, column: str) -> pd.DataFrame:
+    """The standard error of each case's median, relative to it, where there are enough values to tell."""
+    values = table.groupby("name")[column]
+    count = values.count()
+    from_quartiles = _MEDIAN_ERROR_PER_IQR * (values.quantile(0.75) - values.quantile(0.25)) / count**0.5
+    error = from_quartiles.where(count >= _MIN_FOR_QUARTILES, values.sem()) / values.median()
+    return pd.DataFrame({"standard_error": error, "observations": count.astype(float)})[count >= MIN_OBSERVATIONS]

@@ -1,0 +1,69 @@
+"""Reads files within limits, and writes them whole or not at all."""
+
+import gzip
+import json
+import os
+import uuid
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from fftlab.errors import InputError
+
+MAX_MEBIBYTES = 256
+
+
+@contextmanager
+def naming(place: object) -> Iterator[None]:
+    """Puts the place, such as a file or a row, before the message of an InputError or of the system's error."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from error
+    except OSError as error:
+        raise InputError(f"{place}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{place}: not UTF-8 text (a gzipped file needs a name that ends in .gz)") from error
+
+
+def read_bytes(path: Path, mebibytes: int | None = None) -> bytes:
+    mebibytes = mebibytes or MAX_MEBIBYTES
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            data = file.read(mebibytes * 2**20 + 1)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"truncated or damaged gzip file: {error}") from error
+    if len(data) > mebibytes * 2**20:
+        raise InputError(f"larger than the limit of {mebibytes} MiB")
+    if not data or data.isspace():
+        raise InputError("the file is empty")
+    return data
+
+
+def read_json(path: Path) -> object:
+    try:
+        # As floats, integers of any length cannot overflow later.
+        return json.loads(read_bytes(path), parse_int=float)
+    except json.JSONDecodeError as error:
+        raise InputError(f"truncated, or not JSON: {error}") from error
+    except RecursionError as error:
+        raise InputError("nested too deeply: a result file has 4 levels") from error
+
+
+def write_text(path: Path, text: str) -> None:
+    """Gzips where the name ends in .gz. A device or a pipe, such as /dev/stdout, is written in place."""
+    data = gzip.compress(text.encode(), mtime=0) if path.suffix == ".gz" else text.encode()
+    with naming(f"cannot write {path}"):
+        if path.is_symlink() or (path.exists() and not path.is_file()):
+            path.write_bytes(data)
+            return
+        draft = path.with_name(f".{uuid.uuid4().hex}")
+        try:
+            with draft.open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)

@@ -1,0 +1,143 @@
+"""Reads gearshifft's CSV, and gives its forward transforms our names."""
+
+import csv
+import math
+import re
+from itertools import islice, pairwise
+
+from fftlab.cases import Reading
+from fftlab.errors import InputError
+from fftlab.files import naming
+from fftlab.google_benchmark import Context
+from fftlab.text import printable
+
+MAX_LINES_ABOVE_HEADER = 100
+
+_TIME = "time_fft [ms]"
+_COLUMNS = ["library", "inplace", "complex", "precision", "nx", "ny", "nz", "success", _TIME]
+_WORDS = {
+    "inplace": {"inplace": "in", "outplace": "out"},
+    "complex": {"complex": "C2C", "real": "R2C"},
+    "precision": {"float16": "f16", "half": "f16", "float": "f32", "double": "f64"},
+}
+_FACTS = {
+    "CC": "compute_capability",
+    "CUDA Runtime": "cuda_runtime_version",
+    "cufft": "cufft_version",
+    "GPUClock [MHz]": "sm_clock_mhz",
+    "MemClock [MHz]": "memory_clock_mhz",
+    "CurrentTimeLocal": "date",
+    "Hostname": "host_name",
+}
+
+
+def read_table(text: str) -> tuple[Context, list[Reading]]:
+    lines = text.splitlines(keepends=True)
+    start, separator, header = _find_header(lines)
+    reader = csv.reader(lines[start + 1 :], delimiter=separator, skipinitialspace=True)
+    try:
+        rows = [(start + 1 + reader.line_num, cells) for cells in reader if "".join(cells).strip()]
+    except csv.Error as error:
+        raise InputError(f"line {start + 1 + reader.line_num}: {error}") from error
+
+    # "1,234" is a fraction only in a file that writes no time with a point.
+    column = header.index(_TIME)
+    decimal = "." if any("." in "".join(cells[column : column + 1]) for _, cells in rows) else ","
+    readings = []
+    for number, cells in rows:
+        with naming(f"line {number}"):
+            if len(cells) < len(header) or "".join(cells[len(header) :]).strip():
+                raise InputError(f"truncated or damaged: it has {len(cells)} cells, and the header has {len(header)}")
+            row = {key: cell.strip() for key, cell in zip(header, cells, strict=False)}
+            if row["success"].lower() not in ("warmup", "success"):
+                readings.append(_untimed(row))
+            elif row["success"].lower() == "success":
+                readings.append(_timed(row, decimal))
+    # After an error, gearshifft marks the case's other runs as skipped: the error is the reason.
+    readings.sort(key=lambda reading: reading["status"] == "skipped")
+    return _context(lines[:start]), readings
+
+
+def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
+    for index, line in enumerate(islice(lines, MAX_LINES_ABOVE_HEADER + 1)):
+        for separator in ",;\t|":
+            header = [cell.strip().strip('"').lower() for cell in line.split(separator)]
+            if len(set(_COLUMNS) & set(header)) < len(_COLUMNS) // 2:
+                continue
+            for column in _COLUMNS:
+                if header.count(column) != 1:
+                    raise InputError(f'line {index + 1}: gearshifft\'s header needs exactly one column "{column}"')
+            while not header[-1]:
+                header.pop()
+            return index, separator, header
+    raise InputError(
+        f"not a gearshifft result: no header with {', '.join(_COLUMNS)} in the first {MAX_LINES_ABOVE_HEADER} lines "
+        "(of cufft_bench and Google Benchmark, fftlab reads the JSON)"
+    )
+
+
+def _context(lines: list[str]) -> Context:
+    """The first `;` line holds the device's name, then keys and values. A spreadsheet quotes and pads it."""
+    for line in lines:
+        cells = [cell for part in re.split(r"[,;\t|]", line) if (cell := part.strip('" \r\n'))]
+        if line.lstrip('" ').startswith(";") and cells and not cells[0].startswith("Time_"):
+            pairs = pairwise(cells)
+            return {"device_name": cells[0]} | {_FACTS[key]: value for key, value in pairs if key in _FACTS}
+    return {}
+
+
+def _untimed(row: dict[str, str]) -> Reading:
+    outcome = row["success"]
+    if not outcome:
+        raise InputError("success is empty")
+    status = "skipped" if outcome.lower() == "skipped" else "failed"
+    if re.search("not enough .*memory|out of memory|alloc_failed", outcome[:200], re.IGNORECASE):
+        status = "out_of_memory"
+    elif re.search("unsupported|not.supported", outcome, re.IGNORECASE):
+        status = "unsupported"
+    return {"name": _name(row), "status": status, "reason": outcome}
+
+
+def _timed(row: dict[str, str], decimal: str) -> Reading:
+    seconds = _number(row, _TIME, decimal) / 1e3
+    if not seconds > 0:
+        return {"name": _name(row), "status": "failed", "reason": "Time_FFT is not a positive number"}
+    points = math.prod(_axes(row))
+    flops = (5 if _word(row, "complex") == "C2C" else 2.5) * points * math.log2(points)
+    reading = {"name": _name(row), "status": "ok", "seconds": seconds, "gflops": flops / seconds / 1e9}
+    if row.get("time_planinitfwd [ms]"):
+        reading["plan_ms"] = _number(row, "time_planinitfwd [ms]", decimal)
+    return reading
+
+
+def _name(row: dict[str, str]) -> str:
+    axes = _axes(row)
+    family = _word(row, "complex") + (f"_{len(axes)}D" if len(axes) > 1 else "")
+    size = "x".join(map(str, axes))
+    return f"{family}/{size}/batch:1/{_word(row, 'precision')}/fwd/{_word(row, 'inplace')}/{row['library'].lower()}"
+
+
+def _axes(row: dict[str, str]) -> list[int]:
+    """gearshifft writes 0 for an axis that is not there."""
+    axes = []
+    for key in ("nx", "ny", "nz"):
+        # A spreadsheet's 3.87E+08 has lost digits, and would name another case.
+        whole = re.fullmatch(r"([0-9]{1,14})(?:[.,]0{1,2})?", row[key])
+        if whole is None or (key == "nx" and int(whole[1]) == 0):
+            raise InputError(f'{key} is "{printable(row[key])}": a length is written in full, in digits alone')
+        axes.append(int(whole[1]))
+    return [axis for axis in axes if axis]
+
+
+def _word(row: dict[str, str], key: str) -> str:
+    if row[key].lower() not in _WORDS[key]:
+        raise InputError(f'{key} is "{printable(row[key])}", not one of {", ".join(_WORDS[key])}')
+    return _WORDS[key][row[key].lower()]
+
+
+def _number(row: dict[str, str], key: str, decimal: str) -> float:
+    try:
+        number = float(row[key].replace(decimal, "."))
+    except ValueError as error:
+        raise InputError(f'{key} is "{printable(row[key])}", not a number such as 1234{decimal}5') from error
+    return number if math.isfinite(number) else math.nan
