@@ -42,12 +42,14 @@ endif()
 message(STATUS "CUDA architectures: ${CMAKE_CUDA_ARCHITECTURES}")
 
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${CUFFT_BENCH_WERROR})
-add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic>"
-                    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra;-lineinfo>")
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wno-psabi>"
+                    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra;-Wno-deprecated-gpu-targets;-lineinfo>")
 
 add_library(cufft_bench_lib STATIC
   src/core/memory.cpp src/core/parse.cpp src/core/problem.cpp src/core/sweep.cpp
   src/cuda/card.cpp src/cuda/check.cpp src/cuda/monitor.cpp src/cuda/owners.cpp
+  src/kernels/cluster.cu src/kernels/fused.cu src/kernels/kernel.cpp src/kernels/pass.cu src/kernels/rows.cu
+  src/planner/estimate.cpp src/planner/route_plan.cpp src/planner/routes.cpp
   src/backends/backend.cpp
   src/measure/buffers.cpp src/measure/cpu_device.cpp src/measure/cuda_device.cpp src/measure/cuda_timer.cpp
   src/measure/data_kernels.cu src/measure/gate.cu src/measure/measurer.cpp src/measure/reference.cpp
@@ -55,6 +57,8 @@ add_library(cufft_bench_lib STATIC
 add_backends(cufft_bench_lib
   cufft.cpp
   radix2.cu
+  tuned.cpp
+  tuned_plain.cpp
   fftw.cpp
   radix2_host.cpp)
 target_include_directories(cufft_bench_lib PUBLIC src)
@@ -79,6 +83,9 @@ target_link_libraries(cufft_bench_program PUBLIC cufft_bench_lib benchmark::benc
 
 add_executable(cufft_bench bench/main.cpp)
 target_link_libraries(cufft_bench PRIVATE cufft_bench_program)
+
+add_executable(survey_routes tools/survey_routes.cpp)
+target_link_libraries(survey_routes PRIVATE cufft_bench_program)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -5,11 +5,20 @@
 
 namespace cufft_bench {
 
+template <class Real>
+HOST_DEVICE Real twice_minus(Real a, Real b) {
+#ifdef __CUDA_ARCH__
+  return fma(Real{2}, a, -b);  // left to itself, the compiler makes it two additions
+#else
+  return 2 * a - b;
+#endif
+}
+
 // (a, b) becomes (a + w b, a - w b) in six fused multiply-adds, since the difference is 2 a minus the sum.
 template <class Real>
 HOST_DEVICE void butterfly(Complex<Real>& a, Complex<Real>& b, Complex<Real> w) {
   const Complex<Real> sum{a.re + w.re * b.re - w.im * b.im, a.im + w.re * b.im + w.im * b.re};
-  b = {Real{2} * a.re - sum.re, Real{2} * a.im - sum.im};
+  b = {twice_minus(a.re, sum.re), twice_minus(a.im, sum.im)};
   a = sum;
 }
 

@@ -4,9 +4,13 @@
 
 #ifdef __CUDACC__
 #define HOST_DEVICE __host__ __device__ __forceinline__
-#define UNROLL _Pragma("unroll")
 #else
 #define HOST_DEVICE inline
+#endif
+
+#ifdef __CUDA_ARCH__
+#define UNROLL _Pragma("unroll")
+#else
 #define UNROLL
 #endif
 

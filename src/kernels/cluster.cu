@@ -1,0 +1,101 @@
+// Two passes in one launch, by a cluster of blocks that hand the data over in their shared memory. It crosses L2 and
+// DRAM once. Small tiles spread one transform over many SMs, which is the fastest way at small batches.
+#include "fftmath/handover.hpp"
+#include "kernels/block_fft.cuh"
+#include "kernels/cluster_memory.cuh"
+
+namespace cufft_bench {
+namespace {
+
+// Built for an older card it is empty, and the planner passes it over.
+template <class First, class Second, int Bins, int Registers>
+__global__ __launch_bounds__(First::threads, resident_blocks(First::threads, Registers)) void cluster_kernel(
+    [[maybe_unused]] KernelArguments arguments) {
+#if __CUDA_ARCH__ >= 900
+  using Real = typename First::Real;
+  using Route = Handover<First, Second, Bins>;
+  constexpr int log2_first = log2_of(First::length);
+  constexpr int log2_second = log2_of(Second::length);
+  const Groups groups = groups_of<Bins>(arguments);
+  auto* shared = shared_points<Complex<Real>>();
+  __shared__ Mailbox mailbox;
+  if (threadIdx.x == 0) mailbox.expect(Second::length * Second::columns * sizeof *shared);
+  if constexpr (First::ranks == 1) Mailbox::announce_ready();
+
+  typename First::Registers v;
+  std::int64_t column = groups.column(load_column<First>(blockIdx.x), log2_second);
+  load_tile<First>(v, arguments.input, matrix_column(column, groups.log2_done + log2_second, log2_first));
+  if constexpr (Bins == 1) apply_sign(v, arguments.sign);
+  const auto twist = twist_unless_start<Real, Bins == 1>(column, groups.log2_done);
+  early_rounds<First>(v, twist);
+  if constexpr (First::ranks > 1) Mailbox::announce_ready();
+  last_round<First>(v, twist);
+
+  Mailbox::wait_until_all_ready();
+  const Destination own = Route::sent(blockIdx.x % Route::blocks, threadIdx.x);
+  UNROLL
+  for (int i = 0; i < First::points; ++i) {
+    mailbox.send(own.block + Route::sent_step(i).block, shared + own.slot, Route::sent_step(i).slot, v[i]);
+  }
+  mailbox.wait_for_delivery();
+  UNROLL
+  for (int i = 0; i < Second::points; ++i) v[i] = shared[Route::received(threadIdx.x, i)];
+
+  column = groups.column(load_column<Second>(blockIdx.x), log2_first);
+  transform_tile<Second, true>(v, column_twist<Real>(column, groups.log2_done + log2_first));
+  apply_sign(v, arguments.sign);
+  store_tile<Second>(v, arguments.output, matrix_column(column, groups.log2_done + log2_first, log2_second));
+#endif
+}
+
+template <class Real, int FirstLength, int SecondLength, int Bins, int Blocks, int Points, int Registers = 128>
+Kernel cluster(double cost) {
+  using First = ColumnTile<Real, FirstLength, SecondLength * Bins / Blocks, Points>;
+  using Second = ColumnTile<Real, SecondLength, FirstLength * Bins / Blocks, Points>;
+  Kernel kernel =
+      describe_tiles<First, Second, Bins>(cluster_kernel<First, Second, Bins, Registers>, Family::cluster, cost);
+  kernel.cluster_blocks = Blocks;
+  kernel.shared_bytes =
+      std::max<int>(kernel.shared_bytes, Handover<First, Second, Bins>::shared_points * sizeof(Complex<Real>));
+  return kernel;
+}
+
+}  // namespace
+
+std::vector<Kernel> cluster_kernels() {
+  return {
+      // For latency.
+      cluster<float, 32, 64, 1, 8, 4>(3),
+      cluster<float, 64, 64, 1, 8, 8>(2),
+      cluster<float, 64, 128, 1, 16, 8>(2),
+      cluster<float, 64, 128, 1, 8, 8>(2),
+      cluster<float, 128, 128, 1, 16, 8>(2),
+      cluster<float, 128, 128, 1, 8, 16>(2),
+      cluster<float, 128, 256, 1, 16, 16>(2),
+      cluster<double, 32, 64, 1, 8, 4>(3),
+      cluster<double, 64, 64, 1, 8, 8>(2),
+      cluster<double, 64, 128, 1, 16, 8>(2),
+      cluster<double, 128, 128, 1, 16, 8>(2),
+      // For throughput.
+      cluster<float, 32, 512, 1, 4, 32, 96>(1.05),
+      cluster<float, 64, 512, 1, 8, 32, 96>(1.1),
+      cluster<float, 128, 512, 1, 16, 32, 96>(1.2),
+      cluster<float, 256, 512, 1, 16, 32, 80>(1.4),
+      cluster<double, 32, 256, 1, 4, 16, 96>(1.05),
+      cluster<double, 64, 256, 1, 8, 16, 96>(1.1),
+      cluster<double, 128, 256, 1, 16, 16, 96>(1.2),
+      cluster<double, 256, 256, 1, 16, 16>(1.45),
+      // The last pass of a longer transform.
+      cluster<float, 64, 32, 16, 8, 32, 96>(1.15),
+      cluster<float, 32, 64, 16, 8, 32, 96>(1.15),
+      cluster<float, 32, 128, 16, 16, 32, 96>(1.25),
+      cluster<float, 128, 32, 16, 16, 32, 96>(1.25),
+      cluster<float, 32, 256, 8, 16, 32, 96>(1.35),
+      cluster<float, 32, 256, 16, 16, 32, 80>(1.4),
+      cluster<double, 16, 128, 8, 8, 16, 96>(1.15),
+      cluster<double, 16, 256, 8, 16, 16, 96>(1.25),
+      cluster<double, 32, 256, 4, 16, 16, 96>(1.35),
+  };
+}
+
+}  // namespace cufft_bench

@@ -1,0 +1,77 @@
+// The tuned kernels as the planner sees them. Each family's file lists its own.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/problem.hpp"
+#include "fftmath/schedule.hpp"
+
+namespace cufft_bench {
+
+enum class Family : std::uint8_t { rows, pass, cluster, fused };
+
+constexpr std::array<std::string_view, 4> words_for(Family /*tag*/) { return {"rows", "pass", "cluster", "fused"}; }
+
+// The part of a transform that a kernel does.
+enum class Role : std::uint8_t {
+  whole,
+  first,  // a first pass, which cannot work in place
+  later,  // a later pass, the last or not
+  last
+};
+
+// Finished tiles of one group, for each pass of a fused kernel. Alone in its sector, since blocks poll it.
+struct alignas(32) GroupProgress {
+  unsigned first_pass;
+  unsigned second_pass;
+};
+
+// The one parameter of every kernel.
+struct KernelArguments {
+  const void* input = nullptr;
+  void* output = nullptr;
+  std::int64_t batch = 0;
+  int log2_length = 0;  // of the whole transform
+  int log2_done = 0;    // of the spectra that earlier launches have built
+  int log2_middle = 0;  // for a first pass, see first_pass_row
+  // -1 conjugates, which makes the forward transform the inverse. A kernel applies it at the transform's two ends.
+  float sign = 1;
+
+  // For fused kernels. The counters are zero at the start.
+  Schedule schedule;
+  unsigned* next_ticket = nullptr;
+  GroupProgress* progress = nullptr;
+  void* ring = nullptr;
+};
+
+struct Kernel {
+  void (*function)(KernelArguments) = nullptr;
+  Family family = Family::rows;
+  Role role = Role::whole;
+  Precision precision = Precision::f32;
+  // Its time over a copy's on data far larger than L2, as tools/survey_routes measures it.
+  double cost = 1;
+
+  int length = 0;         // the factor by which it lengthens spectra
+  int second_length = 1;  // the share of that which falls to the second of two tiles
+  int columns = 1;        // neighbouring columns of the data that must exist for it
+  int tile_points = 0;
+  int threads = 0;
+  int shared_bytes = 0;
+  int cluster_blocks = 1;
+};
+
+// For example "cluster 128*512x1/4096e32": lengths, columns, and the points of a block and of a thread.
+std::string describe(const Kernel& kernel);
+
+std::vector<Kernel> row_kernels();
+std::vector<Kernel> pass_kernels();
+std::vector<Kernel> cluster_kernels();
+std::vector<Kernel> fused_kernels();
+
+// All of the above.
+const std::vector<Kernel>& tuned_kernels();
+
+}  // namespace cufft_bench

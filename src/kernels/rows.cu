@@ -1,0 +1,94 @@
+// Transforms that fit one block: read once, transform in registers and shared memory, write once.
+#include "kernels/block_fft.cuh"
+
+namespace cufft_bench {
+namespace {
+
+template <class Tile, int Registers>
+__global__ __launch_bounds__(Tile::threads, resident_blocks(Tile::threads, Registers)) void rows_kernel(
+    KernelArguments arguments) {
+  // Threads past the batch's end still take part in the barriers, on a copy of its last signal.
+  const std::int64_t signal = load_column<Tile>(blockIdx.x);
+  const bool exists = Tile::columns == 1 || signal < arguments.batch;
+  const Strand row{(exists ? signal : arguments.batch - 1) * Tile::length, 0};
+
+  typename Tile::Registers v;
+  load_tile<Tile>(v, arguments.input, row);
+  apply_sign(v, arguments.sign);
+  transform_tile<Tile>(v, NoTwist{});
+  apply_sign(v, arguments.sign);
+  if (exists) store_tile<Tile>(v, arguments.output, row);
+}
+
+// Signals so short that one thread holds all of one. Reading them directly would not coalesce, so each warp moves
+// its 32 signals through shared memory, with one point of padding after each.
+template <class Real, int Length, int Threads>
+__global__ __launch_bounds__(Threads) void short_rows_kernel(KernelArguments arguments) {
+  using Value = Complex<Real>;
+  const int lane = threadIdx.x % 32;
+  const int first_thread = threadIdx.x - lane;
+  const std::int64_t first = (static_cast<std::int64_t>(blockIdx.x) * Threads + first_thread) * Length + lane;
+  const std::int64_t remaining = arguments.batch * Length - first;
+  Value* own = shared_points<Value>() + threadIdx.x * (Length + 1);
+  Value* moved = shared_points<Value>() + first_thread * (Length + 1) + lane + lane / Length;
+  constexpr int moved_step = 32 + 32 / Length;
+
+  Value v[Length] = {};
+  UNROLL
+  for (int i = 0; i < Length; ++i) {
+    if (32 * i < remaining) v[i] = load_point(static_cast<const Value*>(arguments.input) + first + 32 * i);
+  }
+  UNROLL
+  for (int i = 0; i < Length; ++i) moved[i * moved_step] = v[i];
+  __syncwarp();
+  UNROLL
+  for (int i = 0; i < Length; ++i) v[i] = own[i];
+
+  apply_sign(v, arguments.sign);
+  register_fft<Length>(v, NoTwist{});
+  apply_sign(v, arguments.sign);
+
+  UNROLL
+  for (int i = 0; i < Length; ++i) own[i] = v[i];
+  __syncwarp();
+  UNROLL
+  for (int i = 0; i < Length; ++i) {
+    if (32 * i < remaining) static_cast<Value*>(arguments.output)[first + 32 * i] = moved[i * moved_step];
+  }
+}
+
+template <class Real, int Length, int Rows, int Points>
+Kernel rows(double cost) {
+  using Tile = RowTile<Real, Length, Rows, Points>;
+  return describe_tile<Tile>(rows_kernel<Tile, default_registers<Tile>>, Family::rows, Role::whole, cost);
+}
+
+template <class Real, int Length, int Threads>
+Kernel short_rows(double cost) {
+  Kernel kernel = describe_tile<RowTile<Real, Length, Threads, Length>>(short_rows_kernel<Real, Length, Threads>,
+                                                                        Family::rows, Role::whole, cost);
+  kernel.shared_bytes = Threads * (Length + 1) * sizeof(Complex<Real>);
+  return kernel;
+}
+
+}  // namespace
+
+std::vector<Kernel> row_kernels() {
+  return {
+      short_rows<float, 2, 256>(1),   short_rows<float, 4, 256>(1),   short_rows<float, 8, 128>(1),
+      short_rows<float, 16, 64>(1),   rows<float, 16, 64, 4>(1.1),    rows<float, 32, 32, 4>(1),
+      rows<float, 64, 16, 4>(1),      rows<float, 64, 16, 8>(1),      rows<float, 128, 8, 8>(1),
+      rows<float, 128, 4, 4>(1),      rows<float, 256, 2, 4>(1),
+      rows<float, 256, 4, 8>(1),      rows<float, 512, 1, 8>(1),      rows<float, 512, 2, 8>(1), rows<float, 1024, 1, 8>(1),
+      rows<float, 1024, 1, 16>(1),    rows<float, 2048, 1, 16>(1),    rows<float, 4096, 1, 16>(1),
+      rows<float, 4096, 1, 32>(1),    rows<float, 8192, 1, 32>(1.02), rows<float, 16384, 1, 32>(1.1),
+
+      short_rows<double, 2, 128>(1),  short_rows<double, 4, 128>(1),  short_rows<double, 8, 64>(1),
+      rows<double, 16, 32, 4>(1),     rows<double, 32, 16, 4>(1),     rows<double, 64, 8, 4>(1),
+      rows<double, 128, 4, 4>(1),     rows<double, 256, 2, 4>(1),     rows<double, 512, 1, 8>(1),
+      rows<double, 1024, 1, 8>(1),    rows<double, 2048, 1, 8>(1),    rows<double, 2048, 1, 16>(1), rows<double, 4096, 1, 16>(1.02),
+      rows<double, 8192, 1, 32>(1.15),
+  };
+}
+
+}  // namespace cufft_bench
