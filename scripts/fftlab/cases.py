@@ -12,6 +12,8 @@ COUNTERS = ["gflops", "bytes_per_second", "copy_ratio", "rel_error", "plan_ms", 
 CONDITIONS = ["sm_clock_mhz", "other_processes"]
 METRICS = ["seconds", *COUNTERS, *CONDITIONS, "standard_error", "observations"]
 SKIPS = ["unsupported", "out_of_memory", "skipped"]
+# The status that fftlab itself gives a case that it was to measure and could not.
+LOST = "lost"
 
 MIN_OBSERVATIONS = 3
 _MIN_FOR_QUARTILES = 5

@@ -6,21 +6,24 @@ from typing import Annotated
 
 import typer
 
+from fftlab.compare.command import compare
 from fftlab.errors import InputError
-
-BAD_INPUT = 2
+from fftlab.gate import BAD_INPUT
+from fftlab.nightly.commands import ab, accept, changes, nightly
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
 
 @app.callback()
 def fftlab() -> None:
-    """Reads the result files of cufft_bench."""
+    """Plots and compares the results of cufft_bench, and runs it night after night."""
 
 
 @app.command()
 def plot(
-    results: Annotated[list[Path], typer.Argument(metavar="RESULT...", help="Result files: JSON or CSV, plain or .gz.")],
+    results: Annotated[
+        list[Path], typer.Argument(metavar="RESULT...", help="Result files: JSON or CSV, plain or .gz.")
+    ],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="Folder for the plots.")],
 ) -> None:
     """Plot time, GFLOP/s, copy_ratio, speed-up, error and a size by batch heat map, as SVG and PNG."""
@@ -30,6 +33,10 @@ def plot(
 
     for path in write_plots([load(path) for path in dict.fromkeys(results)], output):
         print(path)
+
+
+for command in (compare, nightly, accept, changes, ab):
+    app.command()(command)
 
 
 def main() -> None:

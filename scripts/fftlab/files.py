@@ -27,15 +27,15 @@ def naming(place: object) -> Iterator[None]:
         raise InputError(f"{place}: not UTF-8 text (a gzipped file needs a name that ends in .gz)") from error
 
 
-def read_bytes(path: Path, mebibytes: int | None = None) -> bytes:
-    mebibytes = mebibytes or MAX_MEBIBYTES
+def read_bytes(path: Path) -> bytes:
+    limit = MAX_MEBIBYTES * 2**20
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            data = file.read(mebibytes * 2**20 + 1)
+            data = file.read(limit + 1)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"truncated or damaged gzip file: {error}") from error
-    if len(data) > mebibytes * 2**20:
-        raise InputError(f"larger than the limit of {mebibytes} MiB")
+    if len(data) > limit:
+        raise InputError(f"larger than the limit of {MAX_MEBIBYTES} MiB")
     if not data or data.isspace():
         raise InputError("the file is empty")
     return data

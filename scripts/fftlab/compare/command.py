@@ -1,0 +1,51 @@
+"""fftlab compare."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fftlab.errors import InputError
+from fftlab.files import write_text
+from fftlab.gate import Gate
+from fftlab.options import JunitFile, MarkdownFile, percent
+
+
+def compare(
+    base: Annotated[Path, typer.Argument(metavar="BASE", help="A result file, or a folder of runs.")],
+    new: Annotated[Path, typer.Argument(metavar="NEW", help="The same, measured later.")],
+    threshold: Annotated[str, typer.Option(metavar="PERCENT", help="The smallest slowdown that counts.")] = "5%",
+    plan_threshold: Annotated[
+        str | None, typer.Option(metavar="PERCENT", help="Gate plan time too, at this threshold.")
+    ] = None,
+    allowance: Annotated[
+        str | None, typer.Option(metavar="PERCENT", help="Replaces the default allowance for noise between runs.")
+    ] = None,
+    json: Annotated[Path | None, typer.Option(metavar="FILE", help="Write every verdict as JSON.")] = None,
+    markdown: MarkdownFile = None,
+    junit: JunitFile = None,
+) -> None:
+    """Judge NEW against BASE. Exits 0 (pass), 1 (regressed, failed or missing), 2 (bad input) or 3 (inconclusive)."""
+    from fftlab.compare import comparison, render
+    from fftlab.result import load_runs
+
+    gate = Gate(
+        percent("--threshold", threshold),
+        None if plan_threshold is None else percent("--plan-threshold", plan_threshold),
+        None if allowance is None else percent("--allowance", allowance),
+    )
+    before, after = load_runs(base), load_runs(new)
+    inputs = {run.path.resolve() for run in before + after}
+    for path in filter(None, (json, markdown, junit)):
+        if path.resolve() in inputs:
+            raise InputError(f"{path} is one of the results to compare, and would be overwritten")
+
+    outcome = comparison.compare(f"{new} against {base}", before, after, gate)
+    print(render.as_text(outcome), end="", flush=True)
+    if json:
+        write_text(json, render.as_json(outcome))
+    if markdown:
+        write_text(markdown, render.as_markdown(outcome))
+    if junit:
+        write_text(junit, render.as_junit([outcome]))
+    raise typer.Exit(outcome.status)

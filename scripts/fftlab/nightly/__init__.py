@@ -1,0 +1,1 @@
+"""Runs suites of cases, and keeps their history."""

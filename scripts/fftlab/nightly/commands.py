@@ -1,0 +1,139 @@
+"""fftlab nightly, accept, changes and ab."""
+
+import re
+import signal
+import sys
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fftlab.errors import InputError
+from fftlab.files import naming, write_text
+from fftlab.gate import BAD_INPUT, worst_status
+from fftlab.nightly.history import History, Night
+from fftlab.nightly.suite import ALL_DEVICES, Suite, load_suite, parse_devices
+from fftlab.options import JunitFile, MarkdownFile, percent
+from fftlab.text import counted, printable
+
+SuiteFile = Annotated[Path, typer.Argument(metavar="SUITE.toml", help="What to measure; see suites/default.toml.")]
+HistoryFolder = Annotated[Path, typer.Option(metavar="DIR", help="The folder of nights and baselines.")]
+Program = Annotated[Path | None, typer.Option(metavar="FILE", help="A cufft_bench, instead of the suite's.")]
+Library = Annotated[Path | None, typer.Option(metavar="PATH", help="A libcufft.so, or its folder.")]
+Cases = Annotated[str, typer.Option(metavar="REGEX", help="Only the cases that match.")]
+
+
+def nightly(
+    suite_file: SuiteFile,
+    history: HistoryFolder,
+    slurm: Annotated[bool, typer.Option("--slurm", help="Measure in Slurm jobs, on the suite's targets.")] = False,
+    devices: Annotated[str | None, typer.Option(metavar="LIST", help="Ordinals such as 0,1; all; or cpu.")] = None,
+    program: Program = None,
+    markdown: MarkdownFile = None,
+    junit: JunitFile = None,
+) -> None:
+    """Measure a suite, file it in the history, and judge it against each GPU's baseline. Exits as compare does."""
+    from fftlab.compare import render
+    from fftlab.nightly.night import run_night
+    from fftlab.nightly.slurm import SlurmTarget
+    from fftlab.nightly.targets import Target, local_devices
+
+    suite = _suite_on(suite_file, devices)
+    suite = replace(suite, program=(program or suite.program).absolute())
+    targets: list[Target] = (
+        [SlurmTarget(suite, target) for target in suite.slurm.targets] if slurm else [*local_devices(suite)]
+    )
+    # As an exception, a signal lets the night cancel its jobs.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda number, _: sys.exit(128 + number))
+    outcomes = run_night(suite, targets, History(history))
+
+    comparisons = [outcome for outcome in outcomes if not isinstance(outcome, InputError)]
+    errors = [outcome for outcome in outcomes if isinstance(outcome, InputError)]
+    print("\n".join(map(render.as_text, comparisons)), end="", flush=True)
+    for error in errors:
+        print(f"fftlab: {error}", file=sys.stderr)
+    if markdown:
+        write_text(markdown, "\n".join([*map(render.as_markdown, comparisons), *map(render.error_as_markdown, errors)]))
+    if junit:
+        write_text(junit, render.as_junit(comparisons, errors))
+    raise typer.Exit(worst_status([comparison.status for comparison in comparisons] + [BAD_INPUT] * len(errors)))
+
+
+def accept(
+    history: HistoryFolder,
+    night: Annotated[str | None, typer.Option(metavar="NAME", help="Instead of each GPU's last night.")] = None,
+    cases: Cases = "",
+) -> None:
+    """Make a night the baseline."""
+    from fftlab.nightly import baseline
+
+    store, pattern = History(history), _pattern(cases)
+    by_gpu = store.gpus_with_nights().values()
+    chosen = [nights[-1] for nights in by_gpu]
+    if night is not None:
+        chosen = [folder for nights in by_gpu for folder in nights if folder.name == Path(night).name]
+        if not chosen:
+            raise InputError(f"{history}: no night is named {printable(night)}")
+    counts = {folder: baseline.accept(store, Night.read(folder), pattern) for folder in chosen}
+    if not any(counts.values()):
+        raise InputError(f"{chosen[-1]}: nothing to accept, as no {'matching ' if cases else ''}case has a time")
+    for folder, count in counts.items():
+        print(f"{folder.parent.name}: accepted {counted(count, 'case')} of night {folder.name}")
+
+
+def changes(
+    history: HistoryFolder,
+    threshold: Annotated[str, typer.Option(metavar="PERCENT", help="The smallest move to name.")] = "3%",
+    cases: Cases = "",
+) -> None:
+    """Name the nights on which each case moved to another level."""
+    from fftlab.nightly.change_points import find_moves
+
+    smallest, pattern = percent("--threshold", threshold), _pattern(cases)
+    for gpu, folders in History(history).gpus_with_nights().items():
+        by_target = sorted(map(Night.read, folders), key=lambda night: night.target)
+        for target, group in groupby(by_target, key=lambda night: night.target):
+            nights = list(group)
+            names = sorted(filter(pattern.search, {name for night in nights for name in night.seconds}))
+            moves = find_moves(nights, names, smallest)
+            extent = f"{counted(len(names), 'case')} over {counted(len(nights), 'night')}"
+            print(f"{printable(gpu.name)}, {printable(target)}: {counted(len(moves), 'move')} in {extent}")
+            print("".join(f"  {move}\n" for move in moves), end="")
+
+
+def ab(
+    suite_file: SuiteFile,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="A new folder for runs and verdict.")],
+    a_program: Program = None,
+    b_program: Program = None,
+    a_cufft: Library = None,
+    b_cufft: Library = None,
+    device: Annotated[str | None, typer.Option(metavar="ORDINAL", help="Or cpu. Default: the suite's first.")] = None,
+) -> None:
+    """Measure two builds or two cuFFT libraries in turns on one card, and judge B against A. Exits as compare does."""
+    from fftlab.compare.render import as_text
+    from fftlab.nightly.ab import Side, require_empty, run_ab
+
+    suite = _suite_on(suite_file, device)
+    card = "0" if ALL_DEVICES in suite.devices else suite.devices[0]
+    require_empty(output)
+    a, b = Side(suite, card, a_program, a_cufft, output / "a"), Side(suite, card, b_program, b_cufft, output / "b")
+    comparison = run_ab(suite, a, b, output)
+    print(as_text(comparison), end="")
+    raise typer.Exit(comparison.status)
+
+
+def _suite_on(path: Path, devices: str | None) -> Suite:
+    suite = load_suite(path)
+    with naming("the choice of device"):
+        return suite if devices is None else replace(suite, devices=parse_devices(devices))
+
+
+def _pattern(cases: str) -> re.Pattern[str]:
+    try:
+        return re.compile(cases)
+    except re.error as error:
+        raise InputError(f"--cases is not a regular expression: {error}") from error

@@ -1,0 +1,97 @@
+"""The history: plain files, only ever added to. A night appears whole, by one rename, or not at all."""
+
+import fcntl
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from fftlab.errors import InputError
+from fftlab.files import naming, read_json, write_text
+from fftlab.text import file_name, printable
+
+HISTORY_FORMAT = 1
+
+_NIGHT_FILE = "night.json"
+
+
+@dataclass(frozen=True)
+class Night:
+    """What can be known of a night without reading its runs. `spoiled` cases failed or were lost."""
+
+    folder: Path
+    target: str
+    modes: dict[str, str]
+    seconds: dict[str, float]
+    spoiled: list[str]
+
+    @classmethod
+    def read(cls, folder: Path) -> "Night":
+        with naming(folder / _NIGHT_FILE):
+            match read_record(folder / _NIGHT_FILE):
+                case {"target": str(target), "modes": dict(modes), "seconds": dict(seconds), "spoiled": list(spoiled)}:
+                    if all(isinstance(time, float) and time > 0 for time in seconds.values()):
+                        return cls(folder, target, modes, seconds, list(map(str, spoiled)))
+            raise InputError("damaged: not the record of a night")
+
+
+class History:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.absolute()
+
+    @contextmanager
+    def lock(self, name: str) -> Iterator[None]:
+        """Waits for any other holder. The system frees the lock of a process that is killed."""
+        with naming(f"cannot write to the history {self.folder}"):
+            (self.folder / ".locks").mkdir(parents=True, exist_ok=True)
+            file = (self.folder / ".locks" / file_name(name)).open("a")
+        with file:
+            with naming(f"cannot lock {file.name}"):
+                try:
+                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                except BlockingIOError:
+                    print(f"fftlab: waiting for another run that holds {name}", file=sys.stderr, flush=True)
+                    fcntl.flock(file, fcntl.LOCK_EX)
+            yield
+
+    def draft(self, target: str) -> Path:
+        """The folder of a night in progress. Names sort by time."""
+        stamp = datetime.now(UTC).strftime("%Y-%m-%dT%H%M%S.%f")[:-3]
+        return self.folder / ".unfinished" / f"{stamp}Z-{file_name(target)}"
+
+    def file(self, draft: Path, night: Night) -> None:
+        facts = {"target": night.target, "modes": night.modes, "spoiled": night.spoiled, "seconds": night.seconds}
+        write_record(draft / _NIGHT_FILE, facts)
+        with naming(f"cannot file {draft} as {night.folder}"):
+            night.folder.parent.mkdir(exist_ok=True)
+            draft.rename(night.folder)
+
+    def gpus(self) -> list[Path]:
+        return sorted(folder for folder in self.folder.glob("[!.]*") if folder.is_dir())
+
+    def gpus_with_nights(self) -> dict[Path, list[Path]]:
+        found = {gpu: nights for gpu in self.gpus() if (nights := nights_of(gpu))}
+        if not found:
+            raise InputError(f"{self.folder}: not a history, or one without a finished night")
+        return found
+
+
+def nights_of(gpu: Path) -> list[Path]:
+    return sorted(path.parent for path in gpu.glob(f"[0-9]*/{_NIGHT_FILE}"))
+
+
+def read_record(path: Path) -> dict[str, Any]:
+    record = read_json(path)
+    if not isinstance(record, dict) or "history_format" not in record:
+        raise InputError("not a file of a history: it has no history_format")
+    if (version := record["history_format"]) != HISTORY_FORMAT:
+        raise InputError(f"history_format is {printable(version)}, and this fftlab reads {HISTORY_FORMAT}")
+    return record
+
+
+def write_record(path: Path, facts: dict[str, Any]) -> None:
+    write_text(path, json.dumps({"history_format": HISTORY_FORMAT, **facts}, indent=1) + "\n")

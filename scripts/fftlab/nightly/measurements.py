@@ -1,0 +1,66 @@
+"""The runs of one night, or of one side of an A/B test, in their folder; and the retest of suspects."""
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from pathlib import Path
+
+from fftlab.compare.comparison import Comparison
+from fftlab.files import naming, write_text
+from fftlab.nightly.program import Sweep
+from fftlab.nightly.runner import Run
+from fftlab.result import Result, load
+from fftlab.text import counted
+
+RUNS, RETESTS = "runs", "retests"
+
+_MAX_RETEST_FACTOR = 2
+
+
+class Measurements:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._results = {
+            stage: [load(path) for path in sorted((folder / stage).glob("*.json.gz"))] for stage in (RUNS, RETESTS)
+        }
+
+    def add(self, stage: str, runs: list[Run]) -> None:
+        with naming(self._folder):
+            (self._folder / stage).mkdir(parents=True, exist_ok=True)
+        for run in runs:
+            path = self._folder / stage / f"{len(self._results[stage]) + 1:03}.json.gz"
+            write_text(path, run.as_json())
+            self._results[stage].append(load(path))
+
+    def deciding_runs(self) -> list[Result]:
+        """A retested case is judged by its retests alone: its first runs were picked out for looking bad."""
+        retested = _names(self._results[RETESTS])
+        return only(self._results[RUNS], _names(self._results[RUNS]) - retested) + self._results[RETESTS]
+
+
+def only(runs: list[Result], names: Collection[str]) -> list[Result]:
+    narrowed = (replace(run, cases=run.cases[run.cases["name"].isin(names)]) for run in runs)
+    return [run for run in narrowed if len(run.cases)]
+
+
+def with_retests(
+    judge: Callable[[], Comparison], retest: Callable[[set[str], int], None], sweeps: list[Sweep], runs: int
+) -> Comparison:
+    """Measures all that moved again, and what is then still inconclusive once more, with more runs."""
+    comparison, notes = judge(), []
+    for verdicts, count in ((["regressed", "inconclusive"], runs), (["inconclusive"], _MAX_RETEST_FACTOR * runs)):
+        doubted = comparison.cases[comparison.cases["verdict"].isin(verdicts)]
+        if doubted.empty:
+            break
+        # A plan's time depends on what its process planned before, so it is retested among its whole sweep.
+        slow_plans = set(doubted.loc[doubted["metric"] == "plan", "name"])
+        company = [sweep.names for sweep in sweeps if slow_plans.intersection(sweep.names)]
+        names = set(doubted["name"]).union(*company) - comparison.names("failed")
+        retest(names, count)
+        notes.append(f"Measured {counted(len(names), 'case')} again, in {counted(count, 'more run')}.")
+        comparison = judge()
+    comparison.notes += notes
+    return comparison
+
+
+def _names(runs: list[Result]) -> set[str]:
+    return {name for run in runs for name in run.cases["name"]}

@@ -1,0 +1,46 @@
+"""Where a night is measured."""
+
+import socket
+from pathlib import Path
+from typing import Protocol
+
+from fftlab.nightly.program import Sweep, all_cards, list_sweeps
+from fftlab.nightly.runner import Run, Runner
+from fftlab.nightly.suite import ALL_DEVICES, Suite
+
+
+class Target(Protocol):
+    label: str
+    # What two nights must not use at once.
+    resource: str
+    sweeps: list[Sweep]
+
+    def measure(self, names: set[str], runs: int, draft: Path) -> list[Run]:
+        """Every name is in some run, if only as lost. `draft` is the night's folder."""
+
+    def stop(self) -> None:
+        """Ends whatever would outlive fftlab."""
+
+
+class LocalDevice:
+    def __init__(self, suite: Suite, device: str) -> None:
+        self.label = device if device == "cpu" else f"gpu{device}"
+        self.resource = f"{self.label} of {socket.gethostname()}"
+        self.sweeps = list_sweeps(suite, device)
+        self._runner = Runner(suite, self.sweeps)
+
+    def measure(self, names: set[str], runs: int, draft: Path) -> list[Run]:
+        return self._runner.measure(names, runs)
+
+    def stop(self) -> None:
+        """Its processes die with fftlab."""
+
+
+def local_devices(suite: Suite) -> list[LocalDevice]:
+    return [
+        LocalDevice(suite, device) for device in (all_cards(suite) if ALL_DEVICES in suite.devices else suite.devices)
+    ]
+
+
+def all_names(sweeps: list[Sweep]) -> set[str]:
+    return {name for sweep in sweeps for name in sweep.names}
