@@ -1,7 +1,6 @@
 // Complex arithmetic that compiles for the host and the device alike.
 #pragma once
 
-
 #ifdef __CUDACC__
 #define HOST_DEVICE __host__ __device__ __forceinline__
 #else

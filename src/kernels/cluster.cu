@@ -64,37 +64,32 @@ Kernel cluster(double cost) {
 
 std::vector<Kernel> cluster_kernels() {
   return {
-      // For latency.
-      cluster<float, 32, 64, 1, 8, 4>(3),
-      cluster<float, 64, 64, 1, 8, 8>(2),
-      cluster<float, 64, 128, 1, 16, 8>(2),
-      cluster<float, 64, 128, 1, 8, 8>(2),
-      cluster<float, 128, 128, 1, 16, 8>(2),
-      cluster<float, 128, 128, 1, 8, 16>(2),
-      cluster<float, 128, 256, 1, 16, 16>(2),
-      cluster<double, 32, 64, 1, 8, 4>(3),
-      cluster<double, 64, 64, 1, 8, 8>(2),
-      cluster<double, 64, 128, 1, 16, 8>(2),
-      cluster<double, 128, 128, 1, 16, 8>(2),
-      // For throughput.
-      cluster<float, 32, 512, 1, 4, 32, 96>(1.05),
-      cluster<float, 64, 512, 1, 8, 32, 96>(1.1),
-      cluster<float, 128, 512, 1, 16, 32, 96>(1.2),
-      cluster<float, 256, 512, 1, 16, 32, 80>(1.4),
-      cluster<double, 32, 256, 1, 4, 16, 96>(1.05),
-      cluster<double, 64, 256, 1, 8, 16, 96>(1.1),
-      cluster<double, 128, 256, 1, 16, 16, 96>(1.2),
-      cluster<double, 256, 256, 1, 16, 16>(1.45),
+      // Whole transforms in small tiles, for latency.
+      cluster<float, 32, 64, 1, 8, 4>(2.27),
+      cluster<float, 64, 64, 1, 8, 8>(1.58),
+      cluster<float, 64, 128, 1, 16, 8>(1.93),
+      cluster<float, 64, 128, 1, 8, 8>(1.23),
+      cluster<float, 128, 128, 1, 16, 8>(1.5),
+      cluster<float, 128, 128, 1, 8, 16>(1.15),
+      cluster<double, 32, 64, 1, 8, 4>(1.49),
+      cluster<double, 64, 64, 1, 8, 8>(1.17),
+      cluster<double, 64, 128, 1, 16, 8>(1.33),
+      cluster<double, 128, 128, 1, 16, 8>(1.32),
+      // Whole transforms, for throughput. A fifth or third block on each SM is worth the fewer registers.
+      cluster<float, 32, 512, 1, 4, 32, 96>(1.04),
+      cluster<float, 128, 256, 1, 16, 16, 64>(1.14),
+      cluster<float, 128, 512, 1, 16, 32, 96>(1.19),
+      cluster<float, 256, 512, 1, 16, 32, 80>(1.54),
+      cluster<double, 32, 256, 1, 4, 16, 96>(1.07),
+      cluster<double, 64, 256, 1, 8, 16, 96>(1.08),
+      cluster<double, 128, 256, 1, 16, 16, 96>(1.13),
+      cluster<double, 256, 256, 1, 16, 16>(1.44),
       // The last pass of a longer transform.
-      cluster<float, 64, 32, 16, 8, 32, 96>(1.15),
-      cluster<float, 32, 64, 16, 8, 32, 96>(1.15),
-      cluster<float, 32, 128, 16, 16, 32, 96>(1.25),
-      cluster<float, 128, 32, 16, 16, 32, 96>(1.25),
-      cluster<float, 32, 256, 8, 16, 32, 96>(1.35),
-      cluster<float, 32, 256, 16, 16, 32, 80>(1.4),
-      cluster<double, 16, 128, 8, 8, 16, 96>(1.15),
-      cluster<double, 16, 256, 8, 16, 16, 96>(1.25),
-      cluster<double, 32, 256, 4, 16, 16, 96>(1.35),
+      cluster<float, 32, 64, 16, 8, 32, 96>(1.09),
+      cluster<float, 32, 128, 16, 16, 32, 96>(1.18),
+      cluster<float, 32, 256, 8, 16, 32, 96>(1.38),
+      cluster<double, 16, 128, 8, 8, 16, 96>(1.12),
+      cluster<double, 16, 256, 8, 16, 16, 96>(1.18),
   };
 }
 

@@ -33,7 +33,8 @@ struct FusedPasses {
   __device__ bool uses_ring() const { return starts && arguments.schedule.slots > 0; }
   __device__ void* buffer() const { return uses_ring() ? arguments.ring : arguments.output; }
   __device__ Strand in_buffer(Strand strand) const {
-    if (uses_ring()) strand.first -= std::int64_t{group - group % arguments.schedule.slots} << (log2_first + log2_second);
+    if (uses_ring())
+      strand.first -= std::int64_t{group - group % arguments.schedule.slots} << (log2_first + log2_second);
     return strand;
   }
 
@@ -47,9 +48,9 @@ struct FusedPasses {
     }
     if constexpr (starts) apply_sign(v, arguments.sign);
     transform_tile<First>(v, twist_unless_start<Real, starts>(column, groups.log2_done));
-    store_tile<First>(v, buffer(),
-                      starts ? in_buffer(first_pass_row(store_column<First>(task.tile), log2_second, log2_first, 0))
-                             : source);
+    store_tile<First>(
+        v, buffer(),
+        starts ? in_buffer(first_pass_row(store_column<First>(task.tile), log2_second, log2_first, 0)) : source);
     __syncthreads();
     if (threadIdx.x == 0) count_done(&arguments.progress[group].first_pass);
   }
@@ -69,15 +70,16 @@ struct FusedPasses {
 };
 
 template <class First, class Second, int Bins, int Registers>
-__global__ __launch_bounds__(First::threads, resident_blocks(First::threads, Registers)) void fused_kernel(
-    KernelArguments arguments) {
+__global__ __launch_bounds__(First::threads,
+                             resident_blocks(First::threads, Registers)) void fused_kernel(KernelArguments arguments) {
   static_assert(First::ranks > 1 && Second::ranks > 1, "the counters rely on the barrier of an exchange");
   __shared__ Schedule::Task shared_task;
   if (threadIdx.x == 0) {
     // The order in which the card starts blocks is not promised, so blockIdx cannot serve as the ticket.
     const Schedule::Task task = arguments.schedule.task(atomicAdd(arguments.next_ticket, 1));
     if (task.second_pass) {
-      wait_for(&arguments.progress[arguments.schedule.awaited_group(task)].first_pass, arguments.schedule.group_tiles());
+      wait_for(&arguments.progress[arguments.schedule.awaited_group(task)].first_pass,
+               arguments.schedule.group_tiles());
     }
     shared_task = task;
   }
@@ -104,30 +106,28 @@ Kernel fused(double cost) {
 
 std::vector<Kernel> fused_kernels() {
   return {
-      fused<float, 256, 128, 1, 4096, 16>(1.45),
-      fused<float, 256, 256, 1, 4096, 16>(1.45),
-      fused<float, 512, 256, 1, 8192, 32>(1.5),
-      fused<float, 512, 512, 1, 8192, 32>(1.55),
-      fused<float, 512, 1024, 1, 8192, 32>(1.65),
-      fused<float, 1024, 512, 1, 16384, 32>(1.65),
-      fused<float, 1024, 1024, 1, 16384, 32>(1.75),
-      fused<float, 1024, 1024, 1, 8192, 32>(1.8),
-      fused<float, 2048, 1024, 1, 16384, 32>(1.9),
-      fused<double, 128, 128, 1, 2048, 16>(1.45),
-      fused<double, 256, 128, 1, 2048, 16>(1.45),
-      fused<double, 256, 256, 1, 2048, 16>(1.45),
-      fused<double, 256, 512, 1, 4096, 16>(1.5),
-      fused<double, 512, 512, 1, 4096, 16>(1.55),
-      fused<double, 512, 1024, 1, 4096, 16>(1.7),
-      fused<double, 1024, 1024, 1, 8192, 16>(1.9),
+      // Whole transforms.
+      fused<float, 256, 128, 1, 4096, 16>(1.47),
+      fused<float, 256, 256, 1, 4096, 16>(1.47),
+      fused<float, 512, 256, 1, 8192, 32>(1.55),
+      fused<float, 512, 512, 1, 8192, 32>(1.57),
+      fused<float, 512, 1024, 1, 8192, 32>(1.72),
+      fused<float, 1024, 1024, 1, 16384, 32>(1.80),
+      fused<float, 2048, 1024, 1, 16384, 32>(1.85),
+      fused<double, 128, 128, 1, 2048, 16>(1.47),
+      fused<double, 256, 128, 1, 2048, 16>(1.47),
+      fused<double, 256, 256, 1, 2048, 16>(1.47),
+      fused<double, 256, 512, 1, 4096, 16>(1.57),
+      fused<double, 512, 512, 1, 4096, 16>(1.62),
+      fused<double, 512, 1024, 1, 4096, 16>(1.71),
+      fused<double, 1024, 1024, 1, 8192, 16>(2.0),
       // The last two passes of a longer transform.
-      fused<float, 128, 128, 16, 4096, 16>(1.5),
-      fused<float, 256, 128, 16, 4096, 16>(1.55),
-      fused<float, 256, 256, 16, 4096, 16>(1.65),
-      fused<float, 512, 256, 16, 8192, 32>(1.9),
-      fused<double, 128, 128, 8, 2048, 16>(1.5),
-      fused<double, 256, 128, 8, 2048, 16>(1.55),
-      fused<double, 256, 256, 8, 2048, 16>(1.65),
+      fused<float, 128, 128, 16, 4096, 16>(1.60),
+      fused<float, 256, 128, 16, 4096, 16>(1.64),
+      fused<float, 256, 256, 16, 4096, 16>(1.75),
+      fused<double, 128, 128, 8, 2048, 16>(1.62),
+      fused<double, 256, 128, 8, 2048, 16>(1.68),
+      fused<double, 256, 256, 8, 2048, 16>(1.78),
   };
 }
 

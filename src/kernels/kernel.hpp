@@ -51,7 +51,7 @@ struct Kernel {
   Family family = Family::rows;
   Role role = Role::whole;
   Precision precision = Precision::f32;
-  // Its time over a copy's on data far larger than L2, as tools/survey_routes measures it.
+  // Its time over a copy's on data far larger than L2, from tools/survey_routes: the mean of an H100 and an H200.
   double cost = 1;
 
   int length = 0;         // the factor by which it lengthens spectra
@@ -61,6 +61,8 @@ struct Kernel {
   int threads = 0;
   int shared_bytes = 0;
   int cluster_blocks = 1;
+
+  [[nodiscard]] int tile_bytes() const { return tile_points * static_cast<int>(bytes_per_point(precision)); }
 };
 
 // For example "cluster 128*512x1/4096e32": lengths, columns, and the points of a block and of a thread.

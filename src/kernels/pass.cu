@@ -5,8 +5,9 @@ namespace cufft_bench {
 namespace {
 
 template <class Tile, int Registers>
-__global__ __launch_bounds__(Tile::threads, resident_blocks(Tile::threads, Registers)) void first_pass_kernel(
-    KernelArguments arguments) {
+__global__ __launch_bounds__(Tile::threads,
+                             resident_blocks(Tile::threads,
+                                             Registers)) void first_pass_kernel(KernelArguments arguments) {
   constexpr int log2_height = log2_of(Tile::length);
   const int log2_width = arguments.log2_length - log2_height;
 
@@ -19,8 +20,9 @@ __global__ __launch_bounds__(Tile::threads, resident_blocks(Tile::threads, Regis
 }
 
 template <class Tile, int Registers>
-__global__ __launch_bounds__(Tile::threads, resident_blocks(Tile::threads, Registers)) void later_pass_kernel(
-    KernelArguments arguments) {
+__global__ __launch_bounds__(Tile::threads,
+                             resident_blocks(Tile::threads,
+                                             Registers)) void later_pass_kernel(KernelArguments arguments) {
   constexpr int log2_height = log2_of(Tile::length);
   const std::int64_t column = load_column<Tile>(blockIdx.x);
   const Strand strand = matrix_column(column, arguments.log2_done, log2_height);
@@ -33,41 +35,40 @@ __global__ __launch_bounds__(Tile::threads, resident_blocks(Tile::threads, Regis
 }
 
 template <class Real, int Length, int Columns, int Points>
-Kernel first(double cost) {
-  using Tile = TurningTile<Real, Length, Columns, Points>;
-  return describe_tile<Tile>(first_pass_kernel<Tile, default_registers<Tile>>, Family::pass, Role::first, cost);
-}
-
-template <class Real, int Length, int Columns, int Points>
-Kernel later(double cost) {
-  using Tile = ColumnTile<Real, Length, Columns, Points>;
-  return describe_tile<Tile>(later_pass_kernel<Tile, default_registers<Tile>>, Family::pass, Role::later, cost);
+void add_passes(std::vector<Kernel>& kernels, double first_cost, double later_cost) {
+  using First = TurningTile<Real, Length, Columns, Points>;
+  using Later = ColumnTile<Real, Length, Columns, Points>;
+  constexpr int registers = default_registers<First>;
+  kernels.push_back(describe_tile<First>(first_pass_kernel<First, registers>, Family::pass, Role::first, first_cost));
+  kernels.push_back(describe_tile<Later>(later_pass_kernel<Later, registers>, Family::pass, Role::later, later_cost));
 }
 
 }  // namespace
 
+// Columns that span 128 bytes run near the ceiling. Narrower tiles serve small batches and small cards.
 std::vector<Kernel> pass_kernels() {
-  return {
-      first<float, 128, 4, 8>(1.5),      later<float, 128, 4, 8>(1.5),
-      first<float, 256, 4, 8>(1.4),      later<float, 256, 4, 8>(1.5),
-      first<float, 256, 16, 16>(1.04),   later<float, 256, 16, 16>(1.06),
-      first<float, 512, 4, 16>(1.3),     later<float, 512, 4, 16>(1.4),
-      first<float, 512, 8, 16>(1.1),     later<float, 512, 8, 16>(1.2),
-      first<float, 512, 16, 32>(1.04),   later<float, 512, 16, 32>(1.07),
-      first<float, 1024, 8, 32>(1.12),   later<float, 1024, 8, 32>(1.2),
-      first<float, 1024, 16, 32>(1.06),  later<float, 1024, 16, 32>(1.1),
-      first<float, 2048, 8, 32>(1.2),    later<float, 2048, 8, 32>(1.3),
+  std::vector<Kernel> kernels;
+  add_passes<float, 64, 8, 8>(kernels, 1.05, 1.3);
+  add_passes<float, 128, 4, 8>(kernels, 1.10, 1.53);
+  add_passes<float, 256, 4, 8>(kernels, 1.07, 1.47);
+  add_passes<float, 256, 16, 16>(kernels, 1.03, 1.13);
+  add_passes<float, 512, 4, 16>(kernels, 1.11, 1.37);
+  add_passes<float, 512, 8, 16>(kernels, 1.07, 1.19);
+  add_passes<float, 512, 16, 32>(kernels, 1.02, 1.13);
+  add_passes<float, 1024, 8, 32>(kernels, 1.10, 1.15);
+  add_passes<float, 1024, 16, 32>(kernels, 1.02, 1.10);
+  add_passes<float, 2048, 8, 32>(kernels, 1.16, 1.35);
 
-      first<double, 64, 4, 8>(1.3),      later<double, 64, 4, 8>(1.3),
-      first<double, 128, 4, 8>(1.2),     later<double, 128, 4, 8>(1.3),
-      first<double, 256, 2, 8>(1.4),     later<double, 256, 2, 8>(1.5),
-      first<double, 256, 8, 16>(1.04),   later<double, 256, 8, 16>(1.06),
-      first<double, 512, 4, 8>(1.12),    later<double, 512, 4, 8>(1.2),
-      first<double, 512, 8, 16>(1.04),   later<double, 512, 8, 16>(1.07),
-      first<double, 1024, 4, 16>(1.12),  later<double, 1024, 4, 16>(1.2),
-      first<double, 1024, 8, 32>(1.08),  later<double, 1024, 8, 32>(1.12),
-      first<double, 2048, 4, 16>(1.2),   later<double, 2048, 4, 16>(1.3),
-  };
+  add_passes<double, 64, 4, 8>(kernels, 1.05, 1.33);
+  add_passes<double, 128, 4, 8>(kernels, 1.05, 1.29);
+  add_passes<double, 256, 2, 8>(kernels, 1.11, 1.41);
+  add_passes<double, 256, 8, 16>(kernels, 1.03, 1.13);
+  add_passes<double, 512, 4, 8>(kernels, 1.07, 1.13);
+  add_passes<double, 512, 8, 16>(kernels, 1.01, 1.12);
+  add_passes<double, 1024, 4, 16>(kernels, 1.08, 1.16);
+  add_passes<double, 1024, 8, 32>(kernels, 1.04, 1.21);
+  add_passes<double, 2048, 4, 16>(kernels, 1.19, 1.34);
+  return kernels;
 }
 
 }  // namespace cufft_bench

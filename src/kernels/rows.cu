@@ -5,8 +5,8 @@ namespace cufft_bench {
 namespace {
 
 template <class Tile, int Registers>
-__global__ __launch_bounds__(Tile::threads, resident_blocks(Tile::threads, Registers)) void rows_kernel(
-    KernelArguments arguments) {
+__global__ __launch_bounds__(Tile::threads,
+                             resident_blocks(Tile::threads, Registers)) void rows_kernel(KernelArguments arguments) {
   // Threads past the batch's end still take part in the barriers, on a copy of its last signal.
   const std::int64_t signal = load_column<Tile>(blockIdx.x);
   const bool exists = Tile::columns == 1 || signal < arguments.batch;
@@ -75,19 +75,17 @@ Kernel short_rows(double cost) {
 
 std::vector<Kernel> row_kernels() {
   return {
-      short_rows<float, 2, 256>(1),   short_rows<float, 4, 256>(1),   short_rows<float, 8, 128>(1),
-      short_rows<float, 16, 64>(1),   rows<float, 16, 64, 4>(1.1),    rows<float, 32, 32, 4>(1),
-      rows<float, 64, 16, 4>(1),      rows<float, 64, 16, 8>(1),      rows<float, 128, 8, 8>(1),
-      rows<float, 128, 4, 4>(1),      rows<float, 256, 2, 4>(1),
-      rows<float, 256, 4, 8>(1),      rows<float, 512, 1, 8>(1),      rows<float, 512, 2, 8>(1), rows<float, 1024, 1, 8>(1),
-      rows<float, 1024, 1, 16>(1),    rows<float, 2048, 1, 16>(1),    rows<float, 4096, 1, 16>(1),
-      rows<float, 4096, 1, 32>(1),    rows<float, 8192, 1, 32>(1.02), rows<float, 16384, 1, 32>(1.1),
+      short_rows<float, 2, 256>(1),    short_rows<float, 4, 128>(1),   short_rows<float, 8, 64>(1),
+      short_rows<float, 16, 32>(1),    rows<float, 16, 16, 4>(1.13),   rows<float, 32, 16, 4>(1),
+      rows<float, 64, 8, 4>(1),        rows<float, 128, 4, 4>(1),      rows<float, 256, 2, 4>(1),
+      rows<float, 512, 1, 8>(1),       rows<float, 1024, 1, 8>(1),     rows<float, 2048, 1, 16>(1),
+      rows<float, 4096, 1, 16>(1),     rows<float, 8192, 1, 32>(1.02), rows<float, 16384, 1, 32>(1.09),
 
-      short_rows<double, 2, 128>(1),  short_rows<double, 4, 128>(1),  short_rows<double, 8, 64>(1),
-      rows<double, 16, 32, 4>(1),     rows<double, 32, 16, 4>(1),     rows<double, 64, 8, 4>(1),
-      rows<double, 128, 4, 4>(1),     rows<double, 256, 2, 4>(1),     rows<double, 512, 1, 8>(1),
-      rows<double, 1024, 1, 8>(1),    rows<double, 2048, 1, 8>(1),    rows<double, 2048, 1, 16>(1), rows<double, 4096, 1, 16>(1.02),
-      rows<double, 8192, 1, 32>(1.15),
+      short_rows<double, 2, 128>(1),   short_rows<double, 4, 64>(1),   short_rows<double, 8, 32>(1),
+      rows<double, 16, 16, 4>(1),      rows<double, 32, 8, 4>(1),      rows<double, 64, 4, 4>(1),
+      rows<double, 128, 2, 4>(1),      rows<double, 256, 1, 4>(1),     rows<double, 512, 1, 8>(1),
+      rows<double, 1024, 1, 8>(1),     rows<double, 2048, 1, 8>(1),    rows<double, 4096, 1, 16>(1.02),
+      rows<double, 8192, 1, 32>(1.13),
   };
 }
 

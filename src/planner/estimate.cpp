@@ -6,18 +6,23 @@ namespace cufft_bench {
 
 int blocks_per_sm(const Kernel& kernel, const CardLimits& card) {
   // A tile lies in registers, half of which hold points.
-  constexpr std::int64_t point_bytes_per_sm = 128 << 10;
-  const auto by_registers = static_cast<int>(point_bytes_per_sm / kernel.tile_points / bytes_per_point(kernel.precision));
-  return std::max(1, std::min(by_registers, card.shared_bytes_per_sm / kernel.shared_bytes));
+  constexpr int point_bytes_per_sm = 128 << 10;
+  return std::max(1,
+                  std::min(point_bytes_per_sm / kernel.tile_bytes(), card.shared_bytes_per_sm / kernel.shared_bytes));
 }
 
+// The time of the busiest SM: a start, its first tile with nothing to overlap, and its other tiles at full rate.
+// The constants are a fit to tools/survey_routes on an H100 and an H200. Only their ratios matter.
 double estimate_microseconds(const Kernel& kernel, const Problem& problem, const CardLimits& card) {
-  const double kib = static_cast<double>(kernel.tile_points * bytes_per_point(kernel.precision)) / 1024;
-  const std::int64_t blocks = ceil_div<std::int64_t>(problem.points(), kernel.tile_points);
-  const double per_sm = static_cast<double>(ceil_div<std::int64_t>(blocks, card.sm_count));
-  const bool two = kernel.second_length > 1;
-  const double latency = (kernel.family == Family::fused ? 5 : two ? 1.35 : 1) + kib * (two ? 0.1 : 0.055);
-  return latency + (per_sm - 1) * kib * 0.08 * kernel.cost;
+  const bool two_passes = kernel.second_length > 1;
+  const bool stays_in_l2 = problem.moved_bytes() <= 0.75 * card.l2_bytes;
+  const double start = kernel.family == Family::fused ? 5.2 : two_passes ? 2.7 : 2.2;
+  const double first_tile_per_kib = two_passes ? 0.125 : 0.07;
+  const double other_tiles_per_kib = kernel.cost * (stays_in_l2 && !two_passes ? 0.048 : 0.078);
+
+  const std::int64_t tiles = ceil_div<std::int64_t>(problem.points(), kernel.tile_points);
+  const auto other_tiles = static_cast<double>(ceil_div<std::int64_t>(tiles, card.sm_count) - 1);
+  return start + kernel.tile_bytes() / 1024.0 * (first_tile_per_kib + other_tiles * other_tiles_per_kib);
 }
 
 }  // namespace cufft_bench

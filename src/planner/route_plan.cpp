@@ -145,8 +145,8 @@ std::unique_ptr<Plan> plan_best_route(const Problem& problem, Features features)
       continue;
     }
   }
-  throw Unsupported(fmt::format("too long: the limit is 2^{}, or 2^27 on a card with little shared memory",
-                                max_log2_length));
+  throw Unsupported(
+      fmt::format("too long: the limit is 2^{}, or 2^27 on a card with little shared memory", max_log2_length));
 }
 
 }  // namespace cufft_bench

@@ -15,8 +15,6 @@ using Chain = std::vector<const Kernel*>;
 // Enough for a launch's start and end not to matter.
 constexpr std::int64_t scratch_target_bytes = std::int64_t{512} << 20;
 
-std::int64_t tile_bytes(const Kernel& kernel) { return kernel.tile_points * bytes_per_point(kernel.precision); }
-
 std::int64_t group_tiles(const Kernel& kernel) {
   return std::int64_t{kernel.length} * kernel.columns / kernel.tile_points;
 }
@@ -25,7 +23,7 @@ bool fits(const Kernel& kernel, const CardLimits& card) {
   constexpr int static_shared_bytes = 16;
   if (kernel.shared_bytes + static_shared_bytes > card.shared_bytes_per_block) return false;
   // A large L2 is two halves that copy each other's lines, and the input and output stream through it too.
-  if (kernel.family == Family::fused) return group_tiles(kernel) * tile_bytes(kernel) <= card.l2_bytes / 3;
+  if (kernel.family == Family::fused) return group_tiles(kernel) * kernel.tile_bytes() <= card.l2_bytes / 3;
   return kernel.family != Family::cluster || card.has_clusters;
 }
 
@@ -49,8 +47,8 @@ void extend(Chain& chain, std::int64_t done, std::int64_t length, const Chain& k
 // The second pass trails by a group, and by the first pass's tiles that are in flight. Less makes it wait; more
 // lets its input fall out of L2.
 Schedule schedule_for(const Kernel& kernel, std::int64_t points, bool needs_ring, const CardLimits& card) {
-  const auto in_flight = static_cast<int>(std::min<std::int64_t>(card.sm_count * blocks_per_sm(kernel, card) / 2,
-                                                                 card.l2_bytes / 6 / tile_bytes(kernel)));
+  const int in_flight =
+      std::min(card.sm_count * blocks_per_sm(kernel, card) / 2, card.l2_bytes / 6 / kernel.tile_bytes());
   Schedule schedule{.tiles = static_cast<int>(points / kernel.tile_points),
                     .log2_group_tiles = log2_of(group_tiles(kernel))};
   schedule.lag = std::min(schedule.tiles, schedule.group_tiles() + in_flight);
