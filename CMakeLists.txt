@@ -47,18 +47,27 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wno-psa
 
 add_library(cufft_bench_lib STATIC
   src/core/memory.cpp src/core/parse.cpp src/core/problem.cpp src/core/sweep.cpp
-  src/cuda/card.cpp src/cuda/check.cpp src/cuda/monitor.cpp src/cuda/owners.cpp
+  src/cuda/card.cpp src/cuda/check.cpp src/cuda/driver.cpp src/cuda/monitor.cpp src/cuda/owners.cpp
   src/kernels/cluster.cu src/kernels/fused.cu src/kernels/kernel.cpp src/kernels/pass.cu src/kernels/rows.cu
   src/planner/estimate.cpp src/planner/route_plan.cpp src/planner/routes.cpp
   src/backends/backend.cpp
-  src/measure/buffers.cpp src/measure/cpu_device.cpp src/measure/cuda_device.cpp src/measure/cuda_timer.cpp
-  src/measure/data_kernels.cu src/measure/gate.cu src/measure/measurer.cpp src/measure/reference.cpp
-  src/measure/sampler.cpp src/measure/verify.cpp)
+  src/measure/buffers.cpp src/measure/ceiling_kernels.cu src/measure/ceilings.cpp src/measure/cpu_device.cpp
+  src/measure/cuda_device.cpp src/measure/cuda_timer.cpp src/measure/data_kernels.cu src/measure/energy.cpp
+  src/measure/gate.cu src/measure/measurer.cpp src/measure/reference.cpp src/measure/sampler.cpp
+  src/measure/verify.cpp)
+find_path(VKFFT_INCLUDE_DIR vkFFT.h PATH_SUFFIXES vkFFT DOC "The folder of vkFFT.h, for the optional back end vkfft")
+if(VKFFT_INCLUDE_DIR AND TARGET CUDA::nvrtc)
+  set(vkfft_if_found vkfft.cpp)
+  target_include_directories(cufft_bench_lib SYSTEM PRIVATE "${VKFFT_INCLUDE_DIR}")
+  # Not the target CUDA::nvrtc, which some versions of CMake make depend on the driver.
+  target_link_libraries(cufft_bench_lib PRIVATE "${CUDA_nvrtc_LIBRARY}")
+endif()
 add_backends(cufft_bench_lib
   cufft.cpp
   radix2.cu
   tuned.cpp
   tuned_plain.cpp
+  ${vkfft_if_found}
   fftw.cpp
   radix2_host.cpp)
 target_include_directories(cufft_bench_lib PUBLIC src)

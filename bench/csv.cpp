@@ -10,11 +10,24 @@
 namespace cufft_bench {
 namespace {
 
-constexpr std::array columns{"name",       "iterations",       "real_time",        "cpu_time",
-                             "time_unit",  "bytes_per_second", "items_per_second", "label",
-                             "error_occurred", "error_message", "status",           "gflops",
-                             "copy_ratio", "rel_error",        "noise",            "plan_ms",
-                             "workspace_bytes"};
+constexpr std::array columns{"name",
+                             "iterations",
+                             "real_time",
+                             "cpu_time",
+                             "time_unit",
+                             "bytes_per_second",
+                             "items_per_second",
+                             "label",
+                             "error_occurred",
+                             "error_message",
+                             "status",
+                             "gflops",
+                             "copy_ratio",
+                             "rel_error",
+                             "noise",
+                             "plan_ms",
+                             "workspace_bytes",
+                             "joules_per_transform"};
 
 }  // namespace
 

@@ -50,7 +50,8 @@ class Driver final : public benchmark::BenchmarkReporter {
 
     // The library divides by the iterations, which gives back our median. A huge time ends a failed case's trials.
     const Measurement& result = own.entries.back();
-    state.SetIterationTime(result.status == Status::ok ? result.seconds * static_cast<double>(samples * per_sample) : 1e9);
+    state.SetIterationTime(result.status == Status::ok ? result.seconds * static_cast<double>(samples * per_sample)
+                                                       : 1e9);
     if (live && result.status != Status::ok && !device_.usable()) lost_case_ = index;
   }
 
@@ -69,7 +70,8 @@ class Driver final : public benchmark::BenchmarkReporter {
     const auto index = static_cast<std::size_t>(runs.front().family_index);
     const std::vector<Measurement> entries = std::move(states_[index].entries);
     const auto repetitions = std::span(entries).last(pending_.front().repetitions);
-    if (lost_case_.value_or(index) == index) report_.add(repetitions, case_rows(cases_[index].problem, repetitions, pending_));
+    if (lost_case_.value_or(index) == index)
+      report_.add(repetitions, case_rows(cases_[index].problem, repetitions, pending_));
     pending_.clear();
   }
 
@@ -108,8 +110,7 @@ void initialise_library(const std::string& program, const Options& options) {
   // Without a time to reach, one trial is enough: we choose how many samples it holds.
   const double min_seconds = std::max(options.min_seconds.value_or(0), 1e-12);
   std::vector<std::string> flags{
-      program,
-      fmt::format("--benchmark_min_time={}{}", min_seconds, wants_time_suffix<benchmark::State> ? "s" : ""),
+      program, fmt::format("--benchmark_min_time={}{}", min_seconds, wants_time_suffix<benchmark::State> ? "s" : ""),
       fmt::format("--benchmark_repetitions={}", options.repetitions),
       // We carry these out ourselves, also where the environment sets them.
       "--benchmark_filter=.", "--benchmark_out=", "--benchmark_format=console", "--benchmark_out_format=json",

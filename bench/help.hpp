@@ -13,7 +13,7 @@ Cases (each flag replaces one axis of the sweep)
   --sizes=512,1000,2^20     lengths; 256..4096 is every power of two between. Default: 2..2^24
   --batches=1,64            batch counts. Default: 1, 16, 256, 4096 below 1 GiB, and the batch for 1 GiB
   --bytes=1GiB              instead of --batches: the largest batch whose input fits
-  --backends=cufft,tuned    cufft, radix2, tuned (the default three), and vkfft if built; on the CPU fftw, radix2
+  --backends=cufft,tuned    cufft, radix2 and tuned by default; tuned_plain; vkfft if built. On the CPU: fftw, radix2
   --precisions=f32,f64      the first value is the default, here and in the next four
   --directions=fwd,inv
   --placements=out,in       out of place, in place
@@ -26,6 +26,7 @@ Method
                             stream  up to 100 launches back to back and one wait, per execution
                             host    one execution as a caller who waits for it sees it
   --cache=hot               cold empties L2 before each sample (with device and host timing)
+  --energy                  also joules per transform, from NVML; about a second more for each case
 
 Google Benchmark's flags keep their meaning. The most useful:
   --benchmark_filter=REGEX  unanchored: C2C/16 also matches 16384, and C2C/16/ does not

@@ -15,7 +15,7 @@ void save_and_exit_on_interrupt(std::function<void()> save) {
   sigemptyset(&watched);
   sigaddset(&watched, SIGINT);
   sigaddset(&watched, SIGTERM);
-  struct sigaction hangup {};
+  struct sigaction hangup{};
   sigaction(SIGHUP, nullptr, &hangup);
   if (hangup.sa_handler != SIG_IGN) sigaddset(&watched, SIGHUP);  // nohup keeps its meaning
   pthread_sigmask(SIG_BLOCK, &watched, nullptr);

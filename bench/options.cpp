@@ -139,9 +139,14 @@ void read_method(Flags& flags, Method& method) {
   flags.read("timing", [&](const std::string& value) { method.timing = only(parse_words<Timing>(value)); });
   flags.read("cache", [&](const std::string& value) { method.cache = only(parse_words<Cache>(value)); });
   if (method.cache == Cache::cold && method.times_many_executions()) {
-    throw UsageError(fmt::format("--cache=cold cannot empty L2 between the executions of --timing={}; "
-                                 "use --timing=device or host",
-                                 word(method.timing)));
+    throw UsageError(
+        fmt::format("--cache=cold cannot empty L2 between the executions of --timing={}; "
+                    "use --timing=device or host",
+                    word(method.timing)));
+  }
+  method.energy = flags.is_set("energy");
+  if (method.cache == Cache::cold && method.energy) {
+    throw UsageError("--energy runs executions back to back, with no cold cache between them; use --cache=hot");
   }
 }
 

@@ -69,8 +69,8 @@ OutputFile::OutputFile(const fs::path& path) : target_(path) {
       const Draft trial(target_);
     }
   } catch (const std::system_error& error) {
-    throw UsageError(
-        fmt::format("--benchmark_out: cannot write {}: {}; choose another path", path.string(), error.code().message()));
+    throw UsageError(fmt::format("--benchmark_out: cannot write {}: {}; choose another path", path.string(),
+                                 error.code().message()));
   }
 }
 

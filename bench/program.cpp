@@ -10,6 +10,7 @@
 #include "bench/registry.hpp"
 #include "build_info.hpp"
 #include "core/errors.hpp"
+#include "measure/ceilings.hpp"
 
 namespace cufft_bench {
 namespace {
@@ -18,11 +19,13 @@ int measure(const Options& options, std::span<const Case> cases, std::span<const
   const auto report = std::make_shared<Report>(options, cases);
   save_and_exit_on_interrupt([report] { report->finish(); });
 
-  const bool on_cpu = options.device == DeviceKind::cpu;
-  const auto device = on_cpu ? make_cpu_device() : make_cuda_device(options.ordinal);
+  const auto device = options.device == DeviceKind::cpu ? make_cpu_device() : make_cuda_device(options.ordinal);
+  if (options.method.energy && !device->joules()) {
+    std::cerr << "cufft_bench: --energy: NVML or its energy counter is missing for this device; measuring time only\n";
+  }
   try {
-    const Bandwidth copy = measure_bandwidth(*device, std::size_t{1} << (on_cpu ? 26 : 30));
-    run_cases(options, cases, *device, our_context(options, *device, copy, command_line), *report);
+    const Facts ceilings = measure_ceilings(*device, options.device, options.method.timing);
+    run_cases(options, cases, *device, our_context(options, *device, ceilings, command_line), *report);
   } catch (const std::exception& error) {
     std::cerr << "cufft_bench: " << error.what() << '\n';
   }

@@ -13,7 +13,8 @@ void Progress::show(std::size_t done, std::string_view running) const {
   if (!on_terminal_) return;
   std::string line = fmt::format("[{}/{}]", done + 1, total_);
   if (done > 0) {
-    const auto left = static_cast<long>(elapsed_.seconds() * static_cast<double>(total_ - done) / static_cast<double>(done));
+    const auto left =
+        static_cast<long>(elapsed_.seconds() * static_cast<double>(total_ - done) / static_cast<double>(done));
     line += fmt::format(" about {}:{:02} left,", left / 60, left % 60);
   }
   clear();

@@ -46,8 +46,8 @@ void Report::add(std::span<const Measurement> repetitions, std::vector<Json> row
   ++done_;
   measured_ += rows.front().at("status") == "ok" ? 1 : 0;
   faults_ += cases_if_any([](const Measurement& one) { return is_fault(one.status); });
-  throttled_ +=
-      cases_if_any([](const Measurement& one) { return one.conditions.throttling && !one.conditions.throttling->empty(); });
+  throttled_ += cases_if_any(
+      [](const Measurement& one) { return one.conditions.throttling && !one.conditions.throttling->empty(); });
   shared_ += cases_if_any([](const Measurement& one) { return one.conditions.other_processes > 0; });
   ungated_ += cases_if_any([](const Measurement& one) { return one.ungated_samples > min_samples / 2; });
 

@@ -42,6 +42,10 @@ Json library_keys(const Run& run) {
   return row;
 }
 
+void add_facts(Json& context, const Facts& facts) {
+  for (const auto& [key, value] : facts) context[key] = std::visit([](const auto& fact) { return Json(fact); }, value);
+}
+
 void mark_error(Json& row, const Measurement& failure) {
   row["iterations"] = 0;
   row["real_time"] = 0.0;
@@ -60,6 +64,7 @@ void add_metrics(Json& row, const Problem& problem, const Measurement& measureme
   row["rel_error"] = measurement.rel_error;
   row["plan_ms"] = measurement.plan_seconds * 1e3;
   row["workspace_bytes"] = measurement.workspace_bytes;
+  if (measurement.joules) row["joules_per_transform"] = *measurement.joules / static_cast<double>(problem.batch);
 }
 
 void add_samples(Json& row, const Measurement& measurement, double units_per_second) {
@@ -85,16 +90,16 @@ Json library_context(const benchmark::BenchmarkReporter::Context& context) {
   return document.at("context");
 }
 
-Json our_context(const Options& options, const Device& device, const Bandwidth& copy,
+Json our_context(const Options& options, const Device& device, const Facts& ceilings,
                  std::span<const std::string> command_line) {
   Json context{{"schema_version", "1"}, {"complete", false}, {"device", word(options.device)}};
-  for (const auto& [key, value] : device.facts()) {
-    std::visit([&context, &name = key](const auto& fact) { context[name] = fact; }, value);
+  add_facts(context, device.facts());
+  add_facts(context, ceilings);
+  for (const Backend& backend : options.backends) {
+    if (!backend.version.empty()) context[fmt::format("{}_version", backend.name)] = backend.version;
   }
   context.update({{"timing", word(options.method.timing)},
                   {"cache", word(options.method.cache)},
-                  {"copy_bytes", copy.bytes},
-                  {"copy_bytes_per_second", copy.bytes_per_second},
                   {"version", build_info::version},
                   {"commit", build_info::commit},
                   {"host_compiler", build_info::host_compiler},

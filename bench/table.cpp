@@ -67,7 +67,8 @@ std::string Table::line(const Json& row) {
   if (!row.contains("gflops")) return columns(name + suffix, name_width_, time_cell, "", "", "", "", "");
 
   const auto backend_at = name.rfind('/') + 1;
-  const std::string peer_key = fmt::format("{}{}{}", name.substr(0, backend_at), suffix, row.value("repetition_index", 0));
+  const std::string peer_key =
+      fmt::format("{}{}{}", name.substr(0, backend_at), suffix, row.value("repetition_index", 0));
   if (name.substr(backend_at) == library_) library_times_[peer_key] = time;
   const auto peer = library_times_.find(peer_key);
   return columns(name + suffix, name_width_, time_cell, figure(row.at("gflops")),

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -41,6 +42,8 @@ struct Backend {
   bool runs_by_default = true;
   // Throws Unsupported or OutOfMemory where the case is to be skipped.
   std::function<std::unique_ptr<Plan>(const Problem&)> plan;
+  // Of an optional library. A result's context has it as NAME_version.
+  std::string version{};
 };
 
 // A Backend::plan for a plan class that is a template over float and double.

@@ -68,8 +68,6 @@ class FftwPlan final : public Plan {
 
 }  // namespace
 
-Backend fftw_backend() {
-  return {.name = "fftw", .device = DeviceKind::cpu, .plan = plan_in_precision<FftwPlan>};
-}
+Backend fftw_backend() { return {.name = "fftw", .device = DeviceKind::cpu, .plan = plan_in_precision<FftwPlan>}; }
 
 }  // namespace cufft_bench

@@ -63,4 +63,10 @@ std::optional<int> Monitor::other_processes() const {
   return std::max(static_cast<int>(count) - 1, 0);
 }
 
+std::optional<double> Monitor::joules() const {
+  unsigned long long millijoules = 0;
+  if (!call("nvmlDeviceGetTotalEnergyConsumption", card_, &millijoules)) return std::nullopt;
+  return static_cast<double>(millijoules) * 1e-3;
+}
+
 }  // namespace cufft_bench::cuda

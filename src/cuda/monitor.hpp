@@ -1,4 +1,4 @@
-// Reads a card's clock, throttling and other users from NVML. It changes nothing.
+// Reads a card's clock, throttling, energy and other users from NVML. It changes nothing.
 #pragma once
 
 #include <optional>
@@ -20,6 +20,8 @@ class Monitor {
   [[nodiscard]] std::optional<int> sm_clock_mhz() const;
   [[nodiscard]] std::optional<std::vector<std::string>> throttling() const;
   [[nodiscard]] std::optional<int> other_processes() const;
+  // Of the whole board, since the driver was loaded.
+  [[nodiscard]] std::optional<double> joules() const;
 
  private:
   template <class... Arguments>

@@ -20,8 +20,12 @@ void* Buffers::output(std::int64_t execution) const {
   return static_cast<std::byte*>(output_.get()) + execution * pitch_;
 }
 
+void Buffers::execute_each(const Operation& operation) const {
+  for (std::int64_t execution = 0; execution < executions_; ++execution) operation(input(execution), output(execution));
+}
+
 void Buffers::restore() {
-  if (!problem_.in_place()) return;
+  if (!need_restoring()) return;
   for (std::int64_t execution = 0; execution < executions_; ++execution) {
     device_.fill_input(output(execution), problem_);
   }

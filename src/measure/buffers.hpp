@@ -3,10 +3,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 
 #include "measure/device.hpp"
 
 namespace cufft_bench {
+
+using Operation = std::function<void(const void* input, void* output)>;
 
 // Out of place, all executions share one input and one output. In place, each has its own buffer: an unnormalised
 // transform repeated on its own output overflows within some twenty runs.
@@ -18,6 +21,9 @@ class Buffers {
   [[nodiscard]] const void* input(std::int64_t execution) const;
   [[nodiscard]] void* output(std::int64_t execution) const;
 
+  void execute_each(const Operation& operation) const;
+
+  [[nodiscard]] bool need_restoring() const { return problem_.in_place(); }
   // Refills the inputs that executions overwrite.
   void restore();
   // Makes sure that no earlier result is left to be mistaken for the next one.

@@ -50,6 +50,7 @@ class CpuDevice final : public Device {
     return {{"device_name", processor_name()}, {"fftw_version", std::string(fftw_version)}};
   }
   [[nodiscard]] Conditions conditions() const override { return {}; }
+  [[nodiscard]] std::optional<double> joules() const override { return std::nullopt; }
   [[nodiscard]] bool usable() const override { return true; }
   [[nodiscard]] StreamHandle stream() const override { return nullptr; }
   void synchronize() override {}

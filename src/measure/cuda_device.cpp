@@ -79,6 +79,7 @@ class CudaDevice final : public Device {
     return {monitor_.sm_clock_mhz(), monitor_.throttling(), monitor_.other_processes()};
   }
 
+  [[nodiscard]] std::optional<double> joules() const override { return monitor_.joules(); }
   [[nodiscard]] bool usable() const override { return cudaDeviceSynchronize() == cudaSuccess; }
   [[nodiscard]] StreamHandle stream() const override { return stream_.get(); }
   void synchronize() override { CUDA_CHECK(cudaStreamSynchronize(stream())); }

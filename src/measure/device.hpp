@@ -28,7 +28,7 @@ struct Reading {
 using Timer = std::function<Reading()>;
 
 // Keys and values for a result's context.
-using Facts = std::vector<std::pair<std::string, std::variant<std::string, std::int64_t, bool>>>;
+using Facts = std::vector<std::pair<std::string, std::variant<std::string, std::int64_t, double, bool>>>;
 
 class Device {
  public:
@@ -39,6 +39,8 @@ class Device {
 
   [[nodiscard]] virtual Facts facts() const = 0;
   [[nodiscard]] virtual Conditions conditions() const = 0;
+  // The energy used since some moment in the past, where there is a counter. Any thread may ask.
+  [[nodiscard]] virtual std::optional<double> joules() const = 0;
   // False after an error that the device cannot recover from.
   [[nodiscard]] virtual bool usable() const = 0;
 

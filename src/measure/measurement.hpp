@@ -38,6 +38,7 @@ struct Measurement {
   double plan_seconds = 0;
   double rel_error = 0;
   std::size_t workspace_bytes = 0;
+  std::optional<double> joules;
   // Samples that `device` or `graph` timing could not shield from the host's launch delay.
   std::int64_t ungated_samples = 0;
   Conditions conditions;

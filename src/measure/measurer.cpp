@@ -3,20 +3,11 @@
 #include <new>
 
 #include "core/errors.hpp"
+#include "measure/energy.hpp"
 #include "measure/stopwatch.hpp"
 #include "measure/verify.hpp"
 
 namespace cufft_bench {
-namespace {
-
-double time_copy(Device& device, const Method& method, Buffers& buffers, std::size_t bytes) {
-  Sampler sampler(device, method, buffers, [&](const void* input, void* output) { device.copy(input, output, bytes); });
-  std::vector<double> samples(sampler.default_samples());
-  for (double& seconds : samples) seconds = sampler.sample().seconds;
-  return summarise(std::move(samples)).median;
-}
-
-}  // namespace
 
 // The buffers come first, so that a case too large is refused before a planner spends minutes on it.
 Measurer::Current::Current(Device& device, const Method& method, const Backend& backend, const Problem& problem)
@@ -26,9 +17,10 @@ Measurer::Current::Current(Device& device, const Method& method, const Backend& 
   plan = backend.plan(problem);
   device.synchronize();
   plan_seconds = planning.seconds();
-  sampler = std::make_unique<Sampler>(
-      device, method, buffers,
-      [this, stream = device.stream()](const void* input, void* output) { plan->execute(input, output, stream); });
+  operation = [this, stream = device.stream()](const void* input, void* output) {
+    plan->execute(input, output, stream);
+  };
+  sampler = std::make_unique<Sampler>(device, method, buffers, operation);
 }
 
 template <class Step>
@@ -68,9 +60,7 @@ void Measurer::begin(const Backend& backend, const Problem& problem) {
   attempt([&] { current_ = std::make_unique<Current>(device_, method_, backend, problem); });
 }
 
-std::int64_t Measurer::default_samples() const {
-  return current_ ? current_->sampler->default_samples() : min_samples;
-}
+std::int64_t Measurer::default_samples() const { return current_ ? current_->sampler->default_samples() : min_samples; }
 
 void Measurer::take_samples(std::int64_t count) {
   attempt([&] {
@@ -91,7 +81,11 @@ Measurement Measurer::finish() {
     current_->sampler->sample();
     if (reference_.empty()) reference_ = reference_output(problem_);
     result_.rel_error = verify(device_, problem_, reference_, buffers.output(buffers.executions() - 1));
-    if (!copy_seconds_) copy_seconds_ = time_copy(device_, method_, buffers, problem_.input_bytes());
+    if (!copy_seconds_) {
+      copy_seconds_ = median_seconds(device_, method_, buffers, [this](const void* from, void* to) {
+        device_.copy(from, to, problem_.input_bytes());
+      });
+    }
 
     Summary summary = summarise(std::move(samples_));
     result_.seconds = summary.median;
@@ -100,6 +94,7 @@ Measurement Measurer::finish() {
     result_.copy_seconds = *copy_seconds_;
     result_.plan_seconds = current_->plan_seconds;
     result_.workspace_bytes = current_->plan->workspace_bytes();
+    if (method_.energy) result_.joules = joules_per_execution(device_, buffers, current_->operation, summary.median);
   });
   return result_;
 }
@@ -108,19 +103,6 @@ Measurement Measurer::measure(const Backend& backend, const Problem& problem) {
   begin(backend, problem);
   take_samples(default_samples());
   return finish();
-}
-
-Bandwidth measure_bandwidth(Device& device, std::size_t bytes) {
-  constexpr std::size_t smallest = 1 << 20;
-  for (;; bytes /= 2) {
-    try {
-      const Problem problem{.length = static_cast<std::int64_t>(bytes) / bytes_per_point(Precision::f32)};
-      Buffers buffers(device, problem, 1);
-      return {bytes, problem.moved_bytes() / time_copy(device, {}, buffers, bytes)};
-    } catch (const OutOfMemory&) {
-      if (bytes <= smallest) throw;
-    }
-  }
 }
 
 }  // namespace cufft_bench

@@ -34,6 +34,7 @@ class Measurer {
     Buffers buffers;
     double plan_seconds = 0;
     std::unique_ptr<Plan> plan;
+    Operation operation;
     std::unique_ptr<Sampler> sampler;
   };
 
@@ -51,13 +52,5 @@ class Measurer {
   std::vector<double> samples_;
   Measurement result_;
 };
-
-struct Bandwidth {
-  std::size_t bytes = 0;
-  double bytes_per_second = 0;  // read plus written
-};
-
-// Of a copy of `bytes`, or of the largest half, quarter... that fits.
-Bandwidth measure_bandwidth(Device& device, std::size_t bytes);
 
 }  // namespace cufft_bench

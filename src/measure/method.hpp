@@ -19,6 +19,7 @@ constexpr std::array<std::string_view, 2> words_for(Cache /*tag*/) { return {"ho
 struct Method {
   Timing timing = Timing::device;
   Cache cache = Cache::hot;
+  bool energy = false;
 
   [[nodiscard]] bool times_many_executions() const { return timing == Timing::graph || timing == Timing::stream; }
 

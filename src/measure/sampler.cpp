@@ -27,11 +27,7 @@ Sampler::Sampler(Device& device, const Method& method, Buffers& buffers, const O
   operation(buffers.input(0), buffers.output(0));
   device.synchronize();
 
-  timer_ = device.make_timer(method.timing, [&buffers, operation] {
-    for (std::int64_t execution = 0; execution < buffers.executions(); ++execution) {
-      operation(buffers.input(execution), buffers.output(execution));
-    }
-  });
+  timer_ = device.make_timer(method.timing, [&buffers, operation] { buffers.execute_each(operation); });
 
   const Stopwatch warm_up;
   double taken = 0;
@@ -58,6 +54,13 @@ Summary summarise(std::vector<double> samples) {
   summary.median = quantile(samples, 0.5);
   summary.noise = (quantile(samples, 0.75) - quantile(samples, 0.25)) / summary.median;
   return summary;
+}
+
+double median_seconds(Device& device, const Method& method, Buffers& buffers, const Operation& operation) {
+  Sampler sampler(device, method, buffers, operation);
+  std::vector<double> samples(sampler.default_samples());
+  for (double& seconds : samples) seconds = sampler.sample().seconds;
+  return summarise(std::move(samples)).median;
 }
 
 }  // namespace cufft_bench

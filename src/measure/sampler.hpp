@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <vector>
 
 #include "measure/buffers.hpp"
@@ -11,8 +10,6 @@ namespace cufft_bench {
 
 // Fewer would not make a median worth the name.
 inline constexpr std::int64_t min_samples = 9;
-
-using Operation = std::function<void(const void* input, void* output)>;
 
 class Sampler {
  public:
@@ -40,5 +37,8 @@ struct Summary {
 };
 
 Summary summarise(std::vector<double> samples);
+
+// Of the default number of samples.
+double median_seconds(Device& device, const Method& method, Buffers& buffers, const Operation& operation);
 
 }  // namespace cufft_bench

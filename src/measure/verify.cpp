@@ -30,8 +30,8 @@ double relative_error(Device& device, std::span<const Comb> reference, const Com
 }  // namespace
 
 double error_tolerance(const Problem& problem) {
-  const double epsilon =
-      with_real_type(problem.precision, []<class Real>(Real) -> double { return std::numeric_limits<Real>::epsilon(); });
+  const double epsilon = with_real_type(
+      problem.precision, []<class Real>(Real) -> double { return std::numeric_limits<Real>::epsilon(); });
   return epsilon * (4 + 2 * std::log2(static_cast<double>(problem.length)));
 }
 
