@@ -1,0 +1,53 @@
+// Tests that run on a device, and report themselves as skipped where it is absent.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "core/errors.hpp"
+#include "measure/measurer.hpp"
+
+namespace cufft_bench {
+
+class DeviceFixture : public testing::Test {
+ protected:
+  void open(DeviceKind kind) {
+    try {
+      device = kind == DeviceKind::cpu ? make_cpu_device() : make_cuda_device(0);
+    } catch (const UsageError& error) {
+      GTEST_SKIP() << error.what();
+    }
+  }
+
+  // With the fewest samples, since tests time nothing.
+  Measurement measure(const Backend& backend, const Problem& problem, const Method& method = {}) {
+    Measurer measurer(*device, method);
+    measurer.begin(backend, problem);
+    measurer.take_samples(1);
+    return measurer.finish();
+  }
+
+  std::unique_ptr<Device> device;
+};
+
+class OnEachDevice : public DeviceFixture, public testing::WithParamInterface<DeviceKind> {
+ protected:
+  void SetUp() override { open(GetParam()); }
+};
+
+inline Backend find_backend(const std::vector<Backend>& backends, DeviceKind kind, std::string_view name) {
+  const auto found =
+      std::ranges::find_if(backends, [&](const Backend& one) { return one.device == kind && one.name == name; });
+  if (found == backends.end()) throw std::out_of_range(std::string(name));
+  return *found;
+}
+
+inline std::string device_name(const testing::TestParamInfo<DeviceKind>& info) { return std::string(word(info.param)); }
+
+inline testing::AssertionResult is_ok(const Measurement& result) {
+  if (result.status == Status::ok) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << word(result.status) << ": " << result.reason;
+}
+
+}  // namespace cufft_bench

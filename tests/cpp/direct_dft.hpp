@@ -1,0 +1,53 @@
+// The definition of the DFT, which shares nothing with the code under test.
+#pragma once
+
+#include <cmath>
+#include <complex>
+#include <limits>
+#include <numbers>
+#include <random>
+#include <vector>
+
+#include "fftmath/complex.hpp"
+
+namespace cufft_bench {
+
+using Exact = std::complex<long double>;
+
+template <class Real>
+std::vector<Complex<Real>> random_points(std::size_t count) {
+  std::mt19937_64 generator(count);
+  std::uniform_real_distribution<Real> uniform(-1, 1);
+  std::vector<Complex<Real>> points(count);
+  for (auto& point : points) point = {uniform(generator), uniform(generator)};
+  return points;
+}
+
+// The forward transform at any frequency, in bins, of `length` points that lie `stride` apart.
+template <class Real>
+Exact direct_bin(const Complex<Real>* signal, std::int64_t length, long double bin, std::int64_t stride = 1) {
+  Exact sum;
+  for (std::int64_t j = 0; j < length; ++j) {
+    const long double turns = std::fmod(bin * j, static_cast<long double>(length)) / length;
+    sum += Exact(signal[j * stride].re, signal[j * stride].im) *
+           std::polar(1.0L, -2 * std::numbers::pi_v<long double> * turns);
+  }
+  return sum;
+}
+
+// The relative L2 error of the values added, in units of their type's epsilon.
+template <class Real>
+class ErrorInEpsilons {
+ public:
+  void add(Complex<Real> actual, Exact expected) {
+    error_ += std::norm(Exact(actual.re, actual.im) - expected);
+    energy_ += std::norm(expected);
+  }
+  [[nodiscard]] long double value() const { return std::sqrt(error_ / energy_) / std::numeric_limits<Real>::epsilon(); }
+
+ private:
+  long double error_ = 0;
+  long double energy_ = 0;
+};
+
+}  // namespace cufft_bench

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstddef>
+
+#include "backends/backend.hpp"
+
+namespace cufft_bench {
+
+// Compares two buffers on the card, after the stream's earlier work. `bytes` is a multiple of 8.
+bool same_bits(const void* one, const void* other, std::size_t bytes, StreamHandle stream);
+
+}  // namespace cufft_bench

@@ -1,0 +1,65 @@
+// The planner's own choices on the GPU, at every length and at the extremes.
+#include "device_fixture.hpp"
+
+namespace cufft_bench {
+namespace {
+
+class Tuned : public DeviceFixture {
+ protected:
+  void SetUp() override { open(DeviceKind::cuda); }
+
+  static Backend backend(std::string_view name) { return find_backend(all_backends(), DeviceKind::cuda, name); }
+
+  // One Measurer shares the problem's reference among the back ends.
+  std::vector<Measurement> measure_each(std::initializer_list<std::string_view> names, const Problem& problem) {
+    Measurer measurer(*device, {});
+    std::vector<Measurement> results;
+    for (const std::string_view name : names) {
+      measurer.begin(backend(name), problem);
+      measurer.take_samples(1);
+      results.push_back(measurer.finish());
+    }
+    return results;
+  }
+
+  void expect_right_if_it_fits(std::initializer_list<std::string_view> names, const Problem& problem) {
+    for (const Measurement& result : measure_each(names, problem)) {
+      if (result.status == Status::out_of_memory) GTEST_SKIP() << result.reason;
+      EXPECT_TRUE(is_ok(result)) << case_name(problem, "");
+    }
+  }
+};
+
+TEST_F(Tuned, ErrorIsWithinTwiceCufftsAtEveryLength) {
+  for (const Precision precision : {Precision::f32, Precision::f64}) {
+    for (std::int64_t length = 2; length <= 1 << 24; length *= 2) {
+      const Problem problem{length, std::max<std::int64_t>((1 << 22) / length, 1), precision};
+      SCOPED_TRACE(case_name(problem, ""));
+      const auto results = measure_each({"cufft", "tuned", "tuned_plain"}, problem);
+      for (const Measurement& result : results) {
+        ASSERT_TRUE(is_ok(result));
+        EXPECT_LE(result.rel_error, 2 * results.front().rel_error);
+      }
+    }
+  }
+}
+
+TEST_F(Tuned, InPlaceTheLastShareOfTheBatchMayBeSmaller) {
+  for (const int log2_length : {22, 24, 25}) {
+    const std::int64_t share = 1 << (26 - log2_length);
+    expect_right_if_it_fits({"tuned", "tuned_plain"},
+                            {1 << log2_length, share + 1, Precision::f32, Direction::inverse, Placement::in_place});
+  }
+}
+
+// A length for each kernel family.
+TEST_F(Tuned, MoreThanTwoToThe31PointsInABatch) {
+  for (const int log2_length : {3, 11, 15, 19, 23}) {
+    const Problem problem{1 << log2_length, (std::int64_t{1} << (31 - log2_length)) + 3};
+    expect_right_if_it_fits({"tuned"}, problem);
+  }
+  expect_right_if_it_fits({"cufft", "radix2"}, {16, (1 << 27) + 3});
+}
+
+}  // namespace
+}  // namespace cufft_bench
