@@ -9,18 +9,21 @@ FALSE_DISCOVERY_RATE = 0.01
 MAX_RUNS_ADVISED = 100
 
 # The allowances: standard deviations between runs. On a GPU the first holds up to its time, the second from its own.
-GPU_SECONDS = (10e-6, 100e-6)
-GPU_ALLOWANCES = (0.03, 0.01)
+# The gaps between launches differ from process to process, so a chain of short kernels is the noisiest case.
+GPU_SECONDS = (30e-6, 300e-6)
+GPU_ALLOWANCES = (0.04, 0.01)
 CPU_ALLOWANCE = 0.05
 PLAN_ALLOWANCE = 0.25
 
 # Runs that follow each other agree better than nights do, and event timing can make them agree exactly.
 _LEAST_SHARE_OF_ALLOWANCE = 1 / 3
+_SHARE_WITHOUT_PEERS = 1 / 2
 _BORROWED_DEGREES = 6
 _FEWEST_PEERS = 8
 _UNLIKE_PEERS_LEVEL = 0.999
 _FEWEST_RUNS_TO_DROP_ONE = 4
 _OUTLIER_GAP = 5
+_FARTHEST_ALLOWANCES = 2.5
 
 Numbers = NDArray[np.float64]
 
@@ -32,7 +35,8 @@ def default_allowance(seconds: Numbers, on_cpu: bool) -> Numbers:
 
 
 def weigh(base: pd.DataFrame, new: pd.DataFrame, allowance: "pd.Series[float]") -> pd.DataFrame:
-    """For each case in `allowance`: is it `slower` or `faster` than noise explains, and the `runs_needed` to tell.
+    """For each case in `allowance`: its `base` and `new` levels, whether it is `slower` or `faster` than noise
+    explains, and the `runs_needed` to tell.
 
     A side has a row for each case and run, with name, value, standard_error and observations.
     """
@@ -49,6 +53,8 @@ def weigh(base: pd.DataFrame, new: pd.DataFrame, allowance: "pd.Series[float]") 
     # Each direction has its own family, so that many gains don't lower the bar for a loss.
     return pd.DataFrame(
         {
+            "base": before["level"],
+            "new": after["level"],
             "slower": discovered(score),
             "faster": discovered(-score),
             "runs_needed": np.maximum(needed, np.minimum(before["runs"], after["runs"]) + 1),
@@ -59,10 +65,15 @@ def weigh(base: pd.DataFrame, new: pd.DataFrame, allowance: "pd.Series[float]") 
 
 def _summarise(side: pd.DataFrame, allowance: "pd.Series[float]") -> pd.DataFrame:
     side = side.assign(log=np.log(side["value"]), within=side["standard_error"] ** 2)
-    cases = side[~_is_outlier(side, allowance)].groupby("name")
+    side = side[~_is_outlier(side, allowance)]
+    # Processes fall into a fast and a slow group, between which a median jumps. A clipped mean is steady and robust.
+    reach = _FARTHEST_ALLOWANCES * side["name"].map(allowance)
+    offset = np.log(side["value"] / side.groupby("name")["value"].transform("median"))
+    cases = side.assign(offset=np.clip(offset, -reach, reach)).groupby("name")
     return pd.DataFrame(
         {
             "runs": cases.size(),
+            "level": cases["value"].median() * np.exp(cases["offset"].mean()),
             "mean": cases["log"].mean(),
             "squares": cases["log"].var(ddof=0) * cases.size(),
             "within": cases["within"].median(),
@@ -95,7 +106,8 @@ def _variance_of_a_run(
     own = (before["squares"] + after["squares"]) / degrees.where(degrees > 0)
     # A few runs give a poor variance, so a case borrows from those of like duration, unless it is plainly noisier.
     peers = (own * degrees / stats.chi2.median(degrees)).groupby(np.floor(before["mean"] / np.log(10)))
-    usual = peers.transform("median").where(peers.transform("count") >= _FEWEST_PEERS, allowance**2)
+    has_peers = peers.transform("count") >= _FEWEST_PEERS
+    usual = peers.transform("median").where(has_peers, (_SHARE_WITHOUT_PEERS * allowance) ** 2)
     typical = np.fmax(np.fmax(usual, (_LEAST_SHARE_OF_ALLOWANCE * allowance) ** 2), within)
     is_typical = own * degrees <= typical * stats.chi2.ppf(_UNLIKE_PEERS_LEVEL, degrees)
     return (

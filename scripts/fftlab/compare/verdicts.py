@@ -81,19 +81,22 @@ def _measure(
     table = pd.DataFrame(
         {"base": before.median(), "new": after.median(), "base_runs": before.size(), "new_runs": after.size()}
     )
-    table["ratio"] = table["new"] / table["base"]
-    both = table.dropna(subset="ratio")
+    both = table.dropna()
     if both.empty:
-        return table.assign(verdict="", runs_needed=math.nan)
+        return table.assign(ratio=math.nan, verdict="", runs_needed=math.nan)
 
     allowances = allowance or default_allowance(both["base"].to_numpy(), on_cpu)
     evidence = weigh(base, new, pd.Series(allowances, index=both.index))
-    rose, fell = both["ratio"] >= 1 + threshold - _ROUNDING, both["ratio"] <= 1 - threshold + _ROUNDING
+    table.loc[both.index, ["base", "new"]] = evidence[["base", "new"]]
+    ratio = evidence["new"] / evidence["base"]
+    rose, fell = ratio >= 1 + threshold - _ROUNDING, ratio <= 1 - threshold + _ROUNDING
     verdict = np.select(
         [rose & evidence["slower"], fell & evidence["faster"], rose | fell],
         ["regressed", "improved", "inconclusive"],
         "unchanged",
     )
     return table.assign(
-        verdict=pd.Series(verdict, both.index), runs_needed=evidence["runs_needed"].where(verdict == "inconclusive")
+        ratio=ratio,
+        verdict=pd.Series(verdict, both.index),
+        runs_needed=evidence["runs_needed"].where(verdict == "inconclusive"),
     )

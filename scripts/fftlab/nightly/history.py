@@ -59,8 +59,8 @@ class History:
             yield
 
     def draft(self, target: str) -> Path:
-        """The folder of a night in progress. Names sort by time."""
-        stamp = datetime.now(UTC).strftime("%Y-%m-%dT%H%M%S.%f")[:-3]
+        """The folder of a night in progress. Names sort by time, and differ between hosts that cron starts together."""
+        stamp = datetime.now(UTC).strftime("%Y-%m-%dT%H%M%S.%f")
         return self.folder / ".unfinished" / f"{stamp}Z-{file_name(target)}"
 
     def file(self, draft: Path, night: Night) -> None:

@@ -77,7 +77,7 @@ def _run_target(suite: Suite, target: Target, history: History, baselines: dict[
 
     night = _summarise(suite, target, measurements, folder)
     if fresh := len(comparison.names("new")):
-        comparison.notes.append(f"This night sets the baseline of {counted(fresh, 'case')}.")
+        comparison.notes.append(f"{counted(fresh, 'case')} had no baseline, which the first night with a time sets.")
     if base and comparison.names("regressed", "missing", "inconclusive", "improved"):
         comparison.notes += [*_when_they_moved(comparison, night), _how_to_accept(history, folder)]
     write_verdict_files(comparison, draft)
