@@ -1,8 +1,9 @@
 """The command line."""
 
+import io
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast
 
 import typer
 
@@ -40,8 +41,10 @@ for command in (compare, nightly, accept, changes, ab):
 
 
 def main() -> None:
+    # Under cron's bare locale, a name that cannot be printed must not turn a pass into a crash.
+    cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     try:
         app(prog_name="fftlab")
-    except InputError as error:
+    except (InputError, OSError) as error:
         print(f"fftlab: {error}", file=sys.stderr)
         sys.exit(BAD_INPUT)

@@ -56,13 +56,21 @@ conda_activate() {
   set -eu
 }
 
+# Installs requirements/NAME.txt for each NAME given.
 pip_install() {
-  local venv=$root/.venv is_new=false
+  local venv=$root/.venv is_new=false name requirements=()
+  for name; do requirements+=(--requirement "$root/requirements/$name.txt"); done
   [[ -x $venv/bin/python ]] || is_new=true
   if $is_new; then python3 -m venv --clear "$venv"; fi &&
     "$venv/bin/python" -m pip install --quiet --disable-pip-version-check \
-      --requirement "$root/requirements/$1.txt" --constraint "$root/requirements/pins.txt" && return
+      "${requirements[@]}" --constraint "$root/requirements/pins.txt" && return
   # An empty .venv would hide the packages of the machine's own Python from then on.
   if $is_new; then rm -rf "$venv"; fi
   return 1
+}
+
+# Adds the optional packages to those of requirements/$1.txt, where pip can.
+pip_install_optional() {
+  [[ -z $(missing_python_packages optional) ]] || pip_install "$1" optional ||
+    say "Going on without requirements/optional.txt, which --slurm and change points need."
 }

@@ -38,7 +38,7 @@ get_dependencies() {
   fi
   if [[ -z $missing && -n $(missing_python_packages "$1") ]]; then
     say "Installing Python packages into $root/.venv"
-    pip_install "$1" || say "pip failed."
+    if pip_install "$1"; then pip_install_optional "$1"; else say "pip failed."; fi
   fi
 
   missing=$(

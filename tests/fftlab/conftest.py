@@ -1,12 +1,12 @@
 import os
+import signal
 import sys
 from pathlib import Path
 
 import pytest
+from scripted_lab import ROOT, Lab
 
 from fftlab.cli import main
-
-ROOT = Path(__file__).resolve().parents[2]
 
 
 @pytest.fixture
@@ -28,4 +28,17 @@ def fftlab(tmp_path, monkeypatch, capsys):
             main()
         return stop.value.code, *capsys.readouterr()
 
-    return run
+    handlers = {stop: signal.getsignal(stop) for stop in (signal.SIGINT, signal.SIGTERM)}
+    yield run
+    for stop, handler in handlers.items():
+        signal.signal(stop, handler)
+
+
+@pytest.fixture
+def lab(tmp_path, fftlab):
+    return Lab(tmp_path, fftlab)
+
+
+@pytest.fixture
+def build():
+    return Path(os.environ.get("CUFFT_BENCH_BUILD", ROOT / "build")).resolve()

@@ -56,3 +56,16 @@ def write_result(path, rows, **context):
     }
     path.write_text(json.dumps({"context": facts | context, "benchmarks": rows}))
     return path
+
+
+def sampled(time, spread=0.002, **case):
+    return timed(time, **case) | {"samples": [time * (1 + spread * step) for step in (-2, -1, -1, 0, 0, 0, 1, 1, 2)]}
+
+
+def write_runs(folder, times, **context):
+    """`times` has a line for each run and a column for each case. A case's size is its column's number, from 1."""
+    folder.mkdir()
+    for number, run in enumerate(times):
+        rows = [sampled(float(time), size=size) for size, time in enumerate(run, start=1)]
+        write_result(folder / f"{number}.json", rows, **context)
+    return folder

@@ -42,6 +42,15 @@ def test_test_fails_when_either_suite_does(checkout, failing, status):
     assert "test_one.py" in done.stdout
 
 
+def test_test_goes_on_offline_without_the_optional_packages(checkout):
+    (checkout.root / "requirements/optional.txt").write_text("not-installed\n")
+    (checkout.root / "test_one.py").write_text("def test_one():\n    assert True\n")
+    done = checkout.run("test")
+    assert done.returncode == 0, done.stderr
+    assert "Going on without requirements/optional.txt" in done.stderr
+    assert not (checkout.root / ".venv").exists()
+
+
 def test_one_message_lists_all_that_a_bare_machine_lacks(checkout):
     for name in ("python3", "apt-get", "micromamba"):
         (checkout.bin / name).unlink()

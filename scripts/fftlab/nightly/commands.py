@@ -118,6 +118,8 @@ def ab(
     from fftlab.nightly.ab import Side, require_empty, run_ab
 
     suite = _suite_on(suite_file, device)
+    if device is not None and (len(suite.devices) > 1 or ALL_DEVICES in suite.devices):
+        raise InputError("--device takes one device: both sides run on the same card")
     card = "0" if ALL_DEVICES in suite.devices else suite.devices[0]
     require_empty(output)
     a, b = Side(suite, card, a_program, a_cufft, output / "a"), Side(suite, card, b_program, b_cufft, output / "b")

@@ -43,9 +43,10 @@ class SlurmTarget:
         while in_time and not all(job.paths.result_pickle.exists() for job in jobs) and time.monotonic() < deadline:
             time.sleep(1)
         collected = [run for job, shard in zip(jobs, shards, strict=True) for run in self._collect(job, shard, in_time)]
-        # The scripts and logs stay with the night. Pickles are no format for a history.
-        for pickle in (draft / "slurm").glob("*.pkl"):
-            pickle.unlink()
+        # The scripts and logs stay. Pickles are no format for a history, and links break when the night is filed.
+        for path in (draft / "slurm").iterdir():
+            if path.suffix == ".pkl" or path.is_symlink():
+                path.unlink()
         return collected
 
     def stop(self) -> None:
@@ -94,7 +95,7 @@ class SlurmTarget:
     def _collect(self, job: Any, shard: set[str], in_time: bool) -> list[Run]:
         from submitit.core.utils import UncompletedJobError
 
-        cause = "ended without a result" if in_time else f"was not done in {self._suite.slurm.wait_minutes} minutes"
+        cause = "ended without a result" if in_time else f"was not done in {self._suite.slurm.wait_minutes:g} minutes"
         if job.paths.result_pickle.exists():
             try:
                 return list(job.result())

@@ -8,7 +8,7 @@ from pathlib import Path
 from fftlab.errors import InputError
 from fftlab.files import naming, read_bytes
 from fftlab.gate import Gate, parse_percent
-from fftlab.nightly.toml_table import boolean, count, each, one_of, reading, text
+from fftlab.nightly.toml_table import boolean, count, each, one_of, positive, reading, text
 from fftlab.text import printable
 
 SUITE_FORMAT = 1
@@ -27,7 +27,7 @@ class SlurmSettings:
 
     targets: list[dict[str, str]]
     shards: int
-    wait_minutes: int
+    wait_minutes: float
     options: dict[str, str | int | bool]
 
 
@@ -131,7 +131,7 @@ def _slurm(value: object) -> SlurmSettings:
         return SlurmSettings(
             targets=targets,
             shards=table.get("shards", count(100), 1),
-            wait_minutes=table.get("wait_minutes", count(_WEEK_IN_MINUTES), 360),
+            wait_minutes=table.get("wait_minutes", positive(_WEEK_IN_MINUTES), 360.0),
             options={option: setting for option, setting in options.items() if setting},
         )
 

@@ -68,6 +68,15 @@ def count(limit: int) -> Callable[[object], int]:
     return parse
 
 
+def positive(limit: int) -> Callable[[object], float]:
+    def parse(value: object) -> float:
+        if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value <= limit:
+            raise InputError(f"{printable(repr(value))} is not a number above 0 and up to {limit}")
+        return value
+
+    return parse
+
+
 def one_of(*words: str) -> Callable[[object], str]:
     def parse(value: object) -> str:
         if (word := text(value).strip().lower()) not in words:

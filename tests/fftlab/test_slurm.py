@@ -1,0 +1,131 @@
+"""Against a real Slurm. Where none can be started they are skipped, unless CUFFT_BENCH_REQUIRE_SLURM is set."""
+
+import importlib.util
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+from scripted_lab import HERE, wait_until
+
+NAMESPACES = ["unshare", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"]
+PATH = f"{os.environ['PATH']}:/usr/sbin:/sbin"
+
+
+class Cluster:
+    def __init__(self, folder, pid):
+        self._prefix = ["nsenter", f"--net=/proc/{pid}/ns/net"]
+        self._environment = {"SLURM_CONF": str(folder / "slurm.conf")}
+
+    def ask(self, *command):
+        return subprocess.check_output([*self._prefix, *command], env=os.environ | self._environment, text=True).split()
+
+    def start_night(self, lab, *flags):
+        return lab.start_night("--slurm", *flags, prefix=self._prefix, environment=self._environment)
+
+    def night(self, lab, *flags):
+        return outcome(self.start_night(lab, *flags))
+
+
+def outcome(run):
+    printed = run.communicate(timeout=180)[0]
+    assert "Traceback" not in printed
+    return run.returncode, printed
+
+
+def cannot_start(reason):
+    (pytest.fail if os.environ.get("CUFFT_BENCH_REQUIRE_SLURM") else pytest.skip)(f"Slurm cannot start: {reason}")
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    if not all(shutil.which(name, path=PATH) for name in ("slurmctld", "slurmd", "sbatch", "munged", "ip", "unshare")):
+        cannot_start("it needs Debian's slurmctld, slurmd, slurm-client, munge and iproute2")
+    if not importlib.util.find_spec("submitit"):
+        cannot_start("it needs the Python package submitit")
+    # pytest's own folders are too long a path for a socket.
+    with tempfile.TemporaryDirectory() as name, (Path(name) / "log").open("w+") as log:
+        folder = Path(name)
+        command = [*NAMESPACES, "timeout", "1800", HERE / "one_node_slurm.sh", folder]
+        daemons = subprocess.Popen(command, stdout=log, stderr=log, env=os.environ | {"PATH": PATH})
+        try:
+            wait_until(lambda: (folder / "ready").exists() or daemons.poll() is not None)
+            if daemons.poll() is not None:
+                cannot_start((folder / "log").read_text()[-1000:])
+            yield Cluster(folder, daemons.pid)
+        finally:
+            daemons.kill()
+            daemons.wait()
+
+
+def test_targets_and_shards_of_the_real_program_merge_into_the_history_of_local_runs(lab, cluster, build):
+    lab.history = lab.history.with_name("a $(history); b")
+    lab.suite.write_text(f"""
+        program = "{build}/cufft_bench"
+        devices = "cpu"
+        runs = 1
+        threshold = "100000%"
+        sweep = [{{sizes = [16, 32], batches = 1, min_time = "0.001s"}}]
+        [slurm]
+        shards = 2
+        target = [{{partition = "first", constraint = "fast&big"}}, {{partition = "second"}}]
+    """)
+    assert lab.night()[0] == 0
+    status, printed = cluster.night(lab)
+    assert (status, printed.count("PASS: 4 unchanged")) == (0, 2), printed
+    (gpu,) = lab.history.glob("CPU-*")
+    assert [len(list(night.glob("runs/*"))) for night in lab.nights(gpu.name)] == [1, 2, 2]
+
+
+def test_a_suspect_is_measured_again_in_a_job_on_the_chosen_gpu_type(lab, cluster):
+    lab.write_suite(tables='[[slurm.target]]\ngpu = "toy"')
+    lab.night()
+    lab.bench.script(slower={32: 1.1})
+    status, printed = cluster.night(lab)
+    assert status == 1, printed
+    assert lab.verdicts() == {16: "unchanged", 32: "regressed", 64: "unchanged"}
+    scripts = [path.read_text() for path in lab.nights()[-1].glob("slurm/*.sh")]
+    assert ["--gres=gpu:toy:1" in script for script in scripts] == [True, True]
+
+
+def test_a_lost_job_shows_as_missing_cases(lab, cluster):
+    lab.write_suite('devices = "cpu"', tables="[slurm]\nshards = 2")
+    lab.night()
+    lab.bench.script(mishaps={64: "kill_job"})
+    status, printed = cluster.night(lab)
+    assert (status, lab.verdicts()) == (1, {16: "unchanged", 32: "missing", 64: "missing"})
+    assert "_1 ended without a result" in printed
+
+
+def test_a_first_night_whose_job_never_runs_is_no_pass(lab, cluster):
+    lab.write_suite(tables='[slurm]\nwait_minutes = 0.02\n[[slurm.target]]\npartition = "closed"')
+    status, printed = cluster.night(lab)
+    assert (status, lab.verdicts("unknown")) == (1, dict.fromkeys([16, 32, 64], "missing"))
+    assert "was not done in 0.02 minutes" in printed
+    assert cluster.ask("squeue", "--noheader") == []
+
+
+def test_an_interrupted_night_cancels_its_jobs(lab, cluster):
+    lab.write_suite(tables='[[slurm.target]]\npartition = "closed"')
+    run = cluster.start_night(lab)
+    wait_until(lambda: cluster.ask("squeue", "--noheader"))
+    run.terminate()
+    assert outcome(run)[0] == 143
+    assert cluster.ask("squeue", "--noheader") == []
+
+
+def test_a_refused_job_is_exit_2(lab, cluster):
+    lab.write_suite(tables='[[slurm.target]]\npartition = "absent"')
+    status, printed = cluster.night(lab)
+    assert status == 2
+    assert "Slurm refused the jobs" in printed
+    assert "nvalid partition" in printed
+
+
+def test_without_slurms_commands_it_is_exit_2(lab, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    status, _, complaint = lab.night("--slurm")
+    assert status == 2
+    assert "sbatch is not on the PATH" in complaint
