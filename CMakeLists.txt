@@ -27,6 +27,7 @@ endif()
 find_package(CUDAToolkit 12 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(benchmark 1.7.1 REQUIRED)
+find_package(CLI11 2.1 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
 find_package(PkgConfig REQUIRED)
@@ -34,6 +35,7 @@ pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3 fftw3f fftw3l)
 
 include(cmake/Architectures.cmake)
 include(cmake/Backends.cmake)
+include(cmake/TextbookPtx.cmake)
 if(NOT architectures_chosen)
   default_cuda_architectures(CMAKE_CUDA_ARCHITECTURES)
   # Out of the cache, so that the next configuration looks at the card again.
@@ -43,18 +45,19 @@ message(STATUS "CUDA architectures: ${CMAKE_CUDA_ARCHITECTURES}")
 
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${CUFFT_BENCH_WERROR})
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wno-psabi>"
-                    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra;-Wno-deprecated-gpu-targets;-lineinfo>")
+                    # g++ 12 finds overlaps that are not there inside std::string.
+                    "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>"
+                    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra;--expt-relaxed-constexpr;-Wno-deprecated-gpu-targets;-lineinfo>")
 
-add_library(cufft_bench_lib STATIC
-  src/core/memory.cpp src/core/parse.cpp src/core/problem.cpp src/core/sweep.cpp
-  src/cuda/card.cpp src/cuda/check.cpp src/cuda/driver.cpp src/cuda/monitor.cpp src/cuda/owners.cpp
-  src/kernels/cluster.cu src/kernels/fused.cu src/kernels/kernel.cpp src/kernels/pass.cu src/kernels/rows.cu
-  src/planner/estimate.cpp src/planner/route_plan.cpp src/planner/routes.cpp
-  src/backends/backend.cpp
-  src/measure/buffers.cpp src/measure/ceiling_kernels.cu src/measure/ceilings.cpp src/measure/cpu_device.cpp
-  src/measure/cuda_device.cpp src/measure/cuda_timer.cpp src/measure/data_kernels.cu src/measure/energy.cpp
-  src/measure/gate.cu src/measure/measurer.cpp src/measure/reference.cpp src/measure/sampler.cpp
-  src/measure/verify.cpp)
+# With RUNPATH and not RPATH, LD_LIBRARY_PATH can choose another cuFFT.
+add_link_options(LINKER:--enable-new-dtags)
+
+# The slowest to compile come first.
+file(GLOB kernel_sources CONFIGURE_DEPENDS src/kernels/*.cu src/kernels/*.cpp)
+file(GLOB other_sources CONFIGURE_DEPENDS src/*/*.cu src/*/*.cpp)
+list(FILTER other_sources EXCLUDE REGEX "/src/(backends|kernels)/[^/]*$")
+add_library(cufft_bench_lib STATIC ${kernel_sources} ${other_sources})
+embed_textbook_ptx(cufft_bench_lib)
 find_path(VKFFT_INCLUDE_DIR vkFFT.h PATH_SUFFIXES vkFFT DOC "The folder of vkFFT.h, for the optional back end vkfft")
 if(VKFFT_INCLUDE_DIR AND TARGET CUDA::nvrtc)
   set(vkfft_if_found vkfft.cpp)
@@ -64,12 +67,12 @@ if(VKFFT_INCLUDE_DIR AND TARGET CUDA::nvrtc)
 endif()
 add_backends(cufft_bench_lib
   cufft.cpp
-  radix2.cu
-  tuned.cpp
-  tuned_plain.cpp
-  ${vkfft_if_found}
   fftw.cpp
-  radix2_host.cpp)
+  radix2.cpp
+  driver.cpp
+  tuned.cpp
+  ${vkfft_if_found}
+  shift.cpp)
 target_include_directories(cufft_bench_lib PUBLIC src)
 target_link_libraries(cufft_bench_lib PUBLIC
   CUDA::cudart_static CUDA::cufft PkgConfig::FFTW fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
@@ -83,15 +86,22 @@ add_custom_target(build_info
           -P "${PROJECT_SOURCE_DIR}/cmake/WriteBuildInfo.cmake"
   BYPRODUCTS generated/build_info.hpp VERBATIM)
 
-add_library(cufft_bench_program STATIC
-  bench/csv.cpp bench/driver.cpp bench/interrupts.cpp bench/options.cpp bench/output_file.cpp bench/program.cpp
-  bench/progress.cpp bench/registry.cpp bench/report.cpp bench/rows.cpp bench/table.cpp)
+file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
+list(FILTER bench_sources EXCLUDE REGEX "/main.cpp$")
+add_library(cufft_bench_program STATIC ${bench_sources})
 add_dependencies(cufft_bench_program build_info)
 target_include_directories(cufft_bench_program PUBLIC "${PROJECT_SOURCE_DIR}" PRIVATE "${PROJECT_BINARY_DIR}/generated")
 target_link_libraries(cufft_bench_program PUBLIC cufft_bench_lib benchmark::benchmark nlohmann_json::nlohmann_json)
 
 add_executable(cufft_bench bench/main.cpp)
 target_link_libraries(cufft_bench PRIVATE cufft_bench_program)
+
+add_executable(fft_apply apply/convolve.cpp apply/engine.cpp apply/filter.cpp apply/main.cpp apply/poisson.cpp)
+add_dependencies(fft_apply build_info)
+target_include_directories(fft_apply PRIVATE "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}/generated")
+target_link_libraries(fft_apply PRIVATE cufft_bench_lib CLI11::CLI11)
+
+add_custom_target(programs DEPENDS cufft_bench fft_apply)
 
 add_executable(survey_routes tools/survey_routes.cpp)
 target_link_libraries(survey_routes PRIVATE cufft_bench_program)

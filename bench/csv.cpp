@@ -27,7 +27,13 @@ constexpr std::array columns{"name",
                              "noise",
                              "plan_ms",
                              "workspace_bytes",
-                             "joules_per_transform"};
+                             "joules_per_transform",
+                             "module_load_ms",
+                             "first_plan_ms",
+                             "later_plan_ms",
+                             "first_execution_ms",
+                             "pageable_total_ms",
+                             "pinned_total_ms"};
 
 }  // namespace
 

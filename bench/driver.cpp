@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <iostream>
 
+#include "bench/fresh_process.hpp"
 #include "core/errors.hpp"
 #include "fftmath/bits.hpp"
 
@@ -68,8 +69,14 @@ class Driver final : public benchmark::BenchmarkReporter {
     if (runs.front().repetitions > 1 && runs.front().run_type != Run::RT_Aggregate) return;
 
     const auto index = static_cast<std::size_t>(runs.front().family_index);
-    const std::vector<Measurement> entries = std::move(states_[index].entries);
+    std::vector<Measurement> entries = std::move(states_[index].entries);
     const auto repetitions = std::span(entries).last(pending_.front().repetitions);
+    if (options_.method.whole_cost && repetitions.back().status == Status::ok) {
+      // The other process needs the memory.
+      measurer_.release();
+      const auto times = first_use_in_fresh_process(options_.command_line, cases_[index]);
+      for (Measurement& repetition : repetitions) repetition.first_use = times;
+    }
     if (lost_case_.value_or(index) == index)
       report_.add(repetitions, case_rows(cases_[index].problem, repetitions, pending_));
     pending_.clear();

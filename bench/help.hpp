@@ -10,15 +10,23 @@ Times and verifies FFTs, each as a case named FAMILY/SIZE/batch:B/PRECISION/DIRE
 
 Cases (each flag replaces one axis of the sweep)
   --device=0                a CUDA ordinal, or cpu
-  --sizes=512,1000,2^20     lengths; 256..4096 is every power of two between. Default: 2..2^24
+  --families=C2C,R2C        C2C (the default), R2C, C2R; the workloads Convolve, Filter2D, Poisson2D, Shift2D
+  --sizes=1000,2^20,64x32   lengths and shapes, whose last axis is contiguous. A shape selects C2C_2D, R2C_3D and so on.
+                            256..4096 is every power of two between, and 64x64..512x512 doubles. Default: 2..2^24
+  --sweep=smooth            instead of --sizes: powers   every power of two to 2^27
+                                                smooth   lengths to 65536 with no factor above 7, 5% apart
+                                                awkward  primes, and the neighbours of powers of two
+                                                images   common image and volume shapes
+                                                quick    five sizes, in batches up to 64 MiB
   --batches=1,64            batch counts. Default: 1, 16, 256, 4096 below 1 GiB, and the batch for 1 GiB
   --bytes=1GiB              instead of --batches: the largest batch whose input fits
-  --backends=cufft,tuned    cufft, radix2 and tuned by default; tuned_plain; vkfft if built. On the CPU: fftw, radix2
-  --precisions=f32,f64      the first value is the default, here and in the next four
+  --backends=cufft,tuned    cufft, radix2 and tuned by default; driver, tuned_plain; vkfft if built.
+                            On the CPU: fftw, radix2. For Shift2D: linear, pitched, texture, serial
+  --ptx=FILE                your own kernels for the back end driver
+  --precisions=f32,f64,f16  the first value is the default, here and in the next three
   --directions=fwd,inv
   --placements=out,in       out of place, in place
-  --families=C2C
-  --layouts=contiguous
+  --layouts=contiguous,interleaved,pitched,stride4_dist8192
 
 Method
   --timing=device           device  one execution between CUDA events, without the host's launch delay
@@ -27,6 +35,7 @@ Method
                             host    one execution as a caller who waits for it sees it
   --cache=hot               cold empties L2 before each sample (with device and host timing)
   --energy                  also joules per transform, from NVML; about a second more for each case
+  --whole_cost              also the first plan and execution in a fresh process, and the time with transfers
 
 Google Benchmark's flags keep their meaning. The most useful:
   --benchmark_filter=REGEX  unanchored: C2C/16 also matches 16384, and C2C/16/ does not
@@ -39,6 +48,7 @@ Examples
   cufft_bench --benchmark_filter=C2C/2048
   cufft_bench --sizes=2..2^27 --bytes=1GiB --backends=cufft,tuned --benchmark_out=throughput.json
   cufft_bench --sizes=2048..16384 --batches=1 --timing=graph
+  cufft_bench --families=R2C --sizes=1080x1920 --batches=8 --placements=in --whole_cost
   cufft_bench --device=cpu --sizes=1000,1024 --precisions=f64
 
 Exit status: 0 measured; 1 a case was wrong or failed, none could run, or the file could not be written;

@@ -9,8 +9,10 @@
 #include <cstdlib>
 #include <map>
 
+#include "backends/backends.hpp"
 #include "core/errors.hpp"
 #include "core/parse.hpp"
+#include "core/sizes.hpp"
 
 namespace cufft_bench {
 namespace {
@@ -81,22 +83,13 @@ std::optional<Number> parse_number(std::string_view text) {
   return number;
 }
 
-template <class Item>
-Item only(const std::vector<Item>& items) {
-  if (items.size() > 1) throw UsageError("it takes one value; run once for each");
-  return items.front();
-}
-
 void read_device(Flags& flags, const std::vector<Backend>& backends, Options& options) {
   flags.read("device", [&](const std::string& value) {
-    const std::string device = only(split_list(value));
-    if (const auto ordinal = parse_number<int>(device)) {
+    if (const auto ordinal = parse_device(value)) {
       options.ordinal = *ordinal;
-    } else if (device == "cpu") {
+    } else {
       options.device = DeviceKind::cpu;
       options.sweep.default_bytes = 16 << 20;
-    } else {
-      throw UsageError(fmt::format("'{}' is not a device; give a CUDA ordinal such as 0, or cpu", value));
     }
   });
 
@@ -105,7 +98,7 @@ void read_device(Flags& flags, const std::vector<Backend>& backends, Options& op
     if (backend.device != options.device) continue;
     options.backends.push_back(backend);
     names.push_back(backend.name);
-    if (backend.runs_by_default) options.sweep.backends.emplace_back(backend.name);
+    if (backend.runs_by_default) options.sweep.backends.push_back({std::string(backend.name), backend.families});
   }
   flags.read("backends", [&](const std::string& value) {
     for (const auto& name : split_list(value)) {
@@ -118,21 +111,39 @@ void read_device(Flags& flags, const std::vector<Backend>& backends, Options& op
     auto chosen = parse_choices(value, names);
     std::ranges::sort(chosen);
     options.sweep.backends.clear();
-    for (const std::size_t index : chosen) options.sweep.backends.emplace_back(names[index]);
+    for (const std::size_t index : chosen) options.sweep.backends.push_back({std::string(names[index])});
+  });
+  flags.read("ptx", [&](const std::string& path) {
+    if (std::ranges::count(options.sweep.backends, "driver", &BackendChoice::name) == 0) {
+      throw UsageError("only the back end `driver` loads PTX; add --backends=driver");
+    }
+    *std::ranges::find(options.backends, "driver", &Backend::name) = driver_backend_from(path);
   });
 }
 
 void read_sweep(Flags& flags, Sweep& sweep) {
   using Text = const std::string&;
-  flags.read("sizes", [&](Text value) { sweep.sizes = parse_counts(value); });
+  flags.read("sizes", [&](Text value) { sweep.sizes = parse_sizes(value); });
+  flags.read("sweep", [&](Text value) {
+    if (!sweep.sizes.empty()) throw UsageError("--sizes sets the sizes too; give one");
+    const std::vector<NamedSweep> names = parse_words<NamedSweep>(value);
+    for (const NamedSweep name : names) std::ranges::copy(sizes_of(name), std::back_inserter(sweep.sizes));
+    if (names == std::vector{NamedSweep::quick}) sweep.default_bytes /= 16;
+  });
   flags.read("batches", [&](Text value) { sweep.batches = parse_counts(value); });
   flags.read("bytes", [&](Text value) { sweep.bytes = parse_bytes(value); });
   if (sweep.bytes && !sweep.batches.empty()) throw UsageError("--batches and --bytes both set the batch; give one");
   flags.read("precisions", [&](Text value) { sweep.precisions = parse_words<Precision>(value); });
   flags.read("directions", [&](Text value) { sweep.directions = parse_words<Direction>(value); });
   flags.read("placements", [&](Text value) { sweep.placements = parse_words<Placement>(value); });
-  flags.read("families", [](Text value) { parse_choices(value, std::array<std::string_view, 1>{"C2C"}); });
-  flags.read("layouts", [](Text value) { parse_choices(value, std::array<std::string_view, 1>{"contiguous"}); });
+  flags.read("families", [&](Text value) { sweep.families = parse_families(value); });
+  flags.read("layouts", [&](Text value) {
+    sweep.layouts.clear();
+    for (const std::string& item : split_list(value)) {
+      const Layout layout = parse_layout(item);
+      if (std::ranges::count(sweep.layouts, layout) == 0) sweep.layouts.push_back(layout);
+    }
+  });
 }
 
 void read_method(Flags& flags, Method& method) {
@@ -144,6 +155,7 @@ void read_method(Flags& flags, Method& method) {
                     "use --timing=device or host",
                     word(method.timing)));
   }
+  method.whole_cost = flags.is_set("whole_cost");
   method.energy = flags.is_set("energy");
   if (method.cache == Cache::cold && method.energy) {
     throw UsageError("--energy runs executions back to back, with no cold cache between them; use --cache=hot");
@@ -187,9 +199,11 @@ const Backend& Options::backend(std::string_view name) const {
   return *std::ranges::find(backends, name, &Backend::name);
 }
 
-Options parse_options(std::span<const std::string> arguments, const std::vector<Backend>& backends) {
-  Flags flags(arguments);
+Options parse_options(std::span<const std::string> command_line, const std::vector<Backend>& backends) {
+  Flags flags(command_line.subspan(1));
   Options options;
+  options.command_line.assign(command_line.begin(), command_line.end());
+  flags.read("first_use", [&](const std::string& name) { options.first_use = name; });
   options.help = flags.is_set("help");
   options.version = flags.is_set("version");
   if (options.help || options.version) return options;

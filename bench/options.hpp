@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "backends/backend.hpp"
+#include "core/backend.hpp"
 #include "core/sweep.hpp"
 #include "measure/method.hpp"
 
@@ -26,6 +26,8 @@ struct Options {
   bool help = false;
   bool version = false;
   bool list = false;
+  std::string first_use;  // the case that this process was started to time the first use of
+  std::vector<std::string> command_line;
 
   DeviceKind device = DeviceKind::cuda;
   int ordinal = 0;
@@ -47,7 +49,7 @@ struct Options {
   [[nodiscard]] const Backend& backend(std::string_view name) const;
 };
 
-// Throws UsageError.
-Options parse_options(std::span<const std::string> arguments, const std::vector<Backend>& backends);
+// Throws UsageError. The command line starts with the program.
+Options parse_options(std::span<const std::string> command_line, const std::vector<Backend>& backends);
 
 }  // namespace cufft_bench

@@ -1,31 +1,62 @@
 #include "bench/program.hpp"
 
 #include <fmt/format.h>
+#include <sys/prctl.h>
 
+#include <csignal>
 #include <iostream>
+#include <set>
 
 #include "bench/driver.hpp"
+#include "bench/fresh_process.hpp"
 #include "bench/help.hpp"
 #include "bench/interrupts.hpp"
 #include "bench/registry.hpp"
 #include "build_info.hpp"
 #include "core/errors.hpp"
 #include "measure/ceilings.hpp"
+#include "measure/first_use.hpp"
 
 namespace cufft_bench {
 namespace {
 
-int measure(const Options& options, std::span<const Case> cases, std::span<const std::string> command_line) {
+std::unique_ptr<Device> open_device(const Options& options) {
+  return options.device == DeviceKind::cpu ? make_cpu_device() : make_cuda_device(options.ordinal);
+}
+
+void check_user_files(const Options& options, std::span<const Case> cases) {
+  std::set<std::tuple<std::string, std::string, Precision>> checked;
+  for (const auto& [problem, name] : cases) {
+    const Backend& backend = options.backend(name);
+    if (!backend.check_user_files || problem.precision == Precision::f16) continue;
+    if (std::ranges::count(backend.families, problem.family()) == 0) continue;
+    if (checked.emplace(name, problem.family(), problem.precision).second) backend.check_user_files(problem);
+  }
+}
+
+void print_first_use(const Options& options) {
+  // Our signals are blocked as the parent's are, so this process ends with that one instead.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  const std::vector<Case> cases = expand(options.sweep);
+  const auto chosen = std::ranges::find(cases, options.first_use, &Case::name);
+  if (chosen == cases.end()) throw UsageError(fmt::format("--first_use: the sweep has no case {}", options.first_use));
+  const Backend& backend = options.backend(chosen->backend);
+  require_offered(backend, chosen->problem);
+  std::cout << first_use_text(time_first_use(*open_device(options), backend, chosen->problem));
+}
+
+int measure(const Options& options, std::span<const Case> cases) {
   const auto report = std::make_shared<Report>(options, cases);
   save_and_exit_on_interrupt([report] { report->finish(); });
 
-  const auto device = options.device == DeviceKind::cpu ? make_cpu_device() : make_cuda_device(options.ordinal);
+  const auto device = open_device(options);
+  check_user_files(options, cases);
   if (options.method.energy && !device->joules()) {
     std::cerr << "cufft_bench: --energy: NVML or its energy counter is missing for this device; measuring time only\n";
   }
   try {
     const Facts ceilings = measure_ceilings(*device, options.device, options.method.timing);
-    run_cases(options, cases, *device, our_context(options, *device, ceilings, command_line), *report);
+    run_cases(options, cases, *device, our_context(options, *device, ceilings), *report);
   } catch (const std::exception& error) {
     std::cerr << "cufft_bench: " << error.what() << '\n';
   }
@@ -33,15 +64,17 @@ int measure(const Options& options, std::span<const Case> cases, std::span<const
 }
 
 int run(std::span<const std::string> command_line, const std::vector<Backend>& backends) {
-  const Options options = parse_options(command_line.subspan(1), backends);
+  const Options options = parse_options(command_line, backends);
   if (options.help) {
     std::cout << help_text;
   } else if (options.version) {
     std::cout << fmt::format("cufft_bench {} ({})\n", build_info::version, build_info::commit);
+  } else if (!options.first_use.empty()) {
+    print_first_use(options);
   } else {
     initialise_library(command_line.front(), options);
     const std::vector<Case> cases = select_cases(options);
-    if (!options.list) return measure(options, cases, command_line);
+    if (!options.list) return measure(options, cases);
     for (const Case& listed : cases) std::cout << run_name(listed) << '\n';
   }
   return std::cout.flush() ? 0 : 1;

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <string_view>
 
-#include "measure/stopwatch.hpp"
+#include "core/stopwatch.hpp"
 
 namespace cufft_bench {
 

@@ -10,6 +10,7 @@
 
 #include "core/errors.hpp"
 #include "core/parse.hpp"
+#include "core/sizes.hpp"
 
 namespace cufft_bench {
 namespace {
@@ -53,9 +54,18 @@ std::vector<Remedy> remedies_for(const Options& options) {
   const std::string& filter = options.filter;
   std::vector<Remedy> remedies;
   std::smatch found;
-  if (std::regex_search(filter, found, std::regex("(?:^|/)[(]?([1-9][0-9]{0,11})"))) {
+  if (std::regex_search(filter, found, std::regex("(C2C|R2C|C2R)(_[23]D)?|Convolve|Filter2D|Poisson2D|Shift2D"))) {
+    remedies.push_back({"--families=" + found.str(),
+                        [families = parse_families(found.str())](Sweep& sweep) { sweep.families = families; }});
+  }
+  if (std::regex_search(filter, found,
+                        std::regex("(?:^|/)[(]?([1-9][0-9]{0,11}(?![0-9x])|[1-9][0-9]{0,5}(x[1-9][0-9]{0,5}){1,2})"))) {
     remedies.push_back(
-        {"--sizes=" + found.str(1), [sizes = parse_counts(found.str(1))](Sweep& sweep) { sweep.sizes = sizes; }});
+        {"--sizes=" + found.str(1), [sizes = parse_sizes(found.str(1))](Sweep& sweep) { sweep.sizes = sizes; }});
+  }
+  if (std::regex_search(filter, found, std::regex("interleaved|pitched|stride[1-9][0-9]{0,11}_dist[1-9][0-9]{0,11}"))) {
+    remedies.push_back(
+        {"--layouts=" + found.str(), [layout = parse_layout(found.str())](Sweep& sweep) { sweep.layouts = {layout}; }});
   }
   if (std::regex_search(filter, found, std::regex("batch:[(]?([1-9][0-9]{0,11})"))) {
     remedies.push_back({"--batches=" + found.str(1),
@@ -74,7 +84,7 @@ std::vector<Remedy> remedies_for(const Options& options) {
   for (const Backend& backend : options.backends) {
     if (filter.find(backend.name) == std::string::npos) continue;
     remedies.push_back({fmt::format("--backends={}", backend.name),
-                        [name = std::string(backend.name)](Sweep& sweep) { sweep.backends = {name}; }});
+                        [name = std::string(backend.name)](Sweep& sweep) { sweep.backends = {{name}}; }});
   }
   return remedies;
 }
@@ -100,10 +110,14 @@ std::string advice(const Options& options, const Filter& filter) {
       remedies[index].apply(sweep);
       flags.push_back(remedies[index].flag);
     }
-    if (!filter.select(sweep).empty()) return fmt::format("it would with {}", fmt::join(flags, " "));
+    try {
+      if (!filter.select(sweep).empty()) return fmt::format("it would with {}", fmt::join(flags, " "));
+    } catch (const UsageError&) {
+      continue;  // those flags do not go together
+    }
   }
   return fmt::format("names look like {}; --benchmark_list_tests prints them, and --sizes or --families choose others",
-                     expand(base).front().name());
+                     expand(options.sweep).front().name());
 }
 
 }  // namespace

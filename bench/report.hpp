@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "bench/output_file.hpp"
 #include "bench/progress.hpp"
 #include "bench/rows.hpp"
 #include "bench/table.hpp"
+#include "core/output_file.hpp"
 
 namespace cufft_bench {
 

@@ -64,6 +64,16 @@ void add_metrics(Json& row, const Problem& problem, const Measurement& measureme
   row["rel_error"] = measurement.rel_error;
   row["plan_ms"] = measurement.plan_seconds * 1e3;
   row["workspace_bytes"] = measurement.workspace_bytes;
+  if (measurement.module_seconds) row["module_load_ms"] = *measurement.module_seconds * 1e3;
+  if (const auto& times = measurement.first_use) {
+    row["first_plan_ms"] = times->first_plan_seconds * 1e3;
+    row["later_plan_ms"] = times->later_plan_seconds * 1e3;
+    row["first_execution_ms"] = times->first_execution_seconds * 1e3;
+  }
+  if (const auto& times = measurement.transfers) {
+    row["pageable_total_ms"] = times->pageable_seconds * 1e3;
+    row["pinned_total_ms"] = times->pinned_seconds * 1e3;
+  }
   if (measurement.joules) row["joules_per_transform"] = *measurement.joules / static_cast<double>(problem.batch);
 }
 
@@ -90,8 +100,7 @@ Json library_context(const benchmark::BenchmarkReporter::Context& context) {
   return document.at("context");
 }
 
-Json our_context(const Options& options, const Device& device, const Facts& ceilings,
-                 std::span<const std::string> command_line) {
+Json our_context(const Options& options, const Device& device, const Facts& ceilings) {
   Json context{{"schema_version", "1"}, {"complete", false}, {"device", word(options.device)}};
   add_facts(context, device.facts());
   add_facts(context, ceilings);
@@ -106,7 +115,7 @@ Json our_context(const Options& options, const Device& device, const Facts& ceil
                   {"cuda_compiler", build_info::cuda_compiler},
                   {"cuda_architectures", build_info::cuda_architectures},
                   {"build_type", build_info::build_type},
-                  {"command_line", fmt::format("{}", fmt::join(command_line, " "))}});
+                  {"command_line", fmt::format("{}", fmt::join(options.command_line, " "))}});
   return context;
 }
 

@@ -17,8 +17,7 @@ using Json = nlohmann::ordered_json;
 // The keys that Google Benchmark itself writes, --benchmark_context included.
 Json library_context(const benchmark::BenchmarkReporter::Context& context);
 
-Json our_context(const Options& options, const Device& device, const Facts& ceilings,
-                 std::span<const std::string> command_line);
+Json our_context(const Options& options, const Device& device, const Facts& ceilings);
 
 // A row for each repetition, then the aggregates. If any repetition is not ok, all rows are errors and there are no
 // aggregates: a plan that was wrong once has no time.

@@ -12,7 +12,9 @@ constexpr std::string_view longest_suffix = "_median";
 
 template <class... Cells>
 std::string columns(const std::string& name, std::size_t name_width, const Cells&... cells) {
-  std::string line = fmt::format("{:<{}}", name, name_width);
+  // A name too long for its column gets a line of its own.
+  std::string line =
+      name.size() > name_width ? name + '\n' + std::string(name_width, ' ') : fmt::format("{:<{}}", name, name_width);
   line += fmt::format(" {:>13} {:>9} {:>10} {:>9} {:>8} {:>6}", cells...);
   return line.erase(line.find_last_not_of(' ') + 1) + '\n';
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <iostream>
 
+#include "backends/backends.hpp"
 #include "bench/options.hpp"
 #include "measure/measurer.hpp"
 #include "planner/route_plan.hpp"
@@ -19,7 +20,7 @@ int survey(const Options& options) {
   const CardLimits card = current_card_limits(Features::all);
   Measurer measurer(*device, options.method);
   Sweep sweep = options.sweep;
-  sweep.backends = {"tuned"};
+  sweep.backends = {{"tuned"}};
 
   int status = 0;
   std::cout << "case,route,estimate_us,time_us,copy_us,status\n";
@@ -28,8 +29,7 @@ int survey(const Options& options) {
     routes.resize(std::min(routes.size(), routes_surveyed));
     for (const Route& route : routes) {
       const std::string name = describe(route);
-      measurer.begin({.name = name, .plan = [&](const Problem& problem) { return plan_route(problem, route); }},
-                     surveyed.problem);
+      measurer.begin(tuned_backend_along(route, name), surveyed.problem);
       measurer.take_samples(min_samples);
       const Measurement result = measurer.finish();
       if (is_fault(result.status)) status = 1;
@@ -46,7 +46,7 @@ int survey(const Options& options) {
 int main(int argc, char** argv) {
   using namespace cufft_bench;
   try {
-    return survey(parse_options(std::vector<std::string>(argv + 1, argv + argc), all_backends()));
+    return survey(parse_options(std::vector<std::string>(argv, argv + argc), all_backends()));
   } catch (const std::exception& error) {
     std::cerr << "survey_routes: " << error.what() << '\n';
     return 2;

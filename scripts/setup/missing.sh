@@ -30,6 +30,7 @@ missing_libraries() {
   done <<'LIBRARIES'
 CUDA::cufft                   cuFFT
 benchmark::benchmark          Google Benchmark 1.7.1 or later
+CLI11::CLI11                  CLI11 2.1 or later
 fmt::fmt                      fmt
 nlohmann_json::nlohmann_json  nlohmann/json 3.9 or later
 GTest::gtest                  GoogleTest

@@ -60,5 +60,6 @@ build() {
 
 link_programs() {
   ln -sfnr "$CUFFT_BENCH_BUILD/cufft_bench" "$root/cufft_bench"
+  ln -sfnr "$CUFFT_BENCH_BUILD/fft_apply" "$root/fft_apply"
   ln -sfnr "$root/scripts/fftlab.sh" "$root/fftlab"
 }

@@ -2,7 +2,9 @@
 #include <cuda.h>
 #include <fmt/format.h>
 
-#include "backends/backend.hpp"
+#include <algorithm>
+
+#include "core/backend.hpp"
 #include "core/errors.hpp"
 #include "cuda/check.hpp"
 #include "cuda/driver.hpp"
@@ -26,7 +28,8 @@ void check(VkFFTResult status, std::string_view call) {
   if (status == VKFFT_SUCCESS) return;
   cudaGetLastError();
   if (status == VKFFT_ERROR_FAILED_TO_ALLOCATE) throw OutOfMemory(fmt::format("{} ran out of memory", call));
-  if (status == VKFFT_ERROR_UNSUPPORTED_RADIX || status == VKFFT_ERROR_UNSUPPORTED_FFT_LENGTH) {
+  if (status == VKFFT_ERROR_UNSUPPORTED_RADIX || status == VKFFT_ERROR_UNSUPPORTED_FFT_LENGTH ||
+      status == VKFFT_ERROR_UNSUPPORTED_FFT_LENGTH_R2C) {
     throw Unsupported("VkFFT does not accept this length");
   }
   throw std::runtime_error(fmt::format("{} failed with VkFFTResult {}", call, static_cast<int>(status)));
@@ -35,15 +38,19 @@ void check(VkFFTResult status, std::string_view call) {
 // VkFFT keeps pointers to the members.
 class VkfftPlan final : public Plan {
  public:
-  explicit VkfftPlan(const Problem& problem) : inverse_(problem.inverse()), bytes_(problem.input_bytes()) {
-    if (problem.length < 2) throw Unsupported("VkFFT needs a length of 2 or more");
+  explicit VkfftPlan(const Problem& problem) : inverse_(problem.inverse()), swapped_(problem.kind == Kind::c2r) {
+    const Shape& shape = problem.shape;
+    if (std::find(shape.axes.end() - shape.rank, shape.axes.end(), 1) != shape.axes.end()) {
+      throw Unsupported("VkFFT needs a length of 2 or more");
+    }
     int ordinal = 0;
     CUDA_CHECK(cudaGetDevice(&ordinal));
     CUDA_DRIVER_FUNCTION(cuDeviceGet)(&device_, ordinal);
 
     VkFFTConfiguration configuration{};
-    configuration.FFTdim = 1;
-    configuration.size[0] = problem.length;
+    configuration.FFTdim = shape.rank;
+    std::ranges::reverse_copy(shape.axes, configuration.size);
+    configuration.performR2C = problem.half_spectrum() ? 1 : 0;
     configuration.numberBatches = problem.batch;
     configuration.doublePrecision = problem.precision == Precision::f64 ? 1 : 0;
     configuration.makeForwardPlanOnly = inverse_ ? 0 : 1;
@@ -51,20 +58,27 @@ class VkfftPlan final : public Plan {
     configuration.device = &device_;
     configuration.stream = &stream_;
     configuration.num_streams = 1;
-    configuration.buffer = &output_;
+    bytes_ = (swapped_ ? problem.input() : problem.output()).span_bytes();
+    configuration.buffer = &buffer_;
     configuration.bufferSize = &bytes_;
     if (!problem.in_place()) {
+      other_bytes_ = (swapped_ ? problem.output() : problem.input()).span_bytes();
       configuration.isInputFormatted = 1;
-      configuration.inputBuffer = &input_;
-      configuration.inputBufferSize = &bytes_;
+      configuration.inverseReturnToInputBuffer = swapped_ ? 1 : 0;
+      configuration.inputBuffer = &other_buffer_;
+      configuration.inputBufferSize = &other_bytes_;
+      configuration.inputBufferStride[0] = shape.width();
+      configuration.inputBufferStride[1] = shape.width() * shape.height();
+      configuration.inputBufferStride[2] = shape.points();
     }
     check(initializeVkFFT(&application_, configuration), "initializeVkFFT");
   }
   ~VkfftPlan() override { deleteVkFFT(&application_); }
 
   void execute(const void* input, void* output, StreamHandle stream) override {
-    input_ = const_cast<void*>(input);
-    output_ = output;
+    buffer_ = output;
+    other_buffer_ = const_cast<void*>(input);
+    if (swapped_) std::swap(buffer_, other_buffer_);
     stream_ = stream;
     VkFFTLaunchParams parameters{};
     check(VkFFTAppend(&application_, inverse_ ? 1 : -1, &parameters), "VkFFTAppend");
@@ -77,22 +91,26 @@ class VkfftPlan final : public Plan {
 
  private:
   bool inverse_;
-  std::uint64_t bytes_;
+  // VkFFT works in the complex buffer, and calls the real one its input whichever way the data goes.
+  bool swapped_;
+  std::uint64_t bytes_ = 0;
+  std::uint64_t other_bytes_ = 0;
   CUdevice device_ = 0;
   cudaStream_t stream_ = nullptr;
-  void* input_ = nullptr;
-  void* output_ = nullptr;
+  void* buffer_ = nullptr;
+  void* other_buffer_ = nullptr;
   VkFFTApplication application_{};
 };
 
 }  // namespace
 
-Backend vkfft_backend() {
-  return {.name = "vkfft",
-          .runs_by_default = false,
-          .plan = [](const Problem& problem) { return std::make_unique<VkfftPlan>(problem); },
-          .version = fmt::format("{}.{}.{}", VkFFTGetVersion() / 10000, VkFFTGetVersion() / 100 % 100,
-                                 VkFFTGetVersion() % 100)};
+std::vector<Backend> vkfft_backends() {
+  const int version = VkFFTGetVersion();
+  return {{.name = "vkfft",
+           .runs_by_default = false,
+           .plan = [](const Problem& problem) { return std::make_unique<VkfftPlan>(problem); },
+           .families = library_families(),
+           .version = fmt::format("{}.{}.{}", version / 10000, version / 100 % 100, version % 100)}};
 }
 
 }  // namespace cufft_bench

@@ -39,20 +39,6 @@ std::int64_t parse_integer(std::string_view digits, std::string_view item) {
   return value;
 }
 
-std::int64_t parse_count(std::string_view item) {
-  item = trim(item);
-  const auto caret = item.find('^');
-  const std::int64_t base = parse_integer(item.substr(0, caret), item);
-  if (base == 0) throw UsageError(fmt::format("'{}' is zero; give 1 or more", item));
-  if (caret == std::string_view::npos) return base;
-
-  std::int64_t power = 1;
-  for (auto exponent = parse_integer(item.substr(caret + 1), item); exponent > 0 && base > 1; --exponent) {
-    if (__builtin_mul_overflow(power, base, &power)) refuse_overflow(item);
-  }
-  return power;
-}
-
 std::vector<std::int64_t> parse_count_or_range(std::string_view item) {
   const auto dots = item.find("..");
   if (dots == std::string_view::npos) return {parse_count(item)};
@@ -101,6 +87,20 @@ std::vector<std::string> split_list(std::string_view text) {
   return items;
 }
 
+std::int64_t parse_count(std::string_view item) {
+  item = trim(item);
+  const auto caret = item.find('^');
+  const std::int64_t base = parse_integer(item.substr(0, caret), item);
+  if (base == 0) throw UsageError(fmt::format("'{}' is zero; give 1 or more", item));
+  if (caret == std::string_view::npos) return base;
+
+  std::int64_t power = 1;
+  for (auto exponent = parse_integer(item.substr(caret + 1), item); exponent > 0 && base > 1; --exponent) {
+    if (__builtin_mul_overflow(power, base, &power)) refuse_overflow(item);
+  }
+  return power;
+}
+
 std::vector<std::int64_t> parse_counts(std::string_view text) {
   std::vector<std::int64_t> counts;
   std::unordered_set<std::int64_t> seen;
@@ -130,6 +130,15 @@ std::int64_t parse_bytes(std::string_view text) {
   if (bytes < 1) throw UsageError(fmt::format("'{}' is less than one byte; write it like 1GiB or 256MiB", text));
   if (bytes >= 0x1p63) refuse_overflow(text);
   return static_cast<std::int64_t>(bytes);
+}
+
+std::optional<int> parse_device(std::string_view text) {
+  const std::string device = only(split_list(text));
+  if (device == "cpu") return std::nullopt;
+  if (device.size() > 9 || device.find_first_not_of("0123456789") != std::string::npos) {
+    throw UsageError(fmt::format("'{}' is not a device; give a CUDA ordinal such as 0, or cpu", text));
+  }
+  return std::stoi(device);
 }
 
 std::string format_bytes(std::size_t bytes) {

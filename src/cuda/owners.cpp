@@ -55,6 +55,12 @@ Memory allocate(std::size_t bytes) {
   return {data, [](void* block) { cudaFree(block); }};
 }
 
+Memory allocate_pitched(std::size_t row_bytes, std::size_t rows, std::size_t& pitch) {
+  void* data = nullptr;
+  CUDA_CHECK(cudaMallocPitch(&data, &pitch, row_bytes, rows));
+  return {data, [](void* block) { cudaFree(block); }};
+}
+
 Memory allocate_mapped(std::size_t bytes) {
   void* data = nullptr;
   CUDA_CHECK(cudaHostAlloc(&data, bytes, cudaHostAllocMapped));

@@ -36,7 +36,10 @@ Graph capture_graph(cudaStream_t stream, const std::function<void()>& enqueue);
 // Device memory; none for 0 bytes. Throws OutOfMemory with the sizes.
 Memory allocate(std::size_t bytes);
 
-// Host memory that kernels can read and write.
+// `rows` of `row_bytes` that start `pitch` apart.
+Memory allocate_pitched(std::size_t row_bytes, std::size_t rows, std::size_t& pitch);
+
+// Pinned host memory, which kernels can read and write.
 Memory allocate_mapped(std::size_t bytes);
 
 }  // namespace cufft_bench::cuda

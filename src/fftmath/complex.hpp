@@ -38,6 +38,16 @@ HOST_DEVICE constexpr Complex<Real> operator*(Complex<Real> a, Complex<Real> b) 
 }
 
 template <class Real>
+HOST_DEVICE constexpr Complex<Real> operator*(Real factor, Complex<Real> z) {
+  return {factor * z.re, factor * z.im};
+}
+
+template <class Real>
+HOST_DEVICE constexpr Complex<Real> conjugate(Complex<Real> z) {
+  return {z.re, -z.im};
+}
+
+template <class Real>
 HOST_DEVICE constexpr Real squared_modulus(Complex<Real> z) {
   return z.re * z.re + z.im * z.im;
 }

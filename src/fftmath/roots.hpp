@@ -62,4 +62,14 @@ HOST_DEVICE constexpr Complex<Real> root(Real turns) {
   }
 }
 
+// exp(2 pi i numerator / denominator). Reducing in integers keeps it exact at any length.
+template <class Integer>
+HOST_DEVICE Complex<double> phase(Integer numerator, std::int64_t denominator) {
+  auto part = static_cast<std::int64_t>(numerator % denominator);
+  if (part < 0) part += denominator;
+  const bool upper = 2 * part > denominator;
+  const auto w = root<2>(static_cast<double>(upper ? denominator - part : part) / static_cast<double>(denominator));
+  return {w.re, upper ? w.im : -w.im};
+}
+
 }  // namespace cufft_bench

@@ -55,4 +55,13 @@ HOST_DEVICE void butterfly_step(Complex<Real>* data, const Complex<Real>* twiddl
   data[top + span] = b;
 }
 
+// Writes one point of the transposes of a stack of matrices.
+template <class Real>
+HOST_DEVICE void transpose_step(const Complex<Real>* input, Complex<Real>* output, int log2_height, int log2_width,
+                                std::int64_t point) {
+  const std::int64_t position = point & ((std::int64_t{1} << (log2_height + log2_width)) - 1);
+  const std::int64_t row = position & ((std::int64_t{1} << log2_height) - 1);
+  output[point] = input[point - position + (row << log2_width) + (position >> log2_height)];
+}
+
 }  // namespace cufft_bench

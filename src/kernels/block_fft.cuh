@@ -81,13 +81,27 @@ __device__ __forceinline__ std::int64_t store_column(std::int64_t index) {
   return index * Tile::columns + Tile::store_seat(threadIdx.x).column;
 }
 
+// Threads past the batch's end still take part in the barriers, on a copy of its last column, and store nothing.
+struct BatchColumn {
+  std::int64_t index;
+  bool exists;
+};
+
+template <class Tile>
+__device__ __forceinline__ BatchColumn column_of_batch(const KernelArguments& arguments) {
+  const std::int64_t column = load_column<Tile>(blockIdx.x);
+  const std::int64_t count = arguments.points >> log2_of(Tile::length);
+  const bool exists = Tile::columns == 1 || column < count;
+  return {exists ? column : count - 1, exists};
+}
+
 template <class Real, int Points>
 __device__ __forceinline__ void apply_sign(Complex<Real> (&v)[Points], float sign) {
   UNROLL
   for (int i = 0; i < Points; ++i) v[i].im *= sign;
 }
 
-// The twist of a pass that does or does not start the transform.
+// The twist of a pass that does or does not start the transform along its axis.
 template <class Real, bool Starts>
 __device__ __forceinline__ auto twist_unless_start(std::int64_t column, int log2_done) {
   if constexpr (Starts) {

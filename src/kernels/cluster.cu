@@ -8,7 +8,7 @@ namespace cufft_bench {
 namespace {
 
 // Built for an older card it is empty, and the planner passes it over.
-template <class First, class Second, int Bins, int Registers>
+template <class First, class Second, int Bins, int Registers, bool Image>
 __global__ __launch_bounds__(First::threads, resident_blocks(First::threads, Registers)) void cluster_kernel(
     [[maybe_unused]] KernelArguments arguments) {
 #if __CUDA_ARCH__ >= 900
@@ -25,8 +25,9 @@ __global__ __launch_bounds__(First::threads, resident_blocks(First::threads, Reg
   typename First::Registers v;
   std::int64_t column = groups.column(load_column<First>(blockIdx.x), log2_second);
   load_tile<First>(v, arguments.input, matrix_column(column, groups.log2_done + log2_second, log2_first));
-  if constexpr (Bins == 1) apply_sign(v, arguments.sign);
-  const auto twist = twist_unless_start<Real, Bins == 1>(column, groups.log2_done);
+  if constexpr (Bins == 1) apply_sign(v, arguments.input_sign);
+  const int twist_mask = Bins == 1 ? -1 : arguments.twist_mask;
+  const auto twist = twist_unless_start<Real, Bins == 1>(column & twist_mask, groups.log2_done);
   early_rounds<First>(v, twist);
   if constexpr (First::ranks > 1) Mailbox::announce_ready();
   last_round<First>(v, twist);
@@ -42,22 +43,37 @@ __global__ __launch_bounds__(First::threads, resident_blocks(First::threads, Reg
   for (int i = 0; i < Second::points; ++i) v[i] = shared[Route::received(threadIdx.x, i)];
 
   column = groups.column(load_column<Second>(blockIdx.x), log2_first);
-  transform_tile<Second, true>(v, column_twist<Real>(column, groups.log2_done + log2_first));
-  apply_sign(v, arguments.sign);
-  store_tile<Second>(v, arguments.output, matrix_column(column, groups.log2_done + log2_first, log2_second));
+  transform_tile<Second, true>(v, twist_unless_start<Real, Image>(column & twist_mask, groups.log2_done + log2_first));
+  apply_sign(v, arguments.output_sign);
+  store_tile<Second>(v, arguments.output,
+                     Image ? Strand{store_column<Second>(blockIdx.x) * Second::length, 0}
+                           : matrix_column(column, groups.log2_done + log2_first, log2_second));
 #endif
+}
+
+template <class First, class Second, int Bins, int Registers, bool Image>
+Kernel describe_cluster(double cost) {
+  using Route = Handover<First, Second, Bins>;
+  Kernel kernel =
+      describe_tiles<First, Second, Bins>(cluster_kernel<First, Second, Bins, Registers, Image>, Family::cluster, cost);
+  kernel.cluster_blocks = Route::blocks;
+  kernel.image_width = Image ? Second::length : 0;
+  kernel.shared_bytes = std::max<int>(kernel.shared_bytes, Route::shared_points * sizeof(typename First::Value));
+  return kernel;
 }
 
 template <class Real, int FirstLength, int SecondLength, int Bins, int Blocks, int Points, int Registers = 128>
 Kernel cluster(double cost) {
-  using First = ColumnTile<Real, FirstLength, SecondLength * Bins / Blocks, Points>;
-  using Second = ColumnTile<Real, SecondLength, FirstLength * Bins / Blocks, Points>;
-  Kernel kernel =
-      describe_tiles<First, Second, Bins>(cluster_kernel<First, Second, Bins, Registers>, Family::cluster, cost);
-  kernel.cluster_blocks = Blocks;
-  kernel.shared_bytes =
-      std::max<int>(kernel.shared_bytes, Handover<First, Second, Bins>::shared_points * sizeof(Complex<Real>));
-  return kernel;
+  return describe_cluster<ColumnTile<Real, FirstLength, SecondLength * Bins / Blocks, Points>,
+                          ColumnTile<Real, SecondLength, FirstLength * Bins / Blocks, Points>, Bins, Registers, false>(
+      cost);
+}
+
+// A 2-D transform is the same two passes with no twist between them, and its rows stay rows.
+template <class Real, int Side, int Blocks, int Points, int Registers>
+Kernel image(double cost) {
+  return describe_cluster<ColumnTile<Real, Side, Side / Blocks, Points>, TurningTile<Real, Side, Side / Blocks, Points>,
+                          1, Registers, true>(cost);
 }
 
 }  // namespace
@@ -90,6 +106,13 @@ std::vector<Kernel> cluster_kernels() {
       cluster<float, 32, 256, 8, 16, 32, 96>(1.38),
       cluster<double, 16, 128, 8, 8, 16, 96>(1.12),
       cluster<double, 16, 256, 8, 16, 16, 96>(1.18),
+      // Whole images.
+      image<float, 128, 8, 16, 64>(1.05),
+      image<float, 128, 4, 16, 64>(1.05),
+      image<float, 256, 16, 16, 64>(1.15),
+      image<float, 256, 16, 32, 96>(1.15),
+      image<double, 128, 8, 16, 96>(1.1),
+      image<double, 256, 16, 16, 128>(1.44),
   };
 }
 

@@ -16,7 +16,7 @@ __device__ __forceinline__ void count_done(unsigned* counter) {
   asm volatile("red.release.gpu.global.add.u32 [%0], 1;" ::"l"(counter) : "memory");
 }
 
-template <class First, class Second, int Bins>
+template <class First, class Second, int Bins, bool Image>
 struct FusedPasses {
   using Real = typename First::Real;
   static constexpr bool starts = Bins == 1;
@@ -27,10 +27,11 @@ struct FusedPasses {
   Schedule::Task task;
   int group = task.tile >> arguments.schedule.log2_group_tiles;
   Groups groups = groups_of<Bins>(arguments);
+  int twist_mask = starts ? -1 : arguments.twist_mask;
 
   // Between the passes the data lies in the output. A first pass cannot work in place, though, and then uses a ring
   // of signals that is small enough to stay in L2.
-  __device__ bool uses_ring() const { return starts && arguments.schedule.slots > 0; }
+  __device__ bool uses_ring() const { return starts && !Image && arguments.schedule.slots > 0; }
   __device__ void* buffer() const { return uses_ring() ? arguments.ring : arguments.output; }
   __device__ Strand in_buffer(Strand strand) const {
     if (uses_ring())
@@ -40,14 +41,15 @@ struct FusedPasses {
 
   __device__ __forceinline__ void first_pass() const {
     const std::int64_t column = groups.column(load_column<First>(task.tile), log2_second);
-    const Strand source = matrix_column(column, starts ? log2_second : groups.log2_done, log2_first);
+    const Strand source = Image ? Strand{column * First::length, 0}
+                                : matrix_column(column, starts ? log2_second : groups.log2_done, log2_first);
     typename First::Registers v;
     load_tile<First, starts ? Reuse::never : Reuse::likely>(v, arguments.input, source);
     if (const int awaited = arguments.schedule.awaited_group(task); starts && threadIdx.x == 0 && awaited >= 0) {
       wait_for(&arguments.progress[awaited].second_pass, arguments.schedule.group_tiles());
     }
-    if constexpr (starts) apply_sign(v, arguments.sign);
-    transform_tile<First>(v, twist_unless_start<Real, starts>(column, groups.log2_done));
+    if constexpr (starts) apply_sign(v, arguments.input_sign);
+    transform_tile<First>(v, twist_unless_start<Real, starts>(column & twist_mask, groups.log2_done));
     store_tile<First>(
         v, buffer(),
         starts ? in_buffer(first_pass_row(store_column<First>(task.tile), log2_second, log2_first, 0)) : source);
@@ -58,18 +60,18 @@ struct FusedPasses {
   __device__ __forceinline__ void second_pass() const {
     const std::int64_t column = groups.column(load_column<Second>(task.tile), log2_first);
     const Strand strand = matrix_column(column, groups.log2_done + log2_first, log2_second);
-    const Real twist = column_twist<Real>(column, groups.log2_done + log2_first);
+    const auto twist = twist_unless_start<Real, Image>(column & twist_mask, groups.log2_done + log2_first);
     typename Second::Registers v;
     load_tile<Second>(v, buffer(), in_buffer(strand));
     early_rounds<Second>(v, twist);
     if (uses_ring() && threadIdx.x == 0) count_done(&arguments.progress[group].second_pass);
     last_round<Second>(v, twist);
-    apply_sign(v, arguments.sign);
+    apply_sign(v, arguments.output_sign);
     store_tile<Second, Reuse::never>(v, arguments.output, strand);
   }
 };
 
-template <class First, class Second, int Bins, int Registers>
+template <class First, class Second, int Bins, int Registers, bool Image>
 __global__ __launch_bounds__(First::threads,
                              resident_blocks(First::threads, Registers)) void fused_kernel(KernelArguments arguments) {
   static_assert(First::ranks > 1 && Second::ranks > 1, "the counters rely on the barrier of an exchange");
@@ -85,7 +87,7 @@ __global__ __launch_bounds__(First::threads,
   }
   __syncthreads();
 
-  const FusedPasses<First, Second, Bins> passes{arguments, shared_task};
+  const FusedPasses<First, Second, Bins, Image> passes{arguments, shared_task};
   if (passes.task.second_pass) {
     passes.second_pass();
   } else {
@@ -98,8 +100,19 @@ Kernel fused(double cost) {
   using First = Tile<Real, FirstLength, TilePoints / FirstLength, Points, Lanes::across_columns,
                      Bins == 1 ? Lanes::along_column : Lanes::across_columns>;
   using Second = ColumnTile<Real, SecondLength, TilePoints / SecondLength, Points>;
-  return describe_tiles<First, Second, Bins>(fused_kernel<First, Second, Bins, default_registers<First>>, Family::fused,
-                                             cost);
+  return describe_tiles<First, Second, Bins>(fused_kernel<First, Second, Bins, default_registers<First>, false>,
+                                             Family::fused, cost);
+}
+
+// The rows of a 2-D transform, then its columns with no twist. Both work in place.
+template <class Real, int Side, int TilePoints, int Points>
+Kernel image(double cost) {
+  using Rows = RowTile<Real, Side, TilePoints / Side, Points>;
+  using Columns = ColumnTile<Real, Side, TilePoints / Side, Points>;
+  Kernel kernel = describe_tiles<Rows, Columns, 1>(fused_kernel<Rows, Columns, 1, default_registers<Rows>, true>,
+                                                   Family::fused, cost);
+  kernel.image_width = Side;
+  return kernel;
 }
 
 }  // namespace
@@ -128,6 +141,14 @@ std::vector<Kernel> fused_kernels() {
       fused<double, 128, 128, 8, 2048, 16>(1.62),
       fused<double, 256, 128, 8, 2048, 16>(1.68),
       fused<double, 256, 256, 8, 2048, 16>(1.78),
+      // Whole images.
+      image<float, 256, 4096, 16>(1.45),
+      image<float, 512, 8192, 32>(1.5),
+      image<float, 512, 8192, 16>(1.5),
+      image<float, 1024, 8192, 32>(1.7),
+      image<float, 1024, 16384, 32>(1.7),
+      image<double, 256, 2048, 16>(1.45),
+      image<double, 512, 4096, 16>(1.6),
   };
 }
 

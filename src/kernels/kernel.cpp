@@ -15,7 +15,8 @@ std::string describe(const Kernel& kernel) {
 const std::vector<Kernel>& tuned_kernels() {
   static const std::vector<Kernel> all = [] {
     std::vector<Kernel> kernels;
-    for (const auto& family : {row_kernels(), pass_kernels(), cluster_kernels(), fused_kernels()}) {
+    for (const auto& family : {row_kernels(), pass_kernels(), cluster_kernels(), fused_kernels(), image_kernels(),
+                               real_kernels(), convolve_kernels()}) {
       kernels.insert(kernels.end(), family.begin(), family.end());
     }
     return kernels;

@@ -10,16 +10,19 @@
 
 namespace cufft_bench {
 
-enum class Family : std::uint8_t { rows, pass, cluster, fused };
+enum class Family : std::uint8_t { rows, pass, cluster, fused, image, real, convolve };
 
-constexpr std::array<std::string_view, 4> words_for(Family /*tag*/) { return {"rows", "pass", "cluster", "fused"}; }
+constexpr std::array<std::string_view, 7> words_for(Family /*tag*/) {
+  return {"rows", "pass", "cluster", "fused", "image", "real", "convolve"};
+}
 
 // The part of a transform that a kernel does.
 enum class Role : std::uint8_t {
   whole,
   first,  // a first pass, which cannot work in place
   later,  // a later pass, the last or not
-  last
+  last,
+  columns  // a later pass that is too short to be of use outside 2-D
 };
 
 // Finished tiles of one group, for each pass of a fused kernel. Alone in its sector, since blocks poll it.
@@ -32,12 +35,19 @@ struct alignas(32) GroupProgress {
 struct KernelArguments {
   const void* input = nullptr;
   void* output = nullptr;
-  std::int64_t batch = 0;
-  int log2_length = 0;  // of the whole transform
-  int log2_done = 0;    // of the spectra that earlier launches have built
-  int log2_middle = 0;  // for a first pass, see first_pass_row
-  // -1 conjugates, which makes the forward transform the inverse. A kernel applies it at the transform's two ends.
-  float sign = 1;
+  std::int64_t points = 0;  // complex ones, of the whole batch
+  int log2_length = 0;      // of the whole transform
+  int log2_done = 0;        // of the spectra that earlier launches have built
+  int log2_middle = 0;      // for a first pass, see first_pass_row
+  // -1 conjugates. At a transform's two ends, that makes the forward one the inverse.
+  float input_sign = 1;
+  float output_sign = 1;
+  // The bits of a column's number that count bins along the axis of a later pass. In 2-D, those of a row do not.
+  int twist_mask = -1;
+
+  // The complex points from one signal to the next: on the real side of a real transform, and in a convolution.
+  int signal_pitch = 0;
+  const void* spectrum = nullptr;
 
   // For fused kernels. The counters are zero at the start.
   Schedule schedule;
@@ -50,13 +60,16 @@ struct Kernel {
   void (*function)(KernelArguments) = nullptr;
   Family family = Family::rows;
   Role role = Role::whole;
+  Kind kind = Kind::c2c;
   Precision precision = Precision::f32;
   // Its time over a copy's on data far larger than L2, from tools/survey_routes: the mean of an H100 and an H200.
   double cost = 1;
 
-  int length = 0;         // the factor by which it lengthens spectra
-  int second_length = 1;  // the share of that which falls to the second of two tiles
-  int columns = 1;        // neighbouring columns of the data that must exist for it
+  int length = 0;              // the factor by which it lengthens spectra
+  int second_length = 1;       // the share of that which falls to the second of two tiles
+  int columns = 1;             // neighbouring columns of the data that must exist for it
+  bool reorders_rows = false;  // it heeds log2_middle
+  int image_width = 0;         // if it does a whole 2-D transform
   int tile_points = 0;
   int threads = 0;
   int shared_bytes = 0;
@@ -72,6 +85,9 @@ std::vector<Kernel> row_kernels();
 std::vector<Kernel> pass_kernels();
 std::vector<Kernel> cluster_kernels();
 std::vector<Kernel> fused_kernels();
+std::vector<Kernel> image_kernels();
+std::vector<Kernel> real_kernels();
+std::vector<Kernel> convolve_kernels();
 
 // All of the above.
 const std::vector<Kernel>& tuned_kernels();

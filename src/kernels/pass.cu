@@ -13,7 +13,7 @@ __global__ __launch_bounds__(Tile::threads,
 
   typename Tile::Registers v;
   load_tile<Tile>(v, arguments.input, matrix_column(load_column<Tile>(blockIdx.x), log2_width, log2_height));
-  apply_sign(v, arguments.sign);
+  apply_sign(v, arguments.input_sign);
   transform_tile<Tile>(v, NoTwist{});
   store_tile<Tile>(v, arguments.output,
                    first_pass_row(store_column<Tile>(blockIdx.x), log2_width, log2_height, arguments.log2_middle));
@@ -24,14 +24,14 @@ __global__ __launch_bounds__(Tile::threads,
                              resident_blocks(Tile::threads,
                                              Registers)) void later_pass_kernel(KernelArguments arguments) {
   constexpr int log2_height = log2_of(Tile::length);
-  const std::int64_t column = load_column<Tile>(blockIdx.x);
-  const Strand strand = matrix_column(column, arguments.log2_done, log2_height);
+  const BatchColumn column = column_of_batch<Tile>(arguments);
+  const Strand strand = matrix_column(column.index, arguments.log2_done, log2_height);
 
   typename Tile::Registers v;
   load_tile<Tile>(v, arguments.input, strand);
-  transform_tile<Tile>(v, column_twist<typename Tile::Real>(column, arguments.log2_done));
-  apply_sign(v, arguments.log2_done + log2_height == arguments.log2_length ? arguments.sign : 1);
-  store_tile<Tile>(v, arguments.output, strand);
+  transform_tile<Tile>(v, column_twist<typename Tile::Real>(column.index & arguments.twist_mask, arguments.log2_done));
+  apply_sign(v, arguments.output_sign);
+  if (column.exists) store_tile<Tile>(v, arguments.output, strand);
 }
 
 template <class Real, int Length, int Columns, int Points>
@@ -41,6 +41,15 @@ void add_passes(std::vector<Kernel>& kernels, double first_cost, double later_co
   constexpr int registers = default_registers<First>;
   kernels.push_back(describe_tile<First>(first_pass_kernel<First, registers>, Family::pass, Role::first, first_cost));
   kernels.push_back(describe_tile<Later>(later_pass_kernel<Later, registers>, Family::pass, Role::later, later_cost));
+}
+
+template <class Real, int... Lengths>
+void add_short_columns(std::vector<Kernel>& kernels) {
+  const auto add = [&]<class Tile>(Tile) {
+    kernels.push_back(
+        describe_tile<Tile>(later_pass_kernel<Tile, default_registers<Tile>>, Family::pass, Role::columns, 1.1));
+  };
+  (add(ColumnTile<Real, Lengths, Lengths <= 8 ? 128 : 32, std::min(Lengths, 8)>{}), ...);
 }
 
 }  // namespace
@@ -68,6 +77,9 @@ std::vector<Kernel> pass_kernels() {
   add_passes<double, 1024, 4, 16>(kernels, 1.08, 1.16);
   add_passes<double, 1024, 8, 32>(kernels, 1.04, 1.21);
   add_passes<double, 2048, 4, 16>(kernels, 1.19, 1.34);
+
+  add_short_columns<float, 2, 4, 8, 16, 32>(kernels);
+  add_short_columns<double, 2, 4, 8, 16, 32>(kernels);
   return kernels;
 }
 

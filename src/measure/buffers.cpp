@@ -1,24 +1,36 @@
 #include "measure/buffers.hpp"
 
+#include <algorithm>
+
 #include "fftmath/bits.hpp"
 
 namespace cufft_bench {
 
+std::size_t copy_bytes(const Problem& problem) {
+  return ceil_div<std::size_t>(problem.input_bytes() + problem.output().bytes(), 16) * 8;
+}
+
 Buffers::Buffers(Device& device, const Problem& problem, std::int64_t executions)
-    : device_(device),
-      problem_(problem),
-      executions_(executions),
-      pitch_(problem.in_place() ? ceil_div(problem.input_bytes(), buffer_alignment) * buffer_alignment : 0),
-      input_(problem.in_place() ? no_memory() : device.allocate(problem.input_bytes())),
-      output_(device.allocate(pitch_ * (executions - 1) + problem.input_bytes())) {
-  if (input_) device.fill_input(input_.get(), problem);
+    : device_(device), problem_(problem), executions_(executions) {
+  // Both must also hold the copy that the case is compared with.
+  output_bytes_ = std::max(problem.output().span_bytes(), copy_bytes(problem));
+  const std::size_t input_bytes =
+      std::max(problem.input().span_bytes(), problem.in_place() ? output_bytes_ : copy_bytes(problem));
+  if (need_restoring()) pitch_ = ceil_div(input_bytes, buffer_alignment) * buffer_alignment;
+
+  const std::size_t all_inputs = pitch_ * (executions - 1) + input_bytes;
+  inputs_ = device.allocate(all_inputs);
+  if (!problem.in_place()) output_ = device.allocate(output_bytes_);
+  // A back end that reads a layout's gaps then gives NaN.
+  if (!problem.input().dense()) device.poison(inputs_.get(), all_inputs);
+  if (!need_restoring()) device.fill_input(inputs_.get(), problem);
 }
 
-const void* Buffers::input(std::int64_t execution) const { return input_ ? input_.get() : output(execution); }
-
-void* Buffers::output(std::int64_t execution) const {
-  return static_cast<std::byte*>(output_.get()) + execution * pitch_;
+void* Buffers::input(std::int64_t execution) const {
+  return static_cast<std::byte*>(inputs_.get()) + execution * pitch_;
 }
+
+void* Buffers::output(std::int64_t execution) const { return output_ ? output_.get() : input(execution); }
 
 void Buffers::execute_each(const Operation& operation) const {
   for (std::int64_t execution = 0; execution < executions_; ++execution) operation(input(execution), output(execution));
@@ -26,14 +38,12 @@ void Buffers::execute_each(const Operation& operation) const {
 
 void Buffers::restore() {
   if (!need_restoring()) return;
-  for (std::int64_t execution = 0; execution < executions_; ++execution) {
-    device_.fill_input(output(execution), problem_);
-  }
+  for (std::int64_t execution = 0; execution < executions_; ++execution) device_.fill_input(input(execution), problem_);
 }
 
 void Buffers::poison_output() {
   // In place, restore() overwrites the result.
-  if (!problem_.in_place()) device_.poison(output_.get(), problem_.input_bytes());
+  if (output_) device_.poison(output_.get(), output_bytes_);
 }
 
 }  // namespace cufft_bench

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "backends/backend.hpp"
+#include "core/backend.hpp"
 
 namespace cufft_bench {
 

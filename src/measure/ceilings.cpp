@@ -11,7 +11,7 @@ namespace cufft_bench {
 namespace {
 
 Problem problem_of(std::size_t bytes) {
-  return {.length = static_cast<std::int64_t>(bytes) / bytes_per_point(Precision::f32)};
+  return {.shape = static_cast<std::int64_t>(bytes) / bytes_per_point(Precision::f32)};
 }
 
 // Of `bytes`, or of the largest half, quarter... that fits.

@@ -7,8 +7,9 @@
 #include <fstream>
 #include <numeric>
 
+#include "core/stopwatch.hpp"
 #include "measure/device.hpp"
-#include "measure/stopwatch.hpp"
+#include "measure/direct_check.hpp"
 
 namespace cufft_bench {
 namespace {
@@ -23,22 +24,23 @@ std::string processor_name() {
 }
 
 // Short partial sums keep the checksum's own rounding below that of a transform in fp64.
-template <class Real>
-std::optional<std::int64_t> first_bad_signal(const Complex<Real>* output, const Problem& problem,
-                                             const Checksum& checksum) {
+template <class Check>
+std::optional<std::int64_t> first_bad_signal(const Output& output, const Problem& problem, const Check& check) {
   constexpr std::int64_t chunk = 4096;
-  std::vector<ChecksumSums> totals(problem.length > chunk ? problem.batch : 0);
-  std::vector<Checksum::Weights> weights;
-  for (std::int64_t start = 0; start < problem.length; start += chunk) {
-    const std::int64_t end = std::min(start + chunk, problem.length);
-    weights.clear();
-    for (std::int64_t position = start; position < end; ++position) weights.push_back(checksum.weights(position));
+  std::vector<CheckSums> totals(problem.length() > chunk ? problem.batch : 0);
+  std::vector<std::pair<Position, typename Check::Weights>> points;
+  for (std::int64_t start = 0; start < problem.length(); start += chunk) {
+    const std::int64_t end = std::min(start + chunk, problem.length());
+    points.clear();
+    for (std::int64_t point = start; point < end; ++point) {
+      const Position at = problem.shape.position(point);
+      points.emplace_back(at, check.weights(at));
+    }
     for (std::int64_t signal = 0; signal < problem.batch; ++signal) {
-      ChecksumSums sums{};
-      std::int64_t index = signal * problem.length + start;
-      for (const auto& weight : weights) sums = sums + Checksum::term(weight, output, index++);
+      CheckSums sums{};
+      for (const auto& [at, weights] : points) sums = sums + check.term(weights, output, signal, at);
       if (!totals.empty()) sums = totals[signal] = totals[signal] + sums;
-      if (end == problem.length && !checksum.passes(sums)) return signal;
+      if (end == problem.length() && !check.passes(sums)) return signal;
     }
   }
   return std::nullopt;
@@ -74,10 +76,8 @@ class CpuDevice final : public Device {
   Memory allocate(std::size_t bytes) override { return allocate_host(bytes); }
 
   void fill_input(void* data, const Problem& problem) override {
-    with_real_type(problem.precision, [&]<class Real>(Real) {
-      auto* points = static_cast<Complex<Real>*>(data);
-      for (std::int64_t index = 0; index < problem.points(); ++index) points[index] = input_point<Real>(index);
-    });
+    const Input input(problem);
+    for (std::int64_t number = 0; number < input.elements(); ++number) input.fill(data, number);
   }
 
   void poison(void* data, std::size_t bytes) override { std::memset(data, 0xFF, bytes); }
@@ -93,18 +93,17 @@ class CpuDevice final : public Device {
     std::swap_ranges(words, words + half, words + half);
   }
 
-  void download(void* host, const void* from, std::size_t width, std::size_t pitch, std::size_t count) override {
-    for (std::size_t piece = 0; piece < count; ++piece) {
-      std::memcpy(static_cast<std::byte*>(host) + piece * width, static_cast<const std::byte*>(from) + piece * pitch,
-                  width);
-    }
+  std::vector<Complex<double>> gather(const void* output, const Problem& problem,
+                                      std::span<const std::int64_t> indices) override {
+    std::vector<Complex<double>> values(indices.size());
+    std::ranges::transform(indices, values.begin(),
+                           [view = Output(problem, output)](std::int64_t index) { return view.at(index); });
+    return values;
   }
 
-  std::optional<std::int64_t> find_bad_signal(const void* output, const Problem& problem,
-                                              const Checksum& checksum) override {
-    return with_real_type(problem.precision, [&]<class Real>(Real) {
-      return first_bad_signal(static_cast<const Complex<Real>*>(output), problem, checksum);
-    });
+  std::optional<std::int64_t> find_bad_signal(const void* output, const Problem& problem, double tolerance) override {
+    return with_check(problem, tolerance,
+                      [&](const auto& check) { return first_bad_signal({problem, output}, problem, check); });
   }
 
  private:

@@ -9,6 +9,7 @@
 #include "cuda/check.hpp"
 #include "cuda/monitor.hpp"
 #include "cuda/owners.hpp"
+#include "measure/check_kernels.hpp"
 #include "measure/cuda_timer.hpp"
 #include "measure/data_kernels.hpp"
 #include "measure/device.hpp"
@@ -103,22 +104,13 @@ class CudaDevice final : public Device {
   void poison(void* data, std::size_t bytes) override { CUDA_CHECK(cudaMemsetAsync(data, 0xFF, bytes, stream())); }
   void copy(const void* from, void* to, std::size_t bytes) override { enqueue_copy(from, to, bytes, stream()); }
 
-  void download(void* host, const void* from, std::size_t width, std::size_t pitch, std::size_t count) override {
-    if (count == 1 || pitch == width) {
-      CUDA_CHECK(cudaMemcpyAsync(host, from, width * count, cudaMemcpyDeviceToHost, stream()));
-    } else if (pitch <= static_cast<std::size_t>(cuda::attribute(cudaDevAttrMaxPitch))) {
-      CUDA_CHECK(cudaMemcpy2DAsync(host, width, from, pitch, width, count, cudaMemcpyDeviceToHost, stream()));
-    } else {
-      for (std::size_t piece = 0; piece < count; ++piece) {
-        download(static_cast<char*>(host) + piece * width, static_cast<const char*>(from) + piece * pitch, width, 0, 1);
-      }
-    }
-    synchronize();
+  std::vector<Complex<double>> gather(const void* output, const Problem& problem,
+                                      std::span<const std::int64_t> indices) override {
+    return gather_on_card(output, problem, indices, stream());
   }
 
-  std::optional<std::int64_t> find_bad_signal(const void* output, const Problem& problem,
-                                              const Checksum& checksum) override {
-    return find_bad_signal_on_card(output, problem, checksum, stream());
+  std::optional<std::int64_t> find_bad_signal(const void* output, const Problem& problem, double tolerance) override {
+    return find_bad_signal_on_card(output, problem, tolerance, stream());
   }
 
  private:

@@ -1,8 +1,8 @@
 #include "measure/cuda_timer.hpp"
 
+#include "core/stopwatch.hpp"
 #include "cuda/check.hpp"
 #include "cuda/owners.hpp"
-#include "measure/stopwatch.hpp"
 
 namespace cufft_bench {
 namespace {

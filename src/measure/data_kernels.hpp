@@ -1,14 +1,11 @@
-// The kernels that prepare, copy and check a case's data.
+// The kernels that prepare and copy a case's data.
 #pragma once
 
 #include <cuda_runtime_api.h>
 
 #include <cstddef>
-#include <cstdint>
-#include <optional>
 
 #include "core/problem.hpp"
-#include "measure/checksum.hpp"
 
 namespace cufft_bench {
 
@@ -19,9 +16,5 @@ void enqueue_copy(const void* from, void* to, std::size_t bytes, cudaStream_t st
 
 // Reads `bytes` of zeros. Unlike writing, that leaves L2 with no dirty lines for the next kernel to pay for.
 void enqueue_read(void* zeros, std::size_t bytes, cudaStream_t stream);
-
-// Waits for the stream.
-std::optional<std::int64_t> find_bad_signal_on_card(const void* output, const Problem& problem,
-                                                    const Checksum& checksum, cudaStream_t stream);
 
 }  // namespace cufft_bench

@@ -6,14 +6,15 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <variant>
 #include <vector>
 
-#include "backends/backend.hpp"
+#include "core/backend.hpp"
 #include "core/memory.hpp"
-#include "measure/checksum.hpp"
+#include "fftmath/complex.hpp"
 #include "measure/measurement.hpp"
 #include "measure/method.hpp"
 
@@ -55,11 +56,11 @@ class Device {
   virtual void poison(void* data, std::size_t bytes) = 0;
   // Reads and writes `bytes` as fast as the device can, also where `from` is `to`.
   virtual void copy(const void* from, void* to, std::size_t bytes) = 0;
-  // Gathers `count` pieces of `width` bytes that lie `pitch` apart, and waits for them.
-  virtual void download(void* host, const void* from, std::size_t width, std::size_t pitch, std::size_t count) = 0;
+  // The output's points with those numbers, as in Reference.
+  virtual std::vector<Complex<double>> gather(const void* output, const Problem& problem,
+                                              std::span<const std::int64_t> indices) = 0;
   // The first signal of the batch that fails its checksum.
-  virtual std::optional<std::int64_t> find_bad_signal(const void* output, const Problem& problem,
-                                                      const Checksum& checksum) = 0;
+  virtual std::optional<std::int64_t> find_bad_signal(const void* output, const Problem& problem, double tolerance) = 0;
 };
 
 std::unique_ptr<Device> make_cpu_device();

@@ -5,7 +5,7 @@
 #include <future>
 #include <thread>
 
-#include "measure/stopwatch.hpp"
+#include "core/stopwatch.hpp"
 
 namespace cufft_bench {
 namespace {

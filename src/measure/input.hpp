@@ -1,27 +1,72 @@
-// The input of every case: uniform noise in [-1, 1], as a function of a point's index in the batch.
-// Host and device compute it alike, so a check needs no stored copy, even after a transform in place.
+// The input of a case, as a function of the position: noise, with the symmetry or scale that the case needs.
 #pragma once
 
-#include <cstdint>
+#include <cmath>
 
-#include "fftmath/complex.hpp"
+#include "fftmath/noise.hpp"
+#include "measure/known_solution.hpp"
+#include "measure/stored.hpp"
 
 namespace cufft_bench {
 
-// The SplitMix64 generator's output at that step.
-HOST_DEVICE constexpr std::uint64_t random_bits(std::uint64_t step) {
-  std::uint64_t bits = (step + 1) * 0x9E3779B97F4A7C15ULL;
-  bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9ULL;
-  bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EBULL;
-  return bits ^ (bits >> 31);
-}
+class Input {
+ public:
+  explicit Input(const Problem& problem)
+      : shape_(problem.shape),
+        kind_(problem.kind),
+        array_(problem.input()),
+        // A transform grows noise by the root of the length. Starting as far below 1 keeps both ends within f16.
+        half_scale_(std::exp2(-std::floor(std::log2(static_cast<float>(problem.length())) / 4))),
+        solution_(problem.shape) {}
 
-// Every mantissa bit is random, also near zero: low-entropy data runs faster and rounds less than real data.
-template <class Real>
-HOST_DEVICE constexpr Complex<Real> input_point(std::int64_t index) {
-  const auto step = 2 * static_cast<std::uint64_t>(index);
-  return {static_cast<Real>(static_cast<std::int64_t>(random_bits(step))) * Real{0x1p-63},
-          static_cast<Real>(static_cast<std::int64_t>(random_bits(step + 1))) * Real{0x1p-63}};
-}
+  // Over the whole shape: also the bins that the input of C2R leaves out.
+  [[nodiscard]] HOST_DEVICE Complex<double> at(std::int64_t signal, const Position& position) const {
+    if (kind_ == Kind::poisson) return {solution_.f(signal, position[1], position[2]), 0};
+    const std::int64_t first = signal * shape_.points();
+    const std::int64_t own = shape_.index(position);
+    if (kind_ != Kind::c2r) return noise(first + own);
+
+    // The spectrum of a real signal is Hermitian.
+    const std::int64_t mirror = shape_.index(shape_.mirrored(position));
+    const Complex<double> value = noise(first + (own < mirror ? own : mirror));
+    return {value.re, own < mirror ? value.im : own > mirror ? -value.im : 0};
+  }
+
+  // Stores the `number`th of elements().
+  HOST_DEVICE void fill(void* data, std::int64_t number) const {
+    // This runs before every sample in place, and the common case needs no division.
+    if (array_.dense() && kind_ != Kind::c2r && kind_ != Kind::poisson) {
+      return store_element(array_, data, number, noise(number));
+    }
+    const std::int64_t column = number % array_.width;
+    const std::int64_t row = number / array_.width % array_.rows;
+    const std::int64_t signal = number / array_.width / array_.rows;
+    store_element(array_, data, array_.offset(signal, row, column),
+                  at(signal, {row / shape_.height(), row % shape_.height(), column}));
+  }
+
+  [[nodiscard]] std::int64_t elements() const { return array_.elements(); }
+  [[nodiscard]] HOST_DEVICE const KnownSolution& solution() const { return solution_; }
+
+ private:
+  [[nodiscard]] HOST_DEVICE Complex<double> noise(std::int64_t index) const {
+    Complex<double> value{};
+    if (array_.precision == Precision::f64) {
+      value = noise_point<double>(index);
+    } else if (const auto single = noise_point<float>(index); array_.precision == Precision::f32) {
+      value = complex_cast<double>(single);
+    } else {
+      value = {__half2float(__float2half(half_scale_ * single.re)),
+               __half2float(__float2half(half_scale_ * single.im))};
+    }
+    return {value.re, array_.real ? 0 : value.im};
+  }
+
+  Shape shape_;
+  Kind kind_;
+  Array array_;
+  float half_scale_;
+  KnownSolution solution_;
+};
 
 }  // namespace cufft_bench

@@ -26,6 +26,18 @@ struct Conditions {
   std::optional<int> other_processes;
 };
 
+struct FirstUse {
+  double first_plan_seconds = 0;
+  double first_execution_seconds = 0;
+  double later_plan_seconds = 0;
+};
+
+// Of upload, execution and download, by the kind of host memory.
+struct TransferTimes {
+  double pageable_seconds = 0;
+  double pinned_seconds = 0;
+};
+
 // The figures have a meaning only when the status is ok. Times are in seconds, for one execution.
 struct Measurement {
   Status status = Status::ok;
@@ -38,7 +50,10 @@ struct Measurement {
   double plan_seconds = 0;
   double rel_error = 0;
   std::size_t workspace_bytes = 0;
+  std::optional<double> module_seconds;
   std::optional<double> joules;
+  std::optional<FirstUse> first_use;
+  std::optional<TransferTimes> transfers;
   // Samples that `device` or `graph` timing could not shield from the host's launch delay.
   std::int64_t ungated_samples = 0;
   Conditions conditions;

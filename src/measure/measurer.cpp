@@ -3,20 +3,25 @@
 #include <new>
 
 #include "core/errors.hpp"
+#include "core/stopwatch.hpp"
 #include "measure/energy.hpp"
-#include "measure/stopwatch.hpp"
+#include "measure/transfers.hpp"
 #include "measure/verify.hpp"
+#include "workloads/cases.hpp"
 
 namespace cufft_bench {
 
 // The buffers come first, so that a case too large is refused before a planner spends minutes on it.
 Measurer::Current::Current(Device& device, const Method& method, const Backend& backend, const Problem& problem)
-    : backend(backend.name), buffers(device, problem, method.executions_per_sample(problem)) {
+    : backend(backend.name),
+      device_kind(backend.device),
+      buffers(device, problem, method.executions_per_sample(problem)) {
   device.synchronize();
   const Stopwatch planning;
-  plan = backend.plan(problem);
+  plan = plan_case(backend, problem);
   device.synchronize();
   plan_seconds = planning.seconds();
+  plan->stage(buffers.input(0), buffers.output(0));
   operation = [this, stream = device.stream()](const void* input, void* output) {
     plan->execute(input, output, stream);
   };
@@ -54,10 +59,13 @@ void Measurer::begin(const Backend& backend, const Problem& problem) {
   current_.reset();
   if (problem != problem_) {
     problem_ = problem;
-    reference_.clear();
+    reference_.reset();
     copy_seconds_.reset();
   }
-  attempt([&] { current_ = std::make_unique<Current>(device_, method_, backend, problem); });
+  attempt([&] {
+    require_offered(backend, problem);
+    current_ = std::make_unique<Current>(device_, method_, backend, problem);
+  });
 }
 
 std::int64_t Measurer::default_samples() const { return current_ ? current_->sampler->default_samples() : min_samples; }
@@ -78,12 +86,14 @@ Measurement Measurer::finish() {
     Buffers& buffers = current_->buffers;
     // One more sample runs exactly what was timed, the graph included.
     buffers.poison_output();
+    current_->plan->stage(buffers.input(0), buffers.output(0));
     current_->sampler->sample();
-    if (reference_.empty()) reference_ = reference_output(problem_);
-    result_.rel_error = verify(device_, problem_, reference_, buffers.output(buffers.executions() - 1));
+    current_->plan->unstage(buffers.output(0));
+    if (!reference_) reference_ = reference_output(problem_);
+    result_.rel_error = verify(device_, problem_, *reference_, buffers.output(buffers.executions() - 1));
     if (!copy_seconds_) {
       copy_seconds_ = median_seconds(device_, method_, buffers, [this](const void* from, void* to) {
-        device_.copy(from, to, problem_.input_bytes());
+        device_.copy(from, to, copy_bytes(problem_));
       });
     }
 
@@ -94,6 +104,11 @@ Measurement Measurer::finish() {
     result_.copy_seconds = *copy_seconds_;
     result_.plan_seconds = current_->plan_seconds;
     result_.workspace_bytes = current_->plan->workspace_bytes();
+    result_.module_seconds = current_->plan->module_seconds();
+    // Two of Shift2D's back ends work on memory of their own, which these transfers would not reach.
+    if (method_.whole_cost && current_->device_kind == DeviceKind::cuda && problem_.kind != Kind::shift) {
+      result_.transfers = time_with_transfers(device_, problem_, buffers, current_->operation);
+    }
     if (method_.energy) result_.joules = joules_per_execution(device_, buffers, current_->operation, summary.median);
   });
   return result_;

@@ -23,6 +23,9 @@ class Measurer {
   // Verifies the plan, and sums up the samples taken since begin().
   Measurement finish();
 
+  // Frees the current case.
+  void release() { current_.reset(); }
+
   // All of the above, with the default number of samples.
   Measurement measure(const Backend& backend, const Problem& problem);
 
@@ -31,6 +34,7 @@ class Measurer {
     Current(Device& device, const Method& method, const Backend& backend, const Problem& problem);
 
     std::string backend;
+    DeviceKind device_kind;
     Buffers buffers;
     double plan_seconds = 0;
     std::unique_ptr<Plan> plan;
@@ -45,7 +49,7 @@ class Measurer {
   Method method_;
   Problem problem_;
   // These two cost more than most cases, and serve all back ends of the problem.
-  std::vector<Comb> reference_;
+  std::optional<Reference> reference_;
   std::optional<double> copy_seconds_;
 
   std::unique_ptr<Current> current_;

@@ -20,6 +20,7 @@ struct Method {
   Timing timing = Timing::device;
   Cache cache = Cache::hot;
   bool energy = false;
+  bool whole_cost = false;
 
   [[nodiscard]] bool times_many_executions() const { return timing == Timing::graph || timing == Timing::stream; }
 
@@ -27,7 +28,7 @@ struct Method {
   [[nodiscard]] std::int64_t executions_per_sample(const Problem& problem) const {
     constexpr std::size_t sample_bytes = std::size_t{1} << 30;
     if (!times_many_executions()) return 1;
-    return std::clamp<std::int64_t>(static_cast<std::int64_t>(sample_bytes / problem.input_bytes()), 1, 100);
+    return std::clamp<std::int64_t>(static_cast<std::int64_t>(sample_bytes / problem.input().span_bytes()), 1, 100);
   }
 };
 

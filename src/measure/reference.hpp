@@ -9,14 +9,18 @@
 
 namespace cufft_bench {
 
-// Evenly spaced points of the output: `values[m]` belongs at index `first + m * stride` of the batch.
-struct Comb {
-  std::int64_t first = 0;
-  std::int64_t stride = 1;
+struct Reference {
+  // Points are numbered through the batch, as if each signal were complex, whole and contiguous.
+  std::vector<std::int64_t> indices;
   std::vector<Complex<long double>> values;
+
+  void add(std::int64_t index, Complex<long double> value) {
+    indices.push_back(index);
+    values.push_back(value);
+  }
 };
 
-// Whole signals from the first to the last where they are short, and otherwise bins of the last signal.
-std::vector<Comb> reference_output(const Problem& problem);
+// Whole signals from the first to the last where they are short, and otherwise points of the last signal.
+Reference reference_output(const Problem& problem);
 
 }  // namespace cufft_bench

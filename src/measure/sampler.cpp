@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "measure/stopwatch.hpp"
+#include "core/stopwatch.hpp"
 
 namespace cufft_bench {
 namespace {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <limits>
 
 namespace cufft_bench {
 namespace {
@@ -11,18 +10,12 @@ namespace {
 // The checksum is one draw from the rounding noise, and the worst of a billion signals must still pass.
 constexpr double checksum_margin = 3;
 
-template <class Real>
-double relative_error(Device& device, std::span<const Comb> reference, const Complex<Real>* output) {
+double relative_error(const std::vector<Complex<double>>& actual, const std::vector<Complex<long double>>& expected) {
   long double error = 0;
   long double energy = 0;
-  std::vector<Complex<Real>> actual;
-  for (const Comb& comb : reference) {
-    actual.resize(comb.values.size());
-    device.download(actual.data(), output + comb.first, sizeof *output, comb.stride * sizeof *output, actual.size());
-    for (std::size_t tooth = 0; tooth < actual.size(); ++tooth) {
-      error += squared_modulus(complex_cast<long double>(actual[tooth]) - comb.values[tooth]);
-      energy += squared_modulus(comb.values[tooth]);
-    }
+  for (std::size_t point = 0; point < actual.size(); ++point) {
+    error += squared_modulus(complex_cast<long double>(actual[point]) - expected[point]);
+    energy += squared_modulus(expected[point]);
   }
   return static_cast<double>(std::sqrt(error / energy));
 }
@@ -30,21 +23,21 @@ double relative_error(Device& device, std::span<const Comb> reference, const Com
 }  // namespace
 
 double error_tolerance(const Problem& problem) {
-  const double epsilon = with_real_type(
-      problem.precision, []<class Real>(Real) -> double { return std::numeric_limits<Real>::epsilon(); });
-  return epsilon * (4 + 2 * std::log2(static_cast<double>(problem.length)));
+  if (problem.kind == Kind::shift) return 0;
+  const double epsilon = problem.precision == Precision::f16   ? 0x1p-10
+                         : problem.precision == Precision::f32 ? 0x1p-23
+                                                               : 0x1p-52;
+  return epsilon * (4 + 2 * std::log2(static_cast<double>(problem.length())));
 }
 
-double verify(Device& device, const Problem& problem, std::span<const Comb> reference, const void* output) {
+double verify(Device& device, const Problem& problem, const Reference& reference, const void* output) {
   const double tolerance = error_tolerance(problem);
-  const double error = with_real_type(problem.precision, [&]<class Real>(Real) {
-    return relative_error(device, reference, static_cast<const Complex<Real>*>(output));
-  });
+  const double error = relative_error(device.gather(output, problem, reference.indices), reference.values);
   if (!std::isfinite(error)) throw WrongOutput("the output holds NaN or infinity, or was not written");
   if (error > tolerance) {
     throw WrongOutput(fmt::format("the relative error is {:.2g}, above the tolerance of {:.2g}", error, tolerance));
   }
-  if (const auto signal = device.find_bad_signal(output, problem, Checksum(problem, checksum_margin * tolerance))) {
+  if (const auto signal = device.find_bad_signal(output, problem, checksum_margin * tolerance)) {
     throw WrongOutput(fmt::format("signal {} of the batch fails its checksum", *signal));
   }
   return error;

@@ -1,7 +1,6 @@
 // Decides whether an output is the transform of the case's input.
 #pragma once
 
-#include <span>
 #include <stdexcept>
 
 #include "measure/device.hpp"
@@ -18,6 +17,6 @@ double error_tolerance(const Problem& problem);
 
 // Returns the relative L2 error against `reference`. Throws WrongOutput if that is too large or NaN, or if any
 // signal of the batch fails its checksum.
-double verify(Device& device, const Problem& problem, std::span<const Comb> reference, const void* output);
+double verify(Device& device, const Problem& problem, const Reference& reference, const void* output);
 
 }  // namespace cufft_bench

@@ -53,48 +53,52 @@ void prepare(const Kernel& kernel) {
   }
 }
 
+void prepare(const Route& route) {
+  for (const Kernel* kernel : route.kernels) prepare(*kernel);
+}
+
 class RoutePlan final : public Plan {
  public:
-  RoutePlan(const Problem& problem, Route route) : problem_(problem), route_(std::move(route)) {
-    for (const Kernel* kernel : route_.kernels) prepare(*kernel);
+  RoutePlan(const Problem& problem, Route route, FilterOperand filter)
+      : problem_(problem), route_(std::move(route)), filter_(std::move(filter)) {
     scratch_ = cuda::allocate(route_.scratch_bytes);
     counters_ = cuda::allocate(route_.counter_bytes);
   }
 
   void execute(const void* input, void* output, StreamHandle stream) override {
     for (std::int64_t first = 0; first < problem_.batch; first += route_.signals) {
-      const std::int64_t offset = first * problem_.length * bytes_per_point(problem_.precision);
+      const std::int64_t offset = first * problem_.length() * bytes_per_point(problem_.precision);
       run(static_cast<const char*>(input) + offset, static_cast<char*>(output) + offset,
           std::min(route_.signals, problem_.batch - first), stream);
     }
   }
 
-  [[nodiscard]] std::size_t workspace_bytes() const override { return route_.workspace_bytes(); }
+  [[nodiscard]] std::size_t workspace_bytes() const override { return route_.workspace_bytes() + filter_.bytes; }
 
  private:
   void run(const void* input, void* output, std::int64_t signals, cudaStream_t stream) const {
     KernelArguments arguments;
     arguments.input = input;
-    arguments.batch = signals;
-    arguments.log2_length = log2_of(problem_.length);
-    arguments.log2_middle = log2_of(middle_length());
-    arguments.sign = problem_.inverse() ? -1 : 1;
-    for (const Kernel* kernel : route_.kernels) {
-      arguments.output = kernel->role == Role::first && problem_.in_place() ? scratch_.get() : output;
-      std::int64_t blocks = ceil_div<std::int64_t>(signals * problem_.length, kernel->tile_points);
+    arguments.points = signals * complex_length(problem_);
+    arguments.log2_length = log2_of(complex_length(problem_));
+    arguments.log2_middle = log2_of(route_.middle_length());
+    arguments.twist_mask = problem_.shape.rank == 2 ? static_cast<int>(-problem_.shape.width()) : -1;
+    const bool padded = problem_.half_spectrum() && problem_.in_place();
+    arguments.signal_pitch = static_cast<int>(complex_length(problem_)) + (padded ? 1 : -filter_.overlap);
+    arguments.spectrum = filter_.spectrum.get();
+    const float sign = problem_.inverse() ? -1 : 1;
+    for (const Kernel* const& kernel : route_.kernels) {
+      const bool ends = &kernel == &route_.kernels.back();
+      arguments.input_sign = arguments.log2_done == 0 ? sign : 1;
+      arguments.output_sign = ends ? sign : 1;
+      arguments.output = scratch_ && arguments.log2_done == 0 && !ends ? scratch_.get() : output;
+      std::int64_t blocks = ceil_div<std::int64_t>(arguments.points, kernel->tile_points);
       if (kernel->family == Family::fused) blocks = start_schedule(arguments, static_cast<int>(blocks), stream);
       void* parameter = &arguments;
       CUDA_CHECK(cudaLaunchKernelExC(LaunchConfig(*kernel, blocks, stream).get(), entry_of(*kernel), &parameter));
       arguments.input = arguments.output;
       arguments.log2_done += log2_of(kernel->length);
     }
-  }
-
-  // The second of three passes. A cluster reads its two as one, in natural order.
-  [[nodiscard]] int middle_length() const {
-    const Kernel& last = *route_.kernels.back();
-    if (route_.kernels.size() == 3) return route_.kernels[1]->length;
-    return last.family == Family::fused ? last.length / last.second_length : 1;
   }
 
   // Returns the number of blocks.
@@ -113,6 +117,7 @@ class RoutePlan final : public Plan {
 
   Problem problem_;
   Route route_;
+  FilterOperand filter_;
   Memory scratch_ = no_memory();
   Memory counters_ = no_memory();
 };
@@ -132,19 +137,23 @@ CardLimits current_card_limits(Features features) {
   return card;
 }
 
-std::unique_ptr<Plan> plan_route(const Problem& problem, const Route& route) {
-  return std::make_unique<RoutePlan>(problem, route);
+std::unique_ptr<Plan> plan_route(const Problem& problem, const Route& route, FilterOperand filter) {
+  prepare(route);
+  return std::make_unique<RoutePlan>(problem, route, std::move(filter));
 }
 
-std::unique_ptr<Plan> plan_best_route(const Problem& problem, Features features) {
-  require_power_of_two(problem);
+std::unique_ptr<Plan> plan_best_route(const Problem& problem, Features features, FilterOperand filter) {
+  require_powers_of_two(problem.shape);
   for (const Route& route : routes_for(problem, current_card_limits(features))) {
     try {
-      return plan_route(problem, route);
+      prepare(route);
     } catch (const Unsupported&) {
       continue;
     }
+    return std::make_unique<RoutePlan>(problem, route, std::move(filter));
   }
+  if (problem.shape.rank == 2)
+    throw Unsupported("too large: a row must fit a block's shared memory, and the height be at most 2^18");
   throw Unsupported(
       fmt::format("too long: the limit is 2^{}, or 2^27 on a card with little shared memory", max_log2_length));
 }

@@ -27,19 +27,30 @@ bool fits(const Kernel& kernel, const CardLimits& card) {
   return kernel.family != Family::cluster || card.has_clusters;
 }
 
-// Extends `chain`, which has built spectra of `done` points, in every way that ends at `length`.
-void extend(Chain& chain, std::int64_t done, std::int64_t length, const Chain& kernels, std::vector<Chain>& chains) {
+bool can_start(const Kernel& kernel, const Problem& problem) {
+  const std::int64_t length = complex_length(problem);
+  if (problem.shape.rank == 2 && kernel.family == Family::rows) return kernel.length == problem.shape.width();
+  if (kernel.image_width != (problem.shape.rank == 2 ? problem.shape.width() : 0)) return false;
+  if (kernel.role == Role::first) return std::int64_t{kernel.length} * kernel.columns <= length;
+  return kernel.role == Role::whole && kernel.length == length;
+}
+
+// After `launches` that have built spectra of `done` points. The first pass sorts the digits of at most two more.
+bool can_follow(const Kernel& kernel, std::size_t launches, std::int64_t done, const Problem& problem) {
+  const bool image = problem.shape.rank == 2;
+  const std::int64_t reached = done * kernel.length;
+  if (kernel.role == Role::last) return launches == 1 && reached == problem.length() && kernel.columns <= done;
+  if (kernel.role != Role::later && !(image && kernel.role == Role::columns)) return false;
+  return launches == 1 ? reached <= problem.length() : reached == problem.length();
+}
+
+// Extends `chain`, which has built spectra of `done` points, in every way that ends the transform.
+void extend(Chain& chain, std::int64_t done, const Problem& problem, const Chain& kernels, std::vector<Chain>& chains) {
+  if (done == complex_length(problem) && !chain.empty()) return chains.push_back(chain);
   for (const Kernel* kernel : kernels) {
-    const std::int64_t reached = done * kernel->length;
-    const bool starts = kernel->role == Role::whole || kernel->role == Role::first;
-    if (starts != chain.empty() || reached > length || kernel->columns > (starts ? length / reached : done)) continue;
+    if (!(chain.empty() ? can_start(*kernel, problem) : can_follow(*kernel, chain.size(), done, problem))) continue;
     chain.push_back(kernel);
-    if (reached == length) {
-      // The first pass sorts the digits of at most two more.
-      if (kernel->role == Role::later || (kernel->role != Role::first && chain.size() < 3)) chains.push_back(chain);
-    } else if (chain.size() < 3 && (kernel->role == Role::first || kernel->role == Role::later)) {
-      extend(chain, reached, length, kernels, chains);
-    }
+    extend(chain, done * kernel->length, problem, kernels, chains);
     chain.pop_back();
   }
 }
@@ -57,24 +68,32 @@ Schedule schedule_for(const Kernel& kernel, std::int64_t points, bool needs_ring
 }
 
 Route route_along(Chain chain, const Problem& problem, const CardLimits& card) {
-  const std::int64_t signal_bytes = problem.length * bytes_per_point(problem.precision);
+  const std::int64_t signal_bytes = complex_length(problem) * bytes_per_point(problem.precision);
   Route route;
+  route.kernels = std::move(chain);
   route.signals = problem.batch;
-  if (problem.in_place() && chain.size() > 1) {
+  if (problem.in_place() && (route.kernels.front()->role == Role::first || route.middle_length() > 1)) {
     route.signals = std::clamp<std::int64_t>(scratch_target_bytes / signal_bytes, 1, problem.batch);
     route.scratch_bytes = route.signals * signal_bytes;
   }
-  if (const Kernel& last = *chain.back(); last.family == Family::fused) {
-    route.schedule = schedule_for(last, route.signals * problem.length, problem.in_place() && chain.size() == 1, card);
+  if (const Kernel& last = *route.kernels.back(); last.family == Family::fused) {
+    const bool needs_ring = problem.in_place() && last.role == Role::whole && last.image_width == 0;
+    route.schedule = schedule_for(last, route.signals * problem.length(), needs_ring, card);
     route.scratch_bytes += route.schedule.slots * signal_bytes;
     route.counter_bytes = (route.schedule.groups() + 1) * sizeof(GroupProgress);
   }
-  for (const Kernel* kernel : chain) route.estimated_microseconds += estimate_microseconds(*kernel, problem, card);
-  route.kernels = std::move(chain);
+  for (const Kernel* kernel : route.kernels)
+    route.estimated_microseconds += estimate_microseconds(*kernel, problem, card);
   return route;
 }
 
 }  // namespace
+
+int Route::middle_length() const {
+  if (kernels.size() == 3) return kernels[1]->length;
+  const Kernel& last = *kernels.back();
+  return last.family == Family::fused && last.role == Role::last ? last.length / last.second_length : 1;
+}
 
 std::string describe(const Route& route) {
   std::vector<std::string> names;
@@ -84,18 +103,21 @@ std::string describe(const Route& route) {
 }
 
 std::vector<Route> routes_for(const Problem& problem, const CardLimits& card) {
-  if (!is_power_of_two(problem.length) || log2_of(problem.length) > max_log2_length) return {};
+  if (!is_power_of_two(problem.length()) || log2_of(problem.length()) > max_log2_length) return {};
   Chain usable;
   for (const Kernel& kernel : tuned_kernels()) {
-    if (kernel.precision == problem.precision && fits(kernel, card)) usable.push_back(&kernel);
+    if (kernel.kind == problem.kind && kernel.precision == problem.precision && fits(kernel, card))
+      usable.push_back(&kernel);
   }
   Chain empty;
   std::vector<Chain> chains;
-  extend(empty, 1, problem.length, usable, chains);
+  extend(empty, 1, problem, usable, chains);
 
   std::vector<Route> routes;
   for (Chain& chain : chains) {
     Route route = route_along(std::move(chain), problem, card);
+    const Kernel& first = *route.kernels.front();
+    if (route.middle_length() > 1 && first.role != Role::first && !first.reorders_rows) continue;
     if (route.workspace_bytes() <= problem.input_bytes()) routes.push_back(std::move(route));
   }
   std::ranges::stable_sort(routes, {}, &Route::estimated_microseconds);

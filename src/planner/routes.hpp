@@ -29,8 +29,15 @@ struct Route {
   std::size_t counter_bytes = 0;
   double estimated_microseconds = 0;
 
+  // The second of three passes, or 1. A cluster reads its two as one, in natural order.
+  [[nodiscard]] int middle_length() const;
   [[nodiscard]] std::size_t workspace_bytes() const { return scratch_bytes + counter_bytes; }
 };
+
+// A real transform is done as a complex one of half its length.
+inline std::int64_t complex_length(const Problem& problem) {
+  return problem.length() / (problem.half_spectrum() ? 2 : 1);
+}
 
 std::string describe(const Route& route);
 

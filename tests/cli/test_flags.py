@@ -18,6 +18,26 @@ def test_the_default_sweep_is_listed_without_a_gpu(bench):
     assert names == expected
 
 
+def test_each_family_takes_the_sizes_directions_and_back_ends_that_suit_it(bench):
+    flags = ("--families=C2R,Convolve,Shift2D", "--sizes=8,4x6", "--directions=fwd,inv", "--layouts=pitched")
+    assert bench.names("--device=0", "--batches=2", *flags) == [
+        "C2R_pitched/8/batch:2/f32/inv/out/cufft",
+        "C2R_pitched/8/batch:2/f32/inv/out/tuned",
+        "C2R_2D_pitched/4x6/batch:2/f32/inv/out/cufft",
+        *(f"Convolve/8/batch:2/f32/fwd/out/{backend}" for backend in ("cufft", "radix2", "tuned")),
+        *(f"Shift2D/4x6/batch:2/f32/fwd/out/{backend}" for backend in ("linear", "pitched", "texture", "serial")),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("sweep", "size"),
+    [("powers", "134217728"), ("smooth", "105"), ("awkward", "4099"), ("images", "1080x1920"), ("quick", "1000")],
+)
+def test_a_named_sweep_is_in_the_help_and_has_its_sizes(bench, sweep, size):
+    assert re.search(rf" {sweep}  +\w", bench.run("--help").stdout)
+    assert size in {name.split("/")[1] for name in bench.names(f"--sweep={sweep}")}
+
+
 def test_a_filter_is_an_unanchored_regex(bench):
     def sizes(pattern):
         return {int(name.split("/")[1]) for name in bench.names("--device=0", f"--benchmark_filter={pattern}")}
@@ -32,6 +52,7 @@ def test_a_filter_is_an_unanchored_regex(bench):
     ("typed", "clean"),
     [
         (["--sizes=2048, 4096"], ["--sizes=2048,4096"]),
+        (["--sizes=64 X 32", "--families=c2c_2d"], ["--sizes=64x32"]),
         (["--sizes=2048,", "4096"], ["--sizes=2^11..2^12"]),
         (["--sizes", "2048"], ["--sizes=2048"]),
         (["--bytes=1gib"], ["--bytes=1GiB"]),
@@ -53,6 +74,19 @@ def test_ordinary_typing_selects_the_same_cases(bench, typed, clean):
         (["--sizes=big"], "'big' is not a whole number"),
         (["--sizes=2^64"], "overflows 64 bits"),
         (["--sizes="], "the value is empty"),
+        (["--sizes=64x"], "'64x' lacks the length of an axis"),
+        (["--sizes=0x8"], "in '0x8', '0' is zero"),
+        (["--sizes=64", "--families=Filter2D"], "Filter2D needs a size in 2-D, such as --sizes=64x64"),
+        (["--sizes=2048", "--layouts=stride4_dist4096"], "signals of size 2048 overlap at batch 16; dist8192 would"),
+        (["--layouts=stride2^40_dist2^62"], "past the limit"),
+        (["--layouts=tiled"], "like stride4_dist8192"),
+        (["--sweep=all"], "choose from powers, smooth, awkward, images, quick"),
+        (["--sweep=quick", "--sizes=8"], "give one"),
+        (["--ptx=mine.ptx"], "add --backends=driver"),
+        (["--device=0", "--backends=driver", "--ptx=absent.ptx"], "absent.ptx: cannot read it"),
+        (["--benchmark_filter=R2C_2D/30x40"], "it would with --families=R2C_2D --sizes=30x40"),
+        (["--benchmark_filter=Convolve"], "it would with --families=Convolve"),
+        (["--benchmark_filter=C2C_pitched"], "it would with --layouts=pitched"),
         (["--batches=0"], "--batches: '0' is zero"),
         (["--batches=99999999999999999999"], "overflows 64 bits"),
         (["--sizes=2^40", "--batches=2^40"], "lower the size or batch"),

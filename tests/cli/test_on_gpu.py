@@ -1,7 +1,9 @@
 """The program on a card. Nothing here asserts a speed."""
 
+import re
+
 import pytest
-from bench_process import ONE_PROBLEM, backend_of
+from bench_process import BUILD, ONE_PROBLEM, backend_of
 
 
 def test_the_main_job_measures_three_back_ends_and_describes_the_card(gpu):
@@ -42,6 +44,38 @@ def test_another_process_on_the_card_is_recorded_and_warned_of(gpu):
     assert row["other_processes"] >= 1
     assert context["shared_cases"] == 1
     assert "another process used the card" in done.stderr
+
+
+def test_the_whole_cost_includes_transfers_and_the_module(gpu):
+    _, [row] = gpu.measure("--sizes=1024", "--batches=1024", "--backends=driver", "--whole_cost")
+    for key in ("first_plan_ms", "later_plan_ms", "first_execution_ms", "pageable_total_ms", "pinned_total_ms"):
+        assert row[key] > 0
+    assert 0 < row["module_load_ms"] < row["plan_ms"]
+
+
+def test_a_users_ptx_is_timed_and_verified_like_ours(gpu):
+    ours = (BUILD / "textbook.ptx").read_text()
+    flags = ("--sizes=64,16x16", "--batches=2", "--backends=driver", "--ptx=mine.ptx")
+    (gpu.folder / "mine.ptx").write_text(ours, encoding="utf-8-sig", newline="\r\n")
+    assert [row["status"] for row in gpu.measure(*flags)[1]] == ["ok", "ok"]
+    (gpu.folder / "mine.ptx").write_text(ours.replace("sub.f32", "add.f32"))
+    assert [row["status"] for row in gpu.measure(*flags, status=1)[1]] == ["wrong", "wrong"]
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (("ret;", "return;"), "mine.ptx: the PTX does not load.*line [0-9]+"),
+        (("transpose_f32", "flip_f32"), "mine.ptx: it has no kernel transpose_f32"),
+        (("butterfly_f32_param_4\n", "butterfly_f32_param_4, .param .u32 extra\n"), "butterfly_f32 has parameters"),
+    ],
+)
+def test_a_users_ptx_that_cannot_serve_is_refused(gpu, change, cause):
+    (gpu.folder / "mine.ptx").write_text((BUILD / "textbook.ptx").read_text().replace(*change))
+    gpu.out.write_text("last night")
+    done = gpu.run("--sizes=16x16", "--backends=driver", "--ptx=mine.ptx", f"--benchmark_out={gpu.out}")
+    assert (done.returncode, gpu.out.read_text()) == (2, "last night")
+    assert re.search(cause, done.stderr, re.DOTALL), done.stderr
 
 
 def test_energy_over_time_is_a_power_that_a_card_can_draw(gpu):

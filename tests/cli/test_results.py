@@ -77,6 +77,27 @@ def test_skipped_cases_give_their_reason_and_later_ones_run(bench):
     assert [(row.get("error_occurred"), row["real_time"] > 0) for row in rows] == [(True, False)] * 2 + [(None, True)]
 
 
+@pytest.mark.parametrize(
+    ("flags", "rule"),
+    [
+        (["--precisions=f16"], "fftw has no f16"),
+        (["--backends=radix2", "--layouts=interleaved"], "only the contiguous layout"),
+        (["--backends=radix2", "--families=R2C"], "radix2 has only C2C, C2C_2D"),
+        (["--families=R2C", "--placements=in", "--layouts=interleaved"], "in place needs a stride of 1"),
+    ],
+)
+def test_a_combination_that_a_back_end_lacks_is_skipped_with_its_rule(bench, flags, rule):
+    row = bench.measure(*ONE_PROBLEM, *flags, status=1)[1][0]
+    assert row["status"] == "unsupported"
+    assert rule in row["reason"]
+
+
+def test_the_whole_cost_comes_from_a_fresh_process(bench):
+    _, [row] = bench.measure("--sizes=12x10", "--batches=2", "--families=R2C", "--whole_cost")
+    assert all(row[key] > 0 for key in ("first_plan_ms", "later_plan_ms", "first_execution_ms"))
+    assert "pinned_total_ms" not in row
+
+
 def test_a_run_that_measures_nothing_fails(bench):
     context, [row] = bench.measure("--sizes=1000", "--batches=1", "--backends=radix2", status=1)
     assert (context["complete"], row["status"]) == (True, "unsupported")
@@ -119,6 +140,13 @@ def test_the_table_fits_120_columns_and_compares_with_the_library(faulty):
     line = next(line for line in lines if line.startswith("C2C/64/batch:2/f32/fwd/out/radix2"))
     assert f"{fftw['real_time'] / radix2['real_time']:.2f}x" in line.split()
     assert f"{radix2['copy_ratio']:.2f}" in line.split()
+
+
+def test_a_long_name_does_not_widen_the_table(bench):
+    flags = ("--sizes=10x10x10", "--batches=2", "--layouts=stride1000_dist10000000", "--benchmark_repetitions=2")
+    done = bench.run(*flags)
+    assert "C2C_3D_stride1000_dist10000000/10x10x10/batch:2/f32/fwd/out/fftw_median\n" in done.stdout
+    assert max(map(len, done.stdout.splitlines())) <= 120
 
 
 def test_progress_shows_on_a_terminal_only(bench):

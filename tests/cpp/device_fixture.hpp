@@ -5,14 +5,17 @@
 
 #include <algorithm>
 
+#include "backends/backends.hpp"
 #include "core/errors.hpp"
 #include "measure/measurer.hpp"
+#include "textbook/machine.hpp"
 
 namespace cufft_bench {
 
 class DeviceFixture : public testing::Test {
  protected:
   void open(DeviceKind kind) {
+    kind_ = kind;
     try {
       device = kind == DeviceKind::cpu ? make_cpu_device() : make_cuda_device(0);
     } catch (const UsageError& error) {
@@ -28,7 +31,18 @@ class DeviceFixture : public testing::Test {
     return measurer.finish();
   }
 
+  // The first `count` elements of a buffer on the device.
+  template <class Value>
+  std::vector<Value> download(const void* from, std::size_t count) const {
+    std::vector<Value> values(count);
+    make_machine(kind_, Precision::f32)->transfer(values.data(), from, count * sizeof(Value));
+    return values;
+  }
+
   std::unique_ptr<Device> device;
+
+ private:
+  DeviceKind kind_ = DeviceKind::cpu;
 };
 
 class OnEachDevice : public DeviceFixture, public testing::WithParamInterface<DeviceKind> {

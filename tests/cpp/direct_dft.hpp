@@ -8,6 +8,7 @@
 #include <random>
 #include <vector>
 
+#include "core/shape.hpp"
 #include "fftmath/complex.hpp"
 
 namespace cufft_bench {
@@ -31,6 +32,20 @@ Exact direct_bin(const Complex<Real>* signal, std::int64_t length, long double b
     const long double turns = std::fmod(bin * j, static_cast<long double>(length)) / length;
     sum += Exact(signal[j * stride].re, signal[j * stride].im) *
            std::polar(1.0L, -2 * std::numbers::pi_v<long double> * turns);
+  }
+  return sum;
+}
+
+// One bin in any number of dimensions.
+template <class ValueAt>
+Exact direct_dft_at(const Shape& shape, const Position& bin, bool inverse, const ValueAt& value_at) {
+  Exact sum;
+  for (std::int64_t point = 0; point < shape.points(); ++point) {
+    const Position at = shape.position(point);
+    long double turns = 0;
+    for (int axis = 0; axis < 3; ++axis)
+      turns += static_cast<long double>(at[axis] * bin[axis] % shape.axes[axis]) / shape.axes[axis];
+    sum += value_at(at) * std::polar(1.0L, (inverse ? 2 : -2) * std::numbers::pi_v<long double> * turns);
   }
   return sum;
 }

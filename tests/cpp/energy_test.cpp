@@ -6,7 +6,7 @@
 #include <cmath>
 #include <thread>
 
-#include "measure/stopwatch.hpp"
+#include "core/stopwatch.hpp"
 
 namespace cufft_bench {
 namespace {

@@ -4,8 +4,11 @@
 #include <chrono>
 #include <thread>
 
+#include "backends/backends.hpp"
 #include "cuda/launch.cuh"
-#include "fftmath/textbook.hpp"
+#include "fftmath/bits.hpp"
+#include "measure/stored.hpp"
+#include "workloads/for_each.cuh"
 
 namespace cufft_bench {
 namespace {
@@ -13,24 +16,35 @@ namespace {
 enum class Damage { reverse_bits, swap_two_points, swap_two_signals, lose_digits, one_nan };
 
 // The local kinds hit signal 1, which the reference does not sample in a large batch.
-template <class Real>
-HOST_DEVICE void damage_point(Damage damage, Complex<Real>* output, std::int64_t length, std::int64_t point) {
-  const auto swap_with = [&](std::int64_t other) {
-    const Complex<Real> own = output[point];
-    output[point] = output[other];
-    output[other] = own;
-  };
-  if (damage == Damage::reverse_bits) bit_reversal_step(output, output, log2_of(length), point);
-  if (damage == Damage::swap_two_points && point == length + length / 2) swap_with(point + 1);
-  if (damage == Damage::swap_two_signals && point / length == 1) swap_with(point + length);
-  if (damage == Damage::lose_digits) output[point].re *= sizeof(Real) == sizeof(float) ? 1.0001 : 1.000000000001;
-  if (damage == Damage::one_nan && point == length + 1) output[point].im = NAN;
-}
+struct DamageElement {
+  Damage damage;
+  Array array;
+  void* output;
 
-template <class Real>
-__global__ void damage_kernel(Damage damage, Complex<Real>* output, std::int64_t length, std::int64_t points) {
-  if (cuda::thread_index() < points) damage_point(damage, output, length, cuda::thread_index());
-}
+  [[nodiscard]] HOST_DEVICE std::int64_t offset(std::int64_t element) const {
+    return array.offset(element / array.width / array.rows, element / array.width % array.rows, element % array.width);
+  }
+
+  HOST_DEVICE void operator()(std::int64_t element) const {
+    const std::int64_t length = array.rows * array.width;
+    const auto load = [&](std::int64_t from) { return load_element(array, output, offset(from)); };
+    const auto store = [&](std::int64_t to, Complex<double> value) { store_element(array, output, offset(to), value); };
+    const auto swap_with = [&](std::int64_t other) {
+      if (other <= element || other >= array.elements()) return;
+      const Complex<double> own = load(element);
+      store(element, load(other));
+      store(other, own);
+    };
+    const std::int64_t position = element % length;
+    if (damage == Damage::reverse_bits && is_power_of_two(length))
+      swap_with(element - position + reverse_bits(position, log2_of(length)));
+    if (damage == Damage::swap_two_points && element == length + length / 3 + 1) swap_with(element + 1);
+    if (damage == Damage::swap_two_signals && element / length == 1) swap_with(element + length);
+    if (damage == Damage::lose_digits)
+      store(element, (array.precision == Precision::f32 ? 1.0001 : 1.000000000001) * load(element));
+    if (damage == Damage::one_nan && element == length + 1) store(element, {NAN, 0});
+  }
+};
 
 __global__ void trap_kernel() { __trap(); }
 
@@ -59,34 +73,30 @@ struct FaultyPlan final : Plan {
   int calls = 0;
 };
 
-template <class Real>
-void damage_output(Damage damage, const Call& call) {
-  auto* output = static_cast<Complex<Real>*>(call.output);
-  const std::int64_t points = call.problem.points();
-  if (call.stream != nullptr) {
-    cuda::launch_threads(points, call.stream, damage_kernel<Real>, damage, output, call.problem.length, points);
-  } else {
-    for (std::int64_t point = 0; point < points; ++point) damage_point(damage, output, call.problem.length, point);
-  }
-}
-
 Behaviour damaging(Damage damage) {
   return [damage](const Call& call) {
     call.run();
-    (call.problem.precision == Precision::f32 ? damage_output<float> : damage_output<double>)(damage, call);
+    const Array array = call.problem.output();
+    for_each_index(call.stream != nullptr ? DeviceKind::cuda : DeviceKind::cpu, array.elements(), call.stream,
+                   DamageElement{damage, array, call.output});
   };
 }
 
 void add_faults(const Backend& right, std::vector<Backend>& backends) {
   const auto add = [&](std::string_view name, Behaviour behaviour, std::function<void(Problem&)> misread = {}) {
-    backends.push_back({name, right.device, false, [=](Problem problem) {
-                          if (misread) misread(problem);
-                          auto plan = std::make_unique<FaultyPlan>();
-                          plan->right = right.plan(problem);
-                          plan->problem = problem;
-                          plan->behaviour = behaviour;
-                          return plan;
-                        }});
+    const auto spoil = [=](Problem problem) {
+      if (misread) misread(problem);
+      auto plan = std::make_unique<FaultyPlan>();
+      plan->right = right.plan(problem);
+      plan->problem = problem;
+      plan->behaviour = behaviour;
+      return plan;
+    };
+    Backend faulty = right;
+    faulty.name = name;
+    faulty.runs_by_default = false;
+    faulty.plan = spoil;
+    backends.push_back(faulty);
   };
   add("wrong_sign", &Call::run,
       [](Problem& problem) { problem.direction = problem.inverse() ? Direction::forward : Direction::inverse; });
@@ -119,7 +129,7 @@ void add_faults(const Backend& right, std::vector<Backend>& backends) {
 std::vector<Backend> faulty_backends() {
   std::vector<Backend> backends;
   for (const Backend& backend : all_backends()) {
-    if (backend.name == "radix2") add_faults(backend, backends);
+    if (backend.name == "cufft" || backend.name == "fftw") add_faults(backend, backends);
   }
   return backends;
 }

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "backends/backend.hpp"
+#include "core/backend.hpp"
 
 namespace cufft_bench {
 

@@ -1,3 +1,4 @@
+#include "backends/backends.hpp"
 #include "bench/program.hpp"
 #include "faulty_backends.hpp"
 

@@ -5,6 +5,7 @@
 
 #include "block_emulator.hpp"
 #include "direct_dft.hpp"
+#include "fftmath/real.hpp"
 #include "fftmath/textbook.hpp"
 
 namespace cufft_bench {
@@ -115,6 +116,24 @@ TYPED_TEST(TileTest, ExchangesAvoidBankConflicts) {
   // Where a request spans several short rows, the padding of one cannot suit all.
   const bool short_rows = TypeParam::lanes(1) == Lanes::along_column && TypeParam::ranks < TypeParam::banks;
   EXPECT_LE(worst_bank_conflict<TypeParam>(), short_rows ? 2 : 1);
+}
+
+TEST(Real, UntanglingGivesTheRealSpectrumAndTanglingUndoesIt) {
+  constexpr int half = 12;
+  const auto pairs = random_points<double>(half);
+  std::vector<Complex<double>> reals;
+  for (const auto& pair : pairs) reals.insert(reals.end(), {{pair.re, 0}, {pair.im, 0}});
+  const auto bin = [](const auto& signal, int k) {
+    const Exact value = direct_bin(signal.data(), std::ssize(signal), k);
+    return Complex<double>{static_cast<double>(value.real()), static_cast<double>(value.imag())};
+  };
+  for (int k = 0; k <= half; ++k) {
+    const auto w = exact_root<double>(k, 2 * half);
+    EXPECT_LT(squared_modulus(untangle(bin(pairs, k), bin(pairs, half - k), w) - bin(reals, k)), 1e-28);
+    EXPECT_LT(
+        squared_modulus(tangle_conjugate(bin(reals, k), bin(reals, half - k), w) - 2.0 * conjugate(bin(pairs, k))),
+        1e-28);
+  }
 }
 
 }  // namespace

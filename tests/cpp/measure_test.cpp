@@ -4,6 +4,7 @@
 #include "cuda/monitor.hpp"
 #include "device_fixture.hpp"
 #include "faulty_backends.hpp"
+#include "fftmath/noise.hpp"
 
 namespace cufft_bench {
 namespace {
@@ -50,9 +51,8 @@ TEST_P(Measuring, EveryExecutionInPlaceGetsTheInputAgain) {
   Buffers buffers(*device, problem, 100);
   int executions = 0;
   Sampler sampler(*device, {Timing::stream}, buffers, [&](const void* input, void* output) {
-    Complex<float> last{};
-    device->download(&last, static_cast<const Complex<float>*>(input) + 2047, sizeof last, sizeof last, 1);
-    ASSERT_EQ(last.re, input_point<float>(2047).re) << "execution " << executions;
+    const auto last = download<Complex<float>>(input, 2048).back();
+    ASSERT_EQ(last.re, noise_point<float>(2047).re) << "execution " << executions;
     plan->execute(input, output, device->stream());
     ++executions;
   });
@@ -78,9 +78,8 @@ TEST_P(Measuring, TheCopyMovesEveryByte) {
   Buffers buffers(*device, problem, 1);
   buffers.poison_output();
   device->copy(buffers.input(0), buffers.output(0), problem.input_bytes());
-  std::vector<Complex<float>> copied(problem.length);
-  device->download(copied.data(), buffers.output(0), problem.input_bytes(), problem.input_bytes(), 1);
-  for (int index = 0; index < problem.length; ++index) ASSERT_EQ(copied[index].im, input_point<float>(index).im);
+  const auto copied = download<Complex<float>>(buffers.output(0), problem.length());
+  for (int index = 0; index < problem.length(); ++index) ASSERT_EQ(copied[index].im, noise_point<float>(index).im);
 }
 
 TEST_P(Measuring, LaterCasesRunAfterOneIsSkippedOrFails) {

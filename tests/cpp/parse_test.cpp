@@ -5,7 +5,8 @@
 #include <random>
 
 #include "core/errors.hpp"
-#include "core/problem.hpp"
+#include "core/sizes.hpp"
+#include "core/sweep.hpp"
 
 namespace cufft_bench {
 namespace {
@@ -33,6 +34,24 @@ TEST(Parse, RefusesWhatIsNoCount) {
   }
 }
 
+TEST(Parse, ShapesAsPeopleTypeThem) {
+  using Shapes = std::vector<Shape>;
+  EXPECT_EQ(parse_sizes("64x32, 2^6 X 2^5, 64×32, 64*32, 7, 2x3x4"), (Shapes{{64, 32}, 7, {2, 3, 4}}));
+  EXPECT_EQ(parse_sizes("3x4..12x16"), (Shapes{{3, 4}, {6, 8}, {12, 16}}));
+  for (const char* text : {"64x", "x64", "0x8", "8xx8", "2x2x2x2", "8x-1", "2^40x2^40", "4x4..8x16", "8x8..4x4",
+                           "4..8x8", "1x1..2^31x2^31x1"}) {
+    EXPECT_THROW(parse_sizes(text), UsageError) << text;
+  }
+}
+
+TEST(Parse, LayoutsGoBothWays) {
+  for (const char* text : {"contiguous", "interleaved", "pitched", "stride4_dist8192"})
+    EXPECT_EQ(to_string(parse_layout(text)), text);
+  for (const char* text : {"strided", "stride4", "stride_dist", "stride0_dist8", "stride4_dist-1"}) {
+    EXPECT_THROW(parse_layout(text), UsageError) << text;
+  }
+}
+
 TEST(Parse, BytesInAnyLetterCase) {
   EXPECT_EQ(parse_bytes("1GiB"), 1 << 30);
   EXPECT_EQ(parse_bytes("1gib"), 1 << 30);
@@ -48,7 +67,7 @@ TEST(Parse, BytesInAnyLetterCase) {
 
 TEST(Parse, WordsInAnyLetterCase) {
   EXPECT_EQ(parse_words<Precision>("F64, f32,f64"), (std::vector{Precision::f64, Precision::f32}));
-  EXPECT_THROW(parse_words<Precision>("f16"), UsageError);
+  EXPECT_THROW(parse_words<Precision>("f8"), UsageError);
 }
 
 TEST(Parse, AnyTextGivesPositiveValuesOrAUsageError) {

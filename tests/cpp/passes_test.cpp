@@ -28,14 +28,15 @@ Data first_pass(const Data& input, int log2_length, int log2_middle) {
 
 // `count` columns from `start` on, in the order that `column_at` gives.
 template <class Tile, class ColumnAt>
-void later_pass(Data& data, int log2_done, std::int64_t start, std::int64_t count, const ColumnAt& column_at) {
+void later_pass(Data& data, int log2_done, std::int64_t start, std::int64_t count, const ColumnAt& column_at,
+                int twist_mask = -1) {
   for (std::int64_t first = start; first < start + count; first += Tile::columns) {
     const auto strand = [&](int own) {
       return matrix_column(column_at(first + own), log2_done, log2_of(Tile::length));
     };
     BlockEmulator<Tile> block;
     block.load(data, strand);
-    block.transform([&](int own) { return column_twist<double>(column_at(first + own), log2_done); });
+    block.transform([&](int own) { return column_twist<double>(column_at(first + own) & twist_mask, log2_done); });
     block.store(data, strand);
   }
 }
@@ -129,6 +130,28 @@ TEST(Passes, AClusterDoesALastPass) {
   Data data = first_pass<First16>(input, 12, 0);
   cluster_pass<ColumnTile<double, 8, 32, 8>, ColumnTile<double, 32, 8, 8>, 4>(data, 4);
   EXPECT_LT(error(input, data), 2.5);
+}
+
+TEST(Passes, WithoutTheTwistOfARowTheyMakeTheDftOfAnImage) {
+  const Shape image(256, 16);
+  const Data input = random_points<double>(image.points());
+  Data data(input.size());
+  for (std::int64_t first = 0; first < image.height(); first += 4) {
+    BlockEmulator<RowTile<double, 16, 4, 4>> block;
+    block.load(input, [&](int own) { return Strand{(first + own) * 16, 0}; });
+    block.transform(no_twist);
+    block.store(data, [&](int own) { return first_pass_row(first + own, 8, 4, 3); });
+  }
+  later_pass<Later8>(data, 4, 0, image.points() / 8, std::identity{}, -16);
+  later_pass<Later32>(data, 7, 0, image.points() / 32, std::identity{}, -16);
+
+  ErrorInEpsilons<double> error;
+  for (std::int64_t bin = 0; bin < image.points(); bin += 97) {
+    error.add(data[bin], direct_dft_at(image, image.position(bin), false, [&](const Position& at) {
+                return Exact(input[image.index(at)].re, input[image.index(at)].im);
+              }));
+  }
+  EXPECT_LT(error.value(), 2.5);
 }
 
 TEST(Passes, IndicesReachPastTwoToThe31) {

@@ -43,7 +43,7 @@ TEST(Planner, CoversEveryPowerOfTwoOnEveryCardWithinItsLimits) {
         EXPECT_LE(kernel->shared_bytes, card.shared_bytes_per_block);
         EXPECT_TRUE(card.has_clusters || kernel->family != Family::cluster);
       }
-      EXPECT_EQ(length, problem.length);
+      EXPECT_EQ(length, problem.length());
     }
   }
 }
@@ -62,6 +62,20 @@ TEST(Planner, KeepsSchedulesWithinTheLimitsThatRuleOutDeadlock) {
     }
   }
   EXPECT_GT(schedules, 100);
+}
+
+TEST(Planner, CoversImagesUpToTheStatedLimits) {
+  for (const CardLimits& card : {turing, hopper}) {
+    for (const Precision precision : {Precision::f32, Precision::f64}) {
+      const int widest = (card.has_clusters ? 16384 : 4096) / (precision == Precision::f64 ? 2 : 1);
+      for (std::int64_t width = 2; width <= widest; width *= 2) {
+        for (std::int64_t height = 2; height <= 1 << 18 && height * width <= 1 << 30; height *= 2) {
+          const Problem problem{{height, width}, 1, precision, Direction::forward, Placement::in_place};
+          EXPECT_FALSE(routes_for(problem, card).empty()) << case_name(problem, std::to_string(card.sm_count));
+        }
+      }
+    }
+  }
 }
 
 TEST(Planner, UsesOneLaunchWhileASignalFitsL2) {

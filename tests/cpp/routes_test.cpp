@@ -7,6 +7,7 @@
 #include "measure/verify.hpp"
 #include "planner/route_plan.hpp"
 #include "same_bits.hpp"
+#include "workloads/cases.hpp"
 
 namespace cufft_bench {
 namespace {
@@ -14,7 +15,10 @@ namespace {
 // A plan with its own buffers and stream.
 struct Runner {
   Runner(Device& device, const Problem& problem, const Route& route)
-      : device(device), problem(problem), buffers(device, problem, 1), plan(plan_route(problem, route)) {}
+      : device(device),
+        problem(problem),
+        buffers(device, problem, 1),
+        plan(plan_case(tuned_backend_along(route, "route"), problem)) {}
 
   void prepare() {
     buffers.restore();
@@ -30,7 +34,7 @@ struct Runner {
   }
 
   [[nodiscard]] bool has_output_of(const Runner& other) const {
-    return same_bits(buffers.output(0), other.buffers.output(0), problem.input_bytes(), stream.get());
+    return same_bits(buffers.output(0), other.buffers.output(0), problem.output().span_bytes(), stream.get());
   }
 
   Device& device;
@@ -39,6 +43,22 @@ struct Runner {
   std::unique_ptr<Plan> plan;
   cuda::Stream stream = cuda::make_stream();
 };
+
+// From the smallest up.
+std::vector<Problem> problems_for(const Kernel& kernel) {
+  Problem problem{kernel.length, 3, kernel.precision,
+                  kernel.kind == Kind::c2r ? Direction::inverse : Direction::forward};
+  problem.kind = kernel.kind;
+  if (problem.half_spectrum()) problem.shape = 2 * kernel.length;
+  if (kernel.image_width > 0) problem.shape = {kernel.length / kernel.image_width, kernel.image_width};
+  if (kernel.role == Role::columns) problem.shape = {kernel.length, 8};
+  std::vector<Problem> problems{problem};
+  while (problem.shape.rank == 1 && problems.size() <= 8) {
+    problem.shape = 2 * problem.length();
+    problems.push_back(problem);
+  }
+  return problems;
+}
 
 class Routes : public DeviceFixture, public testing::WithParamInterface<Family> {
  protected:
@@ -63,8 +83,7 @@ class Routes : public DeviceFixture, public testing::WithParamInterface<Family> 
     int tested = 0;
     for (const Kernel& kernel : tuned_kernels()) {
       if (kernel.family != GetParam()) continue;
-      for (Problem problem{kernel.length, 3, kernel.precision}; problem.length <= 256L * kernel.length;
-           problem.length *= 2) {
+      for (const Problem& problem : problems_for(kernel)) {
         if (!route_through(kernel, problem)) continue;
         SCOPED_TRACE(describe(kernel));
         test(kernel, problem);
@@ -81,8 +100,8 @@ class Routes : public DeviceFixture, public testing::WithParamInterface<Family> 
     std::optional<std::pair<Problem, Route>> found;
     for_each_kernel([&](const Kernel& kernel, Problem problem) {
       if (problem.input_bytes() > bytes / 4) return;
-      problem.placement = placement;
-      problem.batch = static_cast<std::int64_t>(bytes) / bytes_per_point(problem.precision) / problem.length + 1;
+      if (is_transform(problem.kind)) problem.placement = placement;
+      problem.batch = static_cast<std::int64_t>(bytes) / bytes_per_point(problem.precision) / problem.length() + 1;
       if (const auto route = route_through(kernel, problem)) found = {problem, *route};
     });
     EXPECT_TRUE(found || IsSkipped());
@@ -90,20 +109,23 @@ class Routes : public DeviceFixture, public testing::WithParamInterface<Family> 
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(, Routes, testing::Values(Family::rows, Family::pass, Family::cluster, Family::fused),
+INSTANTIATE_TEST_SUITE_P(, Routes,
+                         testing::Values(Family::rows, Family::pass, Family::cluster, Family::fused, Family::image,
+                                         Family::real, Family::convolve),
                          [](const auto& family) { return std::string(word(family.param)); });
 
 TEST_P(Routes, EveryKernelAtOddBatches) {
   for_each_kernel([&](const Kernel& kernel, Problem problem) {
     // 1 and 3 are fewer than a fused kernel's lag. Many are one more than a tile holds, or enough to go round its ring.
     const std::int64_t many = kernel.family == Family::fused && kernel.role == Role::whole
-                                  ? (std::int64_t{80} << 20) / bytes_per_point(kernel.precision) / problem.length + 2
-                                  : kernel.tile_points / problem.length + 1;
+                                  ? (std::int64_t{80} << 20) / bytes_per_point(kernel.precision) / problem.length() + 2
+                                  : kernel.tile_points / complex_length(problem) + 1;
     for (const std::int64_t batch : std::set<std::int64_t>{1, 3, many}) {
       for (const Placement placement : {Placement::out_of_place, Placement::in_place}) {
         problem.batch = batch;
-        problem.placement = placement;
-        problem.direction = (batch == 3) == problem.in_place() ? Direction::forward : Direction::inverse;
+        if (is_transform(problem.kind)) problem.placement = placement;
+        if (problem.kind == Kind::c2c)
+          problem.direction = (batch == 3) == problem.in_place() ? Direction::forward : Direction::inverse;
         const auto route = route_through(kernel, problem);
         // In place, a fused kernel's workspace can exceed the data.
         ASSERT_TRUE(route || (problem.in_place() && kernel.family == Family::fused));
@@ -136,9 +158,7 @@ TEST_P(Routes, TwoPlansOnTwoStreamsAtOnce) {
 TEST_P(Routes, InsideAGraph) {
   const auto found = example(Placement::out_of_place, 16 << 20);
   if (!found) return;
-  const Backend backend{.name = "route",
-                        .plan = [&](const Problem& problem) { return plan_route(problem, found->second); }};
-  EXPECT_TRUE(is_ok(measure(backend, found->first, {Timing::graph})));
+  EXPECT_TRUE(is_ok(measure(tuned_backend_along(found->second, "route"), found->first, {Timing::graph})));
 }
 
 TEST_P(Routes, AThousandRunsGiveIdenticalOutput) {

@@ -44,6 +44,31 @@ TEST_F(Tuned, ErrorIsWithinTwiceCufftsAtEveryLength) {
   }
 }
 
+TEST_F(Tuned, ImagesOfEveryProportion) {
+  int variant = 0;
+  for (const std::int64_t height : {2, 16, 64, 512, 4096, 1 << 14, 1 << 17}) {
+    for (const std::int64_t width : {2, 8, 32, 512, 4096}) {
+      if (height * width > 1 << 24) continue;
+      ++variant;
+      expect_right_if_it_fits({"tuned", "tuned_plain"}, {{height, width},
+                                                         3,
+                                                         static_cast<Precision>(variant % 2),
+                                                         static_cast<Direction>(variant / 2 % 2),
+                                                         static_cast<Placement>(variant % 3 % 2)});
+    }
+  }
+}
+
+TEST_F(Tuned, RealLengthsThatNoSingleKernelHas) {
+  for (const std::int64_t length : {2, 4, 16, 1 << 15, 1 << 20}) {
+    for (int variant = 0; variant < 8; ++variant) {
+      expect_right_if_it_fits({"tuned"},
+                              {length, 3, static_cast<Precision>(variant & 1), static_cast<Direction>(variant >> 1 & 1),
+                               static_cast<Placement>(variant >> 2), (variant & 2) == 0 ? Kind::r2c : Kind::c2r});
+    }
+  }
+}
+
 TEST_F(Tuned, InPlaceTheLastShareOfTheBatchMayBeSmaller) {
   for (const int log2_length : {22, 24, 25}) {
     const std::int64_t share = 1 << (26 - log2_length);

@@ -4,13 +4,14 @@
 #include "device_fixture.hpp"
 #include "direct_dft.hpp"
 #include "faulty_backends.hpp"
+#include "measure/input.hpp"
 
 namespace cufft_bench {
 namespace {
 
 std::vector<Complex<double>> input_of(const Problem& problem) {
   std::vector<Complex<double>> input(problem.points());
-  for (std::int64_t index = 0; index < problem.points(); ++index) input[index] = input_point<double>(index);
+  for (std::int64_t index = 0; index < problem.points(); ++index) input[index] = noise_point<double>(index);
   return input;
 }
 
@@ -19,7 +20,7 @@ TEST(Input, IsUniformNoiseInTheUnitSquare) {
   Complex<double> sum{};
   double energy = 0;
   for (int index = 0; index < count; ++index) {
-    const auto point = complex_cast<double>(input_point<float>(index));
+    const auto point = complex_cast<double>(noise_point<float>(index));
     ASSERT_LE(std::max(std::abs(point.re), std::abs(point.im)), 1);
     sum = sum + point;
     energy += squared_modulus(point);
@@ -28,26 +29,40 @@ TEST(Input, IsUniformNoiseInTheUnitSquare) {
   EXPECT_NEAR(energy / count, 2.0 / 3, 0.01);
 }
 
-TEST(Reference, IsFarMorePreciseThanDoubleAtAnyKindOfLength) {
-  for (const std::int64_t length : {1, 12, 1 << 17, 100'003, 3 * 5 * 7 * 11 * 13 * 17}) {
+TEST(Input, InHalfPrecisionNeitherItNorItsTransformLeavesTheRange) {
+  for (const std::int64_t length : {std::int64_t{2}, std::int64_t{1} << 32}) {
+    const Input input({length, 1000, Precision::f16});
+    double energy = 0;
+    for (int signal = 0; signal < 1000; ++signal) energy += squared_modulus(input.at(signal, {})) / 1000;
+    EXPECT_GT(std::sqrt(energy), 0x1p-14 * 32);
+    EXPECT_LT(std::sqrt(energy * length), 65504 / 32);
+  }
+}
+
+TEST(Reference, IsFarMorePreciseThanDoubleAtAnyKindOfSize) {
+  for (const Shape shape : {Shape(1), Shape(12), Shape(1 << 17), Shape(100'003), Shape(3 * 5 * 7 * 11 * 13 * 17),
+                            Shape(40'009, 2), Shape(41, 50, 37)}) {
     for (const Direction direction : {Direction::forward, Direction::inverse}) {
-      const Problem problem{length, 2, Precision::f64, direction};
+      const Problem problem{shape, 2, Precision::f64, direction};
       const auto input = input_of(problem);
-      const Comb comb = reference_output(problem).back();
-      for (const std::int64_t tooth : {std::int64_t{0}, std::ssize(comb.values) - 1}) {
-        const std::int64_t bin = comb.first + tooth * comb.stride - length;
-        const Exact expected = direct_bin(&input[length], length, problem.inverse() ? -bin : bin);
-        EXPECT_LT(std::abs(Exact(comb.values[tooth].re, comb.values[tooth].im) - expected), 3e-17 * std::sqrt(length))
-            << case_name(problem, "reference");
-      }
+      const Reference reference = reference_output(problem);
+      const std::int64_t last = reference.indices.back();
+      const Exact expected =
+          direct_dft_at(shape, shape.position(last - shape.points()), problem.inverse(), [&](const Position& at) {
+            const auto point = input[shape.points() + shape.index(at)];
+            return Exact(point.re, point.im);
+          });
+      EXPECT_LT(std::abs(Exact(reference.values.back().re, reference.values.back().im) - expected),
+                3e-17 * std::sqrt(shape.points()))
+          << case_name(problem, "reference");
     }
   }
 }
 
 TEST(Reference, SamplesTheFirstAndLastSignals) {
-  const auto combs = reference_output({256, 1000});
-  EXPECT_EQ(combs.front().first, 0);
-  EXPECT_EQ(combs.back().first, 999 * 256);
+  const Reference reference = reference_output({256, 1000});
+  EXPECT_EQ(reference.indices.front(), 0);
+  EXPECT_EQ(reference.indices.back(), 1000 * 256 - 1);
 }
 
 TEST(Tolerance, FollowsPrecisionAndLength) {
@@ -67,9 +82,9 @@ TEST(Checksum, PassesTheDirectDftOfEveryShortLength) {
         const Exact value = direct_bin(input.data(), length, problem.inverse() ? -bin : bin);
         output.push_back({static_cast<double>(value.real()), static_cast<double>(value.imag())});
       }
-      EXPECT_EQ(device->find_bad_signal(output.data(), problem, Checksum(problem, 2e-15)), std::nullopt) << length;
+      EXPECT_EQ(device->find_bad_signal(output.data(), problem, 2e-15), std::nullopt) << length;
       output.back().re += 1e-12;
-      EXPECT_EQ(device->find_bad_signal(output.data(), problem, Checksum(problem, 2e-15)), 0) << length;
+      EXPECT_EQ(device->find_bad_signal(output.data(), problem, 2e-15), 0) << length;
     }
   }
 }
@@ -90,6 +105,26 @@ TEST_P(WrongBackends, AreNeverGivenATime) {
       const Measurement result = run(name, problem);
       EXPECT_EQ(word(result.status), "wrong") << case_name(problem, name);
       EXPECT_EQ(result.seconds, 0);
+    }
+  }
+}
+
+TEST_P(WrongBackends, AreCaughtInEveryFamily) {
+  const auto problem_of = [](Kind kind, Shape shape, Placement placement = Placement::out_of_place,
+                             Layout layout = {}) {
+    return Problem{shape,     1000, Precision::f32, kind == Kind::c2r ? Direction::inverse : Direction::forward,
+                   placement, kind, layout};
+  };
+  for (const char* name :
+       {"skips_last_signal", "right_only_once", "swaps_two_signals", "swaps_two_points", "loses_digits", "one_nan"}) {
+    for (const Problem& problem :
+         {problem_of(Kind::c2c, {6, 10}), problem_of(Kind::r2c, 30),
+          problem_of(Kind::r2c, {3, 4, 5}, Placement::in_place), problem_of(Kind::c2r, {5, 8}),
+          problem_of(Kind::c2r, 31, Placement::out_of_place, {Layout::Form::interleaved}),
+          problem_of(Kind::convolve, 48), problem_of(Kind::filter, {12, 20}), problem_of(Kind::poisson, {9, 12})}) {
+      // A workload's second transform would swap them back.
+      if (name == std::string_view("swaps_two_signals") && !is_transform(problem.kind)) continue;
+      EXPECT_EQ(word(run(name, problem).status), "wrong") << case_name(problem, name);
     }
   }
 }

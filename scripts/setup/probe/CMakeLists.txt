@@ -4,6 +4,7 @@ project(probe LANGUAGES CXX)
 
 find_package(CUDAToolkit 12 QUIET)
 find_package(benchmark 1.7.1 QUIET)
+find_package(CLI11 2.1 QUIET)
 find_package(fmt QUIET)
 find_package(nlohmann_json 3.9 QUIET)
 find_package(GTest QUIET)
@@ -13,7 +14,8 @@ if(PkgConfig_FOUND)
 endif()
 
 file(TOUCH ${CMAKE_BINARY_DIR}/found.txt)
-foreach(library CUDA::cufft benchmark::benchmark fmt::fmt nlohmann_json::nlohmann_json GTest::gtest PkgConfig::fftw)
+foreach(library CUDA::cufft benchmark::benchmark CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json GTest::gtest
+                PkgConfig::fftw)
   if(TARGET ${library})
     file(APPEND ${CMAKE_BINARY_DIR}/found.txt "${library}\n")
   endif()

@@ -1,4 +1,4 @@
-#include "bench/output_file.hpp"
+#include "core/output_file.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -30,7 +30,7 @@ void write_all(int descriptor, std::string_view content) {
 // A new file in the target's folder, removed again unless it was renamed.
 struct Draft {
   explicit Draft(const fs::path& target)
-      : path(target.parent_path() / fmt::format(".cufft_bench-{:08x}.tmp", std::random_device{}())),
+      : path(target.parent_path() / fmt::format(".draft-{:08x}.tmp", std::random_device{}())),
         descriptor(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) {
     require(descriptor >= 0);
   }
@@ -69,8 +69,7 @@ OutputFile::OutputFile(const fs::path& path) : target_(path) {
       const Draft trial(target_);
     }
   } catch (const std::system_error& error) {
-    throw UsageError(fmt::format("--benchmark_out: cannot write {}: {}; choose another path", path.string(),
-                                 error.code().message()));
+    throw UsageError(fmt::format("cannot write {}: {}; choose another path", path.string(), error.code().message()));
   }
 }
 

@@ -1,4 +1,4 @@
-// A result file that is replaced whole or not at all.
+// A file that is replaced whole or not at all.
 #pragma once
 
 #include <filesystem>

@@ -1,0 +1,53 @@
+// Runs a workload once on the chosen device, from host memory to host memory.
+#pragma once
+
+#include <cmath>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "textbook/machine.hpp"
+
+namespace cufft_bench {
+
+// As the user typed them.
+struct EngineChoice {
+  std::string device = "0";
+  std::string backend;  // the device's library if empty
+  std::string precision = "f32";
+};
+
+class Engine {
+ public:
+  // Throws UsageError for a choice that is not there.
+  explicit Engine(const EngineChoice& choice);
+
+  [[nodiscard]] const Backend& backend() const { return backend_; }
+  [[nodiscard]] Precision precision() const { return precision_; }
+
+  // Throws Unsupported if the back end lacks the family.
+  [[nodiscard]] Problem problem(Kind kind, const Shape& shape, std::int64_t batch = 1) const;
+
+  // `values` is the input, and then the output. Throws if that is not finite.
+  template <class Real>
+  void run(Plan& plan, std::vector<Real>& values) const {
+    const std::size_t bytes = std::span(values).size_bytes();
+    const Memory input = machine_->upload(values.data(), bytes);
+    // Starting from the input leaves no part of it undefined where the plan writes less.
+    const Memory output = machine_->upload(values.data(), bytes);
+    plan.execute(input.get(), output.get(), nullptr);
+    machine_->transfer(values.data(), output.get(), bytes);
+    for (const Real value : values) {
+      if (!std::isfinite(value)) refuse_overflow();
+    }
+  }
+
+ private:
+  [[noreturn]] void refuse_overflow() const;
+
+  Backend backend_;
+  Precision precision_ = Precision::f32;
+  std::unique_ptr<Machine> machine_;
+};
+
+}  // namespace cufft_bench

@@ -1,0 +1,88 @@
+// fft_apply: the benchmarked workloads on a user's files.
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <filesystem>
+#include <iostream>
+
+#include "apply/commands.hpp"
+#include "build_info.hpp"
+#include "core/errors.hpp"
+
+namespace cufft_bench {
+namespace {
+
+int run(int argc, char** argv) {
+  CLI::App app("Runs the workloads that cufft_bench times on your own files.", "fft_apply");
+  app.require_subcommand(1);
+  app.set_version_flag("--version", fmt::format("fft_apply {} ({})", build_info::version, build_info::commit));
+  app.footer("Exit status: 0 done; 1 it could not be computed or written; 2 a bad call or file, or no usable device.");
+
+  EngineChoice choice;
+  std::string output;
+  const auto add_command = [&](const char* name, const char* description) {
+    CLI::App* command = app.add_subcommand(name, description);
+    command->add_option("-o,--output", output, "The file to write")->required();
+    command->add_option("--device", choice.device, "A CUDA ordinal, or cpu")->capture_default_str();
+    command->add_option("--backend", choice.backend,
+                        "cufft (the default), tuned, radix2, driver; on the CPU fftw, radix2");
+    command->add_option("--precision", choice.precision, "f32 or f64")->capture_default_str();
+    return command;
+  };
+
+  ConvolveCall convolve;
+  CLI::App* command = add_command("convolve", "Convolve a signal with a filter");
+  command->add_option("SIGNAL", convolve.signal, "Text with a sample on each line: one number, or real and imaginary")
+      ->required();
+  command->add_option("FILTER", convolve.filter, "In the same form")->required();
+  command->add_option("--mode", convolve.mode, "As in scipy.signal.convolve")
+      ->transform(CLI::IsMember({"same", "full"}, CLI::ignore_case))
+      ->capture_default_str();
+  command->callback([&] { apply_convolution(convolve, choice, output); });
+
+  FilterCall filter;
+  command = add_command("filter", "Keep the low or the high frequencies of a grey image");
+  command->add_option("IMAGE", filter.image, "A PGM file, P2 or P5")->required();
+  CLI::App* masks = command->add_option_group("Mask")->require_option(1);
+  masks->add_option("--lowpass", filter.mask.radius, "Keep the bins within this radius");
+  const CLI::Option* high_pass =
+      masks->add_option("--highpass", filter.mask.radius, "Keep the bins beyond this radius");
+  command->add_option("--spectrum", filter.spectrum, "Also write the input's log-magnitude spectrum, as PGM");
+  command->callback([&] {
+    if (!(filter.mask.radius >= 0)) throw UsageError("the radius must be a number of bins, 0 or more");
+    if (!filter.spectrum.empty() && std::filesystem::weakly_canonical(std::filesystem::absolute(filter.spectrum)) ==
+                                        std::filesystem::weakly_canonical(std::filesystem::absolute(output))) {
+      throw UsageError("--spectrum and --output name the same file");
+    }
+    filter.mask.high_pass = high_pass->count() > 0;
+    apply_filter(filter, choice, output);
+  });
+
+  PoissonCall poisson;
+  command = add_command("poisson", "Solve -(u_xx + u_yy) = f on the unit square, with u = 0 on the border");
+  command->add_option("RHS", poisson.right_hand_side, "f as a text grid that includes the border")->required();
+  command->add_flag("--binary", poisson.binary, "Write X and Y as int32, then the columns");
+  command->callback([&] { apply_poisson(poisson, choice, output); });
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace cufft_bench
+
+int main(int argc, char** argv) {
+  // A file size limit must be an error from write(), so that the draft is removed.
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    return cufft_bench::run(argc, argv);
+  } catch (const std::exception& error) {
+    std::cerr << "fft_apply: " << error.what() << '\n';
+    return dynamic_cast<const cufft_bench::UsageError*>(&error) != nullptr ? 2 : 1;
+  }
+}

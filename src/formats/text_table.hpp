@@ -1,0 +1,23 @@
+// Numbers in rows and columns, as people, spreadsheets and numpy save them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+namespace cufft_bench {
+
+inline constexpr std::size_t max_text_bytes = std::size_t{4} << 30;
+inline constexpr std::int64_t max_table_values = std::int64_t{1} << 28;
+
+struct TextTable {
+  std::int64_t rows = 0;
+  std::int64_t columns = 0;
+  std::vector<double> values;  // row by row
+};
+
+// Throws UsageError with `file`, the line and the cause.
+TextTable parse_text_table(std::string_view text, std::string_view file);
+
+}  // namespace cufft_bench

@@ -1,0 +1,61 @@
+// Transform, multiply by a filter's spectrum and transform back, without leaving the block.
+#include "kernels/block_fft.cuh"
+
+namespace cufft_bench {
+namespace {
+
+template <class Tile, int Registers>
+__global__ __launch_bounds__(Tile::threads,
+                             resident_blocks(Tile::threads,
+                                             Registers)) void convolve_kernel(KernelArguments arguments) {
+  using Value = typename Tile::Value;
+  const BatchColumn row = column_of_batch<Tile>(arguments);
+  const int rank = Tile::load_seat(threadIdx.x).rank;
+  typename Tile::Registers v;
+  load_tile<Tile>(v, arguments.input, {row.index * arguments.signal_pitch, 0});
+  transform_tile<Tile>(v, NoTwist{});
+
+  // Every block reads the spectrum, so unlike the data it goes through L1.
+  const auto* spectrum = static_cast<const Vector<typename Tile::Real>*>(arguments.spectrum) + rank;
+  UNROLL
+  for (int i = 0; i < Tile::points; ++i) {
+    const auto weight = __ldg(spectrum + i * Tile::ranks);
+    v[i] = conjugate(v[i] * Value{weight.x, weight.y});
+  }
+  transform_tile<Tile, true>(v, NoTwist{});
+
+  // Overlap-save drops the points that wrapped around.
+  const int place = rank - (Tile::length - arguments.signal_pitch);
+  Value* to = static_cast<Value*>(arguments.output) + row.index * arguments.signal_pitch + place;
+  UNROLL
+  for (int i = 0; i < Tile::points; ++i) {
+    if (row.exists && place + i * Tile::ranks >= 0) to[i * Tile::ranks] = conjugate(v[i]);
+  }
+}
+
+// The second transform uses the twiddles of the first again, which takes more registers.
+template <class Real, int Length, int Rows, int Points, int Registers>
+Kernel convolve(double cost) {
+  using Tile = RowTile<Real, Length, Rows, Points>;
+  Kernel kernel = describe_tile<Tile>(convolve_kernel<Tile, Registers>, Family::convolve, Role::whole, cost);
+  kernel.kind = Kind::convolve;
+  return kernel;
+}
+
+}  // namespace
+
+std::vector<Kernel> convolve_kernels() {
+  return {convolve<float, 64, 8, 8, 48>(1.1),      convolve<float, 128, 8, 16, 72>(1.1),
+          convolve<float, 256, 4, 16, 72>(1.1),    convolve<float, 512, 1, 8, 56>(1.1),
+          convolve<float, 512, 4, 32, 136>(1.1),   convolve<float, 1024, 1, 16, 72>(1.1),
+          convolve<float, 1024, 2, 32, 136>(1.1),  convolve<float, 2048, 1, 16, 72>(1.1),
+          convolve<float, 2048, 1, 32, 128>(1.1),  convolve<float, 4096, 1, 16, 80>(1.1),
+          convolve<float, 4096, 1, 32, 128>(1.1),  convolve<float, 8192, 1, 32, 128>(1.3),
+          convolve<float, 16384, 1, 32, 128>(1.7),
+
+          convolve<double, 256, 4, 16, 136>(1.1),  convolve<double, 512, 2, 16, 144>(1.1),
+          convolve<double, 1024, 1, 16, 136>(1.1), convolve<double, 2048, 1, 16, 128>(1.1),
+          convolve<double, 4096, 1, 16, 128>(1.3)};
+}
+
+}  // namespace cufft_bench
