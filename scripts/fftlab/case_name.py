@@ -3,7 +3,9 @@
 import math
 import re
 
-PARTS = ["family", "size", "points", "batch", "precision", "direction", "placement", "backend"]
+from fftlab.families import signal_bytes
+
+PARTS = ["family", "size", "points", "batch", "input_bytes", "precision", "direction", "placement", "backend"]
 
 _COUNT = r"[1-9]\d{0,13}"
 _NAME = re.compile(
@@ -19,4 +21,6 @@ def split_name(name: str) -> dict[str, str | float]:
     if match is None:
         return {}
     points = math.prod(float(axis) for axis in match["size"].split("x"))
-    return {**match.groupdict(), "points": points, "batch": float(match["batch"])}
+    batch = float(match["batch"])
+    input_bytes = batch * signal_bytes(match["family"], match["precision"], match["size"])
+    return {**match.groupdict(), "points": points, "batch": batch, "input_bytes": input_bytes}

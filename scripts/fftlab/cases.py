@@ -8,7 +8,11 @@ import pandas as pd
 from fftlab.case_name import PARTS, split_name
 from fftlab.errors import InputError
 
-COUNTERS = ["gflops", "bytes_per_second", "copy_ratio", "rel_error", "plan_ms", "workspace_bytes", "noise"]
+WHOLE_COST = ["first_plan_ms", "later_plan_ms", "first_execution_ms", "pageable_total_ms", "pinned_total_ms"]
+COUNTERS = [
+    *["gflops", "bytes_per_second", "copy_ratio", "rel_error", "plan_ms", "workspace_bytes", "noise"],
+    *["joules_per_transform", "module_load_ms", *WHOLE_COST],
+]
 CONDITIONS = ["sm_clock_mhz", "other_processes"]
 METRICS = ["seconds", *COUNTERS, *CONDITIONS, "standard_error", "observations"]
 SKIPS = ["unsupported", "out_of_memory", "skipped"]
@@ -50,6 +54,13 @@ def tabulate(readings: list[Reading]) -> pd.DataFrame:
 
     cases = cases.reset_index()
     return cases.join(pd.DataFrame([split_name(name) for name in cases["name"]], columns=PARTS))
+
+
+def outcomes(rows: pd.DataFrame) -> pd.DataFrame:
+    """A fault in any run counts. A time counts before a skip or a loss in another run."""
+    precedence = rows["status"].map({"ok": 1, LOST: 2} | dict.fromkeys(SKIPS, 3)).fillna(0)
+    deciding = rows.loc[precedence.groupby(rows["name"], sort=False).idxmin()]
+    return deciding.set_index("name")[["status", "reason"]].astype(str)
 
 
 def _precision(table: pd.DataFrame, column: str) -> pd.DataFrame:

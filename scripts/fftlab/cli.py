@@ -11,6 +11,7 @@ from fftlab.compare.command import compare
 from fftlab.errors import InputError
 from fftlab.gate import BAD_INPUT
 from fftlab.nightly.commands import ab, accept, changes, nightly
+from fftlab.report.command import report
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -27,16 +28,23 @@ def plot(
     ],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="Folder for the plots.")],
 ) -> None:
-    """Plot time, GFLOP/s, copy_ratio, speed-up, error and a size by batch heat map, as SVG and PNG."""
+    """Plot time, throughput, speed-up, error and more, as SVG and PNG. Several files are also compared."""
     # pandas and matplotlib take a second to import, which --help and a mistyped flag need not wait for.
     from fftlab.plot.write import write_plots
     from fftlab.result import load
 
-    for path in write_plots([load(path) for path in dict.fromkeys(results)], output):
-        print(path)
+    loaded = [load(path) for path in dict.fromkeys(results)]
+    paths = write_plots(loaded, output)
+    if len(loaded) > 1:
+        from fftlab.cards import cards_of
+        from fftlab.report.field import field_of
+        from fftlab.report.terminal import as_text
+
+        print(as_text(field_of(cards_of([[result] for result in loaded]))))
+    print(*paths, sep="\n")
 
 
-for command in (compare, nightly, accept, changes, ab):
+for command in (report, compare, nightly, accept, changes, ab):
     app.command()(command)
 
 

@@ -67,3 +67,10 @@ def write_text(path: Path, text: str) -> None:
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def refuse_overwriting(inputs: list[Path], outputs: list[Path]) -> None:
+    resolved = {path.resolve() for path in inputs}
+    for path in outputs:
+        if path.resolve() in resolved:
+            raise InputError(f"{path} is one of the results to compare, and would be overwritten")

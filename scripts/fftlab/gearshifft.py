@@ -29,6 +29,7 @@ _FACTS = {
     "CurrentTimeLocal": "date",
     "Hostname": "host_name",
 }
+_COUNTS = {"Multiprocessors": ("sm_count", 1), "Memory [MiB]": ("memory_bytes", 2**20)}
 
 
 def read_table(text: str) -> tuple[Context, list[Reading]]:
@@ -55,7 +56,7 @@ def read_table(text: str) -> tuple[Context, list[Reading]]:
                 readings.append(_timed(row, decimal))
     # After an error, gearshifft marks the case's other runs as skipped: the error is the reason.
     readings.sort(key=lambda reading: reading["status"] == "skipped")
-    return _context(lines[:start]), readings
+    return _context(lines[:start]) | {"harness": "gearshifft"}, readings
 
 
 def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
@@ -81,8 +82,13 @@ def _context(lines: list[str]) -> Context:
     for line in lines:
         cells = [cell for part in re.split(r"[,;\t|]", line) if (cell := part.strip('" \r\n'))]
         if line.lstrip('" ').startswith(";") and cells and not cells[0].startswith("Time_"):
-            pairs = pairwise(cells)
-            return {"device_name": cells[0]} | {_FACTS[key]: value for key, value in pairs if key in _FACTS}
+            context: Context = {"device_name": cells[0]}
+            for key, value in pairwise(cells):
+                if key in _FACTS:
+                    context[_FACTS[key]] = value
+                elif key in _COUNTS and value.isdecimal():
+                    context[_COUNTS[key][0]] = float(value) * _COUNTS[key][1]
+            return context
     return {}
 
 

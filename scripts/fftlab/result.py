@@ -1,5 +1,6 @@
 """The one loader: a result file becomes its context and a table of cases."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,6 +30,11 @@ class Result:
     @property
     def on_cpu(self) -> bool:
         return self.context.get("device") == "cpu"
+
+    def fact(self, key: str) -> float:
+        """A positive number of the context, or NaN."""
+        value = self.context.get(key)
+        return value if isinstance(value, float) and 0 < value < math.inf else math.nan
 
 
 def load(path: Path) -> Result:

@@ -1,8 +1,12 @@
-"""Text from a result or a suite, made fit for a terminal, a page or a file's name."""
+"""Text and numbers from a result or a suite, made fit for a terminal, a page or a file's name."""
 
+import math
 import re
 
 MAX_CHARACTERS = 80
+
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_LONGEST_PLAIN_POWER = 4096
 
 
 def printable(value: object, limit: int = MAX_CHARACTERS) -> str:
@@ -24,3 +28,32 @@ def counted(count: int, noun: str) -> str:
 def duration(seconds: float) -> str:
     scale, unit = next((pair for pair in ((1, "s"), (1e-3, "ms"), (1e-6, "us")) if seconds >= pair[0]), (1e-9, "ns"))
     return f"{seconds / scale:.4g} {unit}"
+
+
+def count_label(count: float) -> str:
+    """2048, 10007 or 2²⁰."""
+    exponent = math.log2(count)
+    if count > _LONGEST_PLAIN_POWER and exponent.is_integer():
+        return "2" + f"{exponent:.0f}".translate(_SUPERSCRIPTS)
+    return f"{count:.0f}"
+
+
+def size_label(size: str) -> str:
+    return "x".join(count_label(float(axis)) for axis in size.split("x"))
+
+
+def bytes_label(count: float) -> str:
+    units = ["B", "KiB", "MiB", "GiB", "TiB"]
+    # A batch that fills 1 GiB with an odd length falls just short of it.
+    power = min(int(math.log(max(count, 1) * 1.001, 1024)), len(units) - 1)
+    return f"{float(f'{count / 1024**power:.3g}'):g} {units[power]}"
+
+
+def aligned(rows: list[list[str]]) -> list[str]:
+    """The lines of a table."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
+def listed(words: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

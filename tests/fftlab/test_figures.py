@@ -118,4 +118,7 @@ def test_each_file_is_named_and_compared_with_its_own_baseline(tmp_path):
     tuned = [line for line in figure.axes[0].get_lines() if line.get_label() == "tuned"]
     assert [line.get_ydata()[0] for line in tuned] == pytest.approx([2, 3])
     assert [line.get_linestyle() for line in tuned] == ["-", "--"]
-    assert [text.get_text() for text in figure.axes[-1].get_legend().get_texts()][-2:] == ["old.json", "new.json"]
+    assert [text.get_text() for text in figure.axes[-1].get_legend().get_texts()][-2:] == [
+        "Made-up GPU, old.json",
+        "Made-up GPU, new.json",
+    ]

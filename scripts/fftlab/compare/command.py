@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from fftlab.errors import InputError
-from fftlab.files import write_text
+from fftlab.files import refuse_overwriting, write_text
 from fftlab.gate import Gate
 from fftlab.options import JunitFile, MarkdownFile, percent
 
@@ -35,10 +34,7 @@ def compare(
         None if allowance is None else percent("--allowance", allowance),
     )
     before, after = load_runs(base), load_runs(new)
-    inputs = {run.path.resolve() for run in before + after}
-    for path in filter(None, (json, markdown, junit)):
-        if path.resolve() in inputs:
-            raise InputError(f"{path} is one of the results to compare, and would be overwritten")
+    refuse_overwriting([run.path for run in before + after], list(filter(None, (json, markdown, junit))))
 
     outcome = comparison.compare(f"{new} against {base}", before, after, gate)
     print(render.as_text(outcome), end="", flush=True)

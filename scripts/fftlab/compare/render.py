@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 from fftlab.compare.comparison import Comparison
 from fftlab.compare.noise import MAX_RUNS_ADVISED
 from fftlab.files import write_text
-from fftlab.text import duration, printable
+from fftlab.text import aligned, duration, printable
 
 MAX_LISTED = {"improved": 10, "new": 10, "skipped": 0, "unchanged": 0}
 MAX_LISTED_OTHERWISE = 50
@@ -29,8 +29,7 @@ def as_text(comparison: Comparison) -> str:
     rows, unlisted = _listed(comparison)
     lines = [printable(comparison.title, _MAX_LINE), comparison.summary]
     if rows:
-        widths = [max(map(len, column)) for column in zip(_COLUMNS, *rows, strict=True)]
-        lines += ["", *("  ".join(map(str.ljust, row, widths)).rstrip() for row in [_COLUMNS, *rows]), *unlisted]
+        lines += ["", *aligned([_COLUMNS, *rows]), *unlisted]
     for heading, items in _sections(comparison):
         lines += ["", f"{heading}:", *(f"  {item}" for item in items)]
     return "\n".join(lines) + "\n"

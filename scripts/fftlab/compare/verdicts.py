@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 
-from fftlab.cases import LOST, SKIPS
+from fftlab.cases import LOST, SKIPS, outcomes
 from fftlab.compare.noise import PLAN_ALLOWANCE, default_allowance, weigh
 from fftlab.gate import Gate
 from fftlab.result import Result
@@ -26,7 +26,7 @@ def judge(base_runs: list[Result], new_runs: list[Result], gate: Gate) -> pd.Dat
     """A row for each case and metric, worst first. With no base runs, every measured case is new."""
     new = all_rows(new_runs)
     base = all_rows(base_runs) if base_runs else new[:0]
-    before, after = _outcomes(base), _outcomes(new)
+    before, after = outcomes(base), outcomes(new)
     names = before.index.union(after.index, sort=False)
     before, after = before.reindex(names), after.reindex(names)
     was_timed, is_timed = before["status"] == "ok", after["status"] == "ok"
@@ -56,13 +56,6 @@ def judge(base_runs: list[Result], new_runs: list[Result], gate: Gate) -> pd.Dat
     table = pd.concat(tables).rename_axis("name").reset_index()
     order = table.assign(rank=table["verdict"].map(VERDICTS.index), size=-np.abs(np.log(table["ratio"])))
     return table.loc[order.sort_values(["rank", "size"], kind="stable").index].reset_index(drop=True)
-
-
-def _outcomes(rows: pd.DataFrame) -> pd.DataFrame:
-    """A fault in any run counts. A time counts before a skip or a loss in another run."""
-    precedence = rows["status"].map({"ok": 1, LOST: 2} | dict.fromkeys(SKIPS, 3)).fillna(0)
-    deciding = rows.loc[precedence.groupby(rows["name"], sort=False).idxmin()]
-    return deciding.set_index("name")[["status", "reason"]].astype(str)
 
 
 def _values(rows: pd.DataFrame, column: str) -> pd.DataFrame:

@@ -4,7 +4,6 @@ import re
 import signal
 import sys
 from dataclasses import replace
-from itertools import groupby
 from pathlib import Path
 from typing import Annotated
 
@@ -13,7 +12,7 @@ import typer
 from fftlab.errors import InputError
 from fftlab.files import naming, write_text
 from fftlab.gate import BAD_INPUT, worst_status
-from fftlab.nightly.history import History, Night
+from fftlab.nightly.history import History, Night, by_target
 from fftlab.nightly.suite import ALL_DEVICES, Suite, load_suite, parse_devices
 from fftlab.options import JunitFile, MarkdownFile, percent
 from fftlab.text import counted, printable
@@ -94,9 +93,7 @@ def changes(
 
     smallest, pattern = percent("--threshold", threshold), _pattern(cases)
     for gpu, folders in History(history).gpus_with_nights().items():
-        by_target = sorted(map(Night.read, folders), key=lambda night: night.target)
-        for target, group in groupby(by_target, key=lambda night: night.target):
-            nights = list(group)
+        for target, nights in by_target(folders).items():
             names = sorted(filter(pattern.search, {name for night in nights for name in night.seconds}))
             moves = find_moves(nights, names, smallest)
             extent = f"{counted(len(names), 'case')} over {counted(len(nights), 'night')}"

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -82,6 +83,11 @@ class History:
 
 def nights_of(gpu: Path) -> list[Path]:
     return sorted(path.parent for path in gpu.glob(f"[0-9]*/{_NIGHT_FILE}"))
+
+
+def by_target(folders: list[Path]) -> dict[str, list[Night]]:
+    nights = sorted(map(Night.read, folders), key=lambda night: night.target)
+    return {target: list(group) for target, group in groupby(nights, key=lambda night: night.target)}
 
 
 def read_record(path: Path) -> dict[str, Any]:

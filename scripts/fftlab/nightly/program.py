@@ -44,15 +44,18 @@ class Sweep:
     names: list[str]
 
 
+def inherited_environment() -> dict[str, str]:
+    # Google Benchmark would take flags from these, and a shell's leftovers must not change what is measured.
+    return {name: value for name, value in os.environ.items() if not name.startswith("BENCHMARK_")}
+
+
 def run_program(suite: Suite, flags: list[str]) -> Ending:
     """Stops the program once it has printed nothing for the suite's time-out. It prints a line for each case."""
-    # Google Benchmark would take flags from these, and a shell's leftovers must not change what a suite measures.
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith("BENCHMARK_")}
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         with naming(f"cannot run {suite.program}"):
             process = subprocess.Popen(
                 [suite.program, *flags],
-                env=inherited | suite.environment,
+                env=inherited_environment() | suite.environment,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=errors,

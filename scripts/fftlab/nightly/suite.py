@@ -15,9 +15,20 @@ SUITE_FORMAT = 1
 MAX_KIBIBYTES = 32
 MAX_RUNS = 50
 ALL_DEVICES = "all"
+DEFAULT_PROGRAM = Path(__file__).resolve().parents[3] / "cufft_bench"
 
-_CHECKOUT = Path(__file__).resolve().parents[3]
-_AXES = ["sizes", "batches", "bytes", "families", "backends", "precisions", "directions", "placements", "layouts"]
+_AXES = [
+    "sizes",
+    "sweep",
+    "batches",
+    "bytes",
+    "families",
+    "backends",
+    "precisions",
+    "directions",
+    "placements",
+    "layouts",
+]
 _WEEK_IN_MINUTES = 7 * 24 * 60
 
 
@@ -54,7 +65,7 @@ def load_suite(path: Path) -> Suite:
         program = top.get("program", text, "")
         suite = Suite(
             path=path,
-            program=path.absolute().parent / Path(program).expanduser() if program else _CHECKOUT / "cufft_bench",
+            program=path.absolute().parent / Path(program).expanduser() if program else DEFAULT_PROGRAM,
             environment=top.get("environment", _environment, {}),
             devices=top.get("devices", parse_devices, ["0"]),
             modes={
@@ -113,6 +124,7 @@ def _sweep(value: object) -> list[str]:
     with reading(value) as table:
         flags = {axis: ",".join(table.get(axis, each(text, 10_000), [])) for axis in _AXES}
         flags |= {f"benchmark_{key}": table.get(key, text, "") for key in ("filter", "min_time")}
+        flags |= {key: "true" for key in ("energy", "whole_cost") if table.get(key, boolean, False)}
     return [f"--{flag}={setting}" for flag, setting in flags.items() if setting]
 
 

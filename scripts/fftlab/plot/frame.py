@@ -1,24 +1,28 @@
 """What every figure has around its panels: a title, and a note of what is not drawn."""
 
+import math
 import textwrap
 from collections.abc import Iterable
 
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
-from fftlab.plot.runs import Run, device_of, method_of
+from fftlab.families import WORKLOAD, describe
+from fftlab.identity import device_of, method_of
+from fftlab.plot.runs import Run
 from fftlab.text import printable
 
 WIDTH_INCHES = 11
+_PANEL_INCHES = 4.0
 _LINE_INCHES = 0.25
 _TITLE_COLUMNS = 110
 _NOTE_COLUMNS = 150
-_WORDS = {"fwd": "forward", "inv": "inverse", "out": "out of place", "in": "in place"}
 
 
 def new_figure(subject: str, runs: list[Run], panels_inches: float) -> Figure:
-    first = runs[0].cases.iloc[0]
-    workload = f"{first['family']}, {first['precision']}, {_WORDS[first['direction']]}, {_WORDS[first['placement']]}"
+    workload = describe(*runs[0].cases[WORKLOAD].iloc[0])
     devices = _join_distinct(device_of(run.result) for run in runs)
     methods = _join_distinct(method_of(run.result) for run in runs)
     title = [f"{subject}: {workload}", *textwrap.wrap(f"{devices} — {methods}", _TITLE_COLUMNS)]
@@ -30,6 +34,23 @@ def new_figure(subject: str, runs: list[Run], panels_inches: float) -> Figure:
     if note:
         figure.supxlabel("\n".join(note), fontsize="small", color="0.35")
     return figure
+
+
+def new_panels(subject: str, runs: list[Run], count: int, columns: int) -> tuple[Figure, list[Axes], Axes]:
+    """A figure, its panels row by row, and the place for its legend."""
+    rows = math.ceil(count / columns)
+    figure = new_figure(subject, runs, _PANEL_INCHES * rows + 0.3 * len(runs))
+    # The legend has a row of its own, since the layout would put a figure's legend on top of the note.
+    grid = figure.add_gridspec(rows + 1, columns, height_ratios=[*[1.0] * rows, 0.01])
+    panels = [figure.add_subplot(grid[divmod(index, columns)]) for index in range(count)]
+    for axes in panels:
+        axes.grid()
+    return figure, panels, figure.add_subplot(grid[rows, :])
+
+
+def put_legend(axes: Axes, entries: list[Line2D], columns: int) -> None:
+    axes.set_axis_off()
+    axes.legend(handles=entries, loc="upper center", ncols=columns, handlelength=4, borderaxespad=0)
 
 
 def _join_distinct(texts: Iterable[str]) -> str:

@@ -12,8 +12,9 @@ from matplotlib.figure import Figure
 
 from fftlab.plot.frame import new_figure
 from fftlab.plot.runs import Run
-from fftlab.plot.series import all_series
-from fftlab.plot.style import size_label
+from fftlab.plot.style import SLANTED
+from fftlab.series import all_series
+from fftlab.text import size_label
 
 _COLOURS = "cividis_r"
 _MAX_LABELLED_SIZES = 27
@@ -71,8 +72,9 @@ def _draw_grid(axes: Axes, grid: pd.DataFrame, norm: LogNorm) -> None:
     rows, columns = ratios.shape
     axes.imshow(ratios, cmap=_COLOURS, norm=norm, aspect="auto", origin="lower", interpolation="none")
     x_ticks = range(0, columns, 1 if columns <= _MAX_LABELLED_SIZES else math.ceil(columns / 12))
+    sizes = [size_label(grid.columns[tick]) for tick in x_ticks]
     y_ticks = range(0, rows, math.ceil(rows / _MAX_LABELLED_BATCHES))
-    axes.set_xticks(x_ticks, [size_label(grid.columns[tick]) for tick in x_ticks], fontsize="small")
+    axes.set_xticks(x_ticks, sizes, fontsize="small", **(SLANTED if len(sizes) * max(map(len, sizes)) > 120 else {}))
     axes.set_yticks(y_ticks, [grid.index[tick] for tick in y_ticks], fontsize="small")
     if columns <= _MAX_LABELLED_SIZES and rows <= _MAX_LABELLED_BATCHES:
         for row, column in np.argwhere(np.isfinite(ratios)):

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from fftlab.families import reference_names
 from fftlab.plot.runs import Run
-from fftlab.plot.series import Series, main_series
+from fftlab.series import Series, main_series
 
 
 @dataclass(frozen=True)
@@ -23,13 +24,28 @@ class Metric:
 
 
 def _worst_errors(cases: pd.DataFrame) -> list[Series]:
-    worst = cases.groupby(["backend", "points"], as_index=False, sort=False)[["rel_error"]].max()
+    worst = cases.groupby(["backend", "points", "size"], as_index=False, sort=False)[["rel_error"]].max()
     return [Series("worst of all batches", "points", worst)]
+
+
+def throughput_metric(runs: list[Run]) -> tuple[str, Metric]:
+    """In bytes for a family that does no arithmetic."""
+    kind, column, label, unit = "gflops", "gflops", "GFLOP/s", ""
+    if not any((run.cases["gflops"] > 0).any() for run in runs):
+        kind, column, label, unit = "bandwidth", "bytes_per_second", "bytes read and written", "B/s"
+    return kind, Metric(
+        column,
+        "Throughput",
+        f"{label} (higher is better)",
+        guide=lambda cases: cases[column] * cases["copy_ratio"],
+        unit=unit,
+    )
 
 
 def curve_metrics(runs: list[Run]) -> dict[str, Metric]:
     """By the word that starts their files' names."""
-    baseline = " or ".join(dict.fromkeys("FFTW" if run.result.on_cpu else "cuFFT" for run in runs))
+    baseline = reference_names({backend for run in runs for backend in run.cases["backend"]})
+    kind, throughput = throughput_metric(runs)
     return {
         "time": Metric(
             "seconds",
@@ -38,12 +54,7 @@ def curve_metrics(runs: list[Run]) -> dict[str, Metric]:
             guide=lambda cases: cases["seconds"] / cases["copy_ratio"],
             unit="s",
         ),
-        "gflops": Metric(
-            "gflops",
-            "Throughput",
-            "GFLOP/s (higher is better)",
-            guide=lambda cases: cases["gflops"] * cases["copy_ratio"],
-        ),
+        kind: throughput,
         "copy_ratio": Metric(
             "copy_ratio", "Time over a copy's time", "copy_ratio (lower is better)", guide=lambda _: 1.0
         ),
@@ -55,4 +66,5 @@ def curve_metrics(runs: list[Run]) -> dict[str, Metric]:
             guide_label=baseline,
         ),
         "error": Metric("rel_error", "Accuracy", "relative L2 error", series=_worst_errors, from_zero=True),
+        "energy": Metric("gflop_per_joule", "Energy", "GFLOP per joule, whole board (higher is better)"),
     }

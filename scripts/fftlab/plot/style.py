@@ -1,6 +1,5 @@
 """Colours, line styles and tick labels, the same in every figure."""
 
-import math
 from typing import Any
 
 from matplotlib.typing import LineStyleType
@@ -28,35 +27,21 @@ _BACKEND_LOOKS = {
     "tuned": ("#009E73", "^", 5),
     "vkfft": ("#CC79A7", "D", 4),
     "fftw": ("#56B4E9", "v", 7.5),
+    "driver": ("#000000", "x", 5),
+    "tuned_plain": ("#999933", "<", 5),
+    # Shift2D's, which never share a figure with those above.
+    "linear": ("#0072B2", "o", 7.5),
+    "pitched": ("#009E73", "^", 5),
+    "texture": ("#CC79A7", "D", 4),
+    "serial": ("#E69F00", "s", 4.5),
 }
 _OTHER_LOOK = ("#D55E00", "P", 5)
 
 RUN_LINES: list[LineStyleType] = ["-", "--", ":", "-.", (0, (8, 2)), (0, (4, 1, 1, 1, 1, 1))]
 GUIDE_COLOUR = "0.25"
-
-_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-_LONGEST_PLAIN_POWER = 4096
+SLANTED: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
 
 
 def backend_look(backend: str) -> tuple[str, str, float]:
     """Colour, marker and marker size."""
     return _BACKEND_LOOKS.get(backend, _OTHER_LOOK)
-
-
-def count_label(count: float) -> str:
-    """2048, 10007 or 2²⁰."""
-    exponent = math.log2(count)
-    if count > _LONGEST_PLAIN_POWER and exponent.is_integer():
-        return "2" + f"{exponent:.0f}".translate(_SUPERSCRIPTS)
-    return f"{count:.0f}"
-
-
-def size_label(size: str) -> str:
-    return "x".join(count_label(float(axis)) for axis in size.split("x"))
-
-
-def bytes_label(count: float) -> str:
-    units = ["B", "KiB", "MiB", "GiB", "TiB"]
-    # A batch that fills 1 GiB with an odd length falls just short of it.
-    power = min(int(math.log(count * 1.001, 1024)), len(units) - 1)
-    return f"{float(f'{count / 1024**power:.3g}'):g} {units[power]}"

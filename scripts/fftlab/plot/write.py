@@ -1,6 +1,7 @@
 """Draws every figure of every workload, and saves them."""
 
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import matplotlib.style
@@ -8,10 +9,12 @@ from matplotlib.figure import Figure
 
 from fftlab.errors import InputError
 from fftlab.plot import style
+from fftlab.plot.cards import draw_cards
 from fftlab.plot.curves import draw_curves
 from fftlab.plot.heat_map import draw_heat_map
 from fftlab.plot.metrics import curve_metrics
 from fftlab.plot.runs import Run, runs_by_workload
+from fftlab.plot.transfers import draw_transfers
 from fftlab.result import Result
 
 MAX_FILES = len(style.RUN_LINES)
@@ -23,8 +26,8 @@ def write_plots(results: list[Result], folder: Path) -> list[Path]:
     _check_limit("files", len(results), MAX_FILES)
     workloads = runs_by_workload(results)
     _check_limit("workloads", len(workloads), MAX_WORKLOADS)
-    for result in results:
-        _check_limit(f"back ends in {result.path}", result.cases["backend"].nunique(), MAX_BACKENDS)
+    for run in chain.from_iterable(workloads.values()):
+        _check_limit(f"back ends in {run.result.path}", run.cases["backend"].nunique(), MAX_BACKENDS)
 
     paths = []
     try:
@@ -46,8 +49,9 @@ def draw_figures(runs: list[Run]) -> Iterator[tuple[str, Figure]]:
     for kind, metric in curve_metrics(runs).items():
         if figure := draw_curves(metric, runs):
             yield kind, figure
-    if figure := draw_heat_map(runs):
-        yield "heat_map", figure
+    for kind, draw in (("heat_map", draw_heat_map), ("cards", draw_cards), ("transfers", draw_transfers)):
+        if figure := draw(runs):
+            yield kind, figure
 
 
 def _check_limit(what: str, count: int, limit: int) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from fftlab.plot.style import bytes_label, count_label, size_label
+from fftlab.text import bytes_label, count_label, size_label
 
 MAX_BATCH_PANELS = 4
 
@@ -21,7 +21,7 @@ class Series:
 
 def all_series(cases: pd.DataFrame) -> list[Series]:
     """Series along the size that hold every case between them, by rising batch."""
-    filled = _filled_series(cases)
+    filled = filled_series(cases)
     if filled is None:
         return _batch_series(cases)
     other_batches = cases["batch"].drop(filled.cases.index)
@@ -34,7 +34,7 @@ def main_series(cases: pd.DataFrame) -> list[Series]:
         return [Series(f"size {size_label(cases['size'].iloc[0])}", "batch", cases)]
     series = all_series(cases)
     # Throughput and latency are the two ends; the heat map shows what lies between.
-    panels = MAX_BATCH_PANELS if _filled_series(cases) is None else 2
+    panels = MAX_BATCH_PANELS if filled_series(cases) is None else 2
     return [series[index] for index in np.unique(np.linspace(0, len(series) - 1, panels).round().astype(int))]
 
 
@@ -44,14 +44,13 @@ def _batch_series(cases: pd.DataFrame) -> list[Series]:
     ]
 
 
-def _filled_series(cases: pd.DataFrame) -> Series | None:
+def filled_series(cases: pd.DataFrame) -> Series | None:
     """The cases whose batch is the largest that fits one budget, as --bytes chooses them, if the sweep has such."""
-    budget = (cases["points"] * cases["batch"])[cases["batch"] > 1].max()
-    filled = cases[cases["batch"] == (budget // cases["points"]).clip(lower=1)]
+    budget = cases.loc[cases["batch"] > 1, "input_bytes"].max()
+    filled = cases[cases["batch"] == (budget // (cases["input_bytes"] / cases["batch"])).clip(lower=1)]
     if filled["batch"].nunique() < 2:
         return None
-    first = cases.iloc[0]
-    if not first["family"].startswith("C2C"):
-        return Series(f"{count_label(budget)} points a batch", "points", filled)
-    complex_bytes = 2 * int(first["precision"].removeprefix("f")) // 8
-    return Series(f"{bytes_label(budget * complex_bytes)} of input", "points", filled)
+    # Large signals fall well short of the round figure that was asked for, and it is that which names the series.
+    power = 2 ** np.ceil(np.log2(budget))
+    fits_power = (filled["input_bytes"] * (1 + 1 / filled["batch"]) > power).all()
+    return Series(f"{bytes_label(power if fits_power else budget)} of input", "points", filled)

@@ -1,0 +1,89 @@
+"""A card: what one file, or one folder of files, measured on one device in one way."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pandas as pd
+
+from fftlab.bounds import FLOORS, floors, with_bounds
+from fftlab.case_name import PARTS
+from fftlab.cases import METRICS, outcomes
+from fftlab.errors import InputError
+from fftlab.families import WORKLOAD, gflop_per_joule, over_reference
+from fftlab.identity import device_of, labels_of, method_of
+from fftlab.result import Result, load_runs
+from fftlab.series import filled_series
+
+MAX_CARDS = 32
+MAX_CASES = 200_000
+
+_DERIVED = ["over_reference", "gflop_per_joule", "intensity"]
+
+
+@dataclass(frozen=True)
+class Card:
+    """`cases` are indexed by name. Beside a result's columns they have the bounds, `fills`, and those in _DERIVED."""
+
+    label: str
+    runs: list[Result]
+    cases: pd.DataFrame
+
+    @property
+    def timed(self) -> pd.DataFrame:
+        return self.cases[self.cases["status"] == "ok"]
+
+    @property
+    def method(self) -> str:
+        return method_of(self.runs[0])
+
+    def fact(self, key: str) -> float:
+        """The median over the runs that record it, or NaN."""
+        return pd.Series([run.fact(key) for run in self.runs]).dropna().median()
+
+
+def load_cards(paths: list[Path]) -> list[Card]:
+    """A folder gives a card for each device and method in it."""
+    _check_limit("cards", len(paths), MAX_CARDS)
+    groups: list[list[Result]] = []
+    for path in paths:
+        alike = defaultdict(list)
+        for run in load_runs(path):
+            alike[device_of(run), method_of(run)].append(run)
+        groups += alike.values()
+        _check_limit("cards", len(groups), MAX_CARDS)
+        _check_limit("cases", sum(len(run.cases) for runs in groups for run in runs), MAX_CASES)
+    return cards_of(groups)
+
+
+def cards_of(groups: list[list[Result]]) -> list[Card]:
+    named = [runs[0] if len(runs) == 1 else replace(runs[0], path=runs[0].path.parent) for runs in groups]
+    return [Card(label, runs, _join(runs)) for label, runs in zip(labels_of(named), groups, strict=True)]
+
+
+def _join(runs: list[Result]) -> pd.DataFrame:
+    """Whatever is a ratio of two measurements is taken within one run, before the median over runs."""
+    rows = pd.concat(map(_derive, runs), ignore_index=True)
+    by_name, verdict = rows.groupby("name", sort=False), outcomes(rows)
+    numbers = by_name[[*METRICS, *FLOORS, *_DERIVED]].median()[verdict["status"] == "ok"]
+    return with_bounds(by_name[[*PARTS, "fills"]].first().join([verdict, numbers]))
+
+
+def _derive(run: Result) -> pd.DataFrame:
+    cases = run.cases
+    gflops = cases["gflops"].where(cases["gflops"] > 0)
+    fills = pd.Series(None, cases.index, dtype=object)
+    for _, workload in cases.groupby(WORKLOAD):
+        if series := filled_series(workload):
+            fills[series.cases.index] = series.title
+    return cases.join(floors(run)).assign(
+        over_reference=over_reference(cases),
+        gflop_per_joule=gflop_per_joule(cases),
+        intensity=gflops * 1e9 / cases["bytes_per_second"].where(cases["bytes_per_second"] > 0),
+        fills=fills,
+    )
+
+
+def _check_limit(what: str, count: int, limit: int) -> None:
+    if count > limit:
+        raise InputError(f"too many {what}: {count:,} or more, and the limit is {limit:,}")

@@ -1,0 +1,55 @@
+"""What a case's family says about it."""
+
+import math
+from collections.abc import Collection
+
+import pandas as pd
+
+WORKLOAD = ["family", "precision", "direction", "placement"]
+PROBLEM = [*WORKLOAD, "size", "batch"]
+TRANSFORMS = ["C2C", "R2C", "C2R"]
+WORDS = {"fwd": "forward", "inv": "inverse", "out": "out of place", "in": "in place"}
+
+# The back ends that others are measured against. No device has two of them for one family.
+REFERENCES = {"cufft": "cuFFT", "fftw": "FFTW", "linear": "linear"}
+
+_REAL_INPUT = ["R2C", "Poisson2D", "Shift2D"]
+
+
+def kind_of(family: str) -> str:
+    """R2C for R2C_2D_pitched."""
+    return family.partition("_")[0]
+
+
+def describe(family: str, precision: str, direction: str, placement: str) -> str:
+    if kind_of(family) not in TRANSFORMS:
+        return f"{family}, {precision}"
+    return f"{family}, {precision}, {WORDS[direction]}, {WORDS[placement]}"
+
+
+def axes_of(size: str) -> tuple[int, ...]:
+    return tuple(map(int, size.split("x")))
+
+
+def signal_bytes(family: str, precision: str, size: str) -> float:
+    """The input of one signal of a batch, without padding, as --bytes counts it."""
+    *rows, width = axes_of(size)
+    kind = kind_of(family)
+    reals = width if kind in _REAL_INPUT else 2 * (width // 2 + 1 if kind == "C2R" else width)
+    return math.prod(rows) * reals * int(precision.removeprefix("f")) / 8
+
+
+def reference_names(backends: Collection[str]) -> str:
+    return " or ".join(name for backend, name in REFERENCES.items() if backend in backends)
+
+
+def over_reference(cases: pd.DataFrame) -> "pd.Series[float]":
+    """Each case's speed-up over the reference back end on the same problem. NaN for the reference itself."""
+    is_reference = cases["backend"].isin(list(REFERENCES))
+    seconds = cases["seconds"].where(is_reference).groupby([cases[key] for key in PROBLEM]).transform("min")
+    return (seconds / cases["seconds"]).mask(is_reference)
+
+
+def gflop_per_joule(cases: pd.DataFrame) -> "pd.Series[float]":
+    work, joules = cases["gflops"] * cases["seconds"], cases["joules_per_transform"] * cases["batch"]
+    return (work / joules).where((work > 0) & (joules > 0))

@@ -1,0 +1,1 @@
+"""Compares cards: sentences, tables, and a page of charts."""

@@ -1,0 +1,115 @@
+// What all charts share.
+
+const MARKERS = ["circle", "square", "diamond", "triangle-up", "x", "triangle-down", "star"];
+const GUIDE_COLOUR = "#666";
+const CHART_PIXELS = 310;
+const LEGEND_LINE_PIXELS = 20;
+const SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹";
+const PLOTLY_OPTIONS = {
+  responsive: true,
+  displaylogo: false,
+  showTips: false,
+  modeBarButtons: [["zoom2d", "pan2d", "resetScale2d", "toImage"]],
+};
+
+// Plotly reads some HTML in its labels.
+const asText = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+
+function sizeLabel(size) {
+  const label = (axis) => {
+    const exponent = Math.log2(axis);
+    if (axis <= 4096 || !Number.isInteger(exponent)) return axis;
+    return `2${[...String(exponent)].map((digit) => SUPERSCRIPTS[digit]).join("")}`;
+  };
+  return size.split("x").map(label).join("x");
+}
+
+function sizeAxis(cases, width) {
+  const sorted = [...cases].sort((a, b) => a.points - b.points);
+  const isShape = sorted[0].size.includes("x");
+  const powers = sorted.filter((one) => Number.isInteger(Math.log2(one.points)));
+  const candidates = distinct(powers.map((one) => one.points)).length > 3 ? powers : sorted;
+  const gap = (Math.log2(sorted.at(-1).points / sorted[0].points) * (isShape ? 90 : 50)) / (width - 70);
+  const ticks = [candidates[0]];
+  for (const one of candidates) {
+    if (Math.log2(one.points / ticks.at(-1).points) > gap) ticks.push(one);
+  }
+  return {
+    title: { text: isShape ? "shape, placed by its points" : "size" },
+    type: "log",
+    tickvals: ticks.map((one) => one.points),
+    ticktext: ticks.map((one) => sizeLabel(one.size)),
+  };
+}
+
+// Logarithmic where the values span enough for that to have ticks.
+function valueAxis(title, values, unit = "") {
+  const [low, high] = [Math.min, Math.max].map((pick) => values.reduce((a, b) => pick(a, b)));
+  const axis = { title: { text: title }, ticksuffix: unit, exponentformat: unit ? "SI" : "power", minexponent: unit ? 0 : 5 };
+  if (low > 0 && high > 8 * low) return { ...axis, type: "log", dtick: high > 100 * low ? 1 : "D2", minorloglabels: "complete" };
+  return { ...axis, type: "linear", rangemode: "tozero" };
+}
+
+function hoverText(one, line) {
+  const bound = one.bound ? `<br>nearest ceiling: ${one.bound}, ${Math.round(100 * one.ceiling_share)}% of it` : "";
+  return `${asText(one.card.label)}<br>${asText(one.name)}<br><b>${line}</b><br>${formatSeconds(one.seconds)}${bound}`;
+}
+
+// One card's cases as a line. `x` and `y` give a case's place.
+function caseTrace(cases, { y, x = (one) => one.points, suffix = "", dash = "solid", symbol, joined = true, unit }) {
+  const { card } = cases[0];
+  const sorted = [...cases].sort((a, b) => x(a) - x(b));
+  const isOneSeries = element("batch").value !== EVERY_BATCH;
+  return {
+    type: "scatter",
+    mode: joined && isOneSeries ? "lines+markers" : "markers",
+    name: asText(card.label + suffix),
+    x: sorted.map(x),
+    y: sorted.map(y),
+    text: sorted.map((one) => hoverText(one, unit === "s" ? formatSeconds(y(one)) : formatNumber(y(one)))),
+    hoverinfo: "text",
+    line: { color: card.colour, width: 1.6, dash },
+    marker: {
+      color: card.colour,
+      size: cases.length > 60 ? 4.5 : 7,
+      symbol: symbol ? sorted.map(symbol) : MARKERS[card.position % MARKERS.length],
+    },
+  };
+}
+
+const byCard = (cases) => [...groupBy(cases, (one) => one.card).values()];
+
+function level(y, color = GUIDE_COLOUR, dash = "solid") {
+  return { type: "line", xref: "paper", x0: 0, x1: 1, y0: y, y1: y, layer: "below", line: { color, dash, width: 1.2 } };
+}
+
+// `build` gets the chart's width, and gives its traces, layout and remark; or only a remark, where nothing is to draw.
+async function draw(id, build) {
+  const chart = element(id).querySelector(".chart");
+  const { traces, layout, remark = "" } = build(element(id).clientWidth);
+  element(id).querySelector(".remark").textContent = remark;
+  chart.hidden = !traces;
+  if (!traces) return Plotly.purge(chart);
+
+  const names = traces.filter((trace) => trace.name && trace.showlegend !== false).map((trace) => trace.name);
+  const entryPixels = 50 + 6.5 * Math.max(0, ...names.map((name) => name.length));
+  const columns = Math.max(1, Math.floor((element(id).clientWidth - 70) / entryPixels));
+  const legendPixels = Math.ceil(names.length / columns) * LEGEND_LINE_PIXELS;
+  const axis = { automargin: true, gridcolor: "#e8e8e8", zeroline: false };
+  chart.style.height = `${CHART_PIXELS + legendPixels}px`;
+  await Plotly.react(
+    chart,
+    traces,
+    {
+      font: { family: "system-ui, sans-serif", size: 11, color: "#333" },
+      margin: { l: 58, r: 12, t: 24, b: 52 + legendPixels },
+      showlegend: names.length > 0,
+      legend: { orientation: "h", x: 0, xref: "container", y: 0, yref: "container", yanchor: "bottom", maxheight: 1 },
+      hovermode: "closest",
+      ...layout,
+      xaxis: { ...axis, ...layout.xaxis },
+      yaxis: { ...axis, ...layout.yaxis },
+    },
+    PLOTLY_OPTIONS,
+  );
+}

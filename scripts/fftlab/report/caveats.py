@@ -1,0 +1,97 @@
+"""What a report leaves out, or cannot compare."""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+from fftlab.cards import Card
+from fftlab.identity import device_of
+from fftlab.report.field import Field
+from fftlab.text import counted, printable
+
+_MAX_FAMILIES_NAMED = 6
+
+
+def caveats(field: Field) -> list[str]:
+    found = [*_methods(field.cards), *_coverage(field), *_same_models(field.cards)]
+    for card in field.cards:
+        found += [f"{printable(run.path, 200)} was cut short." for run in card.runs if not run.complete]
+        found += _untimed(card) + _disturbed(card)
+    lacks: dict[str, Callable[[Card], object]] = {
+        "No device is recorded": lambda card: "device_name" not in card.runs[0].context,
+        "No bounds, since the file lacks the ceilings of a GPU": lambda card: card.cases["bound"].isna().all(),
+        "No errors are recorded": lambda card: card.cases["rel_error"].isna().all(),
+        "No energy, which takes --energy and NVML": lambda card: card.cases["joules_per_transform"].isna().all(),
+        "Some cases are not named as FFTs, and have no place in the charts": lambda card: card.cases["family"].hasnans,
+    }
+    for text, applies in lacks.items():
+        if cards := list(filter(applies, field.cards)):
+            found.append(f"{text}: {'every card' if len(cards) == len(field.cards) > 1 else _labels(cards)}.")
+    return found
+
+
+def _methods(cards: list[Card]) -> list[str]:
+    by_method = _grouped(cards, lambda card: card.method)
+    found = []
+    if len(by_method) > 1:
+        ways = " ".join(f"With {method}: {_labels(group)}." for method, group in by_method.items())
+        found.append(f"The cards were timed in different ways, which matters most for short cases. {ways}")
+    if any("bare events" in method for method in by_method):
+        found.append(
+            "gearshifft (github.com/mpicbg-scicomp/gearshifft) times batch 1 only, between bare CUDA events. "
+            "Those include the host's launch delay of a few microseconds, which device timing leaves out."
+        )
+    return found
+
+
+def _coverage(field: Field) -> list[str]:
+    if not field.others:
+        return ["There is one card, so no cards are compared."]
+    found = []
+    for card in field.cards:
+        left = card.timed.drop(field.common.index)
+        if len(left):
+            counts = left["family"].fillna("other").value_counts()
+            families = [f"{count:,} {family}" for family, count in counts.items()]
+            families[_MAX_FAMILIES_NAMED:] = ["…"] * (len(families) > _MAX_FAMILIES_NAMED)
+            found.append(
+                f"{card.label}: the means leave out {len(left):,} of its {counted(len(card.timed), 'timed case')}, "
+                f"which some other card lacks ({', '.join(families)})."
+            )
+    return found
+
+
+def _same_models(cards: list[Card]) -> list[str]:
+    named = [card for card in cards if "device_name" in card.runs[0].context]
+    return [
+        f"{len(group)} results are of one model, {device}: they differ by software, method or noise, not by "
+        "generation. To join a card's files, give their folder."
+        for device, group in _grouped(named, lambda card: device_of(card.runs[0])).items()
+        if len(group) > 1
+    ]
+
+
+def _untimed(card: Card) -> list[str]:
+    counts = card.cases["status"].value_counts().drop("ok", errors="ignore")
+    parts = [f"{count:,} {printable(status).replace('_', ' ')}" for status, count in counts.items()]
+    return [f"{card.label}: cases without a time: {', '.join(parts)}."] if parts else []
+
+
+def _disturbed(card: Card) -> list[str]:
+    throttled = {name for run in card.runs for name in run.cases.loc[run.cases["throttling"] != "", "name"]}
+    shared = {name for run in card.runs for name in run.cases.loc[run.cases["other_processes"] > 0, "name"]}
+    return [
+        f"{card.label}: {counted(len(names), 'case')} ran {how}."
+        for how, names in (("throttled", throttled), ("beside another process", shared))
+        if names
+    ]
+
+
+def _grouped(cards: list[Card], key: Callable[[Card], str]) -> dict[str, list[Card]]:
+    groups = defaultdict(list)
+    for card in cards:
+        groups[key(card)].append(card)
+    return groups
+
+
+def _labels(cards: list[Card]) -> str:
+    return "; ".join(card.label for card in cards)

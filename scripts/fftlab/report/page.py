@@ -1,0 +1,100 @@
+"""The report as one HTML file, with its data, its scripts and the chart library inside."""
+
+import json
+from dataclasses import asdict
+from importlib import resources
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fftlab.cards import Card
+from fftlab.cases import WHOLE_COST
+from fftlab.errors import MissingPackageError
+from fftlab.families import REFERENCES
+from fftlab.palette import card_colour
+from fftlab.report.caveats import caveats
+from fftlab.report.field import Field
+from fftlab.report.summary import opening
+from fftlab.report.tables import bound_table, card_table, speedup_table
+from fftlab.report.trends import Trend
+from fftlab.text import file_name, printable
+
+_SCRIPTS = ["data.js", "filters.js", "plotting.js", "charts.js", "trends.js", "table.js", "main.js"]
+# What a name decides is stored once, however many cards ran the case.
+_OF_A_NAME = ["family", "size", "points", "batch", "precision", "direction", "placement", "backend"]
+_OF_A_CASE = [
+    *["status", "reason", "fills", "bound", "ceiling_share", "seconds", "gflops", "bytes_per_second", "copy_ratio"],
+    *["over_reference", "intensity", "rel_error", "plan_ms", "workspace_bytes", "noise", "module_load_ms"],
+    *["joules_per_transform", "gflop_per_joule", *WHOLE_COST],
+]
+_CEILINGS = ["copy_bytes_per_second", "l2_bytes_per_second", "f32_flops_per_second", "f64_flops_per_second"]
+
+
+def as_html(field: Field, trends: list[Trend]) -> str:
+    try:
+        import jinja2
+        from plotly.offline import get_plotlyjs  # type: ignore[import-untyped]
+    except ImportError as error:
+        raise MissingPackageError("jinja2 plotly", "the HTML report") from error
+
+    assets = resources.files("fftlab.report") / "assets"
+    environment = jinja2.Environment(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
+    return environment.from_string((assets / "page.html").read_text("utf-8")).render(
+        labels=[card.label for card in field.cards],
+        colours=[card_colour(position) for position in range(len(field.cards))],
+        baseline=field.baseline.label,
+        opening=opening(field),
+        caveats=caveats(field),
+        card_table=card_table(field),
+        speedup_table=speedup_table(field),
+        bound_table=bound_table(field),
+        has_trends=bool(trends),
+        style=(assets / "page.css").read_text("utf-8"),
+        library=get_plotlyjs(),
+        script="\n".join((assets / name).read_text("utf-8") for name in _SCRIPTS),
+        # Without a "<", no text in it can end the element or start a comment.
+        data=json.dumps(_data(field, trends), separators=(",", ":"), allow_nan=False).replace("<", "\\u003c"),
+    )
+
+
+def _data(field: Field, trends: list[Trend]) -> dict[str, Any]:
+    names = pd.concat(card.cases[_OF_A_NAME] for card in field.cards)
+    names = names[~names.index.duplicated()]
+    return {
+        "baseline": [card is field.baseline for card in field.cards].index(True),
+        "references": REFERENCES,
+        "names": {"name": list(names.index), **{key: _plain(names[key], 17) for key in _OF_A_NAME}},
+        "cards": [_card(card, position, names.index) for position, card in enumerate(field.cards)],
+        "trends": [_trend(trend, field.cards) for trend in trends],
+    }
+
+
+def _card(card: Card, position: int, names: "pd.Index[str]") -> dict[str, Any]:
+    return {
+        "label": card.label,
+        "method": card.method,
+        "colour": card_colour(position),
+        "ceilings": dict(zip(_CEILINGS, _plain(pd.Series(map(card.fact, _CEILINGS))), strict=True)),
+        "names": names.get_indexer(card.cases.index).tolist(),
+        "columns": {key: _plain(card.cases[key]) for key in _OF_A_CASE if card.cases[key].notna().any()},
+    }
+
+
+def _trend(trend: Trend, cards: list[Card]) -> dict[str, Any]:
+    models = [file_name(printable(card.runs[0].context.get("device_name", ""), 60)) for card in cards]
+    gpu = f"{trend.gpu.removeprefix('CPU-')}-"
+    return {
+        "label": trend.label,
+        "note": trend.note,
+        "card": next((position for position, model in enumerate(models) if gpu.startswith(f"{model}-")), None),
+        "nights": list(trend.seconds.index),
+        "cases": [[name, _plain(times, 5)] for name, times in trend.seconds.items()],
+        "moves": list(map(asdict, trend.moves)),
+    }
+
+
+def _plain(column: "pd.Series[Any]", digits: int = 6) -> list[str | float | None]:
+    if column.dtype == float:
+        return [float(f"{value:.{digits}g}") if np.isfinite(value) else None for value in column.tolist()]
+    return [value if isinstance(value, str) else None for value in column.tolist()]

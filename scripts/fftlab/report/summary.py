@@ -1,0 +1,132 @@
+"""The opening sentences."""
+
+import math
+
+import pandas as pd
+
+from fftlab.bounds import BOUNDS
+from fftlab.cards import Card
+from fftlab.families import REFERENCES, reference_names
+from fftlab.report.field import Field, factor, geometric_mean
+from fftlab.text import counted, listed, printable
+
+
+def opening(field: Field) -> list[str]:
+    """Two cards at most are named: the baseline, and the fastest of the others."""
+    if not field.comparable:
+        sentences = [_extent(field), _bounds(field), _back_ends(field, [field.baseline]), _best_energy(field)]
+    else:
+        rival = max(field.others, key=lambda card: geometric_mean(field.speedups(card)))
+        sentences = [
+            _overall(field, rival),
+            _extremes(field, rival),
+            _why(field, rival),
+            _back_ends(field, [field.baseline, rival]),
+            _energy(field, rival) or _best_energy(field),
+        ]
+    return list(filter(None, [*sentences, _accuracy(field)]))
+
+
+def _extent(field: Field) -> str:
+    if field.others:
+        return f"No case has a time on all {len(field.cards)} cards, so there are no means."
+    card = field.baseline
+    sentence = f"{card.label} has a time for {counted(len(card.timed), 'case')}."
+    rates = card.timed.loc[card.timed["gflops"] > 0, "gflops"]
+    if rates.empty:
+        return sentence
+    return f"{sentence} Its highest rate is {factor(rates.max())} GFLOP/s, at {_case(rates.idxmax())}."
+
+
+def _overall(field: Field, rival: Card) -> str:
+    speedups, backends = field.speedups(rival), field.common["backend"]
+    role = f", the fastest of the other {len(field.others)}," if len(field.others) > 1 else ""
+    sentence = (
+        f"{rival.label}{role} is {factor(geometric_mean(speedups))} times as fast as {field.baseline.label}, "
+        f"by the geometric mean of the {counted(len(speedups), 'case')} that every card ran."
+    )
+    for library in ("cufft", "fftw"):
+        if 0 < (own := backends == library).sum() < len(backends):
+            sentence += f" With {REFERENCES[library]} alone it is {factor(geometric_mean(speedups[own]))}."
+    if rival.method != field.baseline.method:
+        sentence += " The two were timed in different ways, so part of this is the method."
+    return sentence
+
+
+def _extremes(field: Field, rival: Card) -> str:
+    speedups = field.speedups(rival)
+    if len(speedups) < 2:
+        return ""
+    return (
+        f"The speed-up ranges from {factor(speedups.min())} at {_case(speedups.idxmin())} "
+        f"to {factor(speedups.max())} at {_case(speedups.idxmax())}."
+    )
+
+
+def _why(field: Field, rival: Card) -> str:
+    sentences = []
+    bandwidth = rival.fact("copy_bytes_per_second") / field.baseline.fact("copy_bytes_per_second")
+    if not math.isnan(bandwidth):
+        sentences.append(f"{rival.label} has {factor(bandwidth)} times the measured memory bandwidth.")
+    for card in (field.baseline, rival):
+        bounds, speedups = field.values(card, "bound"), field.speedups(rival)
+        parts = [
+            f"{factor(geometric_mean(part))} where it is {bound} ({counted(len(part), 'case')})"
+            for bound in BOUNDS
+            if len(part := speedups[bounds == bound])
+        ]
+        if parts:
+            sentences.append(f"By the nearest ceiling on {card.label}, the speed-up is {listed(parts)}.")
+            break
+    return " ".join(sentences)
+
+
+def _bounds(field: Field) -> str:
+    counts = field.common["bound"].value_counts()
+    parts = [f"{bound} for {counted(counts[bound], 'case')}" for bound in BOUNDS if bound in counts]
+    return f"The nearest ceiling is {listed(parts)}." if parts else ""
+
+
+def _back_ends(field: Field, cards: list[Card]) -> str:
+    """Shift2D has another reference than the library, so it counts only where it is alone."""
+    gains = pd.concat([field.values(card, "over_reference") for card in cards], axis="columns").dropna()
+    is_shift = field.common["family"].reindex(gains.index) == "Shift2D"
+    gains = gains if is_shift.all() else gains[~is_shift]
+    if gains.empty:
+        return ""
+    groups = gains.groupby(field.common["backend"])
+    backend, own = max(groups, key=lambda group: geometric_mean(group[1].iloc[:, 0]))
+    reference = reference_names({"linear"} if is_shift.all() else set(field.common["backend"]) - {"linear"})
+    parts = [f"{factor(geometric_mean(own.iloc[:, index]))} on {card.label}" for index, card in enumerate(cards)]
+    return (
+        f"Of the other back ends, {backend} does best against {reference or 'the library'}, with a speed-up of "
+        f"{listed(parts)} over {counted(len(own), 'case')}."
+    )
+
+
+def _energy(field: Field, rival: Card) -> str:
+    ratios = (field.values(rival, "gflop_per_joule") / field.common["gflop_per_joule"]).dropna()
+    if ratios.empty:
+        return ""
+    return (
+        f"{rival.label} does {factor(geometric_mean(ratios))} times as much work per joule, "
+        f"over {counted(len(ratios), 'case')} with energy on both."
+    )
+
+
+def _best_energy(field: Field) -> str:
+    measured = [(card, rates) for card in field.cards if len(rates := card.cases["gflop_per_joule"].dropna())]
+    if not measured:
+        return ""
+    card, rates = max(measured, key=lambda pair: pair[1].max())
+    return f"The most work per joule is {factor(rates.max())} GFLOP, on {card.label} at {_case(rates.idxmax())}."
+
+
+def _accuracy(field: Field) -> str:
+    worst = pd.concat(card.timed for card in field.cards).groupby("precision")["rel_error"].max().dropna()
+    parts = [f"{error:.1e} in {precision}" for precision, error in worst.items()]
+    return f"The largest relative error of a timed case is {listed(parts)}." if parts else ""
+
+
+def _case(name: object) -> str:
+    return printable(name, 200)
