@@ -5,7 +5,8 @@ import re
 
 from fftlab.families import signal_bytes
 
-PARTS = ["family", "size", "points", "batch", "input_bytes", "precision", "direction", "placement", "backend"]
+TEXT_PARTS = ["family", "size", "precision", "direction", "placement", "backend"]
+PARTS = [*TEXT_PARTS, "points", "batch", "input_bytes"]
 
 _COUNT = r"[1-9]\d{0,13}"
 _NAME = re.compile(

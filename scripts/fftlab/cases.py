@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from fftlab.case_name import PARTS, split_name
+from fftlab.case_name import PARTS, TEXT_PARTS, split_name
 from fftlab.errors import InputError
 
 WHOLE_COST = ["first_plan_ms", "later_plan_ms", "first_execution_ms", "pageable_total_ms", "pinned_total_ms"]
@@ -53,7 +53,9 @@ def tabulate(readings: list[Reading]) -> pd.DataFrame:
     cases["throttling"] = table["throttling"].astype(object).fillna("").astype(str).groupby(table["name"]).max()
 
     cases = cases.reset_index()
-    return cases.join(pd.DataFrame([split_name(name) for name in cases["name"]], columns=PARTS))
+    parts = pd.DataFrame([split_name(name) for name in cases["name"]], columns=PARTS)
+    # Without any FFT case, pandas would take the empty columns of text for numbers.
+    return cases.join(parts.astype(dict.fromkeys(TEXT_PARTS, object)))
 
 
 def outcomes(rows: pd.DataFrame) -> pd.DataFrame:

@@ -7,6 +7,7 @@ from typing import Annotated, cast
 
 import typer
 
+from fftlab.advise.command import advise
 from fftlab.compare.command import compare
 from fftlab.errors import InputError
 from fftlab.gate import BAD_INPUT
@@ -18,7 +19,7 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_
 
 @app.callback()
 def fftlab() -> None:
-    """Plots and compares the results of cufft_bench, and runs it night after night."""
+    """Plots, compares and advises from the results of cufft_bench, and runs it night after night."""
 
 
 @app.command()
@@ -44,7 +45,7 @@ def plot(
     print(*paths, sep="\n")
 
 
-for command in (report, compare, nightly, accept, changes, ab):
+for command in (report, advise, compare, nightly, accept, changes, ab):
     app.command()(command)
 
 

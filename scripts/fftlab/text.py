@@ -2,6 +2,7 @@
 
 import math
 import re
+import textwrap
 
 MAX_CHARACTERS = 80
 
@@ -57,3 +58,11 @@ def aligned(rows: list[list[str]]) -> list[str]:
 
 def listed(words: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def factor(ratio: float) -> str:
+    return f"{ratio:,.0f}" if ratio >= 100 else f"{ratio:.2f}" if ratio >= 0.1 else f"{ratio:.2g}"
+
+
+def wrapped(text: str) -> list[str]:
+    return textwrap.wrap(text, 120, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)

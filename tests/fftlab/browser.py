@@ -31,6 +31,7 @@ def start_chromium():
     # As root in a container it has no sandbox and little shared memory. No name resolves, so nothing can leave.
     for flag in ("headless=new", "no-sandbox", "disable-dev-shm-usage", "host-resolver-rules=MAP * ~NOTFOUND"):
         options.add_argument(f"--{flag}")
+    options.add_argument("--window-size=1400,1200")
     options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
     return webdriver.Chrome(options, webdriver.ChromeService(driver))
 

@@ -1,7 +1,9 @@
 """Result files with made-up numbers."""
 
+import itertools
 import json
 import math
+import random
 
 
 def name_of(size=2048, batch=1, backend="cufft", precision="f32", direction="fwd", family="C2C"):
@@ -69,3 +71,41 @@ def write_runs(folder, times, **context):
         rows = [sampled(float(time), size=size) for size, time in enumerate(run, start=1)]
         write_result(folder / f"{number}.json", rows, **context)
     return folder
+
+
+CEILINGS = {
+    "launch_seconds": 3e-6,
+    "l2_bytes": 50 * 2**20,
+    "l2_bytes_per_second": 7e12,
+    "copy_bytes_per_second": 3e12,
+    "f32_flops_per_second": 60e12,
+    "f64_flops_per_second": 5e12,
+}
+
+
+def modelled(size, batch, bandwidth=3e12, slowdown=1.0, extra=None, **case):
+    """A C2C row as a card with that bandwidth might write it."""
+    moved = 2 * size * batch * {"f16": 4, "f32": 8, "f64": 16}[case.get("precision", "f32")]
+    copy = 3e-6 + moved / bandwidth
+    seconds = copy * slowdown
+    counters = {
+        "gflops": 5 * size * batch * math.log2(size) / seconds / 1e9,
+        "bytes_per_second": moved / seconds,
+        "plan_ms": 1.5,
+    }
+    return timed(seconds * 1e6, slowdown, counters | (extra or {}), size=size, batch=batch, **case)
+
+
+def write_card(path, name, bandwidth=3e12, exponents=range(6, 24, 3), backends=("cufft", "radix2", "tuned"), **context):
+    """The default sweep in two precisions, with noise, energy and transfers."""
+    noise = random.Random(name)
+    rows = []
+    for precision, exponent, backend in itertools.product(("f32", "f64"), exponents, backends):
+        for batch in default_batches(2**exponent, 2**30 if precision == "f32" else 2**29):
+            slowdown = {"cufft": 1.3, "tuned": 1.1}.get(backend, 9) * noise.uniform(1, 1.2)
+            row = modelled(2**exponent, batch, bandwidth, slowdown, backend=backend, precision=precision)
+            row["rel_error"] = noise.uniform(1, 5) * (1e-7 if precision == "f32" else 1e-16)
+            row["joules_per_transform"] = noise.uniform(300, 600) * row["real_time"] / 1e6 / batch
+            row |= {"pinned_total_ms": row["real_time"] / 20, "pageable_total_ms": row["real_time"] / 5}
+            rows.append(row | {"samples": [round(row["real_time"] * noise.gauss(1, 0.01), 3) for _ in range(32)]})
+    return write_result(path, rows, device_name=name, **CEILINGS | {"copy_bytes_per_second": bandwidth} | context)

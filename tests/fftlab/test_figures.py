@@ -122,3 +122,53 @@ def test_each_file_is_named_and_compared_with_its_own_baseline(tmp_path):
         "Made-up GPU, old.json",
         "Made-up GPU, new.json",
     ]
+
+
+def test_two_cards_share_one_picture(tmp_path):
+    def card(name, bandwidth, times):
+        rows = [timed(time, size=size, backend=backend) for (size, backend), time in times.items()]
+        return write_result(tmp_path / f"{name}.json", rows, device_name=name, copy_bytes_per_second=bandwidth)
+
+    old = card("old", 2, {(4, "cufft"): 8, (8, "cufft"): 9, (8, "tuned"): 6, (8, "radix2"): 50, (16, "cufft"): 1})
+    new = card("new", 3, {(4, "cufft"): 4, (8, "cufft"): 3, (8, "tuned"): 4, (8, "radix2"): 50})
+    above, below, _ = figures_of(old, new)["cards"].axes
+    assert [line.get_label() for line in above.get_lines()] == ["old, cufft", "old, tuned", "new, cufft", "new, tuned"]
+    heights = [list(line.get_ydata()) for line in below.get_lines()]
+    assert heights == [pytest.approx(line) for line in ([2, 3], [1.5], [1.5, 1.5], [1, 1])]
+
+
+def test_the_gpu_beats_fftw_from_the_size_after_its_last_loss(tmp_path):
+    # In microseconds: FFTW, pinned, pageable.
+    times = {4: (2, 10, 99), 8: (20, 10, 99), 16: (9, 10, 99), 32: (40, 10, 99), 64: (80, 10, 99)}
+    cpu = [timed(fftw, size=size, backend="fftw") for size, (fftw, _, _) in times.items()]
+    gpu = [
+        timed(1, size=size, extra={"pinned_total_ms": pinned / 1e3, "pageable_total_ms": pageable / 1e3})
+        for size, (_, pinned, pageable) in times.items()
+    ]
+    figure = figures_of(write_result(tmp_path / "c.json", cpu, device="cpu"), write_result(tmp_path / "g.json", gpu))
+    lines = {label: values for label, values in curves(figure["transfers"]).items() if not label.startswith("_")}
+    assert lines == {
+        "FFTW, one thread": pytest.approx([2e-6, 20e-6, 9e-6, 40e-6, 80e-6]),
+        "with transfers, pageable: no lasting win": pytest.approx([99e-6] * 5),
+        "with transfers, pinned: wins from 32": pytest.approx([10e-6] * 5),
+        "cuFFT alone: wins throughout": pytest.approx([1e-6] * 5),
+    }
+
+
+def test_shifts_are_drawn_in_bytes_against_linear_reads(draw):
+    exact = {"gflops": 0, "rel_error": 0, "bytes_per_second": 5e9}
+    rows = [
+        timed(time, extra=exact, family="Shift2D", size=size, backend=backend)
+        for size in ("64x64", "100x1001")
+        for time, backend in ((4, "linear"), (8, "texture"))
+    ]
+    figures = draw(rows)
+    assert set(figures) == {"time", "bandwidth", "copy_ratio", "speedup", "heat_map"}
+    assert figures["speedup"].get_suptitle().startswith("Speed-up over linear: Shift2D, f32\n")
+    assert curves(figures["speedup"])["texture"] == [0.5, 0.5]
+    assert [label.get_text() for label in figures["time"].axes[0].get_xticklabels()] == ["64x64", "100x1001"]
+
+
+def test_energy_is_work_per_joule_of_the_whole_batch(draw):
+    row = timed(10, batch=4, extra={"gflops": 8e5, "joules_per_transform": 0.5})
+    assert curves(draw([row])["energy"]) == {"cufft": [pytest.approx(4)]}

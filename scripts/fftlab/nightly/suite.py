@@ -15,6 +15,8 @@ SUITE_FORMAT = 1
 MAX_KIBIBYTES = 32
 MAX_RUNS = 50
 ALL_DEVICES = "all"
+# The first of each is the default.
+MODES = {"timing": ["device", "graph", "stream", "host"], "cache": ["hot", "cold"]}
 DEFAULT_PROGRAM = Path(__file__).resolve().parents[3] / "cufft_bench"
 
 _AXES = [
@@ -68,10 +70,7 @@ def load_suite(path: Path) -> Suite:
             program=path.absolute().parent / Path(program).expanduser() if program else DEFAULT_PROGRAM,
             environment=top.get("environment", _environment, {}),
             devices=top.get("devices", parse_devices, ["0"]),
-            modes={
-                "timing": top.get("timing", one_of("device", "graph", "stream", "host"), "device"),
-                "cache": top.get("cache", one_of("hot", "cold"), "hot"),
-            },
+            modes={mode: top.get(mode, one_of(*words), words[0]) for mode, words in MODES.items()},
             sweeps=top.get("sweep", each(_sweep, 100), []),
             runs=top.get("runs", count(MAX_RUNS), 5),
             timeout_seconds=top.get("timeout_seconds", count(86_400), 60),

@@ -38,7 +38,7 @@ def _methods(cards: list[Card]) -> list[str]:
     if any("bare events" in method for method in by_method):
         found.append(
             "gearshifft (github.com/mpicbg-scicomp/gearshifft) times batch 1 only, between bare CUDA events. "
-            "Those include the host's launch delay of a few microseconds, which device timing leaves out."
+            "Those include the host's launch delay, which device timing leaves out."
         )
     return found
 

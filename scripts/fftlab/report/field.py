@@ -55,7 +55,3 @@ def field_of(cards: list[Card], baseline: str | None = None) -> Field:
 
 def geometric_mean(ratios: "pd.Series[float]") -> float:
     return float(stats.gmean(ratios.to_numpy(float)))
-
-
-def factor(ratio: float) -> str:
-    return f"{ratio:,.0f}" if ratio >= 100 else f"{ratio:.2f}" if ratio >= 0.1 else f"{ratio:.2g}"

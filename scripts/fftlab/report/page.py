@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from fftlab.cards import Card
+from fftlab.case_name import TEXT_PARTS
 from fftlab.cases import WHOLE_COST
 from fftlab.errors import MissingPackageError
 from fftlab.families import REFERENCES
@@ -22,7 +23,7 @@ from fftlab.text import file_name, printable
 
 _SCRIPTS = ["data.js", "filters.js", "plotting.js", "charts.js", "trends.js", "table.js", "main.js"]
 # What a name decides is stored once, however many cards ran the case.
-_OF_A_NAME = ["family", "size", "points", "batch", "precision", "direction", "placement", "backend"]
+_OF_A_NAME = [*TEXT_PARTS, "points", "batch"]
 _OF_A_CASE = [
     *["status", "reason", "fills", "bound", "ceiling_share", "seconds", "gflops", "bytes_per_second", "copy_ratio"],
     *["over_reference", "intensity", "rel_error", "plan_ms", "workspace_bytes", "noise", "module_load_ms"],

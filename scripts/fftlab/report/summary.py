@@ -7,8 +7,8 @@ import pandas as pd
 from fftlab.bounds import BOUNDS
 from fftlab.cards import Card
 from fftlab.families import REFERENCES, reference_names
-from fftlab.report.field import Field, factor, geometric_mean
-from fftlab.text import counted, listed, printable
+from fftlab.report.field import Field, geometric_mean
+from fftlab.text import counted, factor, listed, printable
 
 
 def opening(field: Field) -> list[str]:

@@ -7,8 +7,8 @@ import pandas as pd
 
 from fftlab.bounds import BOUNDS
 from fftlab.cards import Card
-from fftlab.report.field import Field, factor, geometric_mean
-from fftlab.text import printable
+from fftlab.report.field import Field, geometric_mean
+from fftlab.text import factor, printable
 
 Rows = list[list[str]]
 

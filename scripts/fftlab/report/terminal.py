@@ -1,34 +1,26 @@
 """The comparison as text."""
 
-import textwrap
-
 from fftlab.report.caveats import caveats
 from fftlab.report.field import Field
 from fftlab.report.summary import opening
 from fftlab.report.tables import Rows, card_table, speedup_table
-from fftlab.text import aligned
-
-_COLUMNS = 120
+from fftlab.text import aligned, wrapped
 
 
 def as_text(field: Field) -> str:
     facts = card_table(field)
     blocks = [
-        [line for sentence in opening(field) for line in _wrap(sentence)],
+        [line for sentence in opening(field) for line in wrapped(sentence)],
         [f"[{number}] {card.label}: {card.method}" for number, card in enumerate(field.cards, start=1)],
         _numbered([row for row in facts if row[0] != "Method"]),
     ]
     if speedups := speedup_table(field):
         blocks.append([f"Speed-up over {field.baseline.label}, by the geometric mean:", *_numbered(speedups)])
     if notes := caveats(field):
-        blocks.append(["Left out or not compared:", *(line for note in notes for line in _wrap(f"- {note}"))])
+        blocks.append(["Left out or not compared:", *(line for note in notes for line in wrapped(f"- {note}"))])
     return "\n\n".join(map("\n".join, blocks)) + "\n"
 
 
 def _numbered(rows: Rows) -> list[str]:
     """The cards' labels are too long to head the columns."""
     return aligned([[rows[0][0], *(f"[{number}]" for number in range(1, len(rows[0])))], *rows[1:]])
-
-
-def _wrap(text: str) -> list[str]:
-    return textwrap.wrap(text, _COLUMNS, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)

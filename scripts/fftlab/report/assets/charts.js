@@ -12,13 +12,18 @@ function methodRemark(involved) {
   return methods.length > 1 ? `Timed in different ways: ${methods.join("; ")}.` : "";
 }
 
+function elsewhere(y) {
+  const example = y && chartable.find((one) => y(one) > 0);
+  return example && `Nothing under these filters. Other cases have it, such as ${example.name}.`;
+}
+
 // A chart against the size. Each of `lines` has a `y`, and whatever else caseTrace takes; `only` narrows its cases.
 function curves(cases, width, { title, unit, lines, none, guides = [], compares = false }) {
   const drawn = lines.flatMap((line) => {
     const own = cases.filter((one) => line.y(one) > 0 && (line.only?.(one) ?? true));
     return byCard(own).map((group) => [group, caseTrace(group, { ...line, unit })]);
   });
-  if (!drawn.length) return { remark: none };
+  if (!drawn.length) return { remark: elsewhere(lines[0]?.y) ?? none };
   const shown = drawn.flatMap(([group]) => group);
   const traces = drawn.map(([, trace]) => trace);
   const values = [...traces.flatMap((trace) => trace.y), ...guides.map((guide) => guide.y0)];
@@ -40,7 +45,7 @@ function speedupChart({ chosen }, width) {
     .filter((card) => card.ceilings.copy_bytes_per_second && base.ceilings.copy_bytes_per_second)
     .map((card) => level(card.ceilings.copy_bytes_per_second / base.ceilings.copy_bytes_per_second, card.colour, "dot"));
   const guides = [level(1, base.colour), ...bandwidths];
-  const chart = curves(others, width, { title: "speed-up", lines: [{ y: speedupOf }], none: nothingShared(), guides });
+  const chart = curves(others, width, { title: "speed-up", lines: [{ y: (one) => one.card !== base && speedupOf(one) }], none: nothingShared(), guides });
   return { ...chart, remark: chart.remark || methodRemark([base, ...involved]) };
 }
 
@@ -72,7 +77,7 @@ function speedupMap({ everyBatch }) {
     colorscale: [[0, "#b2182b"], [0.5, "#ececec"], [1, "#2166ac"]],
     colorbar: { thickness: 10, tickvals: ticks, ticktext: ticks.map((tick) => formatNumber(2 ** tick)) },
   };
-  const xaxis = { type: "category", title: { text: "size" }, nticks: 12, showgrid: false };
+  const xaxis = { type: "category", title: { text: "size" }, nticks: 12, tickangle: "auto", showgrid: false };
   const layout = { xaxis, yaxis: { type: "category", showgrid: false } };
   return { traces: [trace], layout, remark: methodRemark([baselineCard(), card]) };
 }
@@ -124,7 +129,7 @@ function backendChart({ everyBackend }, width) {
 function transferChart({ chosen, everyBackend }, width) {
   const none = "This takes a GPU's run with --whole_cost.";
   const moved = chosen.filter((one) => one.pinned_total_ms);
-  if (!moved.length) return { remark: none };
+  if (!moved.length) return { remark: elsewhere((one) => one.pinned_total_ms) ?? none };
   const lines = [
     { y: (one) => one.pinned_total_ms / 1e3, suffix: ": pinned" },
     { y: (one) => one.pageable_total_ms / 1e3, suffix: ": pageable", dash: "dash" },

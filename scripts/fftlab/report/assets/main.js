@@ -9,6 +9,7 @@ async function drawCharts() {
   const selection = applyFilters();
   for (const [id, build] of Object.entries(CHARTS)) {
     await draw(id, (width) => build(selection, width));
+    performance.mark(id);
     await new Promise((resolve) => setTimeout(resolve));
     if (drawing !== latestDrawing) return;
   }

@@ -45,9 +45,15 @@ function sizeAxis(cases, width) {
 // Logarithmic where the values span enough for that to have ticks.
 function valueAxis(title, values, unit = "") {
   const [low, high] = [Math.min, Math.max].map((pick) => values.reduce((a, b) => pick(a, b)));
-  const axis = { title: { text: title }, ticksuffix: unit, exponentformat: unit ? "SI" : "power", minexponent: unit ? 0 : 5 };
-  if (low > 0 && high > 8 * low) return { ...axis, type: "log", dtick: high > 100 * low ? 1 : "D2", minorloglabels: "complete" };
-  return { ...axis, type: "linear", rangemode: "tozero" };
+  if (!(low > 0 && high > 8 * low)) {
+    const exponents = unit ? { exponentformat: "SI", minexponent: 0 } : { exponentformat: "e", minexponent: 5 };
+    return { title: { text: title }, type: "linear", rangemode: "tozero", ticksuffix: unit, ...exponents };
+  }
+  const tickvals = [];
+  for (let exponent = Math.floor(Math.log10(low)); exponent <= Math.log10(high) + 1; ++exponent) {
+    for (const digit of high > 300 * low ? [1] : [1, 2, 5]) tickvals.push(Number(`${digit}e${exponent}`));
+  }
+  return { title: { text: title }, type: "log", tickvals, ticktext: tickvals.map(unit ? formatSeconds : formatNumber) };
 }
 
 function hoverText(one, line) {
@@ -95,14 +101,14 @@ async function draw(id, build) {
   const entryPixels = 50 + 6.5 * Math.max(0, ...names.map((name) => name.length));
   const columns = Math.max(1, Math.floor((element(id).clientWidth - 70) / entryPixels));
   const legendPixels = Math.ceil(names.length / columns) * LEGEND_LINE_PIXELS;
-  const axis = { automargin: true, gridcolor: "#e8e8e8", zeroline: false };
+  const axis = { automargin: true, tickangle: 0, gridcolor: "#e8e8e8", zeroline: false };
   chart.style.height = `${CHART_PIXELS + legendPixels}px`;
   await Plotly.react(
     chart,
     traces,
     {
       font: { family: "system-ui, sans-serif", size: 11, color: "#333" },
-      margin: { l: 58, r: 12, t: 24, b: 52 + legendPixels },
+      margin: { l: 58, r: 12, t: 24, b: 56 + legendPixels },
       showlegend: names.length > 0,
       legend: { orientation: "h", x: 0, xref: "container", y: 0, yref: "container", yanchor: "bottom", maxheight: 1 },
       hovermode: "closest",

@@ -5,6 +5,7 @@ const column = (key, title, format = formatNumber, value = (one) => one[key]) =>
 const COLUMNS = [
   column("card", "Card", String, (one) => one.card.label),
   column("name", "Case", String),
+  column("status", "Status", String),
   column("seconds", "Time", formatSeconds),
   column("speedup", "Speed-up", formatNumber, speedupOf),
   column("gflops", "GFLOP/s"),
@@ -20,7 +21,6 @@ const COLUMNS = [
   column("pageable_total_ms", "Pageable, ms"),
   column("pinned_total_ms", "Pinned, ms"),
   column("module_load_ms", "Module load, ms"),
-  column("status", "Status", String),
   column("reason", "Reason", String),
   column("method", "Method", String, (one) => one.card.method),
 ];

@@ -14,7 +14,7 @@ function offerTrendCases() {
   offer(element("trend-case"), choices, choices[0]?.[0]);
 }
 
-function trendChart() {
+function trendChart(width) {
   const trend = data.trends[element("trend-target").value];
   if (!trend.cases.length) return { remark: trend.note };
   const [name, seconds] = trend.cases[element("trend-case").value];
@@ -29,7 +29,7 @@ function trendChart() {
     hoverinfo: "text",
     line: { color: cards[trend.card]?.colour ?? GUIDE_COLOUR },
   };
-  const step = Math.ceil(trend.nights.length / 5);
+  const step = Math.ceil((trend.nights.length * 130) / width);
   const tickvals = trace.x.filter((_, index) => index % step === 0);
   const layout = {
     xaxis: { title: { text: "night" }, tickvals, ticktext: tickvals.map((x) => asText(trend.nights[x - 1].slice(0, 10))) },
@@ -39,7 +39,7 @@ function trendChart() {
       return { type: "line", x0: numberOf(move), x1: numberOf(move), yref: "paper", y0: 0, y1: 1, line };
     }),
     annotations: moves.map((move) => {
-      return { x: numberOf(move), y: 1, yref: "paper", yanchor: "bottom", showarrow: false, text: change(move) };
+      return { x: numberOf(move), y: 1, yref: "paper", xanchor: "right", yanchor: "top", bgcolor: "white", showarrow: false, text: change(move) };
     }),
   };
   return { traces: [trace], layout, remark: trend.note };

@@ -1,0 +1,1 @@
+"""Says from measurements which length, batch and back end to use."""

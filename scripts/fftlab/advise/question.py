@@ -1,0 +1,75 @@
+"""The transform that advice is asked for."""
+
+import math
+import re
+from dataclasses import dataclass
+
+import pandas as pd
+
+from fftlab.errors import InputError
+from fftlab.families import TRANSFORMS, WORKLOAD, axes_of, describe
+from fftlab.text import printable
+
+MAX_POINTS = 2**36
+
+# The first of each is the default, where the result has it.
+CHOICES = {
+    "family": TRANSFORMS,
+    "layout": ["contiguous", "interleaved", "pitched"],
+    "precision": ["f32", "f64", "f16"],
+    "direction": ["fwd", "inv"],
+    "placement": ["out", "in"],
+}
+_ONLY_DIRECTION = {"R2C": "fwd", "C2R": "inv"}
+
+
+@dataclass(frozen=True)
+class Question:
+    """`choices` has a value for each key of CHOICES."""
+
+    size: str
+    choices: dict[str, str]
+    batch: int | None
+
+    @property
+    def workload(self) -> list[str]:
+        rank, layout = len(axes_of(self.size)), self.choices["layout"]
+        family = self.choices["family"] + f"_{rank}D" * (rank > 1) + f"_{layout}" * (layout != "contiguous")
+        return [family, *(self.choices[key] for key in WORKLOAD[1:])]
+
+    def __str__(self) -> str:
+        return f"{self.size} as {describe(*self.workload)}"
+
+    def cases_in(self, cases: pd.DataFrame) -> pd.DataFrame:
+        """Those that could stand in for it: of its workload, and no shorter on any axis."""
+        cases = cases[(cases[WORKLOAD] == self.workload).all(axis="columns")]
+        wanted = axes_of(self.size)
+        fits = [len(axes) == len(wanted) and all(map(int.__ge__, axes, wanted)) for axes in map(axes_of, cases["size"])]
+        return cases.loc[fits]
+
+
+def parse_size(text: str) -> str:
+    axes = [re.fullmatch(r"\s*(?:([0-9]{1,12})|2\^([0-9]{1,2}))\s*", part) for part in re.split(r"[xX*\u00d7]", text)]
+    lengths = [int(axis[1]) if axis[1] else 2 ** int(axis[2]) for axis in axes if axis]
+    if len(lengths) < len(axes) or len(axes) > 3 or 0 in lengths:
+        raise InputError(f'--size: "{printable(text)}" is not one length or shape, such as 2047, 2^11 or 1080x1920')
+    if math.prod(lengths) > MAX_POINTS:
+        raise InputError(f"--size: {printable(text)} is past the limit of 2^{MAX_POINTS.bit_length() - 1} points")
+    return "x".join(map(str, lengths))
+
+
+def ask(size: str, given: dict[str, str | None], batch: int | None, cases: pd.DataFrame) -> Question:
+    """What is not given follows the result: a file of f64 cases alone is asked about f64."""
+    candidates: list[dict[str, str]] = [{}]
+    for key, words in CHOICES.items():
+        value = given[key]
+        allowed = words if value is None else [word for word in words if word.lower() == value.lower()]
+        if not allowed:
+            raise InputError(f'--{key}: "{printable(value)}" is not one of {", ".join(words)}')
+        candidates = [choices | {key: word} for choices in candidates for word in allowed]
+    possible = [one for one in candidates if _ONLY_DIRECTION.get(one["family"], one["direction"]) == one["direction"]]
+    if not possible:
+        raise InputError("--direction: R2C is always fwd, and C2R always inv")
+    questions = [Question(size, choices, batch) for choices in possible]
+    measured = cases[WORKLOAD].drop_duplicates().to_numpy().tolist()
+    return next((question for question in questions if question.workload in measured), questions[0])
