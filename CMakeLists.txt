@@ -1,5 +1,14 @@
 cmake_minimum_required(VERSION 3.24)
 
+if(SKBUILD_STATE STREQUAL "sdist")
+  # A source distribution has no git history, so it carries its commit in a file.
+  project(cufft_bench NONE)
+  include(cmake/Commit.cmake)
+  read_commit("${PROJECT_SOURCE_DIR}" commit)
+  file(WRITE "${PROJECT_SOURCE_DIR}/COMMIT" "${commit}")
+  return()
+endif()
+
 # Enabling CUDA fills in a default, so note first whether the user chose.
 if(CMAKE_CUDA_ARCHITECTURES OR DEFINED ENV{CUDAARCHS})
   set(architectures_chosen TRUE)
@@ -7,6 +16,7 @@ endif()
 project(cufft_bench VERSION 0.1.0 LANGUAGES CXX CUDA)
 
 option(CUFFT_BENCH_WERROR "Treat compiler warnings as errors" OFF)
+option(CUFFT_BENCH_SANITIZE "Check host code with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(BUILD_TESTING "Build the tests" ON)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -48,6 +58,13 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wno-psa
                     # g++ 12 finds overlaps that are not there inside std::string.
                     "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>"
                     "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra;--expt-relaxed-constexpr;-Wno-deprecated-gpu-targets;-lineinfo>")
+
+if(CUFFT_BENCH_SANITIZE)
+  set(checks -fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
+  list(JOIN checks "," checks_for_nvcc)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${checks}>" "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${checks_for_nvcc}>")
+  add_link_options(${checks})
+endif()
 
 # With RUNPATH and not RPATH, LD_LIBRARY_PATH can choose another cuFFT.
 add_link_options(LINKER:--enable-new-dtags)
@@ -102,6 +119,13 @@ target_include_directories(fft_apply PRIVATE "${PROJECT_SOURCE_DIR}" "${PROJECT_
 target_link_libraries(fft_apply PRIVATE cufft_bench_lib CLI11::CLI11)
 
 add_custom_target(programs DEPENDS cufft_bench fft_apply)
+
+set_target_properties(cufft_bench fft_apply PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+if(SKBUILD)
+  install(TARGETS cufft_bench fft_apply DESTINATION "${SKBUILD_SCRIPTS_DIR}")
+else()
+  install(TARGETS cufft_bench fft_apply)
+endif()
 
 add_executable(survey_routes tools/survey_routes.cpp)
 target_link_libraries(survey_routes PRIVATE cufft_bench_program)

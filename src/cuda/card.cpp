@@ -12,8 +12,23 @@ void require_usable(cudaError_t status) {
   if (status == cudaSuccess) return;
   int driver = 0;
   cudaDriverGetVersion(&driver);
+  if (status == cudaErrorInsufficientDriver && driver > 0) {
+    throw UsageError(
+        fmt::format("the driver serves CUDA {}, which is too old for this build with CUDA {}; update the driver, "
+                    "or rebuild with an older toolkit: -DCMAKE_CUDA_COMPILER=/path/to/nvcc",
+                    version_text(driver), version_text(CUDART_VERSION)));
+  }
   throw UsageError(fmt::format("no usable CUDA device: {}; --device=cpu measures on the CPU",
                                driver == 0 ? "no NVIDIA driver is installed" : cudaGetErrorString(status)));
+}
+
+void require_code_for_card() {
+  const cudaError_t status = load_a_kernel();
+  if (status == cudaSuccess) return;
+  const cudaDeviceProp card = properties();
+  throw UsageError(fmt::format(
+      "this build has no code that the {} can run ({}); rebuild with -DCMAKE_CUDA_ARCHITECTURES={}{}{}", card.name,
+      cudaGetErrorString(status), card.major, card.minor, card.major * 10 + card.minor < 75 ? " and CUDA 12" : ""));
 }
 
 int current_ordinal() {
@@ -31,7 +46,10 @@ void select_card(int ordinal) {
     throw UsageError(fmt::format("--device={} is not there; the ordinals here are 0 to {}", ordinal, count - 1));
   }
   require_usable(cudaSetDevice(ordinal));
+  require_code_for_card();
 }
+
+std::string version_text(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
 
 int attribute(cudaDeviceAttr which) {
   int value = 0;

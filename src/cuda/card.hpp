@@ -3,10 +3,18 @@
 
 #include <cuda_runtime_api.h>
 
+#include <string>
+
 namespace cufft_bench::cuda {
 
-// Makes that card current. Throws UsageError if it, or a driver, is not there.
+// Makes that card current. Throws UsageError if it is not there, or the driver or this build cannot serve it.
 void select_card(int ordinal);
+
+// Whether the build has code for the current card.
+cudaError_t load_a_kernel();
+
+// "13.0" for 13000.
+std::string version_text(int version);
 
 // Of the current card.
 int attribute(cudaDeviceAttr which);

@@ -108,11 +108,9 @@ std::vector<Kernel> cluster_kernels() {
       cluster<double, 16, 256, 8, 16, 16, 96>(1.18),
       // Whole images.
       image<float, 128, 8, 16, 64>(1.05),
-      image<float, 128, 4, 16, 64>(1.05),
-      image<float, 256, 16, 16, 64>(1.15),
-      image<float, 256, 16, 32, 96>(1.15),
-      image<double, 128, 8, 16, 96>(1.1),
-      image<double, 256, 16, 16, 128>(1.44),
+      image<float, 256, 16, 32, 96>(1.22),
+      image<double, 128, 8, 16, 96>(1.05),
+      image<double, 256, 16, 16, 128>(1.35),
   };
 }
 

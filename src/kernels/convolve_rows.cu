@@ -35,27 +35,24 @@ __global__ __launch_bounds__(Tile::threads,
 
 // The second transform uses the twiddles of the first again, which takes more registers.
 template <class Real, int Length, int Rows, int Points, int Registers>
-Kernel convolve(double cost) {
+Kernel convolve() {
   using Tile = RowTile<Real, Length, Rows, Points>;
-  Kernel kernel = describe_tile<Tile>(convolve_kernel<Tile, Registers>, Family::convolve, Role::whole, cost);
+  Kernel kernel = describe_tile<Tile>(convolve_kernel<Tile, Registers>, Family::convolve, Role::whole, 1);
   kernel.kind = Kind::convolve;
   return kernel;
 }
 
 }  // namespace
 
+// With one kernel for each length, the planner needs no costs.
 std::vector<Kernel> convolve_kernels() {
-  return {convolve<float, 64, 8, 8, 48>(1.1),      convolve<float, 128, 8, 16, 72>(1.1),
-          convolve<float, 256, 4, 16, 72>(1.1),    convolve<float, 512, 1, 8, 56>(1.1),
-          convolve<float, 512, 4, 32, 136>(1.1),   convolve<float, 1024, 1, 16, 72>(1.1),
-          convolve<float, 1024, 2, 32, 136>(1.1),  convolve<float, 2048, 1, 16, 72>(1.1),
-          convolve<float, 2048, 1, 32, 128>(1.1),  convolve<float, 4096, 1, 16, 80>(1.1),
-          convolve<float, 4096, 1, 32, 128>(1.1),  convolve<float, 8192, 1, 32, 128>(1.3),
-          convolve<float, 16384, 1, 32, 128>(1.7),
+  return {
+      convolve<float, 64, 8, 8, 48>(),      convolve<float, 128, 8, 16, 72>(),   convolve<float, 256, 4, 16, 72>(),
+      convolve<float, 512, 1, 8, 56>(),     convolve<float, 1024, 1, 16, 72>(),  convolve<float, 2048, 1, 16, 72>(),
+      convolve<float, 4096, 1, 16, 80>(),   convolve<float, 8192, 1, 32, 128>(), convolve<float, 16384, 1, 32, 128>(),
 
-          convolve<double, 256, 4, 16, 136>(1.1),  convolve<double, 512, 2, 16, 144>(1.1),
-          convolve<double, 1024, 1, 16, 136>(1.1), convolve<double, 2048, 1, 16, 128>(1.1),
-          convolve<double, 4096, 1, 16, 128>(1.3)};
+      convolve<double, 256, 4, 16, 136>(),  convolve<double, 512, 2, 16, 144>(), convolve<double, 1024, 1, 16, 136>(),
+      convolve<double, 2048, 1, 16, 128>(), convolve<double, 4096, 1, 16, 128>()};
 }
 
 }  // namespace cufft_bench

@@ -44,7 +44,7 @@ struct FusedPasses {
     const Strand source = Image ? Strand{column * First::length, 0}
                                 : matrix_column(column, starts ? log2_second : groups.log2_done, log2_first);
     typename First::Registers v;
-    load_tile<First, starts ? Reuse::never : Reuse::likely>(v, arguments.input, source);
+    load_tile<First, Reuse::never>(v, arguments.input, source);
     if (const int awaited = arguments.schedule.awaited_group(task); starts && threadIdx.x == 0 && awaited >= 0) {
       wait_for(&arguments.progress[awaited].second_pass, arguments.schedule.group_tiles());
     }
@@ -144,9 +144,7 @@ std::vector<Kernel> fused_kernels() {
       // Whole images.
       image<float, 256, 4096, 16>(1.45),
       image<float, 512, 8192, 32>(1.5),
-      image<float, 512, 8192, 16>(1.5),
       image<float, 1024, 8192, 32>(1.7),
-      image<float, 1024, 16384, 32>(1.7),
       image<double, 256, 2048, 16>(1.45),
       image<double, 512, 4096, 16>(1.6),
   };

@@ -43,9 +43,9 @@ Kernel image(double cost) {
 }  // namespace
 
 std::vector<Kernel> image_kernels() {
-  return {image<float, 16, 4>(1.1),   image<float, 32, 8>(1.1),   image<float, 32, 4>(1.1),
-          image<float, 64, 8>(1.05),  image<float, 64, 16>(1.05), image<float, 128, 32>(1.2),
-          image<double, 16, 4>(1.05), image<double, 32, 8>(1.05), image<double, 64, 16>(1.05)};
+  return {image<float, 16, 4>(1.1),    image<float, 32, 4>(1),     image<float, 64, 8>(1.01),
+          image<float, 128, 32>(1.15), image<double, 16, 4>(1.05), image<double, 32, 8>(1.05),
+          image<double, 64, 16>(1.02)};
 }
 
 }  // namespace cufft_bench

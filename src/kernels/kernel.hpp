@@ -63,6 +63,7 @@ struct Kernel {
   Kind kind = Kind::c2c;
   Precision precision = Precision::f32;
   // Its time over a copy's on data far larger than L2, from tools/survey_routes: the mean of an H100 and an H200.
+  // Those for 2-D are from an H100.
   double cost = 1;
 
   int length = 0;              // the factor by which it lengthens spectra

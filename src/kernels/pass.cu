@@ -47,7 +47,7 @@ template <class Real, int... Lengths>
 void add_short_columns(std::vector<Kernel>& kernels) {
   const auto add = [&]<class Tile>(Tile) {
     kernels.push_back(
-        describe_tile<Tile>(later_pass_kernel<Tile, default_registers<Tile>>, Family::pass, Role::columns, 1.1));
+        describe_tile<Tile>(later_pass_kernel<Tile, default_registers<Tile>>, Family::pass, Role::columns, 1.02));
   };
   (add(ColumnTile<Real, Lengths, Lengths <= 8 ? 128 : 32, std::min(Lengths, 8)>{}), ...);
 }

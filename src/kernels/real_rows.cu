@@ -73,7 +73,7 @@ void add_real(std::vector<Kernel>& kernels) {
   constexpr int registers = Registers > 0 ? Registers : default_registers<Tile>;
   for (const Kind kind : {Kind::r2c, Kind::c2r}) {
     Kernel kernel = describe_tile<Tile>(kind == Kind::r2c ? r2c_kernel<Tile, registers> : c2r_kernel<Tile, registers>,
-                                        Family::real, Role::whole, 1.05);
+                                        Family::real, Role::whole, 1);
     kernel.kind = kind;
     kernel.shared_bytes = std::max<int>(kernel.shared_bytes, Rows * mirror_pitch<Tile> * sizeof(Complex<Real>));
     kernels.push_back(kernel);
@@ -82,22 +82,18 @@ void add_real(std::vector<Kernel>& kernels) {
 
 }  // namespace
 
+// With one kernel for each length, the planner needs no costs.
 std::vector<Kernel> real_kernels() {
   std::vector<Kernel> kernels;
   add_real<float, 16, 16, 4>(kernels);
   add_real<float, 32, 16, 4>(kernels);
   add_real<float, 64, 8, 4>(kernels);
   add_real<float, 128, 4, 4>(kernels);
-  add_real<float, 128, 8, 8>(kernels);
   add_real<float, 256, 2, 8>(kernels);
-  add_real<float, 256, 4, 16>(kernels);
   add_real<float, 512, 1, 8>(kernels);
-  add_real<float, 512, 2, 16>(kernels);
   add_real<float, 1024, 1, 8>(kernels);
-  add_real<float, 1024, 1, 16>(kernels);
   add_real<float, 2048, 1, 16>(kernels);
   add_real<float, 4096, 1, 16>(kernels);
-  add_real<float, 4096, 1, 32>(kernels);
   add_real<float, 8192, 1, 32>(kernels);
 
   add_real<double, 64, 4, 4>(kernels);

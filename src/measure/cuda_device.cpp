@@ -36,7 +36,7 @@ std::string uuid_text(const cudaUUID_t& uuid) {
 std::string cuda_version(cudaError_t (*query)(int*)) {
   int version = 0;
   CUDA_CHECK(query(&version));
-  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
+  return cuda::version_text(version);
 }
 
 std::string cufft_version() {

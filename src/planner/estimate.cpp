@@ -16,7 +16,7 @@ int blocks_per_sm(const Kernel& kernel, const CardLimits& card) {
 double estimate_microseconds(const Kernel& kernel, const Problem& problem, const CardLimits& card) {
   const bool two_passes = kernel.second_length > 1;
   const bool stays_in_l2 = problem.moved_bytes() <= 0.75 * card.l2_bytes;
-  const double start = kernel.family == Family::fused ? 5.2 : two_passes ? 2.7 : 2.2;
+  const double start = kernel.family == Family::fused ? 6.0 : kernel.role == Role::last ? 3.7 : two_passes ? 2.7 : 2.2;
   const double first_tile_per_kib = two_passes ? 0.125 : 0.07;
   const double other_tiles_per_kib = kernel.cost * (stays_in_l2 && !two_passes ? 0.048 : 0.078);
 

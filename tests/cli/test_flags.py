@@ -4,7 +4,7 @@ import os
 import re
 
 import pytest
-from bench_process import ONE_PROBLEM
+from bench_process import BUILD, ONE_PROBLEM
 
 
 def test_the_default_sweep_is_listed_without_a_gpu(bench):
@@ -125,6 +125,13 @@ def test_without_a_gpu_it_does_not_fall_back(bench):
     done = bench.run("--device=0", *ONE_PROBLEM, env={**os.environ, "CUDA_VISIBLE_DEVICES": ""})
     assert (done.returncode, done.stdout) == (2, "")
     assert re.search("no usable CUDA device.*--device=cpu", done.stderr)
+
+
+def test_a_driver_that_is_too_old_is_named_with_the_way_out(bench):
+    libraries = f"{BUILD / 'old_driver'}:{os.environ.get('LD_LIBRARY_PATH', '')}"
+    done = bench.run("--device=0", *ONE_PROBLEM, env={**os.environ, "LD_LIBRARY_PATH": libraries})
+    assert done.returncode == 2
+    assert re.search("serves CUDA 11.4, which is too old.*rebuild with an older toolkit", done.stderr), done.stderr
 
 
 def test_every_example_in_the_help_selects_cases(bench):

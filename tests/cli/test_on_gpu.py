@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from bench_process import BUILD, ONE_PROBLEM, backend_of
+from bench_process import BUILD, ONE_PROBLEM, Bench, backend_of
 
 
 def test_the_main_job_measures_three_back_ends_and_describes_the_card(gpu):
@@ -23,6 +23,15 @@ def test_the_main_job_measures_three_back_ends_and_describes_the_card(gpu):
 def test_a_case_too_large_for_the_card_is_skipped_and_later_ones_run(gpu):
     _, rows = gpu.measure("--sizes=2^40,1000,64", "--batches=1", "--backends=cufft,tuned")
     assert [row["status"] for row in rows] == ["out_of_memory"] * 2 + ["ok", "unsupported"] + ["ok"] * 2
+
+
+def test_a_build_for_another_card_says_how_to_rebuild(gpu):
+    architecture = gpu.measure(*ONE_PROBLEM)[0]["compute_capability"].replace(".", "")
+    if architecture == "75":
+        pytest.skip("turing_bench was built for this card")
+    done = Bench("turing_bench", "0", gpu.folder).run(*ONE_PROBLEM)
+    assert done.returncode == 2
+    assert f"rebuild with -DCMAKE_CUDA_ARCHITECTURES={architecture}" in done.stderr
 
 
 def test_a_dead_context_leaves_the_finished_cases(gpu):

@@ -8,6 +8,15 @@ target_link_libraries(faulty_backends PUBLIC cufft_bench_lib)
 add_executable(faulty_bench faulty_main.cpp)
 target_link_libraries(faulty_bench PRIVATE cufft_bench_program faulty_backends)
 
+# The program as if built for a Turing card alone, and a driver that is too old for any build.
+add_executable(turing_bench ${PROJECT_SOURCE_DIR}/bench/main.cpp ${PROJECT_SOURCE_DIR}/src/cuda/card_probe.cu)
+set_target_properties(turing_bench PROPERTIES CUDA_ARCHITECTURES 75-real)
+target_link_libraries(turing_bench PRIVATE cufft_bench_program)
+add_library(old_driver SHARED old_driver.cpp)
+set_target_properties(old_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/old_driver)
+add_custom_target(tested_programs DEPENDS programs faulty_bench turing_bench old_driver)
+
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(cpp_tests ${test_sources} same_bits.cu)
 target_link_libraries(cpp_tests PRIVATE faulty_backends GTest::gtest_main)

@@ -73,12 +73,11 @@ struct FaultyPlan final : Plan {
   int calls = 0;
 };
 
-Behaviour damaging(Damage damage) {
-  return [damage](const Call& call) {
+Behaviour damaging(DeviceKind device, Damage damage) {
+  return [device, damage](const Call& call) {
     call.run();
     const Array array = call.problem.output();
-    for_each_index(call.stream != nullptr ? DeviceKind::cuda : DeviceKind::cpu, array.elements(), call.stream,
-                   DamageElement{damage, array, call.output});
+    for_each_index(device, array.elements(), call.stream, DamageElement{damage, array, call.output});
   };
 }
 
@@ -100,12 +99,13 @@ void add_faults(const Backend& right, std::vector<Backend>& backends) {
   };
   add("wrong_sign", &Call::run,
       [](Problem& problem) { problem.direction = problem.inverse() ? Direction::forward : Direction::inverse; });
-  add("skips_last_signal", &Call::run, [](Problem& problem) { --problem.batch; });
-  add("bit_reversed", damaging(Damage::reverse_bits));
-  add("swaps_two_points", damaging(Damage::swap_two_points));
-  add("swaps_two_signals", damaging(Damage::swap_two_signals));
-  add("loses_digits", damaging(Damage::lose_digits));
-  add("one_nan", damaging(Damage::one_nan));
+  add("skips_last_signal", &Call::run,
+      [](Problem& problem) { problem.batch = std::max<std::int64_t>(problem.batch - 1, 1); });
+  add("bit_reversed", damaging(right.device, Damage::reverse_bits));
+  add("swaps_two_points", damaging(right.device, Damage::swap_two_points));
+  add("swaps_two_signals", damaging(right.device, Damage::swap_two_signals));
+  add("loses_digits", damaging(right.device, Damage::lose_digits));
+  add("one_nan", damaging(right.device, Damage::one_nan));
   add("does_nothing", [](const Call&) {});
   add("right_only_once", [](const Call& call) {
     if (call.earlier_calls == 0) call.run();

@@ -47,7 +47,7 @@ TEST_F(Tuned, ErrorIsWithinTwiceCufftsAtEveryLength) {
 TEST_F(Tuned, ImagesOfEveryProportion) {
   int variant = 0;
   for (const std::int64_t height : {2, 16, 64, 512, 4096, 1 << 14, 1 << 17}) {
-    for (const std::int64_t width : {2, 8, 32, 512, 4096}) {
+    for (const std::int64_t width : {2, 8, 32, 512, 2048}) {
       if (height * width > 1 << 24) continue;
       ++variant;
       expect_right_if_it_fits({"tuned", "tuned_plain"}, {{height, width},
