@@ -40,7 +40,7 @@ def main_series(cases: pd.DataFrame) -> list[Series]:
 
 def _batch_series(cases: pd.DataFrame) -> list[Series]:
     return [
-        Series(f"batch {count_label(group['batch'].iloc[0])}", "points", group) for _, group in cases.groupby("batch")
+        Series(f"batch {count_label(group['batch'].iloc[0])}", "place", group) for _, group in cases.groupby("batch")
     ]
 
 
@@ -53,4 +53,4 @@ def filled_series(cases: pd.DataFrame) -> Series | None:
     # Large signals fall well short of the round figure that was asked for, and it is that which names the series.
     power = 2 ** np.ceil(np.log2(budget))
     fits_power = (filled["input_bytes"] * (1 + 1 / filled["batch"]) > power).all()
-    return Series(f"{bytes_label(power if fits_power else budget)} of input", "points", filled)
+    return Series(f"{bytes_label(power if fits_power else budget)} of input", "place", filled)

@@ -31,7 +31,6 @@ def start_chromium():
     # As root in a container it has no sandbox and little shared memory. No name resolves, so nothing can leave.
     for flag in ("headless=new", "no-sandbox", "disable-dev-shm-usage", "host-resolver-rules=MAP * ~NOTFOUND"):
         options.add_argument(f"--{flag}")
-    options.add_argument("--window-size=1400,1200")
     options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
     return webdriver.Chrome(options, webdriver.ChromeService(driver))
 
@@ -78,6 +77,9 @@ class Page:
         for name, text in choices.items():
             Select(self.find(f"#{name.replace('_', '-')}")).select_by_visible_text(text)
             self.settle()
+
+    def mouse(self, event, x, y, **details):
+        self.driver.execute_cdp_cmd("Input.dispatchMouseEvent", {"type": event, "x": x, "y": y, **details})
 
     def chart(self, name, part="data"):
         return self.js(f"document.querySelector('#{name} .chart').{part}")

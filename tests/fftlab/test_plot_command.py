@@ -57,3 +57,10 @@ def test_too_many_files_is_exit_2(tmp_path, plot):
 def test_an_output_folder_that_cannot_be_made_is_exit_2(tmp_path, plot):
     result = write_result(tmp_path / "result.json", [timed()])
     assert plot(result, output="result.json") == (2, "", "fftlab: cannot write result.json: File exists\n")
+
+
+def test_several_files_are_also_compared_in_the_terminal(tmp_path, plot):
+    results = [write_result(tmp_path / f"{time}.json", [timed(time)], device_name=f"G{time}") for time in (9, 6)]
+    printed = plot(*results)[1]
+    assert printed.startswith("G6 is 1.50 times as fast as G9,")
+    assert printed.endswith("plots/cards-C2C-f32-fwd-out.svg\n")

@@ -4,6 +4,7 @@ import time
 import pytest
 from browser import Page, start_chromium
 from made_up import CEILINGS, errored, modelled, name_of, timed, write_card, write_result
+from scripted_lab import wait_until
 
 from fftlab.nightly.history import History, Night
 
@@ -89,21 +90,23 @@ def test_a_family_without_arithmetic_or_cufft_has_its_charts(tmp_path, report):
     ]
     page = report(write_result(tmp_path / "a.json", [modelled(8, 1), *shifts], **CEILINGS))
     page.choose(family="Shift2D")
-    assert page.lines("throughput") == {"Made-up GPU": {2048: 2000}}
-    assert page.lines("backends") == {"Made-up GPU: texture": {2048: 0.8}}
-    assert page.chart("time", "layout.xaxis.ticktext") == ["64x32"]
+    assert page.lines("throughput") == {"Made-up GPU": {"64x32": 2000}}
+    assert page.lines("backends") == {"Made-up GPU: texture": {"64x32": 0.8}}
     assert page.lines("accuracy") == page.lines("roofline") == {}
 
 
 def test_a_mark_has_its_case_on_hover_and_dragging_zooms(report, two_cards):
-    from selenium.webdriver import ActionChains
-
     page = report(*two_cards)
     page.js("document.getElementById('speedup').scrollIntoView({block: 'center'})")
-    ActionChains(page.driver).move_to_element(page.find("#speedup .point")).perform()
+    box = page.js("document.querySelector('#speedup .point').getBoundingClientRect()")
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    page.mouse("mouseMoved", x, y)
+    wait_until(lambda: page.texts("#speedup .hovertext"))
     assert "C2C/64/batch:2097152/f32/fwd/out/cufft" in "".join(page.texts("#speedup .hovertext"))
     low, high = page.chart("speedup", "layout.xaxis.range")
-    ActionChains(page.driver).drag_and_drop_by_offset(page.find("#speedup .nsewdrag"), 90, 60).perform()
+    for event, offset in (("mousePressed", 40), ("mouseMoved", 140), ("mouseReleased", 140)):
+        page.mouse(event, x + offset, y + 30, button="left", clickCount=1)
+    wait_until(lambda: page.chart("speedup", "layout.xaxis.range") != [low, high])
     zoomed = page.chart("speedup", "layout.xaxis.range")
     assert low < zoomed[0] < zoomed[1] < high
 
@@ -144,12 +147,12 @@ def test_names_stay_text_in_the_page_and_the_csv(tmp_path, report):
 FOREIGN = {"context": {}, "benchmarks": [{"name": "BM_sort", "real_time": 1, "time_unit": "s"}]}
 AWKWARD = {
     "There is one card": [[timed()]],
-    "No case has a time on all 2 cards": [[timed(size=2)], [timed(size=4)]],
+    "No case has a time on every card": [[timed(size=2)], [timed(size=4)]],
     "2 results are of one model, Made-up GPU": [[timed()], [timed(9)]],
     "cases without a time: 1 unsupported": [[timed()], [errored("unsupported")]],
     "cases without a time: 1 wrong": [[errored("wrong")]],
     "No device is recorded": [FOREIGN],
-    "No bounds, since the file lacks the ceilings of a GPU: every card": [[timed()], FOREIGN],
+    "No bounds, which take the ceilings of a GPU: every card": [[timed()], FOREIGN],
 }
 
 

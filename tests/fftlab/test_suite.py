@@ -59,9 +59,9 @@ def test_the_projects_suites_list_over_a_hundred_cases(build, path):
     assert sum(len(sweep.names) for sweep in sweeps) > 100
 
 
-def test_the_suites_in_the_docs_load(tmp_path):
+def test_the_suites_in_the_docs_list_their_cases(tmp_path, build):
     examples = re.findall("```toml\n(.*?)```", (ROOT / "docs/nightly.md").read_text(), re.DOTALL)
     assert examples
     for example in examples:
         (tmp_path / "suite.toml").write_text(example)
-        assert load_suite(tmp_path / "suite.toml").sweeps
+        assert list_sweeps(replace(load_suite(tmp_path / "suite.toml"), program=build / "cufft_bench"), "0")

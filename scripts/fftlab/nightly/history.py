@@ -2,6 +2,7 @@
 
 import fcntl
 import json
+import math
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -35,7 +36,7 @@ class Night:
         with naming(folder / _NIGHT_FILE):
             match read_record(folder / _NIGHT_FILE):
                 case {"target": str(target), "modes": dict(modes), "seconds": dict(seconds), "spoiled": list(spoiled)}:
-                    if all(isinstance(time, float) and time > 0 for time in seconds.values()):
+                    if all(isinstance(time, float) and 0 < time < math.inf for time in seconds.values()):
                         return cls(folder, target, modes, seconds, list(map(str, spoiled)))
             raise InputError("damaged: not the record of a night")
 

@@ -1,6 +1,7 @@
-"""Several cards in one picture: each one's throughput, and below it the speed-up over the first."""
+"""Several cards in one picture: each one's time or throughput, and below it the speed-up over the first."""
 
 import math
+from dataclasses import replace
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -12,7 +13,7 @@ from fftlab.identity import device_of
 from fftlab.palette import card_colour
 from fftlab.plot import style
 from fftlab.plot.frame import new_panels, put_legend
-from fftlab.plot.metrics import Metric, throughput_metric
+from fftlab.plot.metrics import TIME, Metric, throughput_metric
 from fftlab.plot.runs import Run
 from fftlab.plot.scales import scale_x, scale_y
 from fftlab.series import Series, main_series
@@ -33,19 +34,23 @@ def draw_cards(runs: list[Run]) -> Figure | None:
     series = [series[0], series[-1]][: len(series)]
 
     _, throughput = throughput_metric(runs)
-    speedup = Metric("gain", "", f"speed-up over {runs[0].label}", from_zero=True)
+    speedup = Metric("gain", "", f"speed-up over {runs[0].label}")
     figure, panels, legend = new_panels("Cards compared", runs, 2 * len(series), len(series))
     for one, above, below in zip(series, panels, panels[len(series) :], strict=False):
         above.set_title(one.title)
+        # Small batches are about latency, and their rates span so many decades that all cards look alike.
+        is_latency = len(series) > 1 and one is series[0]
+        headline = TIME if is_latency else replace(throughput, from_zero=True)
         for run in runs:
             cases = run.cases[run.cases["name"].isin(one.cases["name"])].sort_values(one.axis)
             cases = cases.assign(gain=cases["name"].map(base) / cases["seconds"])
-            _draw_card(above, run, Series(one.title, one.axis, cases), throughput.column, backends)
+            _draw_card(above, run, Series(one.title, one.axis, cases), headline.column, backends)
             if run is not runs[0]:
                 _draw_card(below, run, Series(one.title, one.axis, cases), "gain", backends)
-                _draw_bandwidth_ratio(below, run, runs[0])
+                _draw_bandwidth_ratio(below, run, runs[0], labelled=one is series[0])
         below.axhline(1, color=card_colour(runs[0].position), linewidth=1)
-        for axes, metric in ((above, throughput), (below, speedup)):
+        below.margins(y=0.12)
+        for axes, metric in ((above, headline), (below, speedup)):
             scale_x(axes, [one])
             scale_y(axes, metric)
     put_legend(legend, _legend_entries(runs, backends), 4 if len(runs) == 2 else 3)
@@ -65,7 +70,7 @@ def _draw_card(axes: Axes, run: Run, series: Series, column: str, backends: list
         line.set(label=f"{run.label}, {backend}", **look)
 
 
-def _draw_bandwidth_ratio(axes: Axes, run: Run, first: Run) -> None:
+def _draw_bandwidth_ratio(axes: Axes, run: Run, first: Run, labelled: bool) -> None:
     ratio = run.result.fact("copy_bytes_per_second") / first.result.fact("copy_bytes_per_second")
     if math.isnan(ratio) or device_of(run.result) == device_of(first.result):
         return
@@ -78,6 +83,7 @@ def _draw_bandwidth_ratio(axes: Axes, run: Run, first: Run) -> None:
         xycoords=("axes fraction", "data"),
         textcoords="offset points",
         color=colour,
+        visible=labelled,
     )
 
 

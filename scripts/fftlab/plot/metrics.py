@@ -23,9 +23,18 @@ class Metric:
     from_zero: bool = False
 
 
+TIME = Metric(
+    "seconds",
+    "Time",
+    "time for the batch (lower is better)",
+    guide=lambda cases: cases["seconds"] / cases["copy_ratio"],
+    unit="s",
+)
+
+
 def _worst_errors(cases: pd.DataFrame) -> list[Series]:
-    worst = cases.groupby(["backend", "points", "size"], as_index=False, sort=False)[["rel_error"]].max()
-    return [Series("worst of all batches", "points", worst)]
+    worst = cases.groupby(["backend", "place", "size"], as_index=False, sort=False)[["rel_error"]].max()
+    return [Series("worst of all batches", "place", worst)]
 
 
 def throughput_metric(runs: list[Run]) -> tuple[str, Metric]:
@@ -47,13 +56,7 @@ def curve_metrics(runs: list[Run]) -> dict[str, Metric]:
     baseline = reference_names({backend for run in runs for backend in run.cases["backend"]})
     kind, throughput = throughput_metric(runs)
     return {
-        "time": Metric(
-            "seconds",
-            "Time",
-            "time for the batch (lower is better)",
-            guide=lambda cases: cases["seconds"] / cases["copy_ratio"],
-            unit="s",
-        ),
+        "time": TIME,
         kind: throughput,
         "copy_ratio": Metric(
             "copy_ratio", "Time over a copy's time", "copy_ratio (lower is better)", guide=lambda _: 1.0

@@ -1,7 +1,7 @@
 """Splits results into what one set of figures shows: a workload, as each file measured it."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -36,4 +36,12 @@ def runs_by_workload(results: list[Result]) -> dict[tuple[str, ...], list[Run]]:
             first = cases.iloc[0]
             cause = f"{first['name']} is {printable(first['status'])}: {printable(first['reason'])}"
             raise InputError(f"{result.path}: no case was measured ({cause})")
-    return runs
+    return {workload: _placed(own) for workload, own in runs.items()}
+
+
+def _placed(runs: list[Run]) -> list[Run]:
+    """A length's `place` along the axis is the length. Shapes are evenly spaced, or 1025x1025 would hide 1024x1024."""
+    sizes = pd.concat(run.cases for run in runs).drop_duplicates("size").sort_values(["points", "size"])
+    places = range(len(sizes)) if sizes["size"].str.contains("x").any() else sizes["points"]
+    place_of = dict(zip(sizes["size"], places, strict=True))
+    return [replace(run, cases=run.cases.assign(place=run.cases["size"].map(place_of))) for run in runs]

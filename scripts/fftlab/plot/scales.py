@@ -13,23 +13,27 @@ from fftlab.series import Series
 from fftlab.text import count_label, size_label
 
 _MAX_TICKS = 12
+_MAX_SHAPE_TICKS = 16
 # Over a narrower range a logarithmic axis has too few ticks to read.
 _LOG_SCALE_SPREAD = 8
 
 
 def scale_x(axes: Axes, contents: list[Series]) -> None:
     axis = contents[0].axis
-    values = np.unique(pd.concat(series.cases[axis] for series in contents))
+    cases = pd.concat(series.cases for series in contents)
+    if axis == "place" and cases["size"].str.contains("x").any():
+        shapes = cases.groupby("place")["size"].first()
+        shapes = shapes.iloc[:: math.ceil(len(shapes) / _MAX_SHAPE_TICKS)]
+        axes.set_xticks(shapes.index, [size_label(shape) for shape in shapes], fontsize="small", **SLANTED)
+        axes.set_xlabel("shape")
+        return
+
+    values = np.unique(cases[axis])
     low, high = math.log2(values[0]), math.log2(values[-1])
     axes.set_xlabel("batch" if axis == "batch" else "size (points in one transform)")
     axes.set_xscale("log", base=2)
     margin = (high - low) / 25 or 1
     axes.set_xlim(2 ** (low - margin), 2 ** (high + margin))
-
-    shapes = pd.concat(series.cases for series in contents).groupby("points")["size"].first()
-    if axis == "points" and "x" in shapes.iloc[0]:
-        _tick_shapes(axes, shapes, (high - low) / _MAX_TICKS)
-        return
 
     powers = 2.0 ** np.arange(math.ceil(low), math.floor(high) + 1)
     is_sparse = len(values) <= _MAX_TICKS and (np.diff(np.log2(values)) > (high - low) / _MAX_TICKS).all()
@@ -40,15 +44,6 @@ def scale_x(axes: Axes, contents: list[Series]) -> None:
     else:
         ticks = np.unique(np.geomspace(values[0], values[-1], 5).round())
     axes.set_xticks(ticks, [count_label(tick) for tick in ticks])
-
-
-def _tick_shapes(axes: Axes, shapes: "pd.Series[str]", least_octaves: float) -> None:
-    ticks: list[float] = []
-    for points in shapes.index:
-        if not ticks or math.log2(points / ticks[-1]) >= least_octaves:
-            ticks.append(points)
-    axes.set_xticks(ticks, [size_label(shape) for shape in shapes.loc[ticks]], **SLANTED)
-    axes.set_xlabel("shape, placed by its points")
 
 
 def scale_y(axes: Axes, metric: Metric) -> None:

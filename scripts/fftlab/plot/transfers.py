@@ -6,13 +6,12 @@ from matplotlib.figure import Figure
 
 from fftlab.plot import style
 from fftlab.plot.frame import new_panels
-from fftlab.plot.metrics import Metric
+from fftlab.plot.metrics import TIME
 from fftlab.plot.runs import Run
 from fftlab.plot.scales import scale_x, scale_y
 from fftlab.series import Series, main_series
 from fftlab.text import count_label, size_label
 
-_TIME = Metric("seconds", "", "time for the batch (lower is better)", unit="s")
 # By column: what the line is called, and its colour and marker.
 _GPU_LINES = {
     "pageable": ("with transfers, pageable", "#D55E00", "s"),
@@ -33,7 +32,7 @@ def draw_transfers(runs: list[Run]) -> Figure | None:
         axes.set_title(series.title + (f"\n{gpu.label}\nagainst {cpu.label}" if len(pairs) > 1 else ""))
         _draw_race(axes, series)
         scale_x(axes, [series])
-        scale_y(axes, _TIME)
+        scale_y(axes, TIME)
         axes.legend(loc="best", fontsize="small")
     return figure
 

@@ -18,13 +18,13 @@ def caveats(field: Field) -> list[str]:
         found += _untimed(card) + _disturbed(card)
     lacks: dict[str, Callable[[Card], object]] = {
         "No device is recorded": lambda card: "device_name" not in card.runs[0].context,
-        "No bounds, since the file lacks the ceilings of a GPU": lambda card: card.cases["bound"].isna().all(),
+        "No bounds, which take the ceilings of a GPU": lambda card: card.cases["bound"].isna().all(),
         "No errors are recorded": lambda card: card.cases["rel_error"].isna().all(),
         "No energy, which takes --energy and NVML": lambda card: card.cases["joules_per_transform"].isna().all(),
         "Some cases are not named as FFTs, and have no place in the charts": lambda card: card.cases["family"].hasnans,
     }
     for text, applies in lacks.items():
-        if cards := list(filter(applies, field.cards)):
+        if cards := [card for card in field.cards if len(card.timed) and applies(card)]:
             found.append(f"{text}: {'every card' if len(cards) == len(field.cards) > 1 else _labels(cards)}.")
     return found
 

@@ -29,7 +29,7 @@ def opening(field: Field) -> list[str]:
 
 def _extent(field: Field) -> str:
     if field.others:
-        return f"No case has a time on all {len(field.cards)} cards, so there are no means."
+        return "No case has a time on every card, so there are no means."
     card = field.baseline
     sentence = f"{card.label} has a time for {counted(len(card.timed), 'case')}."
     rates = card.timed.loc[card.timed["gflops"] > 0, "gflops"]

@@ -38,7 +38,7 @@ def card_table(field: Field) -> Rows:
         return [title, *map(cell, field.cards)]
 
     def texts(title: str, key: str) -> list[str]:
-        return row(title, lambda card: ", ".join({printable(run.context.get(key, "")): 0 for run in card.runs}))
+        return row(title, lambda card: ", ".join(sorted(_recorded(card, key))))
 
     def numbers(title: str, key: str, unit: float) -> list[str]:
         return row(title, lambda card: _number(card.fact(key) / unit))
@@ -84,6 +84,10 @@ def bound_table(field: Field) -> Rows:
         ["Nearest ceiling", *(card.label for card in field.cards)],
         *([bound, *(f"{own.get(bound, 0):,}" if len(own) else "" for own in counts)] for bound in BOUNDS),
     ]
+
+
+def _recorded(card: Card, key: str) -> set[str]:
+    return {printable(run.context[key]) for run in card.runs if key in run.context}
 
 
 def _number(value: float) -> str:

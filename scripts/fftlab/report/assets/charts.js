@@ -57,16 +57,16 @@ function speedupMap({ everyBatch }) {
   element("mapped").parentElement.hidden = !card;
   if (!card) return { remark: nothingShared() };
 
-  const cases = shared.filter((one) => one.card === card).sort((a, b) => a.points - b.points);
-  const bySize = groupBy(cases, (one) => one.size);
+  const cases = shared.filter((one) => one.card === card).sort(bySize);
+  const sizes = groupBy(cases, (one) => one.size);
   const titles = seriesTitles(cases);
-  const grid = titles.map((title) => [...bySize.values()].map((own) => own.find((one) => inSeries(one, title))));
+  const grid = titles.map((title) => [...sizes.values()].map((own) => own.find((one) => inSeries(one, title))));
   // At least 25% either way, so that noise does not look like a finding.
   const reach = cases.reduce((most, one) => Math.max(most, Math.abs(Math.log2(speedupOf(one)))), Math.log2(1.25));
   const ticks = [-reach, -reach / 2, 0, reach / 2, reach];
   const trace = {
     type: "heatmap",
-    x: [...bySize.keys()].map(sizeLabel),
+    x: [...sizes.keys()].map(sizeLabel),
     y: titles.map((title) => title.replace(" of input", "")),
     z: grid.map((row) => row.map((one) => (one ? Math.log2(speedupOf(one)) : null))),
     text: grid.map((row) => row.map((one) => (one ? hoverText(one, formatNumber(speedupOf(one))) : ""))),

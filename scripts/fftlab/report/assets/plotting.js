@@ -24,18 +24,25 @@ function sizeLabel(size) {
   return size.split("x").map(label).join("x");
 }
 
+const isShape = (one) => one.size.includes("x");
+const bySize = (a, b) => a.points - b.points || a.size.localeCompare(b.size);
+
 function sizeAxis(cases, width) {
-  const sorted = [...cases].sort((a, b) => a.points - b.points);
-  const isShape = sorted[0].size.includes("x");
+  const sorted = [...cases].sort(bySize);
+  // Shapes are evenly spaced, or 1025x1025 would hide 1024x1024.
+  if (isShape(sorted[0])) {
+    const categoryarray = distinct(sorted.map((one) => one.size));
+    return { title: { text: "shape" }, type: "category", categoryorder: "array", categoryarray, tickangle: -35, nticks: 16 };
+  }
   const powers = sorted.filter((one) => Number.isInteger(Math.log2(one.points)));
   const candidates = distinct(powers.map((one) => one.points)).length > 3 ? powers : sorted;
-  const gap = (Math.log2(sorted.at(-1).points / sorted[0].points) * (isShape ? 90 : 50)) / (width - 70);
+  const gap = (Math.log2(sorted.at(-1).points / sorted[0].points) * 50) / (width - 70);
   const ticks = [candidates[0]];
   for (const one of candidates) {
     if (Math.log2(one.points / ticks.at(-1).points) > gap) ticks.push(one);
   }
   return {
-    title: { text: isShape ? "shape, placed by its points" : "size" },
+    title: { text: "size" },
     type: "log",
     tickvals: ticks.map((one) => one.points),
     ticktext: ticks.map((one) => sizeLabel(one.size)),
@@ -62,9 +69,9 @@ function hoverText(one, line) {
 }
 
 // One card's cases as a line. `x` and `y` give a case's place.
-function caseTrace(cases, { y, x = (one) => one.points, suffix = "", dash = "solid", symbol, joined = true, unit }) {
+function caseTrace(cases, { y, x = (one) => (isShape(one) ? one.size : one.points), suffix = "", dash = "solid", symbol, joined = true, unit }) {
   const { card } = cases[0];
-  const sorted = [...cases].sort((a, b) => x(a) - x(b));
+  const sorted = [...cases].sort(bySize);
   const isOneSeries = element("batch").value !== EVERY_BATCH;
   return {
     type: "scatter",
