@@ -124,6 +124,7 @@ void initialise_library(const std::string& program, const Options& options) {
       "--benchmark_report_aggregates_only=false", "--benchmark_display_aggregates_only=false"};
   flags.insert(flags.end(), options.library_flags.begin(), options.library_flags.end());
   std::vector<char*> arguments;
+  arguments.reserve(flags.size());
   for (std::string& flag : flags) arguments.push_back(flag.data());
   // The library keeps this pointer.
   arguments.front() = const_cast<char*>(program.c_str());

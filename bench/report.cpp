@@ -59,9 +59,9 @@ void Report::add(std::span<const Measurement> repetitions, std::vector<Json> row
 int Report::finish() {
   const std::scoped_lock lock(mutex_);
   if (exit_status_) return *exit_status_;
-  exit_status_ = done_ == total_cases_ && measured_ > 0 && faults_ == 0 ? 0 : 1;
+  int& status = exit_status_.emplace(done_ == total_cases_ && measured_ > 0 && faults_ == 0 ? 0 : 1);
   // Before begin() there is nothing that would be worth an existing file.
-  if (context_.is_null()) return *exit_status_;
+  if (context_.is_null()) return status;
 
   progress_.clear();
   context_.update({{"complete", done_ == total_cases_}, {"throttled_cases", throttled_}, {"shared_cases", shared_}});
@@ -70,9 +70,9 @@ int Report::finish() {
     write_results();
   } catch (const std::exception& error) {
     std::cerr << "cufft_bench: " << error.what() << '\n';
-    exit_status_ = 1;
+    status = 1;
   }
-  return *exit_status_;
+  return status;
 }
 
 std::string Report::heading(Format format) const {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace cufft_bench {
 namespace {
@@ -21,8 +22,7 @@ std::string columns(const std::string& name, std::size_t name_width, const Cells
 
 // Four or more significant digits, and never an exponent.
 std::string figure(double value) {
-  int decimals = 0;
-  for (double scaled = value; scaled > 0 && scaled < 1000 && decimals < 9; scaled *= 10) ++decimals;
+  const int decimals = value > 0 ? std::clamp(3 - static_cast<int>(std::floor(std::log10(value))), 0, 9) : 0;
   return fmt::format("{:.{}f}", value, decimals);
 }
 

@@ -18,8 +18,8 @@ void fill_twiddle_table(Complex<Real>* table, std::int64_t length, bool inverse)
   // Products of two short tables in long double are as exact as a sine each, and many times faster.
   const std::int64_t fine_count = std::int64_t{1} << (log2_of(length) / 2);
   const std::int64_t sign = inverse ? -1 : 1;
-  std::vector<Complex<long double>> fine;
-  for (std::int64_t k = 0; k < fine_count; ++k) fine.push_back(exact_root<long double>(sign * k, length));
+  std::vector<Complex<long double>> fine(fine_count);
+  for (std::int64_t k = 0; k < fine_count; ++k) fine[k] = exact_root<long double>(sign * k, length);
   for (std::int64_t first = 0; first < length / 2; first += fine_count) {
     const auto coarse = exact_root<long double>(sign * first, length);
     for (std::int64_t k = 0; k < fine_count; ++k) table[first + k] = complex_cast<Real>(coarse * fine[k]);

@@ -30,7 +30,7 @@ Sampler::Sampler(Device& device, const Method& method, Buffers& buffers, const O
   timer_ = device.make_timer(method.timing, [&buffers, operation] { buffers.execute_each(operation); });
 
   const Stopwatch warm_up;
-  double taken = 0;
+  int taken = 0;
   for (; taken < 2 || warm_up.seconds() < warm_up_seconds; ++taken) sample();
   const auto fitting = static_cast<std::int64_t>(taken * default_seconds / warm_up.seconds());
   default_samples_ = std::clamp(fitting, min_samples, max_default_samples);

@@ -20,7 +20,7 @@ double estimate_microseconds(const Kernel& kernel, const Problem& problem, const
   const double first_tile_per_kib = two_passes ? 0.125 : 0.07;
   const double other_tiles_per_kib = kernel.cost * (stays_in_l2 && !two_passes ? 0.048 : 0.078);
 
-  const std::int64_t tiles = ceil_div<std::int64_t>(complex_length(problem) * problem.batch, kernel.tile_points);
+  const auto tiles = ceil_div<std::int64_t>(complex_length(problem) * problem.batch, kernel.tile_points);
   const auto other_tiles = static_cast<double>(ceil_div<std::int64_t>(tiles, card.sm_count) - 1);
   return start + kernel.tile_bytes() / 1024.0 * (first_tile_per_kib + other_tiles * other_tiles_per_kib);
 }

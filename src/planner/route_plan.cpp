@@ -92,7 +92,7 @@ class RoutePlan final : public Plan {
       arguments.input_sign = arguments.log2_done == 0 ? sign : 1;
       arguments.output_sign = ends ? sign : 1;
       arguments.output = scratch_ && arguments.log2_done == 0 && !ends ? scratch_.get() : output;
-      std::int64_t blocks = ceil_div<std::int64_t>(arguments.points, kernel->tile_points);
+      auto blocks = ceil_div<std::int64_t>(arguments.points, kernel->tile_points);
       if (kernel->family == Family::fused) blocks = start_schedule(arguments, static_cast<int>(blocks), stream);
       void* parameter = &arguments;
       CUDA_CHECK(cudaLaunchKernelExC(LaunchConfig(*kernel, blocks, stream).get(), entry_of(*kernel), &parameter));

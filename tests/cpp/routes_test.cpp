@@ -114,6 +114,19 @@ INSTANTIATE_TEST_SUITE_P(, Routes,
                                          Family::real, Family::convolve),
                          [](const auto& family) { return std::string(word(family.param)); });
 
+// Small enough for compute-sanitizer's racecheck.
+TEST_P(Routes, EveryKernelOnOneSignal) {
+  for_each_kernel([&](const Kernel& kernel, Problem problem) {
+    problem.batch = 1;
+    const auto route = route_through(kernel, problem);
+    ASSERT_TRUE(route);
+    Runner runner(*device, problem, *route);
+    runner.prepare();
+    runner.enqueue();
+    EXPECT_NO_THROW(runner.verified_error());
+  });
+}
+
 TEST_P(Routes, EveryKernelAtOddBatches) {
   for_each_kernel([&](const Kernel& kernel, Problem problem) {
     // 1 and 3 are fewer than a fused kernel's lag. Many are one more than a tile holds, or enough to go round its ring.
