@@ -27,9 +27,12 @@ function curves(cases, width, { title, unit, lines, none, guides = [], compares 
   const shown = drawn.flatMap(([group]) => group);
   const traces = drawn.map(([, trace]) => trace);
   const values = [...traces.flatMap((trace) => trace.y), ...guides.map((guide) => guide.y0)];
+  const yaxis = valueAxis(title, values, unit);
+  // A ratio is read from 1, not from 0.
+  if (guides[0]?.y0 === 1) yaxis.rangemode = "normal";
   return {
     traces,
-    layout: { xaxis: sizeAxis(shown, width), yaxis: valueAxis(title, values, unit), shapes: guides },
+    layout: { xaxis: sizeAxis(shown, width), yaxis, shapes: guides },
     remark: compares ? methodRemark(shown.map((one) => one.card)) : "",
   };
 }
