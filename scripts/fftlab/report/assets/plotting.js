@@ -4,6 +4,8 @@ const MARKERS = ["circle", "square", "diamond", "triangle-up", "x", "triangle-do
 const GUIDE_COLOUR = "#666";
 const CHART_PIXELS = 310;
 const LEGEND_LINE_PIXELS = 20;
+// A longer legend scrolls.
+const MAX_LEGEND_LINES = 8;
 const SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹";
 const PLOTLY_OPTIONS = {
   responsive: true,
@@ -107,7 +109,8 @@ async function draw(id, build) {
   const names = traces.filter((trace) => trace.name && trace.showlegend !== false).map((trace) => trace.name);
   const entryPixels = 50 + 6.5 * Math.max(0, ...names.map((name) => name.length));
   const columns = Math.max(1, Math.floor((element(id).clientWidth - 70) / entryPixels));
-  const legendPixels = Math.ceil(names.length / columns) * LEGEND_LINE_PIXELS;
+  const legendPixels = Math.min(Math.ceil(names.length / columns), MAX_LEGEND_LINES) * LEGEND_LINE_PIXELS;
+  const corner = { x: 0, xref: "container", y: 0, yref: "container", yanchor: "bottom" };
   const axis = { automargin: true, tickangle: 0, gridcolor: "#e8e8e8", zeroline: false };
   chart.style.height = `${CHART_PIXELS + legendPixels}px`;
   await Plotly.react(
@@ -117,7 +120,7 @@ async function draw(id, build) {
       font: { family: "system-ui, sans-serif", size: 11, color: "#333" },
       margin: { l: 58, r: 12, t: 24, b: 56 + legendPixels },
       showlegend: names.length > 0,
-      legend: { orientation: "h", x: 0, xref: "container", y: 0, yref: "container", yanchor: "bottom", maxheight: 1 },
+      legend: { orientation: "h", ...corner, maxheight: legendPixels + 12, tracegroupgap: 0 },
       hovermode: "closest",
       ...layout,
       xaxis: { ...axis, ...layout.xaxis },
