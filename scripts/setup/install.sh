@@ -72,5 +72,5 @@ pip_install() {
 # Adds the optional packages to those of requirements/$1.txt, where pip can.
 pip_install_optional() {
   [[ -z $(missing_python_packages optional) ]] || pip_install "$1" optional ||
-    say "Going on without requirements/optional.txt, which --slurm and change points need."
+    say "Going on without requirements/optional.txt, which the HTML report, --slurm and change points need."
 }

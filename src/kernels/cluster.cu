@@ -19,7 +19,8 @@ __global__ __launch_bounds__(First::threads, resident_blocks(First::threads, Reg
   const Groups groups = groups_of<Bins>(arguments);
   auto* shared = shared_points<Complex<Real>>();
   __shared__ Mailbox mailbox;
-  if (threadIdx.x == 0) mailbox.expect(Second::length * Second::columns * sizeof *shared);
+  if (threadIdx.x == 0) mailbox.open();
+  __syncwarp();
   if constexpr (First::ranks == 1) Mailbox::announce_ready();
 
   typename First::Registers v;
@@ -33,6 +34,7 @@ __global__ __launch_bounds__(First::threads, resident_blocks(First::threads, Reg
   last_round<First>(v, twist);
 
   Mailbox::wait_until_all_ready();
+  if (threadIdx.x == 0) mailbox.expect(Second::length * Second::columns * sizeof *shared);
   const Destination own = Route::sent(blockIdx.x % Route::blocks, threadIdx.x);
   UNROLL
   for (int i = 0; i < First::points; ++i) {

@@ -13,13 +13,15 @@ namespace cufft_bench {
 class Mailbox {
  public:
   // One thread calls this, before its announce_ready().
+  __device__ void open() {
+    asm volatile("mbarrier.init.shared::cta.b64 [%0], 1; fence.mbarrier_init.release.cluster;" ::"r"(address(&barrier_))
+                 : "memory");
+  }
+
+  // The same thread calls this once all are ready. Bytes that arrive before it are counted too.
   __device__ void expect(int bytes) {
-    asm volatile(
-        "mbarrier.init.shared::cta.b64 [%0], 1;"
-        "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;"
-        "fence.mbarrier_init.release.cluster;" ::"r"(address(&barrier_)),
-        "r"(bytes)
-        : "memory");
+    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(address(&barrier_)), "r"(bytes)
+                 : "memory");
   }
 
   // Says that this thread has no more use for its block's shared memory.

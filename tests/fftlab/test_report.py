@@ -121,7 +121,7 @@ def test_every_figure_of_the_opening_agrees_with_a_plain_calculation(tmp_path):
 
 
 def test_so_does_that_of_the_projects_results():
-    paths = [ROOT / f"results/{card}/default.json.gz" for card in ("h100", "h200")]
+    paths = [ROOT / f"results/{card}/default.json" for card in ("h100", "h200")]
     if not all(path.exists() for path in paths):
         pytest.skip("results/ lacks the default sweeps")
     assert opening(field_of(load_cards(paths))) == expected_opening(*map(Plain, paths))

@@ -12,7 +12,7 @@ import typer
 from fftlab.errors import InputError
 from fftlab.files import naming
 from fftlab.gate import FAIL, PASS
-from fftlab.nightly.suite import DEFAULT_PROGRAM
+from fftlab.nightly.suite import default_program
 from fftlab.text import file_name, wrapped
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def advise(
         return
 
     output = output or Path(f"advise-{file_name('-'.join([size, *question.workload]))}.json")
-    command = [_as_typed(program or DEFAULT_PROGRAM), *measuring_flags(findings, card.runs[0], device, output)]
+    command = [_as_typed(program or default_program()), *measuring_flags(findings, card.runs[0], device, output)]
     if not run:
         lacks = wrapped(f"{result} lacks {' and '.join(gaps)}. Add --run, or measure with:")
         print(as_text(findings, card), *lacks, f"  {shlex.join(command)}", sep="\n")

@@ -17,7 +17,12 @@ from fftlab.nightly.suite import ALL_DEVICES, Suite, load_suite, parse_devices
 from fftlab.options import JunitFile, MarkdownFile, percent
 from fftlab.text import counted, printable
 
-SuiteFile = Annotated[Path, typer.Argument(metavar="SUITE.toml", help="What to measure; see suites/default.toml.")]
+SuiteFile = Annotated[
+    Path,
+    typer.Argument(
+        metavar="SUITE.toml", help="What to measure. The word `default` is the suite that comes with fftlab."
+    ),
+]
 HistoryFolder = Annotated[Path, typer.Option(metavar="DIR", help="The folder of nights and baselines.")]
 Program = Annotated[Path | None, typer.Option(metavar="FILE", help="A cufft_bench, instead of the suite's.")]
 Library = Annotated[Path | None, typer.Option(metavar="PATH", help="A libcufft.so, or its folder.")]

@@ -1,5 +1,6 @@
 """The suite file: what to measure, where, and what to hold it to."""
 
+import importlib.metadata
 import re
 import tomllib
 from dataclasses import dataclass
@@ -17,7 +18,7 @@ MAX_RUNS = 50
 ALL_DEVICES = "all"
 # The first of each is the default.
 MODES = {"timing": ["device", "graph", "stream", "host"], "cache": ["hot", "cold"]}
-DEFAULT_PROGRAM = Path(__file__).resolve().parents[3] / "cufft_bench"
+DEFAULT_SUITE = Path(__file__).with_name("default.toml")
 
 _AXES = [
     "sizes",
@@ -61,13 +62,22 @@ class Suite:
     slurm: SlurmSettings
 
 
+def default_program() -> Path:
+    """The checkout's link, or the program that was installed with this package."""
+    packages = Path(__file__).resolve().parents[2]
+    if packages.name == "scripts":
+        return packages.parent / "cufft_bench"
+    installed = importlib.metadata.files("cufft_bench") or []
+    return next(Path(file.locate()).resolve() for file in installed if file.name == "cufft_bench")
+
+
 def load_suite(path: Path) -> Suite:
     with naming(path), reading(_read_toml(path)) as top:
         top.get("format", _check_format, None)
         program = top.get("program", text, "")
         suite = Suite(
             path=path,
-            program=path.absolute().parent / Path(program).expanduser() if program else DEFAULT_PROGRAM,
+            program=path.absolute().parent / Path(program).expanduser() if program else default_program(),
             environment=top.get("environment", _environment, {}),
             devices=top.get("devices", parse_devices, ["0"]),
             modes={mode: top.get(mode, one_of(*words), words[0]) for mode, words in MODES.items()},
