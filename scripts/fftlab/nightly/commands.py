@@ -13,7 +13,7 @@ from fftlab.errors import InputError
 from fftlab.files import naming, write_text
 from fftlab.gate import BAD_INPUT, worst_status
 from fftlab.nightly.history import History, Night, by_target
-from fftlab.nightly.suite import ALL_DEVICES, Suite, load_suite, parse_devices
+from fftlab.nightly.suite import ALL_DEVICES, DEFAULT_SUITE, Suite, load_suite, parse_devices
 from fftlab.options import JunitFile, MarkdownFile, percent
 from fftlab.text import counted, printable
 
@@ -131,7 +131,7 @@ def ab(
 
 
 def _suite_on(path: Path, devices: str | None) -> Suite:
-    suite = load_suite(path)
+    suite = load_suite(DEFAULT_SUITE if path == Path("default") else path)
     with naming("the choice of device"):
         return suite if devices is None else replace(suite, devices=parse_devices(devices))
 
