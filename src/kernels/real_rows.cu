@@ -95,6 +95,7 @@ std::vector<Kernel> real_kernels() {
   add_real<float, 2048, 1, 16>(kernels);
   add_real<float, 4096, 1, 16>(kernels);
   add_real<float, 8192, 1, 32>(kernels);
+  add_real<float, 16384, 1, 32>(kernels);
 
   add_real<double, 64, 4, 4>(kernels);
   add_real<double, 128, 4, 8>(kernels);
@@ -103,6 +104,7 @@ std::vector<Kernel> real_kernels() {
   add_real<double, 1024, 1, 8>(kernels);
   add_real<double, 2048, 1, 16>(kernels);
   add_real<double, 4096, 1, 16>(kernels);
+  add_real<double, 8192, 1, 32>(kernels);
   return kernels;
 }
 
