@@ -139,10 +139,12 @@ void initialise_library(const std::string& program, const Options& options) {
 
 void run_cases(const Options& options, std::span<const Case> cases, Device& device, Json context, Report& report) {
   Driver driver(options, cases, device, std::move(context), report);
+  // NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns what is registered, and frees it below.
   for (std::size_t index = 0; index < cases.size(); ++index) {
     const auto enter = [&driver, index](benchmark::State& state) { driver.enter(state, index); };
     benchmark::RegisterBenchmark(cases[index].name().c_str(), enter)->UseManualTime();
   }
+  // NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
   benchmark::RunSpecifiedBenchmarks(&driver);
   benchmark::ClearRegisteredBenchmarks();
 }
