@@ -79,6 +79,8 @@ find_path(VKFFT_INCLUDE_DIR vkFFT.h PATH_SUFFIXES vkFFT DOC "The folder of vkFFT
 if(VKFFT_INCLUDE_DIR AND TARGET CUDA::nvrtc)
   set(vkfft_if_found vkfft.cpp)
   target_include_directories(cufft_bench_lib SYSTEM PRIVATE "${VKFFT_INCLUDE_DIR}")
+  # CMake never passes /usr/include on, and conda's compilers do not look there.
+  set_source_files_properties(src/backends/vkfft.cpp PROPERTIES COMPILE_OPTIONS "-idirafter${VKFFT_INCLUDE_DIR}")
   # Not the target CUDA::nvrtc, which some versions of CMake make depend on the driver.
   target_link_libraries(cufft_bench_lib PRIVATE "${CUDA_nvrtc_LIBRARY}")
 endif()
