@@ -14,7 +14,7 @@ BUILD = Path(os.environ.get("CUFFT_BENCH_BUILD", ROOT / "build")).resolve()
 CMAKE_LISTS = f"""
 cmake_minimum_required(VERSION 3.24)
 project(scratch NONE)
-add_custom_target(cufft_bench ALL COMMAND ${{CMAKE_COMMAND}} -E copy "{BUILD}/cufft_bench" .)
+add_custom_target(programs ALL COMMAND ${{CMAKE_COMMAND}} -E copy "{BUILD}/cufft_bench" .)
 enable_testing()
 add_test(NAME marker COMMAND test ! -e "${{CMAKE_SOURCE_DIR}}/fail_ctest")
 """
