@@ -22,6 +22,10 @@ TextTable read_samples(const std::string& path) {
         fmt::format("{}: its lines hold {} values; give one sample a line, as one number or as real and imaginary",
                     path, table.columns));
   }
+  if (table.columns == 2 && table.headings.size() == 2 &&
+      (table.headings[0] == "im" || table.headings[0].starts_with("imag"))) {
+    for (std::int64_t row = 0; row < table.rows; ++row) std::swap(table.values[2 * row], table.values[2 * row + 1]);
+  }
   return table;
 }
 

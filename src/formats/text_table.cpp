@@ -9,6 +9,7 @@
 #include <string>
 
 #include "core/errors.hpp"
+#include "core/parse.hpp"
 
 namespace cufft_bench {
 namespace {
@@ -66,12 +67,13 @@ class Parser {
 
   void add_line(std::string_view line) {
     ++line_;
-    line = line.substr(0, line.find('#'));
+    line = without_comment(line);
     split(line, fields_);
     if (fields_.empty()) return;
     if (table_.rows == 0 && is_header()) {
       if (++header_lines_ > max_header_lines) refuse(fmt::format("{} is not a number", quoted(fields_.front())));
-      header_columns_ = std::ssize(fields_);
+      table_.headings.resize(fields_.size());
+      std::ranges::transform(fields_, table_.headings.begin(), lower_case);
       return;
     }
     if (table_.rows == 0) {
@@ -90,7 +92,7 @@ class Parser {
 
   TextTable finish() {
     if (table_.rows == 0) throw UsageError(fmt::format("{}: it holds no numbers", file_));
-    if (only_digit_pairs_ && header_columns_ != 2) {
+    if (only_digit_pairs_ && table_.headings.size() != 2) {
       line_ = first_row_line_;
       refuse(
           "the comma may be a decimal mark or part two values; write decimals with a point, or add a header such as "
@@ -100,15 +102,27 @@ class Parser {
   }
 
  private:
+  // A spreadsheet's error starts like a comment, but stands for a sample that must not be dropped.
+  [[nodiscard]] std::string_view without_comment(std::string_view line) const {
+    const auto start = line.find('#');
+    if (start == std::string_view::npos) return line;
+    for (const char* error : {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}) {
+      if (line.substr(start).starts_with(error)) refuse(fmt::format("'{}' is not a number", error));
+    }
+    return line.substr(0, start);
+  }
+
   // Words such as "re,im", or a title such as "Results of run 7". A line that is half numbers may be a mistyped row.
   [[nodiscard]] bool is_header() const {
     return !is_like_a_number(fields_.front()) &&
            2 * std::ranges::count_if(fields_, is_like_a_number) < std::ssize(fields_);
   }
 
-  // A mistyped first value must be an error, not a header that is dropped.
+  // A mistyped or missing first value must be an error, not a header that is dropped.
   static bool is_like_a_number(std::string_view field) {
-    const auto first = field.find_first_not_of("+-.(");
+    if (const auto word = lower_case(field); word == "na" || word == "n/a" || word == "null" || word == "none")
+      return true;
+    const auto first = field.find_first_not_of("+-.(\u2212");
     return to_number(field) || (first != std::string_view::npos && field[first] >= '0' && field[first] <= '9');
   }
 
@@ -140,7 +154,6 @@ class Parser {
   std::int64_t line_ = 0;
   std::int64_t first_row_line_ = 0;
   int header_lines_ = 0;
-  std::int64_t header_columns_ = 0;
   bool only_digit_pairs_ = true;
   std::vector<std::string_view> fields_;
   TextTable table_;

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -14,7 +15,8 @@ inline constexpr std::int64_t max_table_values = std::int64_t{1} << 28;
 struct TextTable {
   std::int64_t rows = 0;
   std::int64_t columns = 0;
-  std::vector<double> values;  // row by row
+  std::vector<double> values;         // row by row
+  std::vector<std::string> headings;  // of the last header line, in lower case
 };
 
 // Throws UsageError with `file`, the line and the cause.

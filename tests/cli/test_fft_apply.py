@@ -53,6 +53,14 @@ def masked(image, radius, high_pass):
     return np.fft.ifft2(np.fft.fft2(image) * ((down**2 + across**2 <= radius**2) != high_pass)).real
 
 
+@pytest.mark.parametrize("text", ["re,im\n1.5,2\n", "im,re\n2,1.5\n", "Imaginary part;Real part\n2;1,5\n"])
+def test_a_header_says_which_column_is_imaginary(apply, text):
+    Path("signal.txt").write_text(text)
+    Path("filter.txt").write_text("1\n")
+    apply("convolve", "signal.txt", "filter.txt", "-o", "out.txt")
+    assert np.loadtxt("out.txt") == pytest.approx([1.5, 2])
+
+
 @pytest.mark.parametrize("on", BACKENDS)
 @pytest.mark.parametrize(("samples", "taps", "mode"), [(20_000, 300, "full"), (9000, 2500, "same"), (5, 12, "same")])
 def test_convolution_agrees_with_scipy(apply, on, samples, taps, mode):

@@ -43,6 +43,10 @@ TEST(TextTable, NamesTheLineAndTheCause) {
   EXPECT_EQ(refusal("1.O\n2\n"), "f:1: '1.O' is not a number");
   EXPECT_EQ(refusal("l.0 2\n2 3\n"), "f:1: 'l.0' is not a number");
   EXPECT_EQ(refusal("1\ntotal\x1b\n"), "f:2: 'total?' is not a number");
+  EXPECT_EQ(refusal("1\n#DIV/0!\n3\n"), "f:2: '#DIV/0!' is not a number");
+  EXPECT_EQ(refusal("1.0,#N/A\n"), "f:1: '#N/A' is not a number");
+  EXPECT_EQ(refusal("NA\n2\n"), "f:1: 'NA' is not a number");
+  EXPECT_EQ(refusal("\u22121.5\n2\n"), "f:1: '???1.5' is not a number");
   EXPECT_EQ(refusal("1.0,,3\n"), "f:1: a cell is empty");
   EXPECT_EQ(refusal("value\n"), "f: it holds no numbers");
   EXPECT_EQ(refusal("1\0\n\0"s), "f: it is binary or UTF-16; save it as UTF-8 text");
