@@ -1,6 +1,7 @@
 import gzip
 import json
 import math
+from pathlib import Path
 
 import pytest
 from made_up import aggregate, errored, name_of, timed, write_result
@@ -21,6 +22,18 @@ def test_a_name_is_split_into_its_parts(cases_of):
     assert case["name"] == "C2C_2D/64x32/batch:7/f64/inv/out/cufft"
     assert list(case[["family", "size", "points", "batch"]]) == ["C2C_2D", "64x32", 2048, 7]
     assert list(case[["precision", "direction", "placement", "backend"]]) == ["f64", "inv", "out", "cufft"]
+
+
+def test_results_of_format_1_open_whole():
+    """Never write these files anew: they stand for those that users have stored."""
+    folder = Path(__file__).parent / "format_1"
+    shift, whole_cost = load(folder / "shift.json.gz"), load(folder / "whole-cost.json.gz")
+    assert shift.context["device_name"] == "NVIDIA H100 80GB HBM3"
+    assert shift.cases["status"].value_counts().to_dict() == {"ok": 18, "unsupported": 6}
+    assert len(whole_cost.cases) == 7
+    first = whole_cost.cases.iloc[0]
+    assert first["name"] == "C2C/1024/batch:1/f32/fwd/out/cufft"
+    assert list(first[["seconds", "copy_ratio", "pinned_total_ms"]]) == pytest.approx([4.192e-6, 1.31, 0.022046])
 
 
 def test_other_benchmarks_load_without_parts(cases_of):
