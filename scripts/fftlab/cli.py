@@ -1,6 +1,7 @@
 """The command line."""
 
 import io
+import subprocess
 import sys
 from pathlib import Path
 from typing import Annotated, cast
@@ -12,13 +13,26 @@ from fftlab.compare.command import compare
 from fftlab.errors import InputError
 from fftlab.gate import BAD_INPUT
 from fftlab.nightly.commands import ab, accept, changes, nightly
+from fftlab.nightly.suite import default_program
 from fftlab.report.command import report
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
 
+def _print_version(asked: bool) -> None:
+    """fftlab is built and installed with cufft_bench, which knows the version and the commit."""
+    if asked:
+        done = subprocess.run([default_program(), "--version"], stdout=subprocess.PIPE, text=True, check=False)
+        print(done.stdout.replace("cufft_bench", "fftlab", 1), end="")
+        raise typer.Exit(done.returncode)
+
+
 @app.callback()
-def fftlab() -> None:
+def fftlab(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the build's version and commit.")
+    ] = False,
+) -> None:
     """Plots, compares and advises from the results of cufft_bench, and runs it night after night."""
 
 
