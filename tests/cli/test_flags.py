@@ -94,7 +94,7 @@ def test_ordinary_typing_selects_the_same_cases(bench, typed, clean):
         (["--bytes=1parsec"], "is not a unit"),
         (["--size=8"], "unknown flag --size"),
         (["--benchmark_colour=yes"], "--benchmark_colour"),
-        (["--backends=rocfft"], "choose from fftw, radix2"),
+        (["--backends=rocfft"], "choose from fftw, .*radix2"),
         (["--backends=cufft"], "needs --device=0"),
         (["--device=gpu"], "give a CUDA ordinal"),
         (["--device=99"], "--device=99 is not there|no usable CUDA device.*--device=cpu"),
