@@ -12,6 +12,8 @@ struct ConvolveCall {
   std::string signal;
   std::string filter;
   std::string mode = "same";
+  std::string column;
+  std::string filter_column;
 };
 
 struct FilterCall {
@@ -23,6 +25,7 @@ struct FilterCall {
 struct PoissonCall {
   std::string right_hand_side;
   bool binary = false;
+  bool full_precision = false;
 };
 
 void apply_convolution(const ConvolveCall& call, const EngineChoice& choice, const std::string& output_path);

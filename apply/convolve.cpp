@@ -2,35 +2,26 @@
 #include <fmt/compile.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
 
 #include "apply/commands.hpp"
+#include "apply/warning.hpp"
 #include "core/errors.hpp"
 #include "core/files.hpp"
 #include "core/output_file.hpp"
 #include "fftmath/bits.hpp"
+#include "formats/signal.hpp"
 #include "formats/text_table.hpp"
 #include "workloads/convolution.hpp"
 
 namespace cufft_bench {
 namespace {
 
-TextTable read_samples(const std::string& path) {
-  TextTable table = parse_text_table(read_text(path, max_text_bytes), path);
-  if (table.columns > 2) {
-    throw UsageError(
-        fmt::format("{}: its lines hold {} values; give one sample a line, as one number or as real and imaginary",
-                    path, table.columns));
-  }
-  if (table.columns == 2 && table.headings.size() == 2 &&
-      (table.headings[0] == "im" || table.headings[0].starts_with("imag"))) {
-    for (std::int64_t row = 0; row < table.rows; ++row) std::swap(table.values[2 * row], table.values[2 * row + 1]);
-  }
-  return table;
-}
-
-std::complex<double> sample(const TextTable& table, std::int64_t row) {
-  return {table.values[row * table.columns], table.columns == 2 ? table.values[2 * row + 1] : 0};
+Signal read_signal(const std::string& path, const ColumnChoice& column) {
+  Signal signal = parse_signal(read_text(path, max_text_bytes), path, column);
+  for (const std::string& warning : signal.warnings) warn(warning);
+  return signal;
 }
 
 // A plan, and where the signal lies in its input. The full convolution then starts its output.
@@ -59,22 +50,23 @@ Arrangement arrange(const Engine& engine, ConvolutionFilter filter, std::int64_t
 }
 
 template <class Real>
-std::string convolve(const Engine& engine, const TextTable& signal, const TextTable& taps, bool full) {
+std::string convolve(const Engine& engine, const Signal& signal, const Signal& taps, bool full) {
   ConvolutionFilter filter;
-  for (std::int64_t row = 0; row < taps.rows; ++row) filter.taps.push_back(sample(taps, row));
-  const std::int64_t full_length = signal.rows + taps.rows - 1;
+  filter.taps = taps.samples;
+  const std::int64_t full_length = std::ssize(signal.samples) + std::ssize(taps.samples) - 1;
   const Arrangement arrangement = arrange(engine, std::move(filter), full_length);
 
   std::vector<Real> values(2 * arrangement.points);
   auto* points = reinterpret_cast<std::complex<Real>*>(values.data());
-  for (std::int64_t row = 0; row < signal.rows; ++row)
-    points[arrangement.leading_zeros + row] = std::complex<Real>(sample(signal, row));
+  std::ranges::transform(signal.samples, points + arrangement.leading_zeros,
+                         [](std::complex<double> sample) { return std::complex<Real>(sample); });
   engine.run(*arrangement.plan, values);
 
   std::string text;
   for (const std::complex<Real> point :
-       full ? std::span(points, full_length) : std::span(points + (taps.rows - 1) / 2, signal.rows)) {
-    if (signal.columns == 2 || taps.columns == 2) {
+       full ? std::span(points, full_length)
+            : std::span(points + (taps.samples.size() - 1) / 2, signal.samples.size())) {
+    if (signal.is_complex || taps.is_complex) {
       fmt::format_to(std::back_inserter(text), FMT_COMPILE("{} {}\n"), point.real(), point.imag());
     } else {
       fmt::format_to(std::back_inserter(text), FMT_COMPILE("{}\n"), point.real());
@@ -87,8 +79,8 @@ std::string convolve(const Engine& engine, const TextTable& signal, const TextTa
 
 void apply_convolution(const ConvolveCall& call, const EngineChoice& choice, const std::string& output_path) {
   const OutputFile output(output_path);
-  const TextTable taps = read_samples(call.filter);
-  const TextTable signal = read_samples(call.signal);
+  const Signal taps = read_signal(call.filter, {"--filter_column", call.filter_column});
+  const Signal signal = read_signal(call.signal, {"--column", call.column});
   const Engine engine(choice);
   with_real_type(engine.precision(),
                  [&]<class Real>(Real) { output.write(convolve<Real>(engine, signal, taps, call.mode == "full")); });

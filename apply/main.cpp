@@ -36,6 +36,9 @@ int run(int argc, char** argv) {
   command->add_option("SIGNAL", convolve.signal, "Text with a sample on each line: one number, or real and imaginary")
       ->required();
   command->add_option("FILTER", convolve.filter, "In the same form")->required();
+  command->add_option("--column", convolve.column,
+                      "SIGNAL's column: its heading, or its number from 1. Two, as in 2,3, are real and imaginary");
+  command->add_option("--filter_column,--filter-column", convolve.filter_column, "The same for FILTER");
   command->add_option("--mode", convolve.mode, "As in scipy.signal.convolve")
       ->transform(CLI::IsMember({"same", "full"}, CLI::ignore_case))
       ->capture_default_str();
@@ -62,7 +65,9 @@ int run(int argc, char** argv) {
   PoissonCall poisson;
   command = add_command("poisson", "Solve -(u_xx + u_yy) = f on the unit square, with u = 0 on the border");
   command->add_option("RHS", poisson.right_hand_side, "f as a text grid that includes the border")->required();
-  command->add_flag("--binary", poisson.binary, "Write X and Y as int32, then the columns");
+  CLI::Option* binary = command->add_flag("--binary", poisson.binary, "Write X and Y as int32, then the columns");
+  command->add_flag("--full_precision,--full-precision", poisson.full_precision, "Write every digit, not six decimals")
+      ->excludes(binary);
   command->callback([&] { apply_poisson(poisson, choice, output); });
 
   try {

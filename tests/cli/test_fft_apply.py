@@ -61,6 +61,14 @@ def test_a_header_says_which_column_is_imaginary(apply, text):
     assert np.loadtxt("out.txt") == pytest.approx([1.5, 2])
 
 
+def test_columns_are_chosen_for_each_file_and_a_warning_is_printed(apply):
+    Path("both.csv").write_text("time,voltage,taps\n0.0,1,2\n\n0.1,3,0\n")
+    assert "--column=NAME" in apply("convolve", "both.csv", "both.csv", "-o", "out", "--filter_column=3", status=2)
+    warnings = apply("convolve", "both.csv", "both.csv", "-o", "out", "--filter_column=3", "--column=Voltage")
+    assert "warning: both.csv:3: passed over 1 empty row" in warnings
+    assert np.loadtxt("out") == pytest.approx([2, 6])
+
+
 @pytest.mark.parametrize("on", BACKENDS)
 @pytest.mark.parametrize(("samples", "taps", "mode"), [(20_000, 300, "full"), (9000, 2500, "same"), (5, 12, "same")])
 def test_convolution_agrees_with_scipy(apply, on, samples, taps, mode):
@@ -145,8 +153,18 @@ def test_poisson_converges_at_second_order(apply):
 def test_poissons_text_has_a_bare_zero_on_the_border(apply, tmp_path):
     # With spacings of 1/3 and 1/2, both inner points are 17 / (9 + 8).
     (tmp_path / "f.txt").write_bytes(b"\xef\xbb\xbf9;9;9;9\r\n9;17,0;17;9\r\n9;9;9;9\r\n")
-    apply("poisson", "f.txt", "-o", "u.txt", "--precision=f64")
+    assert apply("poisson", "f.txt", "-o", "u.txt", "--precision=f64") == ""
     assert (tmp_path / "u.txt").read_text() == "0 0 0 0 \n0 1.000000 1.000000 0 \n0 0 0 0 \n"
+
+
+def test_a_solution_too_small_for_six_decimals_is_warned_of_and_can_be_written_in_full(apply):
+    f = np.zeros((129, 129))
+    f[20, 20] = 1
+    u = solve(apply, f)
+    warning = apply("poisson", "f.txt", "-o", "u.txt", "--precision=f64")
+    assert f"print {(np.loadtxt('u.txt')[1:-1, 1:-1] == 0).sum()} of its 16129 inner values as zero" in warning
+    assert apply("poisson", "f.txt", "-o", "u.txt", "--precision=f64", "--full_precision") == ""
+    assert np.array_equal(np.loadtxt("u.txt"), u)
 
 
 @pytest.mark.parametrize(
@@ -154,10 +172,11 @@ def test_poissons_text_has_a_bare_zero_on_the_border(apply, tmp_path):
     [
         (["poisson", "in"], "1 2 3\n4 5\n", 2, "in:2: it has 2 values, and line 1 has 3"),
         (["poisson", "in"], "1 2 3\n4 5 6\n", 2, "3 of each at least"),
+        (["poisson", "in"], ",a,b,c\n0,1,1,1\n1,1,1,1\n2,1,1,1\n", 2, "in:1: the first column has no heading"),
         (["poisson", "absent"], "", 2, "absent: cannot read it: No such file"),
         (["poisson", "."], "", 2, "cannot read it: Is a directory"),
         (["convolve", "in", "in"], "1\nnan\n", 2, "in:2: 'nan' is not a finite number"),
-        (["convolve", "in", "in"], "1 2 3\n", 2, "one sample a line"),
+        (["convolve", "in", "in"], "1 2 3\n4 5 6\n", 2, "choose one with --filter_column=NAME"),
         (["convolve", "in", "in", "--mode=valid"], "1\n", 2, "--mode"),
         (["convolve", "in", "in", "--precision=f16"], "1\n", 2, "choose from f32, f64"),
         (["convolve", "in", "in"], "1e30\n", 1, "overflows f32"),

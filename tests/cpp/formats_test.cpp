@@ -5,6 +5,7 @@
 
 #include "core/errors.hpp"
 #include "formats/pgm.hpp"
+#include "formats/signal.hpp"
 #include "formats/text_table.hpp"
 
 namespace cufft_bench {
@@ -42,11 +43,12 @@ TEST(TextTable, NamesTheLineAndTheCause) {
   EXPECT_EQ(refusal("1\n1e999\n"), "f:2: '1e999' is not a finite number");
   EXPECT_EQ(refusal("1.O\n2\n"), "f:1: '1.O' is not a number");
   EXPECT_EQ(refusal("l.0 2\n2 3\n"), "f:1: 'l.0' is not a number");
-  EXPECT_EQ(refusal("1\ntotal\x1b\n"), "f:2: 'total?' is not a number");
+  EXPECT_EQ(refusal("1\ntotal\x1b\n"), "f:2: 'total\\x1b' is not a number");
   EXPECT_EQ(refusal("1\n#DIV/0!\n3\n"), "f:2: '#DIV/0!' is not a number");
   EXPECT_EQ(refusal("1.0,#N/A\n"), "f:1: '#N/A' is not a number");
   EXPECT_EQ(refusal("NA\n2\n"), "f:1: 'NA' is not a number");
-  EXPECT_EQ(refusal("\u22121.5\n2\n"), "f:1: '???1.5' is not a number");
+  EXPECT_EQ(refusal("\u22121.5\n2\n"),
+            "f:1: '\u22121.5' is not a number: it has a Unicode minus or dash; write a plain -");
   EXPECT_EQ(refusal("1.0,,3\n"), "f:1: a cell is empty");
   EXPECT_EQ(refusal("value\n"), "f: it holds no numbers");
   EXPECT_EQ(refusal("1\0\n\0"s), "f: it is binary or UTF-16; save it as UTF-8 text");
@@ -75,6 +77,130 @@ TEST(TextTable, RandomTablesSurviveEveryWayOfWritingThem) {
     }
     ASSERT_EQ(parse_text_table(text, "f").values, values) << text;
   }
+}
+
+TEST(Grid, RefusesAnIndexAndWarnsOfWhatMayBeOne) {
+  for (const char* text : {",0,1\n0,5,5\n1,5,5\n2,5,5\n", ",a,b\n7,5,5\n8,5,5\n", "row,a,b\n0,5,5\n1,5,5\n2,5,5\n",
+                           "\"a\" \"b\"\n\"1\" 5 5\n\"2\" 5 5\n\"3\" 5 5\n"}) {
+    EXPECT_NE(complaint(parse_grid, text).find("index=False"), std::string::npos) << text;
+  }
+  EXPECT_EQ(parse_grid("0,1,2\n5,5,5\n", "f").warnings.size(), 1);
+  EXPECT_EQ(parse_grid("0,5,5\n1,5,5\n2,5,5\n", "f").warnings.size(), 1);
+  EXPECT_EQ(parse_grid("a,b,c\n0,0,0\n0,1,0\n0,0,0\n", "f").warnings.size(), 0);
+  EXPECT_EQ(complaint(parse_grid, "1 2i 3\n"), "f:1: '2i' is not a real number");
+}
+
+using Samples = std::vector<std::complex<double>>;
+
+Signal signal_of(std::string_view text, std::string_view column = "") {
+  return parse_signal(text, "f", {.value = column});
+}
+
+std::string signal_refusal(std::string_view text, std::string_view column = "") {
+  return complaint([&](std::string_view all, std::string_view) { signal_of(all, column); }, text);
+}
+
+TEST(Signal, ReadsEverySpellingOfComplexNumbers) {
+  for (const char* text :
+       {"1 2\n3 -4\n", "Test signal\n1,2\n3,-4\n", "# my signal\n1 2\n3 -4\n", "I,Q\n1,2\n3,-4\n",
+        "# imag real\n2 1\n-4 3\n", "Re(z);Im(z)\nV;V\n1;2\n3;-4\n", "1+2i\n3-4i\n", " (1e+00+2e+00j)\n (3+-4j)\n",
+        "   1.0 + 2.0i\n   3.0 - 4.0i\n", "# name: z\n (1,2)\n (3,-4)\n", "1.00 2.00j\n3.00 -4.00j\n", "1+2i,3-4i\n",
+        "1 + 2i   3 - 4i\n", "[(1+2j), (3-4j)]\n"}) {
+    EXPECT_EQ(signal_of(text).samples, (Samples{{1, 2}, {3, -4}})) << text;
+    EXPECT_TRUE(signal_of(text).is_complex) << text;
+  }
+  EXPECT_EQ(signal_of("Title\n\"\"\nz\n1\n2j\n").samples, (Samples{1, {0, 2}}));
+  EXPECT_EQ(signal_of("t,b,a\n0,2,1\n", "A,b").samples, (Samples{{1, 2}}));
+}
+
+TEST(Signal, ReadsOneRowOrOneColumnOfRealSamples) {
+  for (const char* text : {"0.25,0.5,0.25\n", "Taps\n0,25;0,5;0,25", "[0.25 0.5 0.25]",
+                           "Run 7\n\"0,25\"\n\"0,5\"\n.25\n", "#TODO check\n0.25 #first\n0.5\n#sic\n0.25\n\n"}) {
+    const Signal signal = signal_of(text);
+    EXPECT_EQ(signal.samples, (Samples{0.25, 0.5, 0.25})) << text;
+    EXPECT_FALSE(signal.is_complex || !signal.warnings.empty()) << text;
+  }
+}
+
+TEST(Signal, SeveralColumnsTakeAChoiceWhateverStandsAroundThem) {
+  const std::string rows = "0.0,1\n0.1,2\n0.2,3\n";
+  const std::vector<std::pair<std::string, const char*>> files{
+      {"time,voltage\n" + rows, "Voltage"},
+      {"# time,voltage\n" + rows, "voltage"},
+      {"# time voltage\n0 1\n1 2\n2 3\n", "voltage"},
+      {"Time (s) Level (V)\n0 1\n1 2\n2 3\n", "2"},
+      {"magnitude,phase\n" + rows, "2"},
+      {",value\n0,1\n1,2\n2,3\n", "value"},
+      {",0\n0,1\n1,2\n2,3\n", "2"},
+      {"x-axis,1\nsecond,Volt\n" + rows, "2"},
+      {"Model,A\nLength,3\nScale,1,2\n#1,1 May,0\n\nTIME,CH1\n(s),(V)\n\n" + rows, "ch1"},
+      {"2025-01-01\n10x probe,on\nt,v\n" + rows, "2"},
+      {"X,CH1,Start,Increment,\nSequence,Volt,-1e-3,1e-6\n0,1,\n1,2,\n2,3,\n", "CH1"},
+      {"Length,3,Points,0.0,1,\nSource,CH1,,0.1,2,\n,,,0.2,3,\n", "5"},
+      {"Length,3,,Second,Volt\nUnit,V,,0.0,1\n,,,0.1,2\nProbe,10,,0.2,3\n", "volt"},
+      {"\"Size\",15\n\"Unit\",\"V\"\n,1\n,2\n,3\n", "2"},
+      {"t;a;b\n0,0;1,0;#N/A\n0,1;2,0;\n0,2;3,0;9\n", "a"},
+      {"day,level\nMon,1\nTue,2\nWed,3\n", "level"},
+      {"when\tlevel\n2025-01-01 10:00\t1\n2025-01-01 11:00\t2\n2025-01-01 12:00\t3\n", "2"}};
+  for (const auto& [text, column] : files) {
+    if (!text.starts_with("2025")) {
+      EXPECT_NE(signal_refusal(text).find("--column=NAME"), std::string::npos) << text;
+    }
+    EXPECT_EQ(signal_of(text, column).samples, (Samples{1, 2, 3})) << text;
+  }
+}
+
+TEST(Signal, ALostSampleIsRefusedWhereverItStands) {
+  for (const char* lost : {"\"\"", "#NV", "#WERT!", "#n/a", "#\u0417\u041d\u0410\u0427!", "Err:502", "Fehler:511",
+                           "NaN", "<NA>", "-", "1.#INF", "-\u221e"}) {
+    for (int place = 0; place < 3; ++place) {
+      std::string one_column = "v\n";
+      std::string two_columns = "t,v\n";
+      for (int row = 0; row < 3; ++row) {
+        one_column += fmt::format("{}\n", row == place ? lost : "1");
+        two_columns += fmt::format("{},{}\n", row, row == place ? lost : "1");
+      }
+      const std::string line = fmt::format("f:{}: ", place + 2);
+      EXPECT_TRUE(signal_refusal(one_column).starts_with(line)) << one_column;
+      EXPECT_TRUE(signal_refusal(two_columns, "v").starts_with(line)) << two_columns;
+    }
+  }
+}
+
+TEST(Signal, WhatMayBeALostSampleIsWarnedOf) {
+  for (const auto& [text, column] : std::vector<std::pair<const char*, const char*>>{
+           {"1\n\n2\n", ""}, {"1\n####\n2\n", ""}, {"v\noops\n1\n2\n", ""}, {"O.0,7\n0.1,1\n0.2,2\n", "2"}}) {
+    const Signal signal = signal_of(text, column);
+    EXPECT_EQ(signal.samples, (Samples{1, 2})) << text;
+    EXPECT_EQ(signal.warnings.size(), 1) << text;
+  }
+}
+
+TEST(Signal, NamesWhatIsAmbiguous) {
+  const auto expect_refusal = [](std::string_view text, std::string_view column, std::string_view start) {
+    EXPECT_EQ(signal_refusal(text, column).substr(0, start.size()), start) << text;
+  };
+  expect_refusal("Spannung (V)\n1,5\n2,5\n", "", "f:2: the comma may be a decimal mark");
+  expect_refusal("re,im\nabout 1,2.5\n3,4\n", "", "f:3: it has 2 columns: 1 'about 1', 2 '2.5'");
+  expect_refusal("t,v\n0.0,\n0.1,\n", "", "f:2: it has 2 columns: 1 't', 2 'v'");
+  expect_refusal("1,5\n2\n", "1", "f:2: it has 1 values");
+  expect_refusal("0 1,5\n1 2,5\n", "2", "f:1: both commas and blanks");
+  expect_refusal("999\n\"1,234\"\n", "", "f:2: '1,234' may be a fraction or a count of thousands");
+  expect_refusal("2,5;1.234\n", "", "f:1: '1.234' may be a fraction");
+  expect_refusal("t,v\n0,1.5\nTotal,1.5\n", "v", "f:3: it starts with 'Total'");
+  expect_refusal("t,v\n0,1.5\n1,1,234.5\n", "v", "f:3: it has 3 values");
+  expect_refusal("s,V,V\n0,1,2\n", "v", "f:1: --column: 'v' heads several");
+  expect_refusal("a b\n1 5 6\n", "b", "f:1: --column: 'b' is in a line that does not match");
+  expect_refusal("t,v\n0,1\n", "3", "f:2: --column: '3' is not a column; the columns are 1 't', 2 'v'");
+  expect_refusal("1\n", "0", "--column: '0' is not a heading or a number from 1");
+}
+
+TEST(Signal, APreambleMayHaveAThousandLines) {
+  std::string preamble;
+  for (int line = 0; line < 1000; ++line) preamble += "Setting,on\n";
+  EXPECT_EQ(signal_of(preamble + "0.5,7\n", "2").samples, Samples{7});
+  EXPECT_EQ(signal_refusal(preamble + "More,on\n0.5,7\n", "2"),
+            "f:1001: no data within the limit of 1000 lines above it");
 }
 
 TEST(Pgm, ReadsPlainAndRawWithComments) {
