@@ -5,16 +5,13 @@ import math
 import numpy as np
 import pandas as pd
 
-from fftlab.families import kind_of
+from fftlab.old_rows import footprint_of
 from fftlab.result import Result
 
 BOUNDS = ["launch", "L2", "DRAM", "arithmetic"]
 FLOORS = [f"{bound}_floor" for bound in BOUNDS]
 
 _NEEDED = ["launch_seconds", "l2_bytes", "l2_bytes_per_second", "copy_bytes_per_second"]
-# With graph and stream timing, a case that overwrites its input goes round a set of buffers: see Method in the program.
-_MOST_BUFFERS = 100
-_ALL_BUFFERS_BYTES = 2**30
 
 
 def floors(result: Result) -> pd.DataFrame:
@@ -23,13 +20,14 @@ def floors(result: Result) -> pd.DataFrame:
     launch, l2_size, l2_rate, dram_rate = map(result.fact, _NEEDED)
     single, double = result.fact("f32_flops_per_second"), result.fact("f64_flops_per_second")
     moved = cases["bytes_per_second"] * cases["seconds"]
-    in_l2 = (_footprint(result, moved) <= l2_size) & (result.context.get("cache") != "cold")
+    footprint = cases["footprint_bytes"].fillna(footprint_of(result))
+    in_l2 = (footprint <= l2_size) & (result.context.get("cache") != "cold")
     arithmetic = cases["gflops"] * 1e9 * cases["seconds"] / np.where(cases["precision"] == "f64", double, single)
     columns = [launch, (moved / l2_rate).where(in_l2, 0), (moved / dram_rate).mask(in_l2, 0), arithmetic]
     table = pd.DataFrame(dict(zip(FLOORS, columns, strict=True)))
     known = moved.notna() & arithmetic.notna() & cases["family"].notna()
     # Half precision has no measured ceiling. It is at least that of f32, which can only rule arithmetic out.
-    known &= (cases["precision"] != "f16") | (arithmetic < table.max(axis="columns"))
+    known &= cases["precision"].isin(["f32", "f64"]) | (arithmetic < table.max(axis="columns"))
     known &= not math.isnan(launch + l2_size + l2_rate + dram_rate)
     return table[known].reindex(cases.index)
 
@@ -40,17 +38,3 @@ def with_bounds(cases: pd.DataFrame) -> pd.DataFrame:
     return cases.assign(
         bound=known.idxmax(axis="columns").astype(object), ceiling_share=known.max(axis="columns") / cases["seconds"]
     )
-
-
-def _footprint(result: Result, moved: "pd.Series[float]") -> "pd.Series[float]":
-    """The bytes that pass between two uses of one buffer."""
-    cases = result.cases
-    in_place = cases["placement"] == "in"
-    footprint = moved.mask(in_place, moved / 2)
-    if result.context.get("timing") not in ("graph", "stream"):
-        return footprint
-    family = cases["family"].fillna("").astype(str)
-    kind = family.map(kind_of)
-    overwrites = in_place | (kind == "C2R") | ((kind == "R2C") & family.str.contains("interleaved|stride"))
-    buffers = (_ALL_BUFFERS_BYTES // cases["input_bytes"]).clip(1, _MOST_BUFFERS)
-    return footprint + ((buffers - 1) * cases["input_bytes"]).where(overwrites, 0)

@@ -13,7 +13,8 @@ COUNTERS = [
     *["gflops", "bytes_per_second", "copy_ratio", "rel_error", "plan_ms", "workspace_bytes", "noise"],
     *["joules_per_transform", "module_load_ms", *WHOLE_COST],
 ]
-CONDITIONS = ["sm_clock_mhz", "other_processes"]
+CONDITIONS = ["sm_clock_mhz", "other_processes", "ungated_samples"]
+SIZES = ["input_bytes", "footprint_bytes"]
 METRICS = ["seconds", *COUNTERS, *CONDITIONS, "standard_error", "observations"]
 SKIPS = ["unsupported", "out_of_memory", "skipped"]
 # The status that fftlab itself gives a case that it was to measure and could not.
@@ -29,12 +30,14 @@ Reading = dict[str, Any]
 
 
 def tabulate(readings: list[Reading]) -> pd.DataFrame:
-    """One line a case: name, its PARTS, status, reason, throttling and METRICS, which are NaN unless it is ok."""
+    """A line a case: name, PARTS, SIZES, status, reason, throttling, route; and METRICS, NaN unless it is ok."""
     if not readings:
         raise InputError("the file holds no cases")
-    table = pd.DataFrame(readings, columns=["name", "status", "reason", "throttling", "samples", *METRICS])
-    table = table.astype(dict.fromkeys(METRICS, float))
-    cases = table.groupby("name", sort=False)[METRICS].median()
+    table = pd.DataFrame(
+        readings, columns=["name", "status", "reason", "throttling", "route", "samples", *SIZES, *METRICS]
+    )
+    table = table.astype(dict.fromkeys(SIZES + METRICS, float))
+    cases = table.groupby("name", sort=False)[SIZES + METRICS].median()
 
     samples = table[["name", "samples"]].explode("samples").dropna().astype({"samples": float})
     # Repetitions can differ by more than the samples within each suggest, so the largest estimate counts.
@@ -50,11 +53,14 @@ def tabulate(readings: list[Reading]) -> pd.DataFrame:
     cases.loc[errors.index, METRICS] = math.nan
     cases["status"] = errors["status"].reindex(cases.index, fill_value="ok")
     cases["reason"] = errors["reason"].astype(object).reindex(cases.index, fill_value="")
-    cases["throttling"] = table["throttling"].astype(object).fillna("").astype(str).groupby(table["name"]).max()
+    for key in ("throttling", "route"):
+        cases[key] = table[key].astype(object).fillna("").astype(str).groupby(table["name"]).max()
 
     cases = cases.reset_index()
     parts = pd.DataFrame([split_name(name) for name in cases["name"]], columns=PARTS)
     # Without any FFT case, pandas would take the empty columns of text for numbers.
+    named_bytes = parts.pop("input_bytes").astype(float)
+    cases["input_bytes"] = cases["input_bytes"].where(cases["input_bytes"] > 0, named_bytes)
     return cases.join(parts.astype(dict.fromkeys(TEXT_PARTS, object)))
 
 

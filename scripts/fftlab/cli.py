@@ -1,30 +1,28 @@
 """The command line."""
 
 import io
-import subprocess
 import sys
 from pathlib import Path
-from typing import Annotated, cast
+from typing import Annotated
 
 import typer
 
+from fftlab import installation
 from fftlab.advise.command import advise
 from fftlab.compare.command import compare
 from fftlab.errors import InputError
 from fftlab.gate import BAD_INPUT
 from fftlab.nightly.commands import ab, accept, changes, nightly
-from fftlab.nightly.suite import default_program
 from fftlab.report.command import report
+from fftlab.terminal import complain, show
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
 
 def _print_version(asked: bool) -> None:
-    """fftlab is built and installed with cufft_bench, which knows the version and the commit."""
     if asked:
-        done = subprocess.run([default_program(), "--version"], stdout=subprocess.PIPE, text=True, check=False)
-        print(done.stdout.replace("cufft_bench", "fftlab", 1), end="")
-        raise typer.Exit(done.returncode)
+        show(f"fftlab {installation.version()}\n")
+        raise typer.Exit
 
 
 @app.callback()
@@ -55,8 +53,8 @@ def plot(
         from fftlab.report.field import field_of
         from fftlab.report.terminal import as_text
 
-        print(as_text(field_of(cards_of([[result] for result in loaded]))))
-    print(*paths, sep="\n")
+        show(as_text(field_of(cards_of([[result] for result in loaded]))) + "\n")
+    show("".join(f"{path}\n" for path in paths))
 
 
 for command in (report, advise, compare, nightly, accept, changes, ab):
@@ -65,9 +63,10 @@ for command in (report, advise, compare, nightly, accept, changes, ab):
 
 def main() -> None:
     # Under cron's bare locale, a name that cannot be printed must not turn a pass into a crash.
-    cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="fftlab")
     except (InputError, OSError) as error:
-        print(f"fftlab: {error}", file=sys.stderr)
+        complain(error)
         sys.exit(BAD_INPUT)

@@ -36,7 +36,7 @@ def signal_bytes(family: str, precision: str, size: str) -> float:
     *rows, width = axes_of(size)
     kind = kind_of(family)
     reals = width if kind in _REAL_INPUT else 2 * (width // 2 + 1 if kind == "C2R" else width)
-    return math.prod(rows) * reals * int(precision.removeprefix("f")) / 8
+    return math.prod(rows) * reals * int(precision.lstrip("bf")) / 8
 
 
 def reference_names(backends: Collection[str]) -> str:

@@ -6,10 +6,10 @@ import os
 import uuid
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from fftlab.errors import InputError
+from fftlab.errors import ForeignFileError, InputError
 
 MAX_MEBIBYTES = 256
 
@@ -46,17 +46,24 @@ def read_json(path: Path) -> object:
         # As floats, integers of any length cannot overflow later.
         return json.loads(read_bytes(path), parse_int=float)
     except json.JSONDecodeError as error:
+        if not error.doc.lstrip().startswith("{") or error.msg == "Extra data":
+            raise ForeignFileError("not one JSON object") from error
         raise InputError(f"truncated, or not JSON: {error}") from error
     except RecursionError as error:
         raise InputError("nested too deeply: a result file has 4 levels") from error
 
 
 def write_text(path: Path, text: str) -> None:
-    """Gzips where the name ends in .gz. A device or a pipe, such as /dev/stdout, is written in place."""
-    data = gzip.compress(text.encode(), mtime=0) if path.suffix == ".gz" else text.encode()
+    """Gzips where the name ends in .gz."""
+    write_bytes(path, gzip.compress(text.encode(), mtime=0) if path.suffix == ".gz" else text.encode())
+
+
+def write_bytes(path: Path, data: bytes) -> None:
+    """A device or a pipe, such as /dev/stdout, is written in place, for as long as it has a reader."""
     with naming(f"cannot write {path}"):
         if path.is_symlink() or (path.exists() and not path.is_file()):
-            path.write_bytes(data)
+            with suppress(BrokenPipeError):
+                path.write_bytes(data)
             return
         draft = path.with_name(f".{uuid.uuid4().hex}")
         try:

@@ -6,7 +6,7 @@ import re
 from itertools import islice, pairwise
 
 from fftlab.cases import Reading
-from fftlab.errors import InputError
+from fftlab.errors import ForeignFileError, InputError
 from fftlab.files import naming
 from fftlab.google_benchmark import Context
 from fftlab.text import printable
@@ -30,6 +30,13 @@ _FACTS = {
     "Hostname": "host_name",
 }
 _COUNTS = {"Multiprocessors": ("sm_count", 1), "Memory [MiB]": ("memory_bytes", 2**20)}
+# As cuFFT, rocFFT, clFFT, OpenCL, C++ and gearshifft's own checks word them.
+_OUT_OF_MEMORY = re.compile(
+    "(not enough|exceed|insufficient).*memory|out.?of.?(host.)?memory"
+    "|alloc(ation)?.?fail|bad_alloc|invalid_buffer_size",
+    re.IGNORECASE,
+)
+_UNSUPPORTED = re.compile("unsupported|not.?(supported|implemented)|device_no_double", re.IGNORECASE)
 
 
 def read_table(text: str) -> tuple[Context, list[Reading]]:
@@ -71,25 +78,34 @@ def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
             while not header[-1]:
                 header.pop()
             return index, separator, header
-    raise InputError(
-        f"not a gearshifft result: no header with {', '.join(_COLUMNS)} in the first {MAX_LINES_ABOVE_HEADER} lines "
-        "(of cufft_bench and Google Benchmark, fftlab reads the JSON)"
+    raise ForeignFileError(
+        f"not a gearshifft result: no header with {', '.join(_COLUMNS)} in the first {MAX_LINES_ABOVE_HEADER} lines"
     )
 
 
 def _context(lines: list[str]) -> Context:
-    """The first `;` line holds the device's name, then keys and values. A spreadsheet quotes and pads it."""
+    """One line holds keys and values, which differ by library. A spreadsheet quotes and pads it."""
     for line in lines:
         cells = [cell for part in re.split(r"[,;\t|]", line) if (cell := part.strip('" \r\n'))]
-        if line.lstrip('" ').startswith(";") and cells and not cells[0].startswith("Time_"):
-            context: Context = {"device_name": cells[0]}
-            for key, value in pairwise(cells):
-                if key in _FACTS:
-                    context[_FACTS[key]] = value
-                elif key in _COUNTS and value.isdecimal():
-                    context[_COUNTS[key][0]] = float(value) * _COUNTS[key][1]
+        values = {key.lower(): value for key, value in reversed(list(pairwise(cells)))}
+        is_marked = line.lstrip('" ').startswith(";") and cells and not cells[0].lower().startswith("time_")
+        if is_marked or values.keys() & {"cc", "device", "supportedthreads"}:
+            context = _device(cells[0], values)
+            context |= {fact: values[key.lower()] for key, fact in _FACTS.items() if key.lower() in values}
+            for key, (fact, unit) in _COUNTS.items():
+                if re.fullmatch("[0-9]{1,14}", count := values.get(key.lower(), "")):
+                    context[fact] = float(count) * unit
             return context
     return {}
+
+
+def _device(first_cell: str, values: dict[str, str]) -> Context:
+    """CUDA and ROCm start the line with the card, OpenCL has a key for it, and CPU libraries name none."""
+    if "device" in values:
+        return {"device_name": values["device"]}
+    if values.keys() & {"supportedthreads", "usedthreads"}:
+        return {"device": "cpu"}
+    return {"device_name": first_cell}
 
 
 def _untimed(row: dict[str, str]) -> Reading:
@@ -97,9 +113,9 @@ def _untimed(row: dict[str, str]) -> Reading:
     if not outcome:
         raise InputError("success is empty")
     status = "skipped" if outcome.lower() == "skipped" else "failed"
-    if re.search("not enough .*memory|out of memory|alloc_failed", outcome[:200], re.IGNORECASE):
+    if _OUT_OF_MEMORY.search(outcome[:500]):
         status = "out_of_memory"
-    elif re.search("unsupported|not.supported", outcome, re.IGNORECASE):
+    elif _UNSUPPORTED.search(outcome):
         status = "unsupported"
     return {"name": _name(row), "status": status, "reason": outcome}
 
@@ -120,7 +136,8 @@ def _name(row: dict[str, str]) -> str:
     axes = _axes(row)
     family = _word(row, "complex") + (f"_{len(axes)}D" if len(axes) > 1 else "")
     size = "x".join(map(str, axes))
-    return f"{family}/{size}/batch:1/{_word(row, 'precision')}/fwd/{_word(row, 'inplace')}/{row['library'].lower()}"
+    backend = re.sub("[^a-z0-9]+", "_", row["library"].lower()).strip("_")[:64] or "unnamed"
+    return f"{family}/{size}/batch:1/{_word(row, 'precision')}/fwd/{_word(row, 'inplace')}/{backend}"
 
 
 def _axes(row: dict[str, str]) -> list[int]:

@@ -5,8 +5,8 @@ import re
 from collections import defaultdict
 from typing import Any
 
-from fftlab.cases import CONDITIONS, COUNTERS, MIN_OBSERVATIONS, Reading
-from fftlab.errors import InputError
+from fftlab.cases import CONDITIONS, COUNTERS, MIN_OBSERVATIONS, SIZES, Reading
+from fftlab.errors import ForeignFileError, InputError
 from fftlab.files import naming
 from fftlab.text import printable
 
@@ -31,7 +31,7 @@ def read_document(document: object) -> tuple[Context, list[Reading]]:
             facts = {key: value for key, value in context.items() if isinstance(value, str | float | bool)}
             return facts, _readings(rows)
         case _:
-            raise InputError('not a Google Benchmark result: it needs a "context" object and a "benchmarks" list')
+            raise ForeignFileError('not a Google Benchmark result: it needs a "context" object and a "benchmarks" list')
 
 
 def case_of(run_name: str) -> str:
@@ -70,7 +70,9 @@ def _from_aggregates(kinds: dict[str, Reading]) -> Reading:
 
 
 def _read(case: str, row: Row) -> Reading:
-    reading = {"name": case, "status": _status(row)}
+    reading: Reading = {"name": case, "status": _status(row)}
+    # Other projects' rows have no status, and may use these keys otherwise.
+    reading |= {key: _number(row, key) for key in SIZES if "status" in row}
     if reading["status"] != "ok":
         return reading | {"reason": _text(row, "reason") or _text(row, "error_message") or _text(row, "skip_message")}
 
@@ -83,6 +85,7 @@ def _read(case: str, row: Row) -> Reading:
     return {
         **reading,
         **{key: _number(row, key) for key in COUNTERS + CONDITIONS},
+        "route": _text(row, "route") if "status" in row else "",
         "seconds": seconds,
         "throttling": _text(row, "throttling"),
         "samples": [sample * unit for sample in samples if isinstance(sample, float) and 0 < sample < math.inf],

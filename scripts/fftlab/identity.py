@@ -5,6 +5,8 @@ from fftlab.text import printable
 
 
 def device_of(result: Result) -> str:
+    if result.on_cpu and "device_name" not in result.context:
+        return "unnamed CPU"
     name = printable(result.context.get("device_name", "unknown device"))
     return f"CPU: {name}" if result.on_cpu else name
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from fftlab.cases import tabulate
-from fftlab.errors import InputError
+from fftlab.errors import ForeignFileError, InputError
 from fftlab.files import naming, read_bytes, read_json
 from fftlab.gearshifft import read_table
 from fftlab.google_benchmark import Context, read_document
@@ -15,6 +15,10 @@ from fftlab.google_benchmark import Context, read_document
 MAX_FILES_IN_FOLDER = 1000
 
 _TABLE_SUFFIXES = (".csv", ".tsv")
+_FORMATS = (
+    "fftlab reads the JSON of cufft_bench and Google Benchmark (--benchmark_out), "
+    "and gearshifft's CSV under a name that ends in .csv or .tsv"
+)
 
 
 @dataclass(frozen=True)
@@ -39,10 +43,13 @@ class Result:
 
 def load(path: Path) -> Result:
     with naming(path):
-        if _unpacked_name(path).endswith(_TABLE_SUFFIXES):
-            context, readings = read_table(read_bytes(path).decode("utf-8-sig"))
-        else:
-            context, readings = read_document(read_json(path))
+        try:
+            if _unpacked_name(path).endswith(_TABLE_SUFFIXES):
+                context, readings = read_table(read_bytes(path).decode("utf-8-sig"))
+            else:
+                context, readings = read_document(read_json(path))
+        except ForeignFileError as error:
+            raise InputError(f"{error}. {_FORMATS}") from error
         return Result(path, context, tabulate(readings))
 
 

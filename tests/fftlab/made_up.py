@@ -85,7 +85,7 @@ CEILINGS = {
 
 def modelled(size, batch, bandwidth=3e12, slowdown=1.0, extra=None, **case):
     """A C2C row as a card with that bandwidth might write it."""
-    moved = 2 * size * batch * {"f16": 4, "f32": 8, "f64": 16}[case.get("precision", "f32")]
+    moved = 2 * size * batch * {"bf16": 4, "f16": 4, "f32": 8, "f64": 16}[case.get("precision", "f32")]
     copy = 3e-6 + moved / bandwidth
     seconds = copy * slowdown
     counters = {

@@ -1,7 +1,8 @@
 """Speaks cufft_bench's command line, with the times and mishaps that script.json beside it dictates.
 
 The script's keys: `slower` and `mishaps` by size, `slower_for` and `mishaps_for` a number of processes (default: all),
-`plan_ms`, `context`, and `cards`, a name for each ordinal.
+`plan_ms`, `context`, `extra` keys of every row, `cards`, a name for each ordinal, `preparing`, in seconds, and
+`first_release`, for a program without --cases, --progress and --list_devices.
 """
 
 import json
@@ -15,10 +16,8 @@ from pathlib import Path
 
 folder = Path(sys.argv[0]).parent
 script = json.loads((folder / "script.json").read_text())
-flags = dict(argument[2:].split("=", 1) for argument in sys.argv[1:])
+flags = dict(argument[2:].partition("=")[::2] for argument in sys.argv[1:])
 cards = script.get("cards", ["Made-up GPU"])
-names = {size: f"C2C/{size}/batch:1/f32/fwd/out/cufft/manual_time" for size in flags["sizes"].split(",")}
-names = {size: name for size, name in names.items() if re.search(flags.get("benchmark_filter", ""), name)}
 rows = []
 
 
@@ -42,6 +41,22 @@ def dictated(key, size, default):
     return script.get(key, {}).get(size, default) if applies else default
 
 
+def announce(event, name=""):
+    if "progress" in flags:
+        with Path(flags["progress"]).open("a") as progress:
+            print(json.dumps({"event": event, "name": name.removesuffix("/manual_time")}), file=progress)
+    elif event != "start":
+        print(f'"{name}",1' if name else "name,real_time", flush=True)
+
+
+if script.get("first_release") and flags.keys() & {"cases", "progress", "list_devices"}:
+    refuse("unknown flag")
+if "list_devices" in flags:
+    print(json.dumps([{"ordinal": ordinal, "name": card} for ordinal, card in enumerate(cards)]))
+    sys.exit()
+listed = [line.split("/")[1] for line in Path(flags["cases"]).read_text().split()] if "cases" in flags else None
+names = {size: f"C2C/{size}/batch:1/f32/fwd/out/cufft/manual_time" for size in listed or flags["sizes"].split(",")}
+names = {size: name for size, name in names.items() if re.search(flags.get("benchmark_filter", ""), name)}
 if "benchmark_list_tests" in flags:
     print(*names.values(), sep="\n")
     sys.exit()
@@ -49,16 +64,21 @@ ordinal = 0 if flags["device"] == "cpu" else int(flags["device"])
 if ordinal >= len(cards):
     refuse(f"--device={ordinal} is not there; the ordinals here are 0 to {len(cards) - 1}")
 card = cards[ordinal]
+if "benchmark_out" not in flags:
+    sys.exit()
 
 earlier_processes = len((folder / "calls").read_text().splitlines())
 with (folder / "calls").open("a") as calls:
     print(json.dumps({"pid": os.getpid(), "at": time.time(), **flags, "sizes": list(names)}), file=calls)
 noise = random.Random(earlier_processes)
 signal.signal(signal.SIGTERM, lambda number, _: save_and_exit(128 + number))
-print("name,real_time", flush=True)
+announce("begin")
+time.sleep(script.get("preparing", 0))
 for size, name in names.items():
+    announce("start", name)
     mishap = dictated("mishaps", size, None)
     if mishap == "crash":
+        print("its last words", file=sys.stderr, flush=True)
         os.kill(os.getpid(), signal.SIGKILL)
     if mishap == "kill_job":
         os.kill(os.getppid(), signal.SIGKILL)
@@ -67,10 +87,11 @@ for size, name in names.items():
     microseconds = 1000 * dictated("slower", size, 1) * noise.gauss(1, 0.001)
     row = {"name": name, "real_time": microseconds, "time_unit": "us", "status": "ok"}
     row |= {"samples": [microseconds * noise.gauss(1, 0.001) for _ in range(9)], "plan_ms": script.get("plan_ms", 1)}
+    row |= script.get("extra", {})
     if mishap:
         row = {"name": name, "status": "failed" if mishap == "kill_context" else mishap, "reason": "as scripted"}
     rows.append(row)
-    print(f'"{name}",{microseconds}', flush=True)
+    announce("finish", name)
     if mishap == "kill_context":
         save_and_exit(1)
 save_and_exit(1 if any(row["status"] == "wrong" for row in rows) else 0)

@@ -19,6 +19,7 @@ def libraries(tmp_path):
 
 
 def test_two_builds_take_turns_and_the_slower_case_is_named(tmp_path, lab, ab, fftlab):
+    lab.bench.script(first_release=True)
     other = ScriptedBench(tmp_path / "other")
     other.script(slower={32: 1.1})
     assert ab("--b-program", other.path)[0] == 1

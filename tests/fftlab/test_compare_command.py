@@ -1,10 +1,16 @@
 import json
+import os
+import subprocess
+import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 from made_up import errored, name_of, sampled, write_result
 from markdown_it import MarkdownIt
+from scripted_lab import ROOT
+
+from fftlab import installation
 
 
 @pytest.fixture
@@ -43,6 +49,36 @@ def test_the_copy_beside_a_case_tells_the_machine_from_the_code(compare, copy_ra
     assert f"points at {culprit}" in compare([sampled(1000)], [sampled(1500, copy_ratio=copy_ratio)])[1]
 
 
+def test_a_slightly_slower_copy_does_not_contradict_the_blame_on_the_code(compare):
+    was, now = ({"copy_bytes_per_second": rate} for rate in (3e12, 2.9e12))
+    printed = compare([sampled(1000)], [sampled(1500, copy_ratio=3)], was=was, now=now)[1]
+    assert (printed.count("points at"), "points at the code" in printed) == (1, True)
+
+
+def test_a_changed_route_is_listed(compare):
+    base, new = ([sampled(9, size=2, extra={"route": one}), sampled(9, extra={"route": "c"})] for one in "ab")
+    assert [line for line in compare(base, new)[1].splitlines() if "route of" in line] == [
+        f"  route of {name_of(2)}: a -> b"
+    ]
+    assert "route of" not in compare([sampled(9)], new)[1]
+
+
+def test_a_reader_that_has_gone_changes_neither_the_status_nor_the_files(tmp_path):
+    result = write_result(tmp_path / "r.json", [sampled(9)])
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "fftlab", "compare", result, result, "--json", tmp_path / "v.json"]
+    done = subprocess.run(command, stdout=writer, stderr=writer, cwd=ROOT / "scripts", check=False)
+    os.close(writer)
+    assert (done.returncode, json.loads((tmp_path / "v.json").read_text())["status"]) == (0, 0)
+
+
+def test_the_version_is_known_without_a_built_program(tmp_path, fftlab, monkeypatch):
+    monkeypatch.setattr(installation, "default_program", lambda: tmp_path / "absent")
+    status, printed, _ = fftlab("--version")
+    assert (status, f"VERSION {printed.split()[1]} " in (ROOT / "CMakeLists.txt").read_text()) == (0, True)
+
+
 def test_another_gpu_and_a_run_cut_short_are_warned_of(compare):
     status, printed, _ = compare([sampled(9)], [sampled(9)], now={"device_name": "Other", "complete": False})
     assert status == 0
@@ -58,6 +94,9 @@ def test_junit_has_a_test_for_each_case(compare):
     assert [suite.get(count) for count in ("tests", "failures", "errors", "skipped")] == ["5", "1", "2", "1"]
     outcomes = {test.get("name"): [child.tag for child in test] for test in suite.iter("testcase")}
     assert [outcomes[name_of(size)] for size in range(1, 6)] == [["failure"], ["error"], ["error"], ["skipped"], []]
+    assert (
+        suite.find("*/failure").text == suite.find("*/failure").get("message") == "regressed; +50.0% (1 ms -> 1.5 ms)"
+    )
 
 
 def test_text_from_a_result_stays_text(compare):

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from fftlab.errors import InputError
+from fftlab.identity import device_of
 from fftlab.result import load
 
 CLEAN = """\
@@ -54,6 +55,36 @@ def test_cases_get_our_names_however_the_file_was_saved(tmp_path, form):
     assert list(result.cases["seconds"][:2]) == pytest.approx([1.5e-3, 2.5e-3])
     assert list(result.cases["plan_ms"][:2]) == [0.5, 0.75]
     assert result.cases["gflops"][0] == pytest.approx(5 * 1024 * 10 / 1.5e-3 / 1e9)
+
+
+@pytest.mark.parametrize(
+    ("first_line", "device"),
+    [
+        ('; "ClFFT Informations","Device","Made-up Card","Hardware","OpenCL 1.2"', "Made-up Card"),
+        ('; "SupportedThreads",8,"UsedThreads",8,"PlanRigor","measure"', "unnamed CPU"),
+        ('"Made-up Card", "CC", 9.0', "Made-up Card"),
+        ("A title", "unknown device"),
+    ],
+)
+def test_each_library_names_its_device_in_its_own_way(tmp_path, first_line, device):
+    (tmp_path / "result.csv").write_text(first_line + "\n" + CLEAN.partition("\n")[2])
+    assert device_of(load(tmp_path / "result.csv")) == device
+
+
+@pytest.mark.parametrize(
+    ("outcome", "status"),
+    [
+        ("OpenCL error CLFFT_NOTIMPLEMENTED", "unsupported"),
+        ("OpenCL error CL_MEM_OBJECT_ALLOCATION_FAILURE", "out_of_memory"),
+        ("FFT data exceeds physical memory", "out_of_memory"),
+        ("an illegal memory access was encountered", "failed"),
+    ],
+)
+def test_what_a_library_lacks_is_no_failure(tmp_path, outcome, status):
+    text = CLEAN.replace("mismatches=3 deviation=0.1", outcome).replace("CuFFT", "Some FFT")
+    (tmp_path / "result.csv").write_text(text)
+    case = load(tmp_path / "result.csv").cases.set_index("size").loc["19"]
+    assert (case["status"], case["backend"]) == (status, "some_fft")
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from made_up import name_of
+from made_up import name_of, timed, write_result
 from scripted_lab import HERE, wait_until
 
 from fftlab.nightly.history import History, Night
@@ -131,6 +131,17 @@ def test_change_points_name_the_night_of_a_step_and_pass_over_an_odd_night(lab, 
     status, printed, _ = fftlab("changes", "--history", lab.history)
     moves = [line.split()[:2] for line in printed.splitlines()[1:]]
     assert (status, moves) == (0, [["0020", name_of(1)], ["0040", name_of(2)]])
+
+
+def test_one_damaged_night_is_named_and_stops_nothing(tmp_path, lab, fftlab):
+    pytest.importorskip("ruptures")
+    pytest.importorskip("plotly")
+    add_nights(lab, [[1e-3]] * 5 + [[2e-3]] * 5)
+    (lab.history / "Made-up-GPU/0002/night.json").write_text("{")
+    status, printed, complaint = fftlab("changes", "--history", lab.history)
+    assert (status, "1 move in 1 case over 9 nights" in printed, "0002/night.json" in complaint) == (0, True, True)
+    assert fftlab("report", write_result(tmp_path / "r.json", [timed()]), "--history", lab.history, "-o", "p")[0] == 0
+    assert "Left out: 1 damaged night" in (tmp_path / "p").read_text()
 
 
 def test_a_year_of_nights_dates_a_regression_within_seconds(lab):

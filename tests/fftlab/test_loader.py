@@ -113,6 +113,8 @@ BAD_FILES = {
     "renamed.json": (gzip.compress(document(timed())), "ends in .gz"),
     "table.csv": (b"name,real_time\nBM,3\n", "not a gearshifft result"),
     "foreign.json": (b'{"dependencies": {}}', "not a Google Benchmark result"),
+    "vkfft.txt": (b"VkFFT System: 3 8x16777216 Buffer: 1024 MB\n", "fftlab reads the JSON of cufft_bench"),
+    "lines.json": (b'{"a": 1}\n{"a": 2}\n', "and gearshifft's CSV"),
     "list.json": (b"[1, 2]", "not a Google Benchmark result"),
     "deep.json": (b"[" * 1_000_000, "nested too deeply"),
     "newer.json": (document(timed(), schema_version="2"), "schema_version is 2"),

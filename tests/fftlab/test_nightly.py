@@ -1,5 +1,7 @@
 import json
 import shlex
+import subprocess
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -65,16 +67,61 @@ def test_an_added_case_is_gated_from_its_first_night_and_a_dropped_one_is_missin
 
 
 @pytest.mark.parametrize(
-    ("mishap", "reason"),
-    [("crash", "ended with Killed"), ("hang", "timed out after 2 s"), ("kill_context", "as scripted")],
+    ("mishap", "reason", "first_release"),
+    [
+        ("crash", "ended with Killed", False),
+        ("crash", "ended with Killed", True),
+        ("hang", "timed out after 2 s", False),
+        ("kill_context", "as scripted", False),
+    ],
 )
-def test_a_crash_or_a_hang_costs_that_case_alone(lab, mishap, reason):
+def test_a_crash_or_a_hang_costs_that_case_alone(lab, mishap, reason, first_release):
     lab.write_suite("timeout_seconds = 2")
     lab.night()
-    status, printed, _ = lab.night(mishaps={32: mishap})
+    status, printed, _ = lab.night(mishaps={32: mishap}, first_release=first_release)
     assert (status, lab.verdicts()) == (1, STEADY | {32: "failed"})
     assert reason in printed
     assert sum("32" in call["sizes"] for call in lab.bench.calls()) == 1
+
+
+def test_a_crash_is_answered_with_its_log_and_a_command_that_repeats_it(lab):
+    lab.write_suite('environment = {CUDA_MODULE_LOADING = "EAGER; x"}')
+    lab.night()
+    advice = lab.night(mishaps={32: "crash"})[1].partition("What to do:")[2]
+    _, command, log = (line.partition(": ")[2] for line in advice.strip().splitlines())
+    assert "its last words" in Path(log).read_text()
+    assert "accept" not in advice
+    assert subprocess.run([*shlex.split(command), "--benchmark_out=again.json"], check=False).returncode == -9
+    assert lab.bench.calls()[-1]["sizes"] == ["32"]
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        {"slower": {32: 1.5}, "extra": {"other_processes": 1}},
+        {"slower": {32: 1.5}, "extra": {"throttling": "heat"}},
+        {"slower": {32: 1.5}, "context": {"copy_bytes_per_second": 2e12}},
+        {"mishaps": {32: "out_of_memory"}},
+    ],
+)
+def test_a_disturbed_night_is_to_be_run_again_and_not_accepted(lab, script):
+    lab.night(context={"copy_bytes_per_second": 3e12})
+    status, printed, _ = lab.night(**script)
+    assert (status, "Rerun on an idle card" in printed, "fftlab accept" in printed) == (1, True, False)
+
+
+def test_a_changed_suite_or_environment_is_listed(lab, monkeypatch):
+    lab.night()
+    lab.write_suite('environment = {MINE = "1"}', tables='min_time = "3x"')
+    monkeypatch.setenv("CUDA_LAUNCH_BLOCKING", "1")
+    printed = lab.night()[1]
+    assert "suite environment CUDA_LAUNCH_BLOCKING: not set -> 1\n  suite environment MINE: not set -> 1" in printed
+    assert "suite sweep 1: --sizes=16,32,64 -> --sizes=16,32,64 --benchmark_min_time=3x" in printed
+
+
+def test_compiling_before_the_first_case_may_outlast_the_time_out_of_one(lab):
+    lab.suite.write_text(lab.suite.read_text().replace("runs = 3", "runs = 1\ntimeout_seconds = 1"))
+    assert lab.night(preparing=1.6)[0] == 0
 
 
 def test_a_failure_on_the_first_night_fails_it(lab):
@@ -107,9 +154,10 @@ def test_another_timing_mode_is_refused_until_accepted(lab):
     assert (lab.night()[0], lab.verdicts()) == (0, STEADY)
 
 
-def test_every_card_is_judged_against_its_own_gpus_baseline(lab):
+@pytest.mark.parametrize("first_release", [False, True])
+def test_every_card_is_judged_against_its_own_gpus_baseline(lab, first_release):
     lab.night("--devices", "1", cards=["A", "B"])
-    assert lab.night("--devices", "all", cards=["A", "B"], slower={16: 1.2})[0] == 1
+    assert lab.night("--devices", "all", cards=["A", "B"], slower={16: 1.2}, first_release=first_release)[0] == 1
     assert (lab.verdicts("A")[16], lab.verdicts("B")[16]) == ("new", "regressed")
 
 
@@ -146,6 +194,7 @@ def test_a_gpus_name_cannot_leave_the_history(lab):
         (["--program", "absent"], {}, "absent: No such file"),
         (["--program", "/bin/true"], {}, "lists no cases"),
         (["--devices", "first"], {}, "first is not a list of CUDA ordinals"),
+        (["--devices", "all"], {"cards": []}, "finds no GPU"),
         (["--history", "suite.toml"], {}, "cannot write to the history"),
         ([], {"context": {"schema_version": "2"}}, "schema_version '2'"),
     ],

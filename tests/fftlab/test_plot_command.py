@@ -1,3 +1,5 @@
+import errno
+import os
 from xml.etree import ElementTree
 
 import pytest
@@ -57,6 +59,15 @@ def test_too_many_files_is_exit_2(tmp_path, plot):
 def test_an_output_folder_that_cannot_be_made_is_exit_2(tmp_path, plot):
     result = write_result(tmp_path / "result.json", [timed()])
     assert plot(result, output="result.json") == (2, "", "fftlab: cannot write result.json: File exists\n")
+
+
+def test_a_full_disk_leaves_no_empty_picture(tmp_path, plot, monkeypatch):
+    def full_disk(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full_disk)
+    status, _, complaint = plot(write_result(tmp_path / "result.json", [timed()]))
+    assert (status, "No space left" in complaint, list((tmp_path / "plots").iterdir())) == (2, True, [])
 
 
 def test_several_files_are_also_compared_in_the_terminal(tmp_path, plot):

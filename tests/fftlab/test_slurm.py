@@ -22,11 +22,11 @@ class Cluster:
     def ask(self, *command):
         return subprocess.check_output([*self._prefix, *command], env=os.environ | self._environment, text=True).split()
 
-    def start_night(self, lab, *flags):
-        return lab.start_night("--slurm", *flags, prefix=self._prefix, environment=self._environment)
+    def start_night(self, lab, **variables):
+        return lab.start_night("--slurm", prefix=self._prefix, environment=self._environment | variables)
 
-    def night(self, lab, *flags):
-        return outcome(self.start_night(lab, *flags))
+    def night(self, lab, **variables):
+        return outcome(self.start_night(lab, **variables))
 
 
 def outcome(run):
@@ -79,15 +79,18 @@ def test_targets_and_shards_of_the_real_program_merge_into_the_history_of_local_
     assert [len(list(night.glob("runs/*"))) for night in lab.nights(gpu.name)] == [1, 2, 2]
 
 
-def test_a_suspect_is_measured_again_in_a_job_on_the_chosen_gpu_type(lab, cluster):
-    lab.write_suite(tables='[[slurm.target]]\ngpu = "toy"')
+def test_a_suspect_is_measured_again_in_a_job_as_the_suite_says_whatever_the_shell_does(lab, cluster):
+    options = 'options = {comment = "mine", no_requeue = true}'
+    lab.write_suite(tables=f'[slurm]\nminutes = 1\nwait_minutes = 1\n{options}\n[[slurm.target]]\ngpu = "toy"')
     lab.night()
     lab.bench.script(slower={32: 1.1})
-    status, printed = cluster.night(lab)
+    status, printed = cluster.night(lab, SBATCH_PARTITION="closed", SBATCH_JOB_NAME="x", SQUEUE_PARTITION="second")
     assert status == 1, printed
     assert lab.verdicts() == {16: "unchanged", 32: "regressed", 64: "unchanged"}
     scripts = [path.read_text() for path in lab.nights()[-1].glob("slurm/*.sh")]
-    assert ["--gres=gpu:toy:1" in script for script in scripts] == [True, True]
+    for option in ("--gres=gpu:toy:1", "--comment=mine", "--no-requeue\n"):
+        assert [option in script for script in scripts] == [True, True]
+    assert not any(word in "".join(scripts) for word in ("wckey", "USR2"))
 
 
 def test_a_lost_job_shows_as_missing_cases(lab, cluster):
@@ -109,7 +112,7 @@ def test_a_first_night_whose_job_never_runs_is_no_pass(lab, cluster):
 
 def test_an_interrupted_night_cancels_its_jobs(lab, cluster):
     lab.write_suite(tables='[[slurm.target]]\npartition = "closed"')
-    run = cluster.start_night(lab)
+    run = cluster.start_night(lab, SCANCEL_PARTITION="second")
     wait_until(lambda: cluster.ask("squeue", "--noheader"))
     run.terminate()
     assert outcome(run)[0] == 143

@@ -5,7 +5,7 @@ import pytest
 from scripted_lab import ROOT
 
 from fftlab.errors import InputError
-from fftlab.nightly.program import list_sweeps
+from fftlab.nightly.interface import list_sweeps
 from fftlab.nightly.suite import load_suite
 
 SWEEP = '[[sweep]]\nsizes = [16, "2^10"]\n'
@@ -17,6 +17,14 @@ def test_a_suite_loads_as_an_editor_saves_it(tmp_path, form):
     suite = load_suite(tmp_path / "suite.toml")
     assert (suite.gate.threshold, suite.program) == (0.025, tmp_path / "bin/b")
     assert suite.sweeps == [["--sizes=16,2^10", "--benchmark_filter=cufft"]]
+
+
+def test_a_list_of_cases_is_found_from_the_suites_folder(tmp_path):
+    (tmp_path / "suite.toml").write_text('sweep = [{cases = "mine.txt"}, {axes = [0, 1], energy = true}]')
+    assert load_suite(tmp_path / "suite.toml").sweeps == [
+        [f"--cases={tmp_path}/mine.txt"],
+        ["--axes=0,1", "--energy=true"],
+    ]
 
 
 BAD_SUITES = {
@@ -33,6 +41,10 @@ BAD_SUITES = {
     "not one line of text": '[[sweep]]\nsizes = "2\\u0000"',
     "account: 'a\\nls' is not one line": f'{SWEEP}[slurm]\naccount = "a\\nls"',
     'partition: "$(ls)" is not a name': f'{SWEEP}[[slurm.target]]\npartition = "$(ls)"',
+    'options: "job" is set by fftlab': f'{SWEEP}[slurm.options]\njob = "mine"',
+    'options: comment: "$(ls)" is not a name': f'{SWEEP}[slurm.options]\ncomment = "$(ls)"',
+    "energy: Input should be a valid boolean": f'{SWEEP}energy = "yes"',
+    'timing: "fast" is not one of device, graph': f'timing = "fast"\n{SWEEP}',
     "nested too deeply": "runs = " + "[" * 10_000,
     "limit of 32 KiB": SWEEP + "#" * 2**15,
 }

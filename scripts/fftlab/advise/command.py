@@ -3,7 +3,6 @@
 import os
 import shlex
 import subprocess
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,7 +11,8 @@ import typer
 from fftlab.errors import InputError
 from fftlab.files import naming
 from fftlab.gate import FAIL, PASS
-from fftlab.nightly.suite import default_program
+from fftlab.installation import default_program
+from fftlab.terminal import complain, show
 from fftlab.text import file_name, wrapped
 
 if TYPE_CHECKING:
@@ -50,21 +50,21 @@ def advise(
     device = device or ("cpu" if card.runs[0].on_cpu else "0")
     gaps = lacking(findings, device)
     if not gaps:
-        print(as_text(findings, card) + "\nNothing is lacking, so nothing was run.\n" * run, end="")
+        show(as_text(findings, card) + "\nNothing is lacking, so nothing was run.\n" * run)
         return
 
     output = output or Path(f"advise-{file_name('-'.join([size, *question.workload]))}.json")
     command = [_as_typed(program or default_program()), *measuring_flags(findings, card.runs[0], device, output)]
     if not run:
         lacks = wrapped(f"{result} lacks {' and '.join(gaps)}. Add --run, or measure with:")
-        print(as_text(findings, card), *lacks, f"  {shlex.join(command)}", sep="\n")
+        show("\n".join([as_text(findings, card), *lacks, f"  {shlex.join(command)}\n"]))
         return
 
     status = _measure(command, output)
     fresh = _one_card(output)
-    print(as_text(find(question, fresh.cases), fresh), f"This advice is from the new run alone: {output}", sep="\n")
+    show(f"{as_text(find(question, fresh.cases), fresh)}\nThis advice is from the new run alone: {output}\n")
     if fresh.label != card.label:
-        print(f"It ran on {fresh.label}, and {result} on {card.label}.")
+        show(f"It ran on {fresh.label}, and {result} on {card.label}.\n")
     raise typer.Exit(status)
 
 
@@ -87,7 +87,7 @@ def _measure(command: list[str], output: Path) -> int:
 
     if os.path.lexists(output):
         raise InputError(f"{output} exists. Give it as RESULT, or name another file with -o")
-    print(shlex.join(command), file=sys.stderr, flush=True)
+    complain(f"running {shlex.join(command)}")
     with naming(f"cannot run {command[0]}"):
         status = subprocess.run(command, env=inherited_environment(), stdout=2, check=False).returncode
     # After status 1 the other cases still count.

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fftlab.advise.findings import Findings
 from fftlab.families import axes_of, signal_bytes
-from fftlab.nightly.suite import MODES
+from fftlab.modes import MODES
 from fftlab.result import Result
 
 FEWEST_BATCHES = 3

@@ -2,12 +2,15 @@
 
 import pandas as pd
 
+from fftlab.compare.blame import NOTABLE_CHANGE
 from fftlab.compare.verdicts import all_rows
 from fftlab.errors import InputError
+from fftlab.modes import MODES
 from fftlab.result import Result
 from fftlab.text import counted, printable
 
-MODES = ["timing", "cache"]
+# Of the keys that fftlab adds to the context of a run that it made.
+SUITE_PREFIX = "suite "
 
 _FACTS = {
     "device_name": "device",
@@ -31,7 +34,7 @@ _FACTS = {
     "host_name": "host",
 }
 _MAX_VALUES_SHOWN = 4
-_NOTABLE_CHANGE = 0.02
+_MAX_ROUTES_SHOWN = 10
 
 
 def refuse_different_modes(runs: list[Result]) -> None:
@@ -63,7 +66,7 @@ def what_else_changed(base: list[Result], new: list[Result], regressed: "pd.Seri
     ]
     before, after = all_rows(base), all_rows(new)
     clocks = [rows["sm_clock_mhz"].median() for rows in (before, after)]
-    if abs(clocks[1] / max(clocks[0], 1) - 1) >= _NOTABLE_CHANGE:
+    if abs(clocks[1] / max(clocks[0], 1) - 1) >= NOTABLE_CHANGE:
         found.append(f"SM clock under load: {clocks[0]:.0f} -> {clocks[1]:.0f} MHz")
     for label, was, is_now in (
         ("throttled", before["throttling"] != "", after["throttling"] != ""),
@@ -73,52 +76,42 @@ def what_else_changed(base: list[Result], new: list[Result], regressed: "pd.Seri
         if old or now:
             among = f", {len(now & set(regressed))} of them regressed" if len(regressed) else ""
             found.append(f"{label}: {len(old)} -> {counted(len(now), 'case')}{among}")
-    return found + _copy_bandwidth(base, new) + _copies_beside(regressed, before, after)
+    return found + _suite_changes(base, new) + _route_changes(before, after, regressed)
 
 
 def _values(runs: list[Result], key: str) -> list[str]:
     values = (run.context[key] for run in runs if key in run.context)
-    return sorted({f"{value:g}" if isinstance(value, float) else printable(value, 200) for value in values})
+    return sorted({f"{value:g}" if isinstance(value, float) else printable(value, 1000) for value in values})
 
 
-def _change(base: list[Result], new: list[Result], key: str) -> str:
+def _change(base: list[Result], new: list[Result], key: str, absent: str = "not recorded") -> str:
     def listed(values: list[str]) -> str:
         more = ["…"] if len(values) > _MAX_VALUES_SHOWN else []
-        return ", ".join(values[:_MAX_VALUES_SHOWN] + more) or "not recorded"
+        return ", ".join(values[:_MAX_VALUES_SHOWN] + more) or absent
 
     return f"{listed(_values(base, key))} -> {listed(_values(new, key))}"
 
 
-def _copy_bandwidth(base: list[Result], new: list[Result]) -> list[str]:
-    def gigabytes_per_second(runs: list[Result]) -> float:
-        rates = [run.context.get("copy_bytes_per_second") for run in runs]
-        return pd.Series([rate for rate in rates if isinstance(rate, float)], dtype=float).median() / 1e9
-
-    old, now = gigabytes_per_second(base), gigabytes_per_second(new)
-    if not (old > 0 and now > 0):
-        return []
-    slowdown = old / now - 1
-    meaning = "the copy held steady"
-    if abs(slowdown) >= _NOTABLE_CHANGE:
-        meaning = f"the copy itself {'slowed' if slowdown > 0 else 'sped up'}, which points at the machine"
-    return [f"copy bandwidth: {old:,.1f} -> {now:,.1f} GB/s ({now / old - 1:+.1%}): {meaning}"]
-
-
-def _copies_beside(regressed: "pd.Series[str]", before: pd.DataFrame, after: pd.DataFrame) -> list[str]:
-    """Each case is timed beside a copy of its own bytes, which also sees a disturbance that came and went."""
-    old, now = (
-        rows[rows["name"].isin(regressed) & (rows["copy_ratio"] > 0)]
-        .assign(copy=lambda table: table["seconds"] / table["copy_ratio"])
-        .groupby("name")[["seconds", "copy"]]
-        .median()
-        for rows in (before, after)
-    )
-    growth = (now / old - 1).dropna()
-    if growth.empty:
-        return []
-    with_copy = int((growth["copy"] > growth["seconds"] / 2).sum())
-    culprit = "the machine" if 2 * with_copy > len(growth) else "the code or its libraries"
+def _suite_changes(base: list[Result], new: list[Result]) -> list[str]:
+    """Only where fftlab ran both sides, and recorded how."""
+    keys = [{key for run in runs for key in run.context if key.startswith(SUITE_PREFIX)} for runs in (base, new)]
     return [
-        f"a copy of the same bytes slowed along with {with_copy} of {counted(len(growth), 'regressed case')}, "
-        f"which points at {culprit}"
+        f"{printable(key)}: {_change(base, new, key, 'not set')}"
+        for key in sorted(keys[0] | keys[1])
+        if all(keys) and _values(base, key) != _values(new, key)
     ]
+
+
+def _route_changes(before: pd.DataFrame, after: pd.DataFrame, regressed: "pd.Series[str]") -> list[str]:
+    """The regressed cases first."""
+    old, now = (rows[rows["route"] != ""].groupby("name")["route"].agg(set).to_dict() for rows in (before, after))
+    changed = [
+        name for name in dict.fromkeys([*regressed, *now]) if name in old and old[name] != now.get(name, old[name])
+    ]
+    lines = [
+        f"route of {name}: {' or '.join(sorted(old[name]))} -> {' or '.join(sorted(now[name]))}"
+        for name in changed[:_MAX_ROUTES_SHOWN]
+    ]
+    if more := len(changed) - len(lines):
+        lines.append(f"route of {counted(more, 'more case')}")
+    return lines

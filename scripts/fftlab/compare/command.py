@@ -8,6 +8,7 @@ import typer
 from fftlab.files import refuse_overwriting, write_text
 from fftlab.gate import Gate
 from fftlab.options import JunitFile, MarkdownFile, percent
+from fftlab.terminal import show
 
 
 def compare(
@@ -37,11 +38,13 @@ def compare(
     refuse_overwriting([run.path for run in before + after], list(filter(None, (json, markdown, junit))))
 
     outcome = comparison.compare(f"{new} against {base}", before, after, gate)
-    print(render.as_text(outcome), end="", flush=True)
-    if json:
-        write_text(json, render.as_json(outcome))
-    if markdown:
-        write_text(markdown, render.as_markdown(outcome))
-    if junit:
-        write_text(junit, render.as_junit([outcome]))
+    try:
+        if json:
+            write_text(json, render.as_json(outcome))
+        if markdown:
+            write_text(markdown, render.as_markdown(outcome))
+        if junit:
+            write_text(junit, render.as_junit([outcome]))
+    finally:
+        show(render.as_text(outcome))
     raise typer.Exit(outcome.status)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from fftlab.compare import circumstances, noise
+from fftlab.compare.blame import assign_blame
 from fftlab.compare.verdicts import FAILING, VERDICTS, all_rows, judge
 from fftlab.errors import InputError
 from fftlab.gate import FAIL, INCONCLUSIVE, PASS, Gate
@@ -14,12 +15,16 @@ from fftlab.text import counted, printable
 
 @dataclass
 class Comparison:
+    """`disturbed` are the slower cases that the machine explains."""
+
     title: str
     gate: Gate
     cases: pd.DataFrame
     changes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    advice: list[str] = field(default_factory=list)
+    disturbed: set[str] = field(default_factory=set)
 
     def names(self, *verdicts: str) -> set[str]:
         return set(self.cases.loc[self.cases["verdict"].isin(verdicts), "name"])
@@ -55,8 +60,11 @@ def compare(title: str, base: list[Result], new: list[Result], gate: Gate) -> Co
     if gate.plan_threshold is not None and len(compared) and not (compared["metric"] == "plan").any():
         raise InputError(f"{title}: plan time is to be gated, and no case has plan_ms on both sides")
 
-    slower = compared.loc[(compared["verdict"] == "regressed") & (compared["metric"] == "time"), "name"]
-    comparison.changes = circumstances.what_else_changed(base, new, slower)
+    slower = compared.query("metric == 'time' and ratio > 1 and verdict in ['regressed', 'inconclusive']")
+    regressed = slower.loc[slower["verdict"] == "regressed", "name"]
+    blame = assign_blame(base, new, slower)
+    comparison.changes = circumstances.what_else_changed(base, new, regressed) + blame.lines
+    comparison.disturbed = blame.disturbed
     comparison.warnings = circumstances.warnings(base, new)
     comparison.notes = _method(compared, gate, any(run.on_cpu for run in base + new))
     return comparison

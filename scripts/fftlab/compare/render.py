@@ -17,6 +17,8 @@ MAX_LISTED = {"improved": 10, "new": 10, "skipped": 0, "unchanged": 0}
 MAX_LISTED_OTHERWISE = 50
 
 _MAX_LINE = 500
+# A command that is cut short would do something else.
+_MAX_ITEM = 40_000
 _COLUMNS = ["verdict", "change", "base", "new", "case", "note"]
 _JUNIT_ELEMENTS = {"regressed": "failure", "failed": "error", "missing": "error"} | dict.fromkeys(
     ["inconclusive", "skipped"], "skipped"
@@ -60,6 +62,7 @@ def as_json(comparison: Comparison) -> str:
         "what_else_changed": comparison.changes,
         "warnings": comparison.warnings,
         "notes": comparison.notes,
+        "advice": comparison.advice,
     }
     # A case to a line, for grep.
     cases = ",\n".join(json.dumps(case) for case in _cases(comparison))
@@ -76,7 +79,7 @@ def as_junit(comparisons: list[Comparison], errors: Sequence[Exception] = ()) ->
             test = ElementTree.SubElement(suite, "testcase", classname=f"fftlab.{case['metric']}", name=name)
             if verdict in _JUNIT_ELEMENTS:
                 details = [verdict, change and f"{change} ({base} -> {new})", note]
-                ElementTree.SubElement(test, _JUNIT_ELEMENTS[verdict], message="; ".join(filter(None, details)))
+                _add_outcome(test, _JUNIT_ELEMENTS[verdict], "; ".join(filter(None, details)))
         for attribute, element in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
             suite.set(attribute, str(len(suite.findall(f"testcase/{element}"))))
         sections = (f"{heading}: {item}" for heading, items in _sections(comparison) for item in items)
@@ -84,7 +87,7 @@ def as_junit(comparisons: list[Comparison], errors: Sequence[Exception] = ()) ->
     for error in errors:
         suite = ElementTree.SubElement(root, "testsuite", name="not judged", tests="1", errors="1")
         test = ElementTree.SubElement(suite, "testcase", classname="fftlab", name="not judged")
-        ElementTree.SubElement(test, "error", message=printable(error, _MAX_LINE))
+        _add_outcome(test, "error", printable(error, _MAX_ITEM))
     ElementTree.indent(root)
     return ElementTree.tostring(root, encoding="unicode", xml_declaration=False) + "\n"
 
@@ -93,6 +96,11 @@ def write_verdict_files(comparison: Comparison, folder: Path) -> None:
     write_text(folder / "verdict.json", as_json(comparison))
     write_text(folder / "verdict.md", as_markdown(comparison))
     write_text(folder / "verdict.xml", as_junit([comparison]))
+
+
+def _add_outcome(test: ElementTree.Element, tag: str, message: str) -> None:
+    """Jenkins shows the attribute, and GitLab the text."""
+    ElementTree.SubElement(test, tag, message=message).text = message
 
 
 def _cases(comparison: Comparison) -> list[Case]:
@@ -136,7 +144,8 @@ def _listed(comparison: Comparison) -> tuple[list[list[str]], list[str]]:
 def _sections(comparison: Comparison) -> list[tuple[str, list[str]]]:
     changes = comparison.changes or (["nothing that the files record"] if comparison.cases["ratio"].any() else [])
     sections = {"What else changed": changes, "Warnings": comparison.warnings, "Notes": comparison.notes}
-    return [(heading, [printable(item, _MAX_LINE) for item in items]) for heading, items in sections.items() if items]
+    sections["What to do"] = comparison.advice
+    return [(heading, [printable(item, _MAX_ITEM) for item in items]) for heading, items in sections.items() if items]
 
 
 def _code(text: str) -> str:

@@ -5,17 +5,20 @@ import signal
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from fftlab.errors import InputError
 from fftlab.files import naming, write_text
 from fftlab.gate import BAD_INPUT, worst_status
-from fftlab.nightly.history import History, Night, by_target
-from fftlab.nightly.suite import ALL_DEVICES, DEFAULT_SUITE, Suite, load_suite, parse_devices
+from fftlab.nightly.history import History, Night, by_target, read_nights
 from fftlab.options import JunitFile, MarkdownFile, percent
+from fftlab.terminal import complain, show
 from fftlab.text import counted, printable
+
+if TYPE_CHECKING:
+    from fftlab.nightly.suite import Suite
 
 SuiteFile = Annotated[
     Path,
@@ -56,13 +59,16 @@ def nightly(
 
     comparisons = [outcome for outcome in outcomes if not isinstance(outcome, InputError)]
     errors = [outcome for outcome in outcomes if isinstance(outcome, InputError)]
-    print("\n".join(map(render.as_text, comparisons)), end="", flush=True)
-    for error in errors:
-        print(f"fftlab: {error}", file=sys.stderr)
-    if markdown:
-        write_text(markdown, "\n".join([*map(render.as_markdown, comparisons), *map(render.error_as_markdown, errors)]))
-    if junit:
-        write_text(junit, render.as_junit(comparisons, errors))
+    try:
+        if markdown:
+            summaries = [*map(render.as_markdown, comparisons), *map(render.error_as_markdown, errors)]
+            write_text(markdown, "\n".join(summaries))
+        if junit:
+            write_text(junit, render.as_junit(comparisons, errors))
+    finally:
+        for error in errors:
+            complain(error)
+        show("\n".join(map(render.as_text, comparisons)))
     raise typer.Exit(worst_status([comparison.status for comparison in comparisons] + [BAD_INPUT] * len(errors)))
 
 
@@ -85,7 +91,7 @@ def accept(
     if not any(counts.values()):
         raise InputError(f"{chosen[-1]}: nothing to accept, as no {'matching ' if cases else ''}case has a time")
     for folder, count in counts.items():
-        print(f"{folder.parent.name}: accepted {counted(count, 'case')} of night {folder.name}")
+        show(f"{folder.parent.name}: accepted {counted(count, 'case')} of night {folder.name}\n")
 
 
 def changes(
@@ -98,12 +104,15 @@ def changes(
 
     smallest, pattern = percent("--threshold", threshold), _pattern(cases)
     for gpu, folders in History(history).gpus_with_nights().items():
-        for target, nights in by_target(folders).items():
+        readable, damage = read_nights(folders)
+        for line in damage:
+            complain(line)
+        for target, nights in by_target(readable).items():
             names = sorted(filter(pattern.search, {name for night in nights for name in night.seconds}))
             moves = find_moves(nights, names, smallest)
             extent = f"{counted(len(names), 'case')} over {counted(len(nights), 'night')}"
-            print(f"{printable(gpu.name)}, {printable(target)}: {counted(len(moves), 'move')} in {extent}")
-            print("".join(f"  {move}\n" for move in moves), end="")
+            show(f"{printable(gpu.name)}, {printable(target)}: {counted(len(moves), 'move')} in {extent}\n")
+            show("".join(f"  {move}\n" for move in moves))
 
 
 def ab(
@@ -118,6 +127,7 @@ def ab(
     """Measure two builds or two cuFFT libraries in turns on one card, and judge B against A. Exits as compare does."""
     from fftlab.compare.render import as_text
     from fftlab.nightly.ab import Side, require_empty, run_ab
+    from fftlab.nightly.suite_file import ALL_DEVICES
 
     suite = _suite_on(suite_file, device)
     if device is not None and (len(suite.devices) > 1 or ALL_DEVICES in suite.devices):
@@ -126,11 +136,14 @@ def ab(
     require_empty(output)
     a, b = Side(suite, card, a_program, a_cufft, output / "a"), Side(suite, card, b_program, b_cufft, output / "b")
     comparison = run_ab(suite, a, b, output)
-    print(as_text(comparison), end="")
+    show(as_text(comparison))
     raise typer.Exit(comparison.status)
 
 
-def _suite_on(path: Path, devices: str | None) -> Suite:
+def _suite_on(path: Path, devices: str | None) -> "Suite":
+    from fftlab.nightly.suite import DEFAULT_SUITE, load_suite
+    from fftlab.nightly.suite_file import parse_devices
+
     suite = load_suite(DEFAULT_SUITE if path == Path("default") else path)
     with naming("the choice of device"):
         return suite if devices is None else replace(suite, devices=parse_devices(devices))

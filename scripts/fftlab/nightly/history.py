@@ -3,7 +3,6 @@
 import fcntl
 import json
 import math
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from typing import Any
 
 from fftlab.errors import InputError
 from fftlab.files import naming, read_json, write_text
+from fftlab.terminal import complain
 from fftlab.text import file_name, printable
 
 HISTORY_FORMAT = 1
@@ -56,7 +56,7 @@ class History:
                 try:
                     fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 except BlockingIOError:
-                    print(f"fftlab: waiting for another run that holds {name}", file=sys.stderr, flush=True)
+                    complain(f"waiting for another run that holds {name}")
                     fcntl.flock(file, fcntl.LOCK_EX)
             yield
 
@@ -86,8 +86,19 @@ def nights_of(gpu: Path) -> list[Path]:
     return sorted(path.parent for path in gpu.glob(f"[0-9]*/{_NIGHT_FILE}"))
 
 
-def by_target(folders: list[Path]) -> dict[str, list[Night]]:
-    nights = sorted(map(Night.read, folders), key=lambda night: night.target)
+def read_nights(folders: list[Path]) -> tuple[list[Night], list[str]]:
+    """Those that can be read, and a line on each other one."""
+    nights, damage = [], []
+    for folder in folders:
+        try:
+            nights.append(Night.read(folder))
+        except InputError as error:
+            damage.append(f"Left out a night: {printable(error, 500)}")
+    return nights, damage
+
+
+def by_target(nights: list[Night]) -> dict[str, list[Night]]:
+    nights = sorted(nights, key=lambda night: night.target)
     return {target: list(group) for target, group in groupby(nights, key=lambda night: night.target)}
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from fftlab.compare.comparison import Comparison
 from fftlab.files import naming, write_text
-from fftlab.nightly.program import Sweep
 from fftlab.nightly.runner import Run
+from fftlab.nightly.sweeps import Sweep
 from fftlab.result import Result, load
 from fftlab.text import counted
 
@@ -30,6 +30,13 @@ class Measurements:
             path = self._folder / stage / f"{len(self._results[stage]) + 1:03}.json.gz"
             write_text(path, run.as_json())
             self._results[stage].append(load(path))
+            if run.logs:
+                write_text(path.with_name(path.name.replace(".json.gz", ".log")), "\n".join(run.logs))
+
+    def logs(self) -> list[Path]:
+        """Of the processes that went wrong, and of Slurm's jobs. They are relative to the folder."""
+        files = [file for stage in (RUNS, RETESTS) for file in sorted((self._folder / stage).glob("*.log"))]
+        return [path.relative_to(self._folder) for path in [*files, *self._folder.glob("slurm")]]
 
     def deciding_runs(self) -> list[Result]:
         """A retested case is judged by its retests alone: its first runs were picked out for looking bad."""

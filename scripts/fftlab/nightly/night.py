@@ -1,6 +1,5 @@
 """One night: measure on every target at once, judge each against its GPU's baseline, and file it."""
 
-import shlex
 from collections import Counter
 from contextlib import ExitStack
 from multiprocessing.pool import ThreadPool
@@ -12,9 +11,10 @@ from fftlab.compare.render import write_verdict_files
 from fftlab.compare.verdicts import all_rows
 from fftlab.errors import InputError
 from fftlab.files import naming
+from fftlab.nightly.advice import advise_on, how_to_accept, may_be_accepted
 from fftlab.nightly.baseline import Baseline, add_new_cases
 from fftlab.nightly.change_points import find_moves
-from fftlab.nightly.history import History, Night, nights_of
+from fftlab.nightly.history import History, Night, nights_of, read_nights
 from fftlab.nightly.measurements import RETESTS, RUNS, Measurements, with_retests
 from fftlab.nightly.runner import Run
 from fftlab.nightly.suite import Suite
@@ -73,13 +73,15 @@ def _run_target(suite: Suite, target: Target, history: History, baselines: dict[
     except InputError as error:
         # A night that cannot be judged, as after a change of timing mode, can still be accepted.
         history.file(draft, _summarise(suite, target, measurements, folder))
-        raise InputError(f"{error}. The night is filed as {folder}. {_how_to_accept(history, folder)}") from error
+        raise InputError(f"{error}. The night is filed as {folder}. {how_to_accept(history, folder)}") from error
 
     night = _summarise(suite, target, measurements, folder)
     if fresh := len(comparison.names("new")):
         comparison.notes.append(f"{counted(fresh, 'case')} had no baseline, which the first night with a time sets.")
-    if base and comparison.names("regressed", "missing", "inconclusive", "improved"):
-        comparison.notes += [*_when_they_moved(comparison, night), _how_to_accept(history, folder)]
+    comparison.notes += _when_they_moved(comparison, night)
+    comparison.advice = advise_on(comparison, suite, target.sweeps, folder, measurements.logs())
+    if may_be_accepted(comparison):
+        comparison.advice.append(f"If the change is intended, accept the night. {how_to_accept(history, folder)}")
     write_verdict_files(comparison, draft)
     history.file(draft, night)
     add_new_cases(history, night)
@@ -113,16 +115,10 @@ def _when_they_moved(comparison: Comparison, tonight: Night) -> list[str]:
     cases = comparison.cases.query("verdict == 'regressed' and metric == 'time'")
     if cases.empty:
         return []
+    nights, damage = read_nights(nights_of(tonight.folder.parent))
+    earlier = [night for night in nights if night.target == tonight.target]
     try:
-        earlier = [
-            night for night in map(Night.read, nights_of(tonight.folder.parent)) if night.target == tonight.target
-        ]
         moves = find_moves([*earlier, tonight], list(cases["name"][:_MAX_CASES_DATED]), comparison.gate.threshold / 2)
     except InputError as error:
         return [str(error)]
-    return [f"Last moved on {move}" for move in {move.name: move for move in moves}.values()]
-
-
-def _how_to_accept(history: History, folder: Path) -> str:
-    command = shlex.join(["fftlab", "accept", "--history", str(history.folder), "--night", folder.name])
-    return f"To make it the baseline: {command}"
+    return [*damage, *(f"Last moved on {move}" for move in {move.name: move for move in moves}.values())]

@@ -3,19 +3,21 @@
 import contextlib
 import ctypes
 import os
-import re
 import signal
 import subprocess
 import tempfile
 import time
 from dataclasses import dataclass
+from pathlib import Path
 
-from fftlab.errors import InputError
 from fftlab.files import naming
-from fftlab.google_benchmark import case_of
 from fftlab.nightly.suite import Suite
 from fftlab.text import printable
 
+PROGRESS_FILE = "progress.jsonl"
+
+_TIME_OUTS_TO_PREPARE = 10
+_LONGEST_EVENT = 4096
 _SECONDS_TO_SAVE = 5
 _POLL_SECONDS = 0.2
 _PR_SET_PDEATHSIG = 1
@@ -29,19 +31,15 @@ class Ending:
     status: int
     timed_out: bool
     lines: list[str]
-    complaint: str
+    complaints: list[str]
+
+    @property
+    def complaint(self) -> str:
+        return printable("".join(self.complaints[-1:]), 300)
 
     def __str__(self) -> str:
         cause = f"exit status {self.status}" if self.status >= 0 else signal.strsignal(-self.status)
         return f"{cause}: {self.complaint}".removesuffix(": ")
-
-
-@dataclass(frozen=True)
-class Sweep:
-    """`names` are in the order in which they run."""
-
-    flags: list[str]
-    names: list[str]
 
 
 def inherited_environment() -> dict[str, str]:
@@ -49,8 +47,8 @@ def inherited_environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if not name.startswith("BENCHMARK_")}
 
 
-def run_program(suite: Suite, flags: list[str]) -> Ending:
-    """Stops the program once it has printed nothing for the suite's time-out. It prints a line for each case."""
+def run_program(suite: Suite, flags: list[str], progress: Path | None = None) -> Ending:
+    """Stops the program once it has added nothing to its output or to `progress` for the suite's time-out."""
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         with naming(f"cannot run {suite.program}"):
             process = subprocess.Popen(
@@ -65,8 +63,8 @@ def run_program(suite: Suite, flags: list[str]) -> Ending:
             )
         printed, deadline = 0, time.monotonic() + suite.timeout_seconds
         while not _ends_within(process, _POLL_SECONDS) and time.monotonic() < deadline:
-            if (size := os.fstat(output.fileno()).st_size) > printed:
-                printed, deadline = size, time.monotonic() + suite.timeout_seconds
+            if (size := os.fstat(output.fileno()).st_size + _size(progress)) > printed:
+                printed, deadline = size, time.monotonic() + _patience(suite, progress)
         timed_out = process.poll() is None
         # On SIGTERM it saves its finished cases. One stuck in the driver outlives even SIGKILL, and is left behind.
         for stop in (signal.SIGTERM, signal.SIGKILL):
@@ -78,28 +76,17 @@ def run_program(suite: Suite, flags: list[str]) -> Ending:
         errors.seek(0)
         lines, complaints = (file.read().decode(errors="replace").strip().splitlines() for file in (output, errors))
     status = -signal.SIGKILL if process.returncode is None else process.returncode
-    return Ending(status, timed_out, lines, printable("".join(complaints[-1:]), 300))
+    return Ending(status, timed_out, lines, complaints)
 
 
-def list_sweeps(suite: Suite, device: str) -> list[Sweep]:
-    """Needs no GPU. cufft_bench itself judges the suite's sizes and other values."""
-    sweeps = []
-    for number, axes in enumerate(suite.sweeps, start=1):
-        flags = [f"--device={device}", *(f"--{mode}={value}" for mode, value in suite.modes.items()), *axes]
-        ending = run_program(suite, [*flags, "--benchmark_list_tests=true"])
-        if ending.status != 0 or not ending.lines:
-            raise InputError(f"{suite.path}: sweep {number}: {suite.program} lists no cases ({ending})")
-        sweeps.append(Sweep(flags, [case_of(line) for line in ending.lines]))
-    return sweeps
+def _patience(suite: Suite, progress: Path | None) -> float:
+    """Between its first event and its first case, the program may be compiling the kernels of all cases."""
+    is_preparing = progress and 0 < _size(progress) < _LONGEST_EVENT and progress.read_bytes().count(b"\n") == 1
+    return suite.timeout_seconds * (_TIME_OUTS_TO_PREPARE if is_preparing else 1)
 
 
-def all_cards(suite: Suite) -> list[str]:
-    """The ordinals as the program sees them, which CUDA_VISIBLE_DEVICES changes and nvidia-smi doesn't show."""
-    ending = run_program(suite, ["--device=9999", "--sizes=2", "--batches=1"])
-    last = re.search(r"ordinals here are 0 to ([0-9]+)", ending.complaint)
-    if last is None:
-        raise InputError(f"cannot count the GPUs: {ending}")
-    return [str(ordinal) for ordinal in range(int(last[1]) + 1)]
+def _size(path: Path | None) -> int:
+    return path.stat().st_size if path and path.exists() else 0
 
 
 def _ends_within(process: "subprocess.Popen[bytes]", seconds: float) -> bool:

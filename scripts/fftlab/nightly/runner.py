@@ -1,7 +1,8 @@
 """Measures cases in fresh processes, so that a crash or a hang costs one case."""
 
 import json
-import re
+import os
+import shlex
 import signal
 import tempfile
 from collections.abc import Iterable
@@ -10,23 +11,27 @@ from pathlib import Path
 from typing import Any
 
 from fftlab.cases import LOST, SKIPS
+from fftlab.compare.circumstances import SUITE_PREFIX
 from fftlab.errors import InputError
 from fftlab.gate import BAD_INPUT
 from fftlab.google_benchmark import SCHEMA_VERSION, Row, case_of
-from fftlab.nightly.program import Ending, Sweep, run_program
+from fftlab.nightly.program import PROGRESS_FILE, Ending, run_program
 from fftlab.nightly.suite import Suite
+from fftlab.nightly.sweeps import Sweep
+from fftlab.text import printable
 
-# cufft_bench takes a filter of up to 10,000 characters.
-_MAX_FILTER = 9_000
+_LINES_LOGGED = 100
+_TELLING_VARIABLES = ("CUDA_", "CUFFT_", "ONETRIP_", "OMP_", "LD_PRELOAD", "LD_LIBRARY_PATH")
 _INTERRUPTED = [status for stop in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM) for status in (-stop, 128 + stop)]
 
 
 @dataclass
 class Run:
-    """One pass over some cases, put together from one or more processes."""
+    """One pass over some cases, put together from one or more processes. `logs` are of those that went wrong."""
 
     context: dict[str, Any]
     rows: list[Row] = field(default_factory=list)
+    logs: list[str] = field(default_factory=list)
 
     @classmethod
     def lost(cls, suite: Suite, names: Iterable[str], reason: str) -> "Run":
@@ -69,41 +74,56 @@ class Runner:
 
     def _one_pass(self, wanted: set[str]) -> Run:
         run = Run.lost(self._suite, [], "")
+        run.context |= _circumstances(self._suite)
         for sweep in self._sweeps:
             names = [name for name in sweep.names if name in wanted]
             wanted = wanted.difference(names)
-            pending = [names] if names == sweep.names else _fitting_a_filter(names)
+            pending = [names] if names == sweep.names else sweep.interface.groups(names)
             while pending:
-                names = pending.pop(0)
-                flags = sweep.flags if names == sweep.names else [*sweep.flags, f"--benchmark_filter={_filter(names)}"]
-                pending[:0] = self._one_process(flags, names, run)
+                parts = self._one_process(sweep, pending.pop(0), run)
+                pending[:0] = [group for part in parts for group in sweep.interface.groups(part)]
         self._failed.update(case_of(row["name"]) for row in run.rows if _is_fault(row))
         return run
 
-    def _one_process(self, flags: list[str], names: list[str], run: Run) -> list[list[str]]:
-        """Adds what it can to the run, and returns the groups of cases that need another process."""
-        with tempfile.TemporaryDirectory() as folder:
-            file = Path(folder) / "result.json"
-            ending = run_program(self._suite, [*flags, "--benchmark_format=csv", f"--benchmark_out={file}"])
-            rows = _take_rows(file, run)
+    def _one_process(self, sweep: Sweep, names: list[str], run: Run) -> list[list[str]]:
+        """Adds what it can to the run, and returns the sets of cases that need other processes."""
+        with tempfile.TemporaryDirectory() as scratch:
+            folder = Path(scratch)
+            flags = [*sweep.interface.flags(sweep, names, folder), f"--benchmark_out={folder / 'result.json'}"]
+            ending = run_program(self._suite, flags, folder / PROGRESS_FILE)
+            rows = _take_rows(folder / "result.json", run)
+            progress = sweep.interface.progress(names, ending, folder)
+        if ending.status != 0:
+            run.logs.append(self._log(flags, ending))
         saved = {case_of(row["name"]) for row in rows}
         left = [name for name in names if name not in saved]
-        started = bool(rows) or any(line.startswith("name,") for line in ending.lines)
+        started = bool(rows) or progress.began
         if ending.status == BAD_INPUT and not started and not self._device_answered:
             raise InputError(ending.complaint or f"{self._suite.program} ended with {ending}")
         self._device_answered |= started
 
         # After a CUDA error that kills the context, cufft_bench reports that case itself, and stops.
         if ending.status == 1 and rows and _is_fault(rows[-1]):
-            return _fitting_a_filter(left)
-        printed = {case_of(line.partition(",")[0].strip('"')) for line in ending.lines}
-        unfinished = [name for name in left if name not in printed]
-        if not started or not unfinished or (ending.status in _INTERRUPTED and not ending.timed_out):
+            return [left]
+        unfinished = [name for name in left if name not in progress.finished]
+        was_interrupted = ending.status in _INTERRUPTED and not ending.timed_out
+        if not unfinished or was_interrupted or (unfinished == names and progress.running is None):
             run.mark(left, LOST, self._cause(ending))
             return []
-        run.mark(unfinished[:1], "failed", self._cause(ending))
+        run.mark([name for name in unfinished if name == progress.running], "failed", self._cause(ending))
         # A crash leaves no file. What had finished goes alone, so that the next crash cannot take it again.
-        return _fitting_a_filter([name for name in left if name in printed]) + _fitting_a_filter(unfinished[1:])
+        finished = [name for name in left if name in progress.finished]
+        return [finished, [name for name in unfinished if name != progress.running]]
+
+    def _log(self, flags: list[str], ending: Ending) -> str:
+        command = shlex.join([str(self._suite.program), *flags])
+        lines = [
+            f"$ {command}",
+            *ending.lines[-_LINES_LOGGED:],
+            *ending.complaints[-_LINES_LOGGED:],
+            self._cause(ending),
+        ]
+        return "".join(f"{printable(line, 2000)}\n" for line in lines)
 
     def _cause(self, ending: Ending) -> str:
         if ending.timed_out:
@@ -126,10 +146,12 @@ def _is_fault(row: Row) -> bool:
     return row.get("status", "ok") not in ("ok", LOST, *SKIPS)
 
 
-def _filter(names: list[str]) -> str:
-    return f"^({'|'.join(map(re.escape, names))})/manual_time$"
-
-
-def _fitting_a_filter(names: list[str]) -> list[list[str]]:
-    size = max(1, _MAX_FILTER // max((len(re.escape(name)) + 1 for name in names), default=1))
-    return [names[start : start + size] for start in range(0, len(names), size)]
+def _circumstances(suite: Suite) -> dict[str, str]:
+    """What the program does not record of how it was run, for compare to list when it changes."""
+    inherited = {name: value for name, value in os.environ.items() if name.startswith(_TELLING_VARIABLES)}
+    # A scheduler sets this to whichever card is free.
+    inherited.pop("CUDA_VISIBLE_DEVICES", None)
+    facts = {f"environment {name}": value for name, value in (inherited | suite.environment).items()}
+    facts |= {f"sweep {number}": shlex.join(flags) for number, flags in enumerate(suite.sweeps, start=1)}
+    facts |= {"runs": str(suite.runs)} | {key: f"{share * 100:g}%" for key, share in vars(suite.gate).items() if share}
+    return {SUITE_PREFIX + key: value for key, value in facts.items()}

@@ -1,6 +1,7 @@
 """A Slurm target: each shard of the cases is a job, submitted through submitit."""
 
 import contextlib
+import os
 import shutil
 import subprocess
 import time
@@ -9,15 +10,18 @@ from pathlib import Path
 from typing import Any
 
 from fftlab.errors import InputError, MissingPackageError
-from fftlab.nightly.program import Sweep, list_sweeps
+from fftlab.nightly.interface import list_sweeps
 from fftlab.nightly.runner import Run, Runner
 from fftlab.nightly.suite import Suite
+from fftlab.nightly.sweeps import Sweep
 from fftlab.text import printable
 
 _POLL_SECONDS = (1, 30)
 _COMMAND_SECONDS = 120
 # A network file system can show a job's result some time after the job has ended.
 _SECONDS_FOR_FILES = 10
+# Who pays for a job is the site's to default. Where and how it runs is the suite's alone.
+_SITE_DEFAULTS = ["account", "qos", "wckey", "reservation"]
 
 
 class SlurmTarget:
@@ -25,6 +29,7 @@ class SlurmTarget:
         for command in ("sbatch", "srun", "squeue", "scancel"):
             if not shutil.which(command):
                 raise InputError(f"--slurm needs Slurm's commands, and {command} is not on the PATH")
+        _drop_overriding_variables(suite)
         on_cpu = suite.devices == ["cpu"]
         self.label = self.resource = " ".join(["slurm", *target.values()])
         # Slurm shows a job only its own card.
@@ -66,9 +71,10 @@ class SlurmTarget:
         executor.update_parameters(
             job_name=self._job_name,
             time=self._options["time"],
-            signal_delay_s=5,
+            wckey=None,
             stderr_to_stdout=True,
-            additional_parameters=self._options,
+            # submitit ends a job on its warning signal, which Slurm may send a minute early. This one is ignored.
+            additional_parameters=self._options | {"signal": "URG@1"},
         )
         try:
             return list(executor.map_array(Runner(self._suite, self.sweeps).measure, shards, [runs] * len(shards)))
@@ -103,6 +109,14 @@ class SlurmTarget:
                 raised = [line for line in str(error).splitlines() if "Error: " in line]
                 cause = f"failed: {printable(''.join(raised[-1:]), 300)}"
         return [Run.lost(self._suite, sorted(shard), f"Slurm job {job.job_id} {cause}")]
+
+
+def _drop_overriding_variables(suite: Suite) -> None:
+    """They outrank a job script's options, and hide jobs from squeue and scancel. submitit passes on os.environ."""
+    kept = {f"SBATCH_{option.upper()}" for option in _SITE_DEFAULTS if option not in suite.slurm.options}
+    for name in [name for name in os.environ if name.startswith(("SBATCH_", "SQUEUE_", "SCANCEL_"))]:
+        if name not in kept:
+            del os.environ[name]
 
 
 def _split(sweeps: list[Sweep], names: set[str], shards: int) -> list[set[str]]:

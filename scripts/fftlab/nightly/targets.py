@@ -4,9 +4,11 @@ import socket
 from pathlib import Path
 from typing import Protocol
 
-from fftlab.nightly.program import Sweep, all_cards, list_sweeps
+from fftlab.nightly.interface import interface_of, list_sweeps
 from fftlab.nightly.runner import Run, Runner
-from fftlab.nightly.suite import ALL_DEVICES, Suite
+from fftlab.nightly.suite import Suite
+from fftlab.nightly.suite_file import ALL_DEVICES
+from fftlab.nightly.sweeps import Sweep
 
 
 class Target(Protocol):
@@ -37,9 +39,8 @@ class LocalDevice:
 
 
 def local_devices(suite: Suite) -> list[LocalDevice]:
-    return [
-        LocalDevice(suite, device) for device in (all_cards(suite) if ALL_DEVICES in suite.devices else suite.devices)
-    ]
+    devices = interface_of(suite).cards(suite) if ALL_DEVICES in suite.devices else suite.devices
+    return [LocalDevice(suite, device) for device in devices]
 
 
 def all_names(sweeps: list[Sweep]) -> set[str]:

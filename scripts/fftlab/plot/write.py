@@ -1,5 +1,6 @@
 """Draws every figure of every workload, and saves them."""
 
+import io
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -8,6 +9,7 @@ import matplotlib.style
 from matplotlib.figure import Figure
 
 from fftlab.errors import InputError
+from fftlab.files import naming, write_bytes
 from fftlab.plot import style
 from fftlab.plot.cards import draw_cards
 from fftlab.plot.curves import draw_curves
@@ -30,17 +32,16 @@ def write_plots(results: list[Result], folder: Path) -> list[Path]:
         _check_limit(f"back ends in {run.result.path}", run.cases["backend"].nunique(), MAX_BACKENDS)
 
     paths = []
-    try:
+    with naming(f"cannot write {folder}"):
         folder.mkdir(parents=True, exist_ok=True)
-        # "default" sets the user's matplotlibrc aside.
-        with matplotlib.style.context(["default", style.RC_PARAMS]):
-            for workload, runs in workloads.items():
-                for kind, figure in draw_figures(runs):
-                    for extension in ("png", "svg"):
-                        paths.append(folder / f"{'-'.join([kind, *workload])}.{extension}")
-                        figure.savefig(paths[-1], metadata={"Date": None})
-    except OSError as error:
-        raise InputError(f"cannot write {error.filename or folder}: {error.strerror}") from error
+    # "default" sets the user's matplotlibrc aside.
+    with matplotlib.style.context(["default", style.RC_PARAMS]):
+        for workload, runs in workloads.items():
+            for kind, figure in draw_figures(runs):
+                for extension in ("png", "svg"):
+                    figure.savefig(picture := io.BytesIO(), format=extension, metadata={"Date": None})
+                    paths.append(folder / f"{'-'.join([kind, *workload])}.{extension}")
+                    write_bytes(paths[-1], picture.getvalue())
     return paths
 
 

@@ -9,6 +9,7 @@ from fftlab.errors import InputError
 from fftlab.files import refuse_overwriting, write_text
 from fftlab.nightly.history import History
 from fftlab.options import percent
+from fftlab.terminal import show
 
 
 def report(
@@ -38,4 +39,4 @@ def report(
     if output:
         refuse_overwriting([run.path for card in field.cards for run in card.runs], [output])
         write_text(output, as_html(field, read_trends(History(history), smallest) if history else []))
-    print(as_text(field) + (f"\nReport: {output}\n" if output else ""), end="")
+    show(as_text(field) + (f"\nReport: {output}\n" if output else ""))

@@ -1,0 +1,77 @@
+"""Talks to cufft_bench in data: a list of cases in, and JSON back."""
+
+import json
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from fftlab.errors import InputError
+from fftlab.files import write_text
+from fftlab.google_benchmark import case_of
+from fftlab.nightly.first_interface import FirstInterface
+from fftlab.nightly.program import PROGRESS_FILE, Ending, run_program
+from fftlab.nightly.suite import Suite
+from fftlab.nightly.sweeps import Interface, Progress, Sweep
+
+# Those of a sweep's flags that say how to measure, and not what.
+_METHOD_FLAGS = ("--device=", "--timing=", "--cache=", "--benchmark_min_time=", "--energy=", "--whole_cost=")
+
+
+@dataclass(frozen=True)
+class DataInterface:
+    ordinals: list[str]
+    why_none: str
+
+    def cards(self, suite: Suite) -> list[str]:
+        if not self.ordinals:
+            raise InputError(f"{suite.program} finds no GPU: {self.why_none}".removesuffix(": "))
+        return self.ordinals
+
+    def groups(self, names: list[str]) -> list[list[str]]:
+        """A process runs each listed problem on each back end, so problems go together where those are the same."""
+        backends_of = defaultdict(list)
+        for name in names:
+            problem, _, backend = name.rpartition("/")
+            backends_of[problem].append(backend)
+        groups: dict[tuple[str, ...], list[str]] = defaultdict(list)
+        for problem, backends in backends_of.items():
+            groups[tuple(backends)] += [f"{problem}/{backend}" for backend in backends]
+        return list(groups.values())
+
+    def flags(self, sweep: Sweep, names: list[str], folder: Path) -> list[str]:
+        progress = f"--progress={folder / PROGRESS_FILE}"
+        if names == sweep.names:
+            return [*sweep.flags, progress]
+        problems, _, backends = map(dict.fromkeys, zip(*(name.rpartition("/") for name in names), strict=True))
+        write_text(cases := folder / "cases.txt", "".join(f"{problem}\n" for problem in problems))
+        method = [flag for flag in sweep.flags if flag.startswith(_METHOD_FLAGS)]
+        return [*method, f"--cases={cases}", f"--backends={','.join(backends)}", progress]
+
+    def progress(self, names: list[str], ending: Ending, folder: Path) -> Progress:
+        file = folder / PROGRESS_FILE
+        # What follows the last line break was cut short.
+        events = [json.loads(line) for line in file.read_bytes().split(b"\n")[:-1]] if file.exists() else []
+        started, finished = ({one["name"] for one in events if one["event"] == kind} for kind in ("start", "finish"))
+        running = next((name for name in names if name in started and name not in finished), None)
+        return Progress(bool(started), finished, running)
+
+
+def interface_of(suite: Suite) -> Interface:
+    ending = run_program(suite, ["--list_devices"])
+    try:
+        cards = json.loads("\n".join(ending.lines))
+    except ValueError:
+        return FirstInterface()
+    return DataInterface([str(card["ordinal"]) for card in cards], ending.complaint)
+
+
+def list_sweeps(suite: Suite, device: str) -> list[Sweep]:
+    """Needs no GPU. cufft_bench itself judges the suite's sizes and other values."""
+    interface, sweeps = interface_of(suite), []
+    for number, axes in enumerate(suite.sweeps, start=1):
+        flags = [f"--device={device}", *(f"--{mode}={value}" for mode, value in suite.modes.items()), *axes]
+        ending = run_program(suite, [*flags, "--benchmark_list_tests=true"])
+        if ending.status != 0 or not ending.lines:
+            raise InputError(f"{suite.path}: sweep {number}: {suite.program} lists no cases ({ending})")
+        sweeps.append(Sweep(flags, [case_of(line) for line in ending.lines], interface))
+    return sweeps
