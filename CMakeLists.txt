@@ -105,6 +105,11 @@ add_custom_target(build_info
           -P "${PROJECT_SOURCE_DIR}/cmake/WriteBuildInfo.cmake"
   BYPRODUCTS generated/build_info.hpp VERBATIM)
 
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS suites/cases/applications.txt)
+file(READ suites/cases/applications.txt application_cases)
+file(CONFIGURE OUTPUT generated/application_cases.hpp
+     CONTENT "inline constexpr const char* application_cases = R\"(@application_cases@)\";\n" @ONLY)
+
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
 list(FILTER bench_sources EXCLUDE REGEX "/main.cpp$")
 add_library(cufft_bench_program STATIC ${bench_sources})

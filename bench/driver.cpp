@@ -78,7 +78,7 @@ class Driver final : public benchmark::BenchmarkReporter {
       for (Measurement& repetition : repetitions) repetition.first_use = times;
     }
     if (lost_case_.value_or(index) == index)
-      report_.add(repetitions, case_rows(cases_[index].problem, repetitions, pending_));
+      report_.add(repetitions, case_rows(cases_[index], options_.method, repetitions, pending_));
     pending_.clear();
   }
 

@@ -18,15 +18,19 @@ Cases (each flag replaces one axis of the sweep)
                                                 awkward  primes, and the neighbours of powers of two
                                                 images   common image and volume shapes
                                                 quick    five sizes, in batches up to 64 MiB
+                                                applications  whole cases from audio, radio, imaging and physics
+  --axes=0,1                the axes of each size that are transformed, from the left. The others are batches
   --batches=1,64            batch counts. Default: 1, 16, 256, 4096 below 1 GiB, and the batch for 1 GiB
   --bytes=1GiB              instead of --batches: the largest batch whose input fits
   --backends=cufft,tuned    cufft, radix2 and tuned by default; driver, tuned_plain; vkfft if built.
                             On the CPU: fftw, radix2. For Shift2D: linear, pitched, texture, serial
   --ptx=FILE                your own kernels for the back end driver
-  --precisions=f32,f64,f16  the first value is the default, here and in the next three
+  --precisions=f32,f64      or f16, bf16. The first value is the default, here and in the next three
   --directions=fwd,inv
   --placements=out,in       out of place, in place
   --layouts=contiguous,interleaved,pitched,stride4_dist8192
+                            or pitch1100 for any row pitch, and interleaved_to_contiguous for two sides that differ
+  --cases=FILE              instead of the axes above: one case a line, as in C2C/2048/batch:64/f32/fwd/out
 
 Method
   --timing=device           device  one execution between CUDA events, without the host's launch delay
@@ -36,6 +40,10 @@ Method
   --cache=hot               cold empties L2 before each sample (with device and host timing)
   --energy                  also joules per transform, from NVML; about a second more for each case
   --whole_cost              also the first plan and execution in a fresh process, and the time with transfers
+
+For other programs
+  --list_devices            print the cards as a JSON list, and stop
+  --progress=FILE           write a line of JSON as each case starts and ends
 
 Google Benchmark's flags keep their meaning. The most useful:
   --benchmark_filter=REGEX  unanchored: C2C/16 also matches 16384, and C2C/16/ does not

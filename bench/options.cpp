@@ -9,7 +9,9 @@
 #include <cstdlib>
 #include <map>
 
+#include "application_cases.hpp"
 #include "backends/backends.hpp"
+#include "core/case_list.hpp"
 #include "core/errors.hpp"
 #include "core/parse.hpp"
 #include "core/sizes.hpp"
@@ -128,8 +130,12 @@ void read_sweep(Flags& flags, Sweep& sweep) {
     if (!sweep.sizes.empty()) throw UsageError("--sizes sets the sizes too; give one");
     const std::vector<NamedSweep> names = parse_words<NamedSweep>(value);
     for (const NamedSweep name : names) std::ranges::copy(sizes_of(name), std::back_inserter(sweep.sizes));
+    if (std::ranges::count(names, NamedSweep::applications) > 0) {
+      sweep.listed = parse_case_list(application_cases, "applications");
+    }
     if (names == std::vector{NamedSweep::quick}) sweep.default_bytes /= 16;
   });
+  flags.read("axes", [&](Text value) { sweep.axes = parse_axes(value); });
   flags.read("batches", [&](Text value) { sweep.batches = parse_counts(value); });
   flags.read("bytes", [&](Text value) { sweep.bytes = parse_bytes(value); });
   if (sweep.bytes && !sweep.batches.empty()) throw UsageError("--batches and --bytes both set the batch; give one");
@@ -138,11 +144,21 @@ void read_sweep(Flags& flags, Sweep& sweep) {
   flags.read("placements", [&](Text value) { sweep.placements = parse_words<Placement>(value); });
   flags.read("families", [&](Text value) { sweep.families = parse_families(value); });
   flags.read("layouts", [&](Text value) {
-    sweep.layouts.clear();
-    for (const std::string& item : split_list(value)) {
-      const Layout layout = parse_layout(item);
-      if (std::ranges::count(sweep.layouts, layout) == 0) sweep.layouts.push_back(layout);
+    for (const std::string& item : split_list(value)) sweep.layouts.push_back(parse_layout(item));
+  });
+}
+
+void read_cases(Flags& flags, Options& options) {
+  flags.read("cases", [&](const std::string& path) {
+    for (const char* axis : {"families", "sizes", "sweep", "axes", "batches", "bytes", "precisions", "directions",
+                             "placements", "layouts"}) {
+      if (flags.unread().contains(axis)) {
+        throw UsageError(fmt::format("its lines name whole cases, so --{} cannot apply; give one", axis));
+      }
     }
+    if (path.empty()) throw UsageError("the value is empty; give a file with one case a line");
+    // The process that times a first use is told its case, and a pipe cannot be read twice.
+    if (options.first_use.empty()) options.sweep.listed = read_case_list(path);
   });
 }
 
@@ -184,6 +200,10 @@ void read_duration(Flags& flags, Options& options) {
 
 void read_output(Flags& flags, Options& options) {
   using Text = const std::string&;
+  flags.read("progress", [&](Text value) {
+    if (value.empty()) throw UsageError("the value is empty; give a file, such as /dev/stderr");
+    options.progress_path = value;
+  });
   flags.read("benchmark_filter", [&](Text value) { options.filter = value; });
   flags.read("benchmark_out", [&](Text value) { options.out_path = value; });
   flags.read("benchmark_format", [&](Text value) { options.display.format = only(parse_words<Format>(value)); });
@@ -196,7 +216,9 @@ void read_output(Flags& flags, Options& options) {
 }  // namespace
 
 const Backend& Options::backend(std::string_view name) const {
-  return *std::ranges::find(backends, name, &Backend::name);
+  const auto found = std::ranges::find(backends, name, &Backend::name);
+  if (found == backends.end()) throw UsageError(fmt::format("this device has no back end '{}'", name));
+  return *found;
 }
 
 Options parse_options(std::span<const std::string> command_line, const std::vector<Backend>& backends) {
@@ -206,9 +228,11 @@ Options parse_options(std::span<const std::string> command_line, const std::vect
   flags.read("first_use", [&](const std::string& name) { options.first_use = name; });
   options.help = flags.is_set("help");
   options.version = flags.is_set("version");
-  if (options.help || options.version) return options;
+  options.list_devices = flags.is_set("list_devices");
+  if (options.help || options.version || options.list_devices) return options;
 
   read_device(flags, backends, options);
+  read_cases(flags, options);
   read_sweep(flags, options.sweep);
   read_method(flags, options.method);
   read_duration(flags, options);

@@ -26,6 +26,8 @@ struct Options {
   bool help = false;
   bool version = false;
   bool list = false;
+  bool list_devices = false;
+  std::string progress_path;
   std::string first_use;  // the case that this process was started to time the first use of
   std::vector<std::string> command_line;
 

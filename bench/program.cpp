@@ -7,12 +7,14 @@
 #include <iostream>
 #include <set>
 
+#include "bench/device_list.hpp"
 #include "bench/driver.hpp"
 #include "bench/fresh_process.hpp"
 #include "bench/help.hpp"
 #include "bench/interrupts.hpp"
 #include "bench/registry.hpp"
 #include "build_info.hpp"
+#include "core/case_list.hpp"
 #include "core/errors.hpp"
 #include "measure/ceilings.hpp"
 #include "measure/first_use.hpp"
@@ -28,21 +30,35 @@ void check_user_files(const Options& options, std::span<const Case> cases) {
   std::set<std::tuple<std::string, std::string, Precision>> checked;
   for (const auto& [problem, name] : cases) {
     const Backend& backend = options.backend(name);
-    if (!backend.check_user_files || problem.precision == Precision::f16) continue;
+    if (!backend.check_user_files || is_half(problem.precision)) continue;
     if (std::ranges::count(backend.families, problem.family()) == 0) continue;
     if (checked.emplace(name, problem.family(), problem.precision).second) backend.check_user_files(problem);
+  }
+}
+
+void prepare_backends(const Options& options, std::span<const Case> cases) {
+  for (const Backend& backend : options.backends) {
+    if (!backend.prepare) continue;
+    std::vector<Problem> problems;
+    for (const auto& [problem, name] : cases) {
+      if (name == backend.name && is_offered(backend, problem)) problems.push_back(problem);
+    }
+    try {
+      if (!problems.empty()) backend.prepare(problems);
+    } catch (const std::exception& error) {
+      // Planning meets the same fault, and blames only the cases that have it.
+      std::cerr << fmt::format("cufft_bench: {} could not prepare its cases: {}\n", backend.name, error.what());
+    }
   }
 }
 
 void print_first_use(const Options& options) {
   // Our signals are blocked as the parent's are, so this process ends with that one instead.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  const std::vector<Case> cases = expand(options.sweep);
-  const auto chosen = std::ranges::find(cases, options.first_use, &Case::name);
-  if (chosen == cases.end()) throw UsageError(fmt::format("--first_use: the sweep has no case {}", options.first_use));
-  const Backend& backend = options.backend(chosen->backend);
-  require_offered(backend, chosen->problem);
-  std::cout << first_use_text(time_first_use(*open_device(options), backend, chosen->problem));
+  const Problem problem = parse_problem(options.first_use);
+  const Backend& backend = options.backend(options.first_use.substr(options.first_use.rfind('/') + 1));
+  require_offered(backend, problem);
+  std::cout << first_use_text(time_first_use(*open_device(options), backend, problem));
 }
 
 int measure(const Options& options, std::span<const Case> cases) {
@@ -54,6 +70,7 @@ int measure(const Options& options, std::span<const Case> cases) {
   if (options.method.energy && !device->joules()) {
     std::cerr << "cufft_bench: --energy: NVML or its energy counter is missing for this device; measuring time only\n";
   }
+  prepare_backends(options, cases);
   try {
     const Facts ceilings = measure_ceilings(*device, options.device, options.method.timing);
     run_cases(options, cases, *device, our_context(options, *device, ceilings), *report);
@@ -69,6 +86,8 @@ int run(std::span<const std::string> command_line, const std::vector<Backend>& b
     std::cout << help_text;
   } else if (options.version) {
     std::cout << fmt::format("cufft_bench {} ({})\n", build_info::version, build_info::commit);
+  } else if (options.list_devices) {
+    std::cout << device_list() << '\n';
   } else if (!options.first_use.empty()) {
     print_first_use(options);
   } else {

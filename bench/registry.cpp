@@ -95,6 +95,7 @@ std::string advice(const Options& options, const Filter& filter) {
   constexpr std::size_t max_values_searched = 64;
   Sweep base = options.sweep;
   base.sizes.resize(std::min(base.sizes.size(), max_values_searched));
+  base.listed.resize(std::min(base.listed.size(), max_values_searched));
   base.batches.resize(std::min(base.batches.size(), max_values_searched / 8));
   auto remedies = remedies_for(options);
   remedies.resize(std::min(remedies.size(), max_remedies));

@@ -22,7 +22,8 @@ Report::Report(const Options& options, std::span<const Case> cases)
       file_(options.file),
       table_(cases, std::string(options.backends.front().name)),
       total_cases_(cases.size()),
-      progress_(cases.size()) {
+      progress_(cases.size()),
+      log_(options.progress_path, cases.size()) {
   if (!options.out_path.empty()) output_.emplace(options.out_path);
 }
 
@@ -36,7 +37,9 @@ void Report::begin(Json context) {
 
 void Report::announce(const Case& running) {
   const std::scoped_lock lock(mutex_);
-  if (!exit_status_) progress_.show(done_, running.name());
+  if (exit_status_) return;
+  progress_.show(done_, running.name());
+  log_.started(running.name(), done_);
 }
 
 void Report::add(std::span<const Measurement> repetitions, std::vector<Json> rows) {
@@ -53,6 +56,7 @@ void Report::add(std::span<const Measurement> repetitions, std::vector<Json> row
 
   progress_.clear();
   std::cout << lines(display_, rows) << std::flush;
+  log_.finished(rows.front(), done_);
   std::ranges::move(rows, std::back_inserter(rows_));
 }
 
@@ -72,6 +76,7 @@ int Report::finish() {
     std::cerr << "cufft_bench: " << error.what() << '\n';
     status = 1;
   }
+  log_.ended(done_);
   return status;
 }
 

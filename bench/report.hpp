@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "bench/progress.hpp"
+#include "bench/progress_log.hpp"
 #include "bench/rows.hpp"
 #include "bench/table.hpp"
 #include "core/output_file.hpp"
@@ -17,7 +18,7 @@ namespace cufft_bench {
 // A signal's thread may call it while the main thread does.
 class Report {
  public:
-  // Throws UsageError if the result file cannot be written.
+  // Throws UsageError if the result file or the progress file cannot be written.
   Report(const Options& options, std::span<const Case> cases);
 
   void begin(Json context);
@@ -41,6 +42,7 @@ class Report {
   Table table_;
   std::size_t total_cases_;
   Progress progress_;
+  ProgressLog log_;
 
   Json context_;
   std::vector<Json> rows_;

@@ -46,6 +46,22 @@ void add_facts(Json& context, const Facts& facts) {
   for (const auto& [key, value] : facts) context[key] = std::visit([](const auto& fact) { return Json(fact); }, value);
 }
 
+// What the name says, and what follows from it, so that no reader has to take a name apart.
+void add_identity(Json& row, const Case& measured, const Method& method) {
+  const Problem& problem = measured.problem;
+  row["family"] = problem.family();
+  row["shape"] = std::vector(problem.shape.axes.end() - problem.shape.rank, problem.shape.axes.end());
+  row["axes"] = problem.axis_numbers();
+  row["batch"] = problem.batch;
+  row["precision"] = word(problem.precision);
+  row["direction"] = word(problem.direction);
+  row["placement"] = word(problem.placement);
+  row["layout"] = to_string(problem.layout);
+  row["backend"] = measured.backend;
+  row["input_bytes"] = problem.input_bytes();
+  row["footprint_bytes"] = method.footprint_bytes(problem);
+}
+
 void mark_error(Json& row, const Measurement& failure) {
   row["iterations"] = 0;
   row["real_time"] = 0.0;
@@ -64,6 +80,7 @@ void add_metrics(Json& row, const Problem& problem, const Measurement& measureme
   row["rel_error"] = measurement.rel_error;
   row["plan_ms"] = measurement.plan_seconds * 1e3;
   row["workspace_bytes"] = measurement.workspace_bytes;
+  if (!measurement.route.empty()) row["route"] = measurement.route;
   if (measurement.module_seconds) row["module_load_ms"] = *measurement.module_seconds * 1e3;
   if (const auto& times = measurement.first_use) {
     row["first_plan_ms"] = times->first_plan_seconds * 1e3;
@@ -119,13 +136,15 @@ Json our_context(const Options& options, const Device& device, const Facts& ceil
   return context;
 }
 
-std::vector<Json> case_rows(const Problem& problem, std::span<const Measurement> repetitions,
+std::vector<Json> case_rows(const Case& measured, const Method& method, std::span<const Measurement> repetitions,
                             std::span<const Run> runs) {
+  const Problem& problem = measured.problem;
   // The statuses are declared from best to worst.
   const Measurement& worst = *std::ranges::max_element(repetitions, {}, &Measurement::status);
   std::vector<Json> rows;
   for (const Run& run : runs) {
     Json row = library_keys(run);
+    add_identity(row, measured, method);
     if (worst.status != Status::ok) {
       if (is_aggregate(row)) continue;
       mark_error(row, worst);

@@ -21,7 +21,7 @@ Json our_context(const Options& options, const Device& device, const Facts& ceil
 
 // A row for each repetition, then the aggregates. If any repetition is not ok, all rows are errors and there are no
 // aggregates: a plan that was wrong once has no time.
-std::vector<Json> case_rows(const Problem& problem, std::span<const Measurement> repetitions,
+std::vector<Json> case_rows(const Case& measured, const Method& method, std::span<const Measurement> repetitions,
                             std::span<const benchmark::BenchmarkReporter::Run> runs);
 
 inline bool is_aggregate(const Json& row) { return row.at("run_type") == "aggregate"; }

@@ -2,8 +2,14 @@
 #include <cufftXt.h>
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "backends/backends.hpp"
+#include "core/axes.hpp"
 #include "core/errors.hpp"
+#include "core/parse.hpp"
+#include "cuda/card.hpp"
+#include "cuda/check.hpp"
 #include "cuda/owners.hpp"
 
 namespace cufft_bench {
@@ -20,17 +26,59 @@ void check(cufftResult status, std::string_view call) {
   throw std::runtime_error(fmt::format("{} failed with cufftResult {}", call, static_cast<int>(status)));
 }
 
-void require_half_precision_rules(const Problem& problem) {
-  require_powers_of_two(problem.shape, "in f16, ");
-  if (problem.half_spectrum() && problem.input().stride != 1)
-    throw Unsupported("in f16, real data needs a stride of 1");
-  if (problem.points() > std::int64_t{1} << 32) throw Unsupported("in f16, a batch has at most 2^32 points");
+// A plan's tables and modules are allocated inside cuFFT, which calls a failure there an internal error.
+void check_planning(cufftResult status, const Problem& problem) {
+  // Bluestein's tables hold a few signals of up to four times the length.
+  const std::size_t plans_need = (std::size_t{1} << 30) + 16 * problem.length() * bytes_per_point(problem.precision);
+  if (status == CUFFT_INTERNAL_ERROR) {
+    cudaGetLastError();
+    if (const std::size_t free = cuda::free_bytes(); free < plans_need) {
+      throw OutOfMemory(fmt::format("cufftXtMakePlanMany failed on a card that has only {} free", format_bytes(free)));
+    }
+  }
+  check(status, "cufftXtMakePlanMany");
+}
+
+std::int64_t real_stride(const Problem& problem, const Axis& axis) {
+  return problem.kind == Kind::r2c ? axis.input_stride : axis.output_stride;
+}
+
+void require_cufft_rules(const Problem& problem) {
+  const Axis last = transformed_axes(problem).back();
+  if (problem.kind == Kind::r2c && problem.input_overlaps() && last.input_stride != 1) {
+    throw Unsupported("strided R2C may overwrite its input, which must not overlap");
+  }
+  if (!is_half(problem.precision)) return;
+  const std::string context = fmt::format("in {}, ", word(problem.precision));
+  if (problem.precision == Precision::bf16 && cuda::attribute(cudaDevAttrComputeCapabilityMajor) < 8) {
+    throw Unsupported(context + "the card must be sm_80 or later");
+  }
+  require_powers_of_two(problem.signal_shape(), context);
+  if (problem.half_spectrum() && real_stride(problem, last) != 1) {
+    throw Unsupported(context + "real data needs a stride of 1");
+  }
+  if (problem.points() > std::int64_t{1} << 32) throw Unsupported(context + "a batch has at most 2^32 points");
 }
 
 cudaDataType data_type(Precision precision, bool real) {
   if (precision == Precision::f16) return real ? CUDA_R_16F : CUDA_C_16F;
+  if (precision == Precision::bf16) return real ? CUDA_R_16BF : CUDA_C_16BF;
   if (precision == Precision::f32) return real ? CUDA_R_32F : CUDA_C_32F;
   return real ? CUDA_R_64F : CUDA_C_64F;
+}
+
+// Without embeddings cuFFT takes its basic layout, as most of its users do. In half precision and in place, its real
+// transforms from 16384 points are then wrong or fail.
+bool takes_basic_layout(const Problem& problem) {
+  return problem.layout == Layout{} && problem.transforms_every_axis() &&
+         !(is_half(problem.precision) && problem.half_spectrum() && problem.in_place());
+}
+
+std::vector<long long> embedding(const Problem& problem, const Array& array, std::int64_t Axis::* stride) {
+  const std::vector<Axis> axes = transformed_axes(problem);
+  std::vector<long long> lengths{problem.shape.rank == 1 ? array.pitch : axes.front().length};
+  for (std::size_t axis = 1; axis < axes.size(); ++axis) lengths.push_back(axes[axis - 1].*stride / axes[axis].*stride);
+  return lengths;
 }
 
 struct Handle {
@@ -42,44 +90,98 @@ struct Handle {
   cufftHandle id{};
 };
 
+// A plan of cuFFT has one batch axis. It gets the longest, and each index of the others is a launch.
 class CufftPlan final : public Plan {
  public:
-  explicit CufftPlan(const Problem& problem) : sign_(problem.inverse() ? CUFFT_INVERSE : CUFFT_FORWARD) {
-    if (problem.precision == Precision::f16) require_half_precision_rules(problem);
-    const Array input = problem.input();
-    const Array output = problem.output();
-    const Position& axes = problem.shape.axes;
-    const int unused = 3 - problem.shape.rank;
-    std::array<long long, 3> lengths{axes[0], axes[1], axes[2]};
-    std::array<long long, 3> input_embedding{axes[0], axes[1], input.pitch};
-    std::array<long long, 3> output_embedding{axes[0], axes[1], output.pitch};
-    // Without embeddings cuFFT takes its basic layout, as most of its users do.
-    const bool basic = problem.layout == Layout{};
-
-    // Allocating the workspace ourselves tells a full card from cuFFT's other failures.
-    check(cufftSetAutoAllocation(handle_.id, 0), "cufftSetAutoAllocation");
-    check(cufftXtMakePlanMany(handle_.id, problem.shape.rank, &lengths.at(unused),
-                              basic ? nullptr : &input_embedding.at(unused), input.stride, input.distance,
-                              data_type(problem.precision, input.real), basic ? nullptr : &output_embedding.at(unused),
-                              output.stride, output.distance, data_type(problem.precision, output.real), problem.batch,
-                              &workspace_bytes_, data_type(problem.precision, false)),
-          "cufftXtMakePlanMany");
-    workspace_ = cuda::allocate(workspace_bytes_);
-    if (workspace_) check(cufftSetWorkArea(handle_.id, workspace_.get()), "cufftSetWorkArea");
+  explicit CufftPlan(const Problem& problem)
+      : sign_(problem.inverse() ? CUFFT_INVERSE : CUFFT_FORWARD),
+        input_(problem.input()),
+        output_(problem.output()),
+        looped_(batch_axes(problem)) {
+    require_cufft_rules(problem);
+    Axis batch{1, input_.distance, output_.distance};
+    if (!looped_.empty()) {
+      const auto longest = std::ranges::max_element(looped_, {}, &Axis::length);
+      batch = *longest;
+      looped_.erase(longest);
+    }
+    for (const Axis& axis : looped_) launches_ *= axis.length;
+    make_plan(problem, batch);
+    if (problem.half_spectrum()) allocate_aligned_copy(problem, batch);
   }
 
   void execute(const void* input, void* output, StreamHandle stream) override {
     if (stream != stream_) check(cufftSetStream(handle_.id, stream), "cufftSetStream");
     stream_ = stream;
-    check(cufftXtExec(handle_.id, const_cast<void*>(input), output, sign_), "cufftXtExec");
+    for (std::int64_t launch = 0; launch < launches_; ++launch) {
+      auto* from = static_cast<std::byte*>(const_cast<void*>(input));
+      auto* to = static_cast<std::byte*>(output);
+      std::int64_t rest = launch;
+      for (const Axis& axis : looped_) {
+        from += rest % axis.length * axis.input_stride * input_.element_bytes();
+        to += rest % axis.length * axis.output_stride * output_.element_bytes();
+        rest /= axis.length;
+      }
+      launch_at(from, to);
+    }
   }
 
-  [[nodiscard]] std::size_t workspace_bytes() const override { return workspace_bytes_; }
+  [[nodiscard]] std::size_t workspace_bytes() const override { return workspace_bytes_ + aligned_bytes_; }
 
  private:
+  void make_plan(const Problem& problem, const Axis& batch) {
+    const std::vector<Axis> axes = transformed_axes(problem);
+    std::vector<long long> lengths(axes.size());
+    std::ranges::transform(axes, lengths.begin(), &Axis::length);
+    std::vector<long long> input_embedding = embedding(problem, input_, &Axis::input_stride);
+    std::vector<long long> output_embedding = embedding(problem, output_, &Axis::output_stride);
+    const bool basic = takes_basic_layout(problem);
+
+    // Allocating the workspace ourselves tells a full card from cuFFT's other failures.
+    check(cufftSetAutoAllocation(handle_.id, 0), "cufftSetAutoAllocation");
+    check_planning(
+        cufftXtMakePlanMany(handle_.id, static_cast<int>(axes.size()), lengths.data(),
+                            basic ? nullptr : input_embedding.data(), axes.back().input_stride, batch.input_stride,
+                            data_type(problem.precision, input_.real), basic ? nullptr : output_embedding.data(),
+                            axes.back().output_stride, batch.output_stride, data_type(problem.precision, output_.real),
+                            batch.length, &workspace_bytes_, data_type(problem.precision, false)),
+        problem);
+    workspace_ = cuda::allocate(workspace_bytes_);
+    if (workspace_) check(cufftSetWorkArea(handle_.id, workspace_.get()), "cufftSetWorkArea");
+  }
+
+  // cuFFT wants real data aligned as complex. A launch that starts on an odd element works on a copy.
+  void allocate_aligned_copy(const Problem& problem, const Axis& batch) {
+    if (std::ranges::all_of(looped_, [&](const Axis& axis) { return real_stride(problem, axis) % 2 == 0; })) return;
+    std::int64_t last = (batch.length - 1) * real_stride(problem, batch);
+    for (const Axis& axis : transformed_axes(problem)) last += (axis.length - 1) * real_stride(problem, axis);
+    aligned_bytes_ = (last + 1) * bytes_per_point(problem.precision) / 2;
+    aligned_ = cuda::allocate(aligned_bytes_);
+  }
+
+  void launch_at(void* from, void* to) {
+    void*& reals = input_.real ? from : to;
+    void* const own = reals;
+    const bool copied = aligned_ && reinterpret_cast<std::uintptr_t>(own) % bytes_per_point(input_.precision) != 0;
+    if (copied) {
+      // An output's gaps hold other launches' results, so it is copied both ways.
+      reals = aligned_.get();
+      CUDA_CHECK(cudaMemcpyAsync(reals, own, aligned_bytes_, cudaMemcpyDeviceToDevice, stream_));
+    }
+    check(cufftXtExec(handle_.id, from, to, sign_), "cufftXtExec");
+    if (copied && output_.real)
+      CUDA_CHECK(cudaMemcpyAsync(own, reals, aligned_bytes_, cudaMemcpyDeviceToDevice, stream_));
+  }
+
   int sign_;
+  Array input_;
+  Array output_;
+  std::vector<Axis> looped_;
+  std::int64_t launches_ = 1;
   Memory workspace_ = no_memory();
   std::size_t workspace_bytes_ = 0;
+  Memory aligned_ = no_memory();
+  std::size_t aligned_bytes_ = 0;
   Handle handle_;
   StreamHandle stream_ = nullptr;
 };
@@ -91,7 +193,9 @@ std::vector<Backend> cufft_backends() {
            .plan = [](const Problem& problem) { return std::make_unique<CufftPlan>(problem); },
            .families = library_families(),
            .has_half_precision = true,
-           .has_layouts = true}};
+           .has_layouts = true,
+           .has_bfloat16 = true,
+           .has_any_strides = true}};
 }
 
 }  // namespace cufft_bench

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "core/axes.hpp"
 #include "core/backend.hpp"
 #include "core/errors.hpp"
 #include "core/memory.hpp"
@@ -16,9 +17,11 @@ constexpr double planning_limit_seconds = 0.25;
 // That function of FFTW in the precision `Real`.
 #define FFTW_FUNCTION(name) std::get<std::is_same_v<Real, double> ? 1 : 0>(std::pair{&fftwf_##name, &fftw_##name})
 
-// The distance between neighbours along each axis.
-Position steps_of(const Array& array, const Shape& shape) {
-  return {array.offset(0, shape.height(), 0), array.offset(0, 1, 0), array.offset(0, 0, 1)};
+std::vector<fftw_iodim64> dimensions_of(const std::vector<Axis>& axes) {
+  std::vector<fftw_iodim64> dimensions;
+  dimensions.reserve(axes.size());
+  for (const Axis& axis : axes) dimensions.push_back({axis.length, axis.input_stride, axis.output_stride});
+  return dimensions;
 }
 
 template <class Real>
@@ -27,22 +30,17 @@ class FftwPlan final : public Plan {
 
  public:
   explicit FftwPlan(const Problem& problem) : kind_(problem.kind) {
-    const Array input = problem.input();
-    const Array output = problem.output();
-    std::vector<fftw_iodim64> axes;
-    for (int axis = 3 - problem.shape.rank; axis < 3; ++axis) {
-      axes.push_back({problem.shape.axes.at(axis), steps_of(input, problem.shape).at(axis),
-                      steps_of(output, problem.shape).at(axis)});
-    }
-    const fftw_iodim64 batch{problem.batch, input.distance, output.distance};
+    const std::vector<fftw_iodim64> axes = dimensions_of(transformed_axes(problem));
+    const std::vector<fftw_iodim64> batches = dimensions_of(batch_axes(problem));
 
     // The planner overwrites its arrays, so it gets its own.
-    const Memory first = allocate_host(input.span_bytes());
-    const Memory second = problem.in_place() ? no_memory() : allocate_host(output.span_bytes());
+    const Memory first = allocate_host(problem.input().span_bytes());
+    const Memory second = problem.in_place() ? no_memory() : allocate_host(problem.output().span_bytes());
     void* from = first.get();
     void* to = second ? second.get() : from;
     const auto plan = [&](auto function, auto... arrays_and_sign) {
-      return function(problem.shape.rank, axes.data(), 1, &batch, arrays_and_sign..., FFTW_MEASURE);
+      return function(static_cast<int>(axes.size()), axes.data(), static_cast<int>(batches.size()), batches.data(),
+                      arrays_and_sign..., FFTW_MEASURE);
     };
     // Otherwise a case's plan would depend on which cases ran before it.
     FFTW_FUNCTION(forget_wisdom)();
@@ -84,7 +82,8 @@ std::vector<Backend> fftw_backends() {
            .device = DeviceKind::cpu,
            .plan = plan_in_precision<FftwPlan>,
            .families = library_families(),
-           .has_layouts = true}};
+           .has_layouts = true,
+           .has_any_strides = true}};
 }
 
 }  // namespace cufft_bench

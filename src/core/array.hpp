@@ -6,13 +6,16 @@
 #include <cstdint>
 #include <string_view>
 
+#include "core/shape.hpp"
 #include "core/words.hpp"
 
 namespace cufft_bench {
 
-enum class Precision : std::uint8_t { f32, f64, f16 };
+enum class Precision : std::uint8_t { f32, f64, f16, bf16 };
 
-constexpr std::array<std::string_view, 3> words_for(Precision /*tag*/) { return {"f32", "f64", "f16"}; }
+constexpr std::array<std::string_view, 4> words_for(Precision /*tag*/) { return {"f32", "f64", "f16", "bf16"}; }
+
+constexpr bool is_half(Precision precision) { return precision == Precision::f16 || precision == Precision::bf16; }
 
 // Of a complex value.
 constexpr std::int64_t bytes_per_point(Precision precision) {
@@ -36,9 +39,16 @@ struct Array {
   std::int64_t pitch = 1;  // of a row with its padding
   std::int64_t stride = 1;
   std::int64_t distance = 1;
+  std::int64_t height = 1;     // the rows of one plane
+  std::int64_t plane_gap = 0;  // the rows of padding after each plane
 
   [[nodiscard]] constexpr std::int64_t offset(std::int64_t signal, std::int64_t row, std::int64_t column) const {
+    if (plane_gap != 0) row += row / height * plane_gap;
     return signal * distance + (row * pitch + column) * stride;
+  }
+  // Between neighbours along each axis.
+  [[nodiscard]] constexpr Position steps() const {
+    return {(height + plane_gap) * pitch * stride, pitch * stride, stride};
   }
 
   [[nodiscard]] constexpr std::int64_t elements() const { return batch * rows * width; }
@@ -47,7 +57,9 @@ struct Array {
   [[nodiscard]] constexpr std::size_t bytes() const { return elements() * element_bytes(); }
   // With the gaps between them.
   [[nodiscard]] constexpr std::size_t span_bytes() const { return offset(batch - 1, rows, 0) * element_bytes(); }
-  [[nodiscard]] constexpr bool dense() const { return stride == 1 && pitch == width && distance == rows * width; }
+  [[nodiscard]] constexpr bool dense() const {
+    return stride == 1 && pitch == width && plane_gap == 0 && distance == rows * width;
+  }
 };
 
 }  // namespace cufft_bench

@@ -6,28 +6,56 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/axes.hpp"
 #include "core/errors.hpp"
 
 namespace cufft_bench {
+namespace {
+
+std::optional<std::string> broken_rule(const Backend& backend, const Problem& problem) {
+  if (std::ranges::count(backend.families, problem.family()) == 0) {
+    return fmt::format("{} has only {}", backend.name, fmt::join(backend.families, ", "));
+  }
+  const bool has_that_half = problem.precision == Precision::f16 ? backend.has_half_precision : backend.has_bfloat16;
+  if (is_half(problem.precision) && !(has_that_half && is_transform(problem.kind))) {
+    return fmt::format("{} has no {} for {}", backend.name, word(problem.precision), problem.family());
+  }
+  if (!backend.has_any_strides) {
+    if (!problem.transforms_every_axis()) return fmt::format("{} transforms every axis", backend.name);
+    if (problem.layout != Layout{} && !backend.has_layouts) {
+      return fmt::format("{} has only the contiguous layout", backend.name);
+    }
+    if (!problem.layout.is_simple() || problem.input_overlaps()) {
+      return fmt::format("{} has only one stride and distance for both sides", backend.name);
+    }
+  }
+  if (problem.in_place() && problem.layout.output) return "in place, both sides need the same layout";
+  if (problem.half_spectrum() && problem.in_place() && transformed_axes(problem).back().input_stride != 1) {
+    return "a real transform in place needs a stride of 1";
+  }
+  if (problem.kind == Kind::c2r && problem.input_overlaps())
+    return "C2R may overwrite its input, which must not overlap";
+  return std::nullopt;
+}
+
+}  // namespace
 
 std::vector<std::string> library_families() {
   return {"C2C", "C2C_2D", "C2C_3D", "R2C",      "R2C_2D",   "R2C_3D",
           "C2R", "C2R_2D", "C2R_3D", "Convolve", "Filter2D", "Poisson2D"};
 }
 
+std::string joined_routes(std::initializer_list<const Plan*> parts) {
+  std::vector<std::string> routes;
+  for (const Plan* part : parts) routes.push_back(part->route());
+  std::erase(routes, "");
+  return fmt::format("{}", fmt::join(routes, " + "));
+}
+
+bool is_offered(const Backend& backend, const Problem& problem) { return !broken_rule(backend, problem); }
+
 void require_offered(const Backend& backend, const Problem& problem) {
-  if (std::ranges::count(backend.families, problem.family()) == 0) {
-    throw Unsupported(fmt::format("{} has only {}", backend.name, fmt::join(backend.families, ", ")));
-  }
-  if (problem.precision == Precision::f16 && !(backend.has_half_precision && is_transform(problem.kind))) {
-    throw Unsupported(fmt::format("{} has no f16 for {}", backend.name, problem.family()));
-  }
-  if (problem.layout != Layout{} && !backend.has_layouts) {
-    throw Unsupported(fmt::format("{} has only the contiguous layout", backend.name));
-  }
-  if (problem.half_spectrum() && problem.in_place() && problem.input().stride != 1) {
-    throw Unsupported("a real transform in place needs a stride of 1");
-  }
+  if (const auto rule = broken_rule(backend, problem)) throw Unsupported(*rule);
 }
 
 void require_powers_of_two(const Shape& shape, std::string_view context) {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <string>
@@ -42,7 +43,12 @@ class Plan {
   [[nodiscard]] virtual std::size_t workspace_bytes() const { return 0; }
   // The share of planning that went to loading a PTX module.
   [[nodiscard]] virtual std::optional<double> module_seconds() const { return std::nullopt; }
+  // The kernels that the plan chose, where it has a choice. A change of this text explains a change of time.
+  [[nodiscard]] virtual std::string route() const { return {}; }
 };
+
+// Of a plan that runs others in turn: those that have a route, joined by " + ".
+std::string joined_routes(std::initializer_list<const Plan*> parts);
 
 using PlanMaker = std::function<std::unique_ptr<Plan>(const Problem&)>;
 
@@ -63,8 +69,8 @@ struct Backend {
 
   // `plan` is not asked for anything else.
   std::vector<std::string> families{"C2C"};
-  bool has_half_precision = false;
-  bool has_layouts = false;
+  bool has_half_precision = false;  // f16
+  bool has_layouts = false;         // the simple ones
 
   // Replaces the pipeline of transform, multiplication and transform.
   std::function<std::unique_ptr<Plan>(const Problem&, const ConvolutionFilter&)> convolve{};
@@ -72,6 +78,12 @@ struct Backend {
   std::function<void(const Problem&)> check_user_files{};
   // Of an optional library. A result's context has it as NAME_version.
   std::string version{};
+
+  bool has_bfloat16 = false;
+  // Whatever core/axes.hpp can state: any pitch, a layout for each side, input that overlaps, and --axes.
+  bool has_any_strides = false;
+  // Called once before anything is timed, with every problem that `plan` or a workload will be asked for.
+  std::function<void(const std::vector<Problem>&)> prepare{};
 };
 
 // The nine transforms and the workloads that are built from them.
@@ -83,6 +95,8 @@ std::unique_ptr<Plan> plan_in_precision(const Problem& problem) {
   if (problem.precision == Precision::f32) return std::make_unique<TypedPlan<float>>(problem);
   return std::make_unique<TypedPlan<double>>(problem);
 }
+
+bool is_offered(const Backend& backend, const Problem& problem);
 
 // These throw Unsupported with the rule that the problem breaks.
 void require_offered(const Backend& backend, const Problem& problem);

@@ -15,13 +15,6 @@
 namespace cufft_bench {
 namespace {
 
-std::string_view trim(std::string_view text) {
-  constexpr std::string_view blanks = " \t\r\n";
-  const auto first = text.find_first_not_of(blanks);
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(blanks) - first + 1);
-}
-
 [[noreturn]] void refuse_overflow(std::string_view item) {
   throw UsageError(fmt::format("'{}' overflows 64 bits; give a smaller number", item));
 }
@@ -76,12 +69,27 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  const auto first = text.find_first_not_of(blanks);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> pieces;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find(separator, start), text.size());
+    pieces.push_back(trim(text.substr(start, end - start)));
+    start = end + 1;
+  }
+  return pieces;
+}
+
 std::vector<std::string> split_list(std::string_view text) {
   std::vector<std::string> items;
-  while (!text.empty()) {
-    const auto comma = std::min(text.find(','), text.size());
-    if (const auto item = trim(text.substr(0, comma)); !item.empty()) items.push_back(lower_case(item));
-    text.remove_prefix(std::min(comma + 1, text.size()));
+  for (const std::string_view item : split(text, ',')) {
+    if (!item.empty()) items.push_back(lower_case(item));
   }
   if (items.empty()) throw UsageError("the value is empty; give at least one");
   return items;
@@ -130,6 +138,14 @@ std::int64_t parse_bytes(std::string_view text) {
   if (bytes < 1) throw UsageError(fmt::format("'{}' is less than one byte; write it like 1GiB or 256MiB", text));
   if (bytes >= 0x1p63) refuse_overflow(text);
   return static_cast<std::int64_t>(bytes);
+}
+
+std::vector<int> parse_axes(std::string_view text) {
+  constexpr std::array<std::string_view, 3> numbers{"0", "1", "2"};
+  const std::vector<std::size_t> chosen = parse_choices(text, numbers);
+  std::vector<int> axes(chosen.begin(), chosen.end());
+  std::ranges::sort(axes);
+  return axes;
 }
 
 std::optional<int> parse_device(std::string_view text) {

@@ -14,6 +14,10 @@
 namespace cufft_bench {
 
 std::string lower_case(std::string_view text);
+std::string_view trim(std::string_view text);
+
+// Every piece, trimmed, the empty ones too.
+std::vector<std::string_view> split(std::string_view text, char separator);
 
 // The comma-separated items, trimmed and in lower case. There is at least one.
 std::vector<std::string> split_list(std::string_view text);
@@ -26,6 +30,9 @@ std::vector<std::int64_t> parse_counts(std::string_view text);
 
 // "1GiB", "1.5 gib", "500MB", "2^30" or "4096".
 std::int64_t parse_bytes(std::string_view text);
+
+// "0,2": axes counted from the left, in ascending order.
+std::vector<int> parse_axes(std::string_view text);
 
 // A CUDA ordinal, or nothing for "cpu".
 std::optional<int> parse_device(std::string_view text);

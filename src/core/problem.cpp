@@ -3,28 +3,47 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cmath>
+#include <numeric>
+
+#include "core/axes.hpp"
+#include "core/errors.hpp"
 
 namespace cufft_bench {
 namespace {
 
-Array side_of(const Problem& problem, bool real) {
-  const auto arranged = [&](bool of_reals, std::int64_t width) {
-    return problem.layout.arrange({problem.precision, of_reals, problem.batch, problem.shape.rows(), width});
+Array side_of(const Problem& problem, const SideLayout& layout, bool real) {
+  const auto arranged = [&](bool of_reals, const Shape& stored) {
+    return layout.arrange({.precision = problem.precision,
+                           .real = of_reals,
+                           .batch = problem.batch,
+                           .rows = stored.rows(),
+                           .width = stored.width(),
+                           .height = stored.height()});
   };
-  const std::int64_t width = problem.shape.width();
-  if (!problem.half_spectrum()) return arranged(problem.kind == Kind::poisson || problem.kind == Kind::shift, width);
-  if (real && !problem.in_place()) return arranged(true, width);
+  if (!problem.half_spectrum())
+    return arranged(problem.kind == Kind::poisson || problem.kind == Kind::shift, problem.shape);
 
-  Array array = arranged(false, width / 2 + 1);
+  const int halved = !problem.untransformed[2] ? 2 : !problem.untransformed[1] ? 1 : 0;
+  const bool padded = problem.in_place() && !problem.layout.output && halved == 2;
+  if (real && !padded) return arranged(true, problem.shape);
+
+  Shape bins = problem.shape;
+  bins.axes.at(halved) = bins.axes.at(halved) / 2 + 1;
+  Array array = arranged(false, bins);
   if (real) {
     // In place, each real row starts where its spectrum does.
     array.real = true;
-    array.width = width;
+    array.width = problem.shape.width();
     array.pitch *= 2;
     array.distance *= 2;
   }
   return array;
+}
+
+bool frames_overlap(const Array& array) {
+  return array.pitch >= array.width && array.plane_gap >= 0 && signals_overlap(array);
 }
 
 }  // namespace
@@ -33,16 +52,59 @@ std::string to_string(const Shape& shape) {
   return fmt::format("{}", fmt::join(shape.axes.end() - shape.rank, shape.axes.end(), "x"));
 }
 
+Shape shape_of(const std::vector<std::int64_t>& lengths) {
+  Shape shape;
+  shape.rank = static_cast<int>(lengths.size());
+  std::ranges::copy(lengths, shape.axes.end() - shape.rank);
+  return shape;
+}
+
 std::string family_name(Kind kind, int rank) {
   return is_transform(kind) && rank > 1 ? fmt::format("{}_{}D", word(kind), rank) : std::string(word(kind));
 }
 
-Array Problem::input() const { return side_of(*this, kind == Kind::r2c); }
-Array Problem::output() const { return side_of(*this, kind == Kind::c2r); }
+std::vector<int> Problem::axis_numbers() const {
+  std::vector<int> numbers;
+  for (int number = 0; number < shape.rank; ++number) {
+    if (!untransformed.at(3 - shape.rank + number)) numbers.push_back(number);
+  }
+  return numbers;
+}
+
+void Problem::transform_only(const std::vector<int>& numbers) {
+  if (const int last = std::ranges::max(numbers); last >= shape.rank) {
+    throw UsageError(fmt::format("size {} has no axis {}; axes are counted from 0", to_string(shape), last));
+  }
+  untransformed = {};
+  for (int number = 0; number < shape.rank; ++number) {
+    untransformed.at(3 - shape.rank + number) = std::ranges::count(numbers, number) == 0;
+  }
+}
+
+Array Problem::input() const { return side_of(*this, layout, kind == Kind::r2c); }
+
+Array Problem::output() const {
+  if (layout.output) return side_of(*this, *layout.output, kind == Kind::c2r);
+  // A layout in which real frames overlap can only be that of the input.
+  if (kind == Kind::r2c && input_overlaps()) return side_of(*this, {}, false);
+  return side_of(*this, layout, kind == Kind::c2r);
+}
+
+bool Problem::input_overlaps() const { return layout.distance != 0 && !in_place() && frames_overlap(input()); }
 
 bool Problem::may_overwrite_input() const {
-  // Out of place too, cuFFT uses the input of these as scratch.
-  return in_place() || kind == Kind::c2r || (kind == Kind::r2c && input().stride != 1);
+  if (in_place() || kind == Kind::c2r) return true;
+  if (kind != Kind::r2c) return false;
+  // Out of place too, cuFFT uses the input of C2R and of strided R2C as scratch.
+  const Axis last = transformed_axes(*this).back();
+  return last.input_stride != 1 || last.output_stride != 1;
+}
+
+std::size_t Problem::input_bytes() const {
+  const Array array = input();
+  if (!input_overlaps()) return array.bytes();
+  const std::int64_t last = array.offset(batch - 1, array.rows - 1, array.width - 1);
+  return std::min(array.elements(), last / std::gcd(array.stride, array.distance) + 1) * array.element_bytes();
 }
 
 double Problem::flops() const {
@@ -57,10 +119,16 @@ double Problem::flops() const {
   }
 }
 
+std::string problem_name(const Problem& problem) {
+  std::string variant = problem.family();
+  if (!problem.transforms_every_axis()) variant += fmt::format("_axes{}", fmt::join(problem.axis_numbers(), "_"));
+  if (problem.layout != Layout{}) variant += "_" + to_string(problem.layout);
+  return fmt::format("{}/{}/batch:{}/{}/{}/{}", variant, to_string(problem.shape), problem.batch,
+                     word(problem.precision), word(problem.direction), word(problem.placement));
+}
+
 std::string case_name(const Problem& problem, std::string_view backend) {
-  return fmt::format("{}{}/{}/batch:{}/{}/{}/{}/{}", problem.family(),
-                     problem.layout == Layout{} ? "" : "_" + to_string(problem.layout), to_string(problem.shape),
-                     problem.batch, word(problem.precision), word(problem.direction), word(problem.placement), backend);
+  return fmt::format("{}/{}", problem_name(problem), backend);
 }
 
 }  // namespace cufft_bench

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 namespace cufft_bench {
 
@@ -43,5 +44,8 @@ struct Shape {
 
 // "2048" or "64x32".
 std::string to_string(const Shape& shape);
+
+// Of one to three lengths, outermost first.
+Shape shape_of(const std::vector<std::int64_t>& lengths);
 
 }  // namespace cufft_bench

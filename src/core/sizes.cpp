@@ -30,9 +30,7 @@ Shape parse_shape(const std::string& text) {
     start = end + 1;
   }
   if (axes.size() > 3) throw UsageError(fmt::format("'{}' has {} axes; the most is 3", text, axes.size()));
-  return axes.size() == 1   ? Shape(axes[0])
-         : axes.size() == 2 ? Shape(axes[0], axes[1])
-                            : Shape(axes[0], axes[1], axes[2]);
+  return shape_of(axes);
 }
 
 // A range of shapes doubles every axis at each step.
@@ -99,6 +97,7 @@ std::vector<Shape> sizes_of(NamedSweep sweep) {
       return parse_sizes(
           "64x64..4096x4096,224x224,480x640,720x1280,1080x1920,2160x3840,3000x4000,"
           "32x32x32..512x512x512,96x96x96,100x100x100,176x256x256");
+    case NamedSweep::applications: return {};
     case NamedSweep::quick: break;
   }
   return parse_sizes("256,1000,2048,2^16,256x256");

@@ -5,93 +5,123 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "core/canonical.hpp"
 #include "core/errors.hpp"
 #include "core/parse.hpp"
 #include "core/sizes.hpp"
+#include "core/validity.hpp"
 
 namespace cufft_bench {
 namespace {
 
-std::vector<Shape> sizes_for(const Sweep& sweep, FamilyChoice family) {
-  std::vector<Shape> defaults = default_sizes(family.kind, std::max(family.rank, 1));
-  if (sweep.sizes.empty()) return defaults;
-  std::vector<Shape> sizes = sweep.sizes;
-  std::erase_if(sizes, [&](const Shape& shape) { return family.rank != 0 && shape.rank != family.rank; });
-  if (sizes.empty()) {
-    throw UsageError(fmt::format("{} needs a size in {}-D, such as --sizes={}", family_name(family.kind, family.rank),
-                                 family.rank, to_string(defaults.front())));
-  }
-  return sizes;
+template <class Value>
+std::vector<Value> or_else(const std::vector<Value>& values, const Value& fallback) {
+  return values.empty() ? std::vector{fallback} : values;
 }
 
-// In floating point, since it guards the arithmetic in integers.
-void require_within_limit(const Problem& problem) {
-  const auto length = static_cast<double>(problem.length());
-  const auto batch = static_cast<double>(problem.batch);
-  const double pitched = problem.layout.form == Layout::Form::pitched ? 256.0 * problem.shape.rows() : 0;
-  const double strided = length * problem.layout.stride + batch * problem.layout.distance;
-  if (std::max((length + pitched) * batch, strided) * bytes_per_point(problem.precision) > max_input_bytes) {
-    throw UsageError(fmt::format("size {} at batch {} is past the limit of {} for one case; lower the size or batch",
-                                 to_string(problem.shape), problem.batch, format_bytes(max_input_bytes)));
-  }
-}
+class Expansion {
+ public:
+  explicit Expansion(const Sweep& sweep) : sweep_(sweep) {}
 
-void require_apart(const Problem& problem) {
-  if (problem.layout.form != Layout::Form::strided) return;
-  // In place, the layout is that of the complex side.
-  for (const Array& array : {problem.input(), problem.output()}) {
-    if ((array.real && problem.in_place()) || !signals_overlap(array)) continue;
-    throw UsageError(fmt::format("in the layout {}, signals of size {} overlap at batch {}; dist{} would part them",
-                                 to_string(problem.layout), to_string(problem.shape), problem.batch,
-                                 problem.length() * array.stride));
-  }
-}
-
-std::vector<std::int64_t> batches_for(const Sweep& sweep, const Problem& single) {
-  if (!sweep.batches.empty()) return sweep.batches;
-  require_within_limit(single);
-  const auto fitting = sweep.bytes.value_or(sweep.default_bytes) / static_cast<std::int64_t>(single.input_bytes());
-  const std::int64_t largest = std::max<std::int64_t>(fitting, 1);
-  std::vector<std::int64_t> batches;
-  if (!sweep.bytes) {
-    for (const std::int64_t batch : {1, 16, 256, 4096}) {
-      if (batch < largest) batches.push_back(batch);
-    }
-  }
-  batches.push_back(largest);
-  return batches;
-}
-
-// A real transform has one direction, and a workload one placement and layout too.
-std::vector<Problem> variants_of(const Sweep& sweep, Problem problem) {
-  if (!is_transform(problem.kind)) return {problem};
-  const Direction own = problem.kind == Kind::c2r ? Direction::inverse : Direction::forward;
-  std::vector<Problem> problems;
-  for (const Layout& layout : sweep.layouts) {
-    for (const Direction direction : problem.kind == Kind::c2c ? sweep.directions : std::vector{own}) {
-      for (const Placement placement : sweep.placements) {
-        problem.layout = layout;
-        problem.direction = direction;
-        problem.placement = placement;
-        problems.push_back(problem);
+  void add_listed(const Problem& listed) {
+    for (const FamilyChoice& family : or_else(sweep_.families, {listed.kind})) {
+      if (!suits(family, listed)) continue;
+      for (const Precision precision : or_else(sweep_.precisions, listed.precision)) {
+        add_batches(listed, family.kind, precision, listed.batch);
       }
     }
   }
-  return problems;
-}
 
-void add_cases(const Sweep& sweep, const Problem& problem, std::vector<Case>& cases) {
-  require_within_limit(problem);
-  require_apart(problem);
-  for (const BackendChoice& backend : sweep.backends) {
-    if (backend.only_families.empty() || std::ranges::count(backend.only_families, problem.family()) > 0) {
-      cases.push_back({problem, backend.name});
+  void add_family(const FamilyChoice& family) {
+    const std::vector<Shape> sizes = sizes_for(family);
+    for (const Precision precision : or_else(sweep_.precisions, Precision::f32)) {
+      for (const Shape& shape : sizes) add_batches({shape}, family.kind, precision, std::nullopt);
     }
   }
-  if (cases.size() > max_cases) {
-    throw UsageError(fmt::format("the sweep has more than {} cases; shorten --sizes or --batches", max_cases));
+
+  std::vector<Case> cases;
+
+ private:
+  [[nodiscard]] bool chooses_axes(Kind kind) const { return !sweep_.axes.empty() && is_transform(kind); }
+
+  [[nodiscard]] bool suits(const FamilyChoice& family, const Problem& problem) const {
+    const int rank = chooses_axes(family.kind) ? static_cast<int>(sweep_.axes.size()) : problem.signal_shape().rank;
+    return family.rank == 0 || family.rank == rank;
   }
-}
+
+  [[nodiscard]] std::vector<Shape> sizes_for(const FamilyChoice& family) const {
+    const int rank = chooses_axes(family.kind) ? sweep_.axes.back() + 1 : std::max(family.rank, 1);
+    const std::vector<Shape> defaults = default_sizes(family.kind, rank);
+    std::vector<Shape> sizes = sweep_.sizes.empty() ? defaults : sweep_.sizes;
+    std::erase_if(sizes, [&](const Shape& shape) { return !suits(family, {shape}); });
+    if (!sizes.empty()) return sizes;
+    const std::string name = family_name(family.kind, family.rank);
+    if (chooses_axes(family.kind)) throw UsageError(fmt::format("{} needs {} axes in --axes", name, family.rank));
+    throw UsageError(
+        fmt::format("{} needs a size in {}-D, such as --sizes={}", name, family.rank, to_string(defaults.front())));
+  }
+
+  [[nodiscard]] std::vector<std::int64_t> batches_for(Problem single, std::optional<std::int64_t> listed) const {
+    if (!sweep_.batches.empty()) return sweep_.batches;
+    if (listed && !sweep_.bytes) return {*listed};
+    single.batch = 1;
+    single.layout = {};
+    require_valid(single);
+    const auto fitting = sweep_.bytes.value_or(sweep_.default_bytes) / static_cast<std::int64_t>(single.input_bytes());
+    const std::int64_t largest = std::max<std::int64_t>(fitting, 1);
+    std::vector<std::int64_t> batches;
+    if (!sweep_.bytes) {
+      for (const std::int64_t batch : {1, 16, 256, 4096}) {
+        if (batch < largest) batches.push_back(batch);
+      }
+    }
+    batches.push_back(largest);
+    return batches;
+  }
+
+  void add_batches(Problem problem, Kind kind, Precision precision, std::optional<std::int64_t> listed_batch) {
+    problem.kind = kind;
+    problem.precision = precision;
+    if (chooses_axes(kind)) problem.transform_only(sweep_.axes);
+    for (const std::int64_t batch : batches_for(problem, listed_batch)) {
+      problem.batch = batch;
+      add_variants(problem);
+    }
+  }
+
+  // A real transform has one direction, and a workload one placement and layout too.
+  void add_variants(const Problem& base) {
+    if (!is_transform(base.kind)) {
+      return add({.shape = base.shape, .batch = base.batch, .precision = base.precision, .kind = base.kind});
+    }
+    const std::vector<Direction> directions =
+        base.kind == Kind::c2c ? or_else(sweep_.directions, base.direction) : std::vector{own_direction(base.kind)};
+    for (const Layout& layout : or_else(sweep_.layouts, base.layout)) {
+      for (const Direction direction : directions) {
+        for (const Placement placement : or_else(sweep_.placements, base.placement)) {
+          add({base.shape, base.batch, base.precision, direction, placement, base.kind, layout, base.untransformed});
+        }
+      }
+    }
+  }
+
+  void add(const Problem& spelled) {
+    const Problem problem = as_named(spelled);
+    if (!seen_.insert(problem_name(problem)).second) return;
+    for (const BackendChoice& backend : sweep_.backends) {
+      if (backend.only_families.empty() || std::ranges::count(backend.only_families, problem.family()) > 0) {
+        cases.push_back({problem, backend.name});
+      }
+    }
+    if (cases.size() > max_cases) {
+      throw UsageError(
+          fmt::format("the sweep has more than {} cases; shorten --sizes, --batches or --cases", max_cases));
+    }
+  }
+
+  const Sweep& sweep_;
+  std::unordered_set<std::string> seen_;
+};
 
 }  // namespace
 
@@ -111,25 +141,13 @@ std::vector<FamilyChoice> parse_families(std::string_view text) {
 }
 
 std::vector<Case> expand(const Sweep& sweep) {
-  std::vector<Case> cases;
-  // C2C and C2C_2D can both select a size.
-  std::unordered_set<std::string> seen;
-  for (const FamilyChoice& family : sweep.families) {
-    std::vector<Shape> sizes = sizes_for(sweep, family);
-    std::erase_if(sizes, [&](const Shape& shape) {
-      return !seen.insert(fmt::format("{}/{}", word(family.kind), to_string(shape))).second;
-    });
-    for (const Precision precision : sweep.precisions) {
-      for (const Shape& shape : sizes) {
-        Problem problem{.shape = shape, .precision = precision, .kind = family.kind};
-        for (const std::int64_t batch : batches_for(sweep, problem)) {
-          problem.batch = batch;
-          for (const Problem& variant : variants_of(sweep, problem)) add_cases(sweep, variant, cases);
-        }
-      }
-    }
+  Expansion expansion(sweep);
+  for (const Problem& listed : sweep.listed) expansion.add_listed(listed);
+  if (sweep.listed.empty() || !sweep.sizes.empty()) {
+    for (const FamilyChoice& family : or_else(sweep.families, {})) expansion.add_family(family);
   }
-  return cases;
+  if (expansion.cases.empty()) throw UsageError("these flags leave no case; check --families and --backends");
+  return std::move(expansion.cases);
 }
 
 }  // namespace cufft_bench

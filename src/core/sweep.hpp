@@ -12,8 +12,6 @@
 namespace cufft_bench {
 
 inline constexpr std::size_t max_cases = 100'000;
-// Of one case's data. Far above any device, and low enough that no byte count derived from it overflows.
-inline constexpr std::int64_t max_input_bytes = std::int64_t{1} << 56;
 
 struct Case {
   Problem problem;
@@ -38,22 +36,26 @@ struct BackendChoice {
   std::vector<std::string> only_families{};
 };
 
+// An axis that is left empty has its default: C2C, f32, fwd, out, contiguous, over every axis.
 struct Sweep {
-  std::vector<FamilyChoice> families{{}};
-  std::vector<Shape> sizes;  // with none, each family has its default ones
+  // Whole cases, which take the place of the defaults: an axis that is not empty replaces theirs.
+  std::vector<Problem> listed;
+  std::vector<FamilyChoice> families;
+  std::vector<Shape> sizes;  // with none and nothing listed, each family has its default ones
+  std::vector<int> axes;     // those of each size that are transformed
   // With neither `batches` nor `bytes`: 1, 16, 256 and 4096 below `default_bytes`, and the batch that fills it.
   std::vector<std::int64_t> batches;
   std::optional<std::int64_t> bytes;
   std::int64_t default_bytes = std::int64_t{1} << 30;
-  std::vector<Precision> precisions{Precision::f32};
-  std::vector<Direction> directions{Direction::forward};
-  std::vector<Placement> placements{Placement::out_of_place};
-  std::vector<Layout> layouts{{}};
+  std::vector<Precision> precisions;
+  std::vector<Direction> directions;
+  std::vector<Placement> placements;
+  std::vector<Layout> layouts;
   std::vector<BackendChoice> backends;
 };
 
-// The back ends of one problem are neighbours. Throws UsageError past the limits above, for a family that none of
-// the sizes suits, and for a layout whose signals overlap.
+// Each problem comes once, with its back ends as neighbours. Throws UsageError past `max_cases`, for a family that
+// none of the sizes suits, and for a problem that is not valid.
 std::vector<Case> expand(const Sweep& sweep);
 
 }  // namespace cufft_bench

@@ -49,6 +49,23 @@ void select_card(int ordinal) {
   require_code_for_card();
 }
 
+std::vector<cudaDeviceProp> all_cards() {
+  int count = 0;
+  require_usable(cudaGetDeviceCount(&count));
+  std::vector<cudaDeviceProp> cards(count);
+  for (int ordinal = 0; ordinal < count; ++ordinal) require_usable(cudaGetDeviceProperties(&cards[ordinal], ordinal));
+  return cards;
+}
+
+std::string uuid_text(const cudaUUID_t& uuid) {
+  std::string text = "GPU";
+  for (int byte = 0; byte < 16; ++byte) {
+    if (byte == 0 || byte == 4 || byte == 6 || byte == 8 || byte == 10) text += '-';
+    text += fmt::format("{:02x}", static_cast<unsigned char>(uuid.bytes[byte]));
+  }
+  return text;
+}
+
 std::string version_text(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
 
 int attribute(cudaDeviceAttr which) {
@@ -61,6 +78,13 @@ cudaDeviceProp properties() {
   cudaDeviceProp all{};
   CUDA_CHECK(cudaGetDeviceProperties(&all, current_ordinal()));
   return all;
+}
+
+std::size_t free_bytes() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  CUDA_CHECK(cudaMemGetInfo(&free, &total));
+  return free;
 }
 
 }  // namespace cufft_bench::cuda

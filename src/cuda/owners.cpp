@@ -4,6 +4,7 @@
 
 #include "core/errors.hpp"
 #include "core/parse.hpp"
+#include "cuda/card.hpp"
 #include "cuda/check.hpp"
 
 namespace cufft_bench::cuda {
@@ -46,11 +47,8 @@ Memory allocate(std::size_t bytes) {
   try {
     CUDA_CHECK(cudaMalloc(&data, bytes));
   } catch (const OutOfMemory&) {
-    std::size_t free = 0;
-    std::size_t total = 0;
-    CUDA_CHECK(cudaMemGetInfo(&free, &total));
-    throw OutOfMemory(
-        fmt::format("cannot allocate {} on the card, which has {} free", format_bytes(bytes), format_bytes(free)));
+    throw OutOfMemory(fmt::format("cannot allocate {} on the card, which has {} free", format_bytes(bytes),
+                                  format_bytes(free_bytes())));
   }
   return {data, [](void* block) { cudaFree(block); }};
 }

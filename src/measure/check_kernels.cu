@@ -88,11 +88,11 @@ std::vector<Complex<double>> gather_on_card(const void* output, const Problem& p
 std::optional<std::int64_t> find_bad_signal_on_card(const void* output, const Problem& problem, double tolerance,
                                                     cudaStream_t stream) {
   const std::int64_t chunks = ceil_div(problem.length(), CheckWork::chunk_points);
-  const Memory chunk_sums = cuda::allocate(chunks > 1 ? problem.batch * chunks * sizeof(CheckSums) : 0);
+  const Memory chunk_sums = cuda::allocate(chunks > 1 ? problem.signals() * chunks * sizeof(CheckSums) : 0);
   unsigned long long first_bad = 0;
   const Memory result = cuda::allocate(sizeof first_bad);
-  const CheckWork work{problem.shape,
-                       problem.batch,
+  const CheckWork work{problem.signal_shape(),
+                       problem.signals(),
                        chunks,
                        static_cast<int>(std::bit_floor(std::min<std::uint64_t>(problem.length(), 32))),
                        static_cast<CheckSums*>(chunk_sums.get()),
@@ -100,9 +100,9 @@ std::optional<std::int64_t> find_bad_signal_on_card(const void* output, const Pr
 
   CUDA_CHECK(cudaMemsetAsync(result.get(), 0xFF, sizeof first_bad, stream));
   with_check(problem, tolerance, [&]<class Check>(const Check& check) {
-    cuda::launch_threads(problem.batch * chunks * work.team, stream, sum_chunks_kernel<Check>, Output(problem, output),
-                         check, work);
-    if (chunks > 1) cuda::launch_threads(problem.batch * work.team, stream, sum_signals_kernel<Check>, check, work);
+    cuda::launch_threads(problem.signals() * chunks * work.team, stream, sum_chunks_kernel<Check>,
+                         Output(problem, output), check, work);
+    if (chunks > 1) cuda::launch_threads(problem.signals() * work.team, stream, sum_signals_kernel<Check>, check, work);
   });
   CUDA_CHECK(cudaMemcpyAsync(&first_bad, result.get(), sizeof first_bad, cudaMemcpyDeviceToHost, stream));
   CUDA_CHECK(cudaStreamSynchronize(stream));

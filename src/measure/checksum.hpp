@@ -29,7 +29,7 @@ class Checksum {
   // `tolerance` bounds the mismatch, which is on the scale of the signal's relative L2 error.
   Checksum(const Problem& problem, double tolerance)
       : input_(problem),
-        shape_(problem.shape),
+        shape_(problem.signal_shape()),
         filters_(problem.kind == Kind::filter),
         sign_(problem.inverse() ? 1 : -1),
         bound_(tolerance * tolerance * (filters_ ? 2 : static_cast<double>(problem.length()))),

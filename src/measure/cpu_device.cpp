@@ -27,20 +27,22 @@ std::string processor_name() {
 template <class Check>
 std::optional<std::int64_t> first_bad_signal(const Output& output, const Problem& problem, const Check& check) {
   constexpr std::int64_t chunk = 4096;
-  std::vector<CheckSums> totals(problem.length() > chunk ? problem.batch : 0);
+  const Shape shape = problem.signal_shape();
+  const std::int64_t signals = problem.signals();
+  std::vector<CheckSums> totals(shape.points() > chunk ? signals : 0);
   std::vector<std::pair<Position, typename Check::Weights>> points;
-  for (std::int64_t start = 0; start < problem.length(); start += chunk) {
-    const std::int64_t end = std::min(start + chunk, problem.length());
+  for (std::int64_t start = 0; start < shape.points(); start += chunk) {
+    const std::int64_t end = std::min(start + chunk, shape.points());
     points.clear();
     for (std::int64_t point = start; point < end; ++point) {
-      const Position at = problem.shape.position(point);
+      const Position at = shape.position(point);
       points.emplace_back(at, check.weights(at));
     }
-    for (std::int64_t signal = 0; signal < problem.batch; ++signal) {
+    for (std::int64_t signal = 0; signal < signals; ++signal) {
       CheckSums sums{};
       for (const auto& [at, weights] : points) sums = sums + check.term(weights, output, signal, at);
       if (!totals.empty()) sums = totals[signal] = totals[signal] + sums;
-      if (end == problem.length() && !check.passes(sums)) return signal;
+      if (end == shape.points() && !check.passes(sums)) return signal;
     }
   }
   return std::nullopt;

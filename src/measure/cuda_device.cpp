@@ -23,16 +23,6 @@ std::string pci_address(int ordinal) {
   return address.data();
 }
 
-// As nvidia-smi prints it.
-std::string uuid_text(const cudaUUID_t& uuid) {
-  std::string text = "GPU";
-  for (int byte = 0; byte < 16; ++byte) {
-    if (byte == 0 || byte == 4 || byte == 6 || byte == 8 || byte == 10) text += '-';
-    text += fmt::format("{:02x}", static_cast<unsigned char>(uuid.bytes[byte]));
-  }
-  return text;
-}
-
 std::string cuda_version(cudaError_t (*query)(int*)) {
   int version = 0;
   CUDA_CHECK(query(&version));
@@ -61,7 +51,7 @@ class CudaDevice final : public Device {
   [[nodiscard]] Facts facts() const override {
     const cudaDeviceProp card = cuda::properties();
     return {{"device_name", std::string(card.name)},
-            {"gpu_uuid", uuid_text(card.uuid)},
+            {"gpu_uuid", cuda::uuid_text(card.uuid)},
             {"compute_capability", fmt::format("{}.{}", card.major, card.minor)},
             {"memory_bytes", static_cast<std::int64_t>(card.totalGlobalMem)},
             {"l2_bytes", card.l2CacheSize},

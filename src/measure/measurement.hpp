@@ -50,6 +50,7 @@ struct Measurement {
   double plan_seconds = 0;
   double rel_error = 0;
   std::size_t workspace_bytes = 0;
+  std::string route;
   std::optional<double> module_seconds;
   std::optional<double> joules;
   std::optional<FirstUse> first_use;

@@ -104,6 +104,7 @@ Measurement Measurer::finish() {
     result_.copy_seconds = *copy_seconds_;
     result_.plan_seconds = current_->plan_seconds;
     result_.workspace_bytes = current_->plan->workspace_bytes();
+    result_.route = current_->plan->route();
     result_.module_seconds = current_->plan->module_seconds();
     // Two of Shift2D's back ends work on memory of their own, which these transfers would not reach.
     if (method_.whole_cost && current_->device_kind == DeviceKind::cuda && problem_.kind != Kind::shift) {

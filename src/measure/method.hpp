@@ -30,6 +30,13 @@ struct Method {
     if (!times_many_executions()) return 1;
     return std::clamp<std::int64_t>(static_cast<std::int64_t>(sample_bytes / problem.input().span_bytes()), 1, 100);
   }
+
+  // The distinct bytes that one sample reads or writes, which decide whether it runs from L2.
+  [[nodiscard]] std::size_t footprint_bytes(const Problem& problem) const {
+    const std::size_t inputs = problem.may_overwrite_input() ? executions_per_sample(problem) : 1;
+    if (problem.in_place()) return inputs * std::max(problem.input_bytes(), problem.output().bytes());
+    return inputs * problem.input_bytes() + problem.output().bytes();
+  }
 };
 
 }  // namespace cufft_bench

@@ -12,11 +12,12 @@ namespace {
 constexpr std::int64_t longest_whole_signal = 1 << 16;
 
 std::vector<std::int64_t> sampled_signals(const Problem& problem) {
-  if (problem.batch == 1 || problem.length() > longest_whole_signal) return {problem.batch - 1};
+  if (problem.signals() == 1 || problem.length() > longest_whole_signal) return {problem.signals() - 1};
   const std::int64_t count =
-      std::min(problem.batch, std::clamp<std::int64_t>(longest_whole_signal / problem.length(), 2, 64));
+      std::min(problem.signals(), std::clamp<std::int64_t>(longest_whole_signal / problem.length(), 2, 64));
   std::vector<std::int64_t> signals(count);
-  for (std::int64_t number = 0; number < count; ++number) signals[number] = number * (problem.batch - 1) / (count - 1);
+  for (std::int64_t number = 0; number < count; ++number)
+    signals[number] = number * (problem.signals() - 1) / (count - 1);
   return signals;
 }
 
@@ -33,7 +34,7 @@ void add_points(const Problem& problem, std::int64_t signal, const ValueAt& valu
 
 template <class Wide>
 void add_through_fftw(const Problem& problem, std::int64_t signal, Reference& reference) {
-  const Shape& shape = problem.shape;
+  const Shape shape = problem.signal_shape();
   const Input input(problem);
   std::vector<Complex<Wide>> points(shape.points());
   for (std::int64_t point = 0; point < shape.points(); ++point) {
@@ -58,7 +59,7 @@ Reference reference_output(const Problem& problem) {
     if (DirectCheck::serves(problem.kind)) {
       const DirectCheck check(problem, 0);
       const auto value_at = [&](std::int64_t point) {
-        return check.expected<long double>(signal, problem.shape.position(point));
+        return check.expected<long double>(signal, problem.signal_shape().position(point));
       };
       add_points(problem, signal, value_at, reference);
     } else if (problem.kind != Kind::filter && problem.length() > longest_whole_signal) {

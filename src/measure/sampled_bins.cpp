@@ -25,13 +25,13 @@ struct Comb {
   std::int64_t teeth;
   Position first_bin;
 
-  [[nodiscard]] std::int64_t pieces() const { return problem.shape.axes.at(axis) / teeth; }
+  [[nodiscard]] std::int64_t pieces() const { return problem.signal_shape().axes.at(axis) / teeth; }
 
   // The weight of that input point in the first bin.
   [[nodiscard]] Complex<long double> weight(const Position& at) const {
     __int128_t part = 0;
     for (int one = 0; one < 3; ++one) {
-      const std::int64_t length = problem.shape.axes.at(one);
+      const std::int64_t length = problem.signal_shape().axes.at(one);
       part += static_cast<__int128_t>(at.at(one)) * first_bin.at(one) % length * (problem.length() / length);
     }
     return exact_root<long double>(static_cast<std::int64_t>((problem.inverse() ? -part : part) % problem.length()),
@@ -50,7 +50,7 @@ struct Comb {
     std::vector<Complex<Wide>> piece_weights(std::min(pieces(), pieces_per_run));
     for (std::int64_t piece = 0; piece < std::ssize(piece_weights); ++piece)
       piece_weights[piece] = complex_cast<Wide>(weight_along(piece * teeth));
-    Shape runs = problem.shape;
+    Shape runs = problem.signal_shape();
     runs.axes.at(axis) = ceil_div(pieces(), pieces_per_run);
 
     const Input input(problem);
@@ -88,7 +88,7 @@ struct Comb {
     transform_on_host(sums, teeth, problem.inverse());
     Position bin = first_bin;
     for (const auto& value : sums) {
-      reference.add(signal * problem.length() + problem.shape.index(bin), value);
+      reference.add(signal * problem.length() + problem.signal_shape().index(bin), value);
       bin.at(axis) += pieces();
     }
   }
@@ -97,7 +97,7 @@ struct Comb {
 }  // namespace
 
 void add_sampled_bins(const Problem& problem, std::int64_t signal, Reference& reference) {
-  const Position& axes = problem.shape.axes;
+  const Position axes = problem.signal_shape().axes;
   Comb comb{problem, signal, static_cast<int>(std::ranges::max_element(axes) - axes.begin()), 1024, {}};
   while (axes.at(comb.axis) % comb.teeth != 0) --comb.teeth;
   // A comb's bins share twiddles, and with them some of their error, so several are drawn. A prime has one tooth.

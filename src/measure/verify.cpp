@@ -24,10 +24,13 @@ double relative_error(const std::vector<Complex<double>>& actual, const std::vec
 
 double error_tolerance(const Problem& problem) {
   if (problem.kind == Kind::shift) return 0;
+  const double stages = std::log2(static_cast<double>(problem.length()));
+  // The bound on the worst case would pass almost anything with 8 bits. Rounding errors add up like noise.
+  if (problem.precision == Precision::bf16) return 0x1p-7 * (2 + std::sqrt(stages));
   const double epsilon = problem.precision == Precision::f16   ? 0x1p-10
                          : problem.precision == Precision::f32 ? 0x1p-23
                                                                : 0x1p-52;
-  return epsilon * (4 + 2 * std::log2(static_cast<double>(problem.length())));
+  return epsilon * (4 + 2 * stages);
 }
 
 double verify(Device& device, const Problem& problem, const Reference& reference, const void* output) {

@@ -106,6 +106,7 @@ class PoissonPlan final : public Plan {
   [[nodiscard]] std::size_t workspace_bytes() const override {
     return extension_bytes_ + forward_->workspace_bytes() + inverse_->workspace_bytes();
   }
+  [[nodiscard]] std::string route() const override { return joined_routes({forward_.get(), inverse_.get()}); }
 
  private:
   DeviceKind device_;

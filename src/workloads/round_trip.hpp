@@ -27,6 +27,8 @@ class RoundTrip : public Plan {
     return std::nullopt;
   }
 
+  [[nodiscard]] std::string route() const override { return joined_routes({forward_.get(), inverse_.get()}); }
+
  private:
   virtual void change_spectrum(void* spectrum, StreamHandle stream) = 0;
 

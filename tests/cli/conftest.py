@@ -1,3 +1,6 @@
+import json
+import os
+
 import pytest
 from bench_process import Bench
 
@@ -15,12 +18,14 @@ def faulty(tmp_path):
 
 @pytest.fixture(scope="session")
 def gpu_complaint(tmp_path_factory):
-    done = Bench("cufft_bench", "0", tmp_path_factory.mktemp("probe")).run("--sizes=2", "--batches=1")
-    return done.stderr.strip() if "no usable CUDA device" in done.stderr else None
+    done = Bench("cufft_bench", "0", tmp_path_factory.mktemp("probe")).run("--list_devices")
+    return None if json.loads(done.stdout) else done.stderr.strip()
 
 
 @pytest.fixture
 def gpu(tmp_path, gpu_complaint):
+    if gpu_complaint and os.environ.get("CUFFT_BENCH_REQUIRE_GPU") == "1":
+        pytest.fail(f"CUFFT_BENCH_REQUIRE_GPU is set, and {gpu_complaint}")
     if gpu_complaint:
         pytest.skip(gpu_complaint)
     return Bench("faulty_bench", "0", tmp_path)

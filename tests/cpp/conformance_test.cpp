@@ -3,6 +3,8 @@
 
 #include <random>
 
+#include "core/case_list.hpp"
+#include "cuda/card.hpp"
 #include "device_fixture.hpp"
 
 namespace cufft_bench {
@@ -17,6 +19,19 @@ std::vector<Backend> fft_backends() {
 class Conformance : public DeviceFixture, public testing::WithParamInterface<Backend> {
  protected:
   void SetUp() override { open(GetParam().device); }
+
+  // What the back end claims must be right, and the rest skipped.
+  void expect_as_claimed(const std::vector<std::string>& names) {
+    for (const std::string& name : names) {
+      const Problem problem = parse_problem(name);
+      const Measurement result = measure(GetParam(), problem);
+      if (is_offered(GetParam(), problem)) {
+        EXPECT_TRUE(is_ok(result)) << name;
+      } else {
+        EXPECT_EQ(word(result.status), "unsupported") << name;
+      }
+    }
+  }
 
   static bool offers(const std::string& family) { return std::ranges::count(GetParam().families, family) > 0; }
 };
@@ -67,6 +82,33 @@ TEST_P(Conformance, EveryOtherFamilyThatItOffers) {
         EXPECT_TRUE(is_ok(measure(GetParam(), problem))) << case_name(problem, GetParam().name);
       }
     }
+  }
+}
+
+TEST_P(Conformance, TheLayoutsThatItClaims) {
+  expect_as_claimed(
+      {"C2C_interleaved/256/batch:5/f32/fwd/in", "C2C_2D_pitched/16x32/batch:3/f32/inv/out",
+       "R2C_2D_pitched/8x16/batch:3/f64/fwd/in", "C2R_stride3_dist400/128/batch:3/f32/inv/out",
+       "R2C_stride1_dist160/512/batch:7/f32/fwd/out", "C2C_stride1_dist24_to_contiguous/64/batch:9/f64/fwd/out",
+       "R2C_2D_interleaved_to_contiguous/16x32/batch:3/f32/fwd/out",
+       "C2R_2D_contiguous_to_pitch37/16x32/batch:3/f32/inv/out", "C2C_3D_pitch19_height11/4x8x16/batch:2/f32/fwd/in"});
+}
+
+TEST_P(Conformance, TheAxesThatItClaims) {
+  expect_as_claimed({"C2C_axes0/64x5/batch:3/f32/fwd/in", "C2C_2D_axes0_1/16x32x3/batch:4/f32/inv/out",
+                     "R2C_2D_axes0_1/16x32x3/batch:4/f32/fwd/out", "C2R_axes0/64x3/batch:5/f64/inv/out",
+                     "R2C_2D_axes0_2/8x3x16/batch:2/f32/fwd/in"});
+}
+
+TEST_P(Conformance, TheHalfPrecisionsThatItClaims) {
+  for (const char* precision : {"f16", "bf16"}) {
+    const bool old_card = GetParam().device == DeviceKind::cuda && cuda::properties().major < 8;
+    if (old_card && precision == std::string_view("bf16")) continue;
+    const auto named = [&](const char* start, const char* end) {
+      return fmt::format("{}/{}/{}", start, precision, end);
+    };
+    expect_as_claimed({named("C2C/1024/batch:3", "inv/in"), named("C2C/1048576/batch:2", "fwd/out"),
+                       named("R2C/32768/batch:3", "fwd/in"), named("C2R_2D/32x64/batch:3", "inv/out")});
   }
 }
 

@@ -1,9 +1,11 @@
-// Tests that run on a device, and report themselves as skipped where it is absent.
+// Tests that run on a device, and report themselves as skipped where it is absent,
+// or as failed with CUFFT_BENCH_REQUIRE_GPU=1.
 #pragma once
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "backends/backends.hpp"
 #include "core/errors.hpp"
@@ -19,6 +21,10 @@ class DeviceFixture : public testing::Test {
     try {
       device = kind == DeviceKind::cpu ? make_cpu_device() : make_cuda_device(0);
     } catch (const UsageError& error) {
+      const char* required = std::getenv("CUFFT_BENCH_REQUIRE_GPU");
+      if (required != nullptr && std::string_view(required) == "1") {
+        FAIL() << "CUFFT_BENCH_REQUIRE_GPU is set, and " << error.what();
+      }
       GTEST_SKIP() << error.what();
     }
   }
@@ -48,6 +54,11 @@ class DeviceFixture : public testing::Test {
 class OnEachDevice : public DeviceFixture, public testing::WithParamInterface<DeviceKind> {
  protected:
   void SetUp() override { open(GetParam()); }
+};
+
+class OnGpu : public DeviceFixture {
+ protected:
+  void SetUp() override { open(DeviceKind::cuda); }
 };
 
 inline Backend find_backend(const std::vector<Backend>& backends, DeviceKind kind, std::string_view name) {

@@ -1,9 +1,12 @@
 // Random shapes, batches and layouts of every kind of transform on the device's library, and the other families.
 #include <random>
 
+#include "core/axes.hpp"
+#include "core/case_list.hpp"
 #include "device_fixture.hpp"
 #include "direct_dft.hpp"
 #include "measure/verify.hpp"
+#include "random_problem.hpp"
 #include "workloads/cases.hpp"
 
 namespace cufft_bench {
@@ -85,6 +88,56 @@ TEST_P(Families, RandomProblemsAgreeWithTheDirectDftAndPassTheirChecks) {
   }
 }
 
+// The same as point_of(), for the axes that the other tests of core/axes.hpp pin down.
+Exact point_along_axes(const Problem& problem, const std::vector<double>& buffer, std::int64_t Axis::* stride,
+                       std::int64_t signal, Position at) {
+  const bool real = (stride == &Axis::input_stride ? problem.input() : problem.output()).real;
+  const Shape shape = problem.signal_shape();
+  const bool mirrored = problem.half_spectrum() && !real && at[2] > shape.width() / 2;
+  if (mirrored) at = shape.mirrored(at);
+  std::int64_t offset = 0;
+  int place = 3 - shape.rank;
+  for (const Axis& axis : transformed_axes(problem)) offset += at.at(place++) * axis.*stride;
+  for (const Axis& axis : batch_axes(problem)) {
+    offset += signal % axis.length * axis.*stride;
+    signal /= axis.length;
+  }
+  if (real) return buffer.at(offset);
+  return {buffer.at(2 * offset), (mirrored ? -1 : 1) * buffer.at(2 * offset + 1)};
+}
+
+TEST_P(Families, AnyStridesAgreeWithTheDirectDftAndPassTheirChecks) {
+  std::mt19937 generator(12);
+  int checked = 0;
+  for (int trial = 0; trial < (GetParam() == DeviceKind::cpu ? 200 : 100); ++trial) {
+    const Problem problem = random_problem(generator, [&] { return 2 + generator() % 3; });
+    const bool strided_frames = problem.input_overlaps() && problem.may_overwrite_input();
+    if (!is_offered(library(), problem) || (GetParam() == DeviceKind::cuda && strided_frames)) continue;
+    SCOPED_TRACE(problem_name(problem));
+    Buffers buffers(*device, problem, 1);
+    buffers.restore();
+    const auto input = download<double>(buffers.input(0), problem.input().span_bytes() / sizeof(double));
+    const auto plan = plan_case(library(), problem);
+    plan->execute(buffers.input(0), buffers.output(0), device->stream());
+    const auto output = download<double>(buffers.output(0), problem.output().span_bytes() / sizeof(double));
+
+    const Shape shape = problem.signal_shape();
+    long double errors = 0;
+    for (std::int64_t point = 0; point < problem.points(); ++point) {
+      const std::int64_t signal = point / shape.points();
+      const Position bin = shape.position(point % shape.points());
+      const Exact expected = direct_dft_at(shape, bin, problem.inverse(), [&](const Position& at) {
+        return point_along_axes(problem, input, &Axis::input_stride, signal, at);
+      });
+      errors += std::abs(point_along_axes(problem, output, &Axis::output_stride, signal, bin) - expected);
+    }
+    EXPECT_LT(errors / problem.points(), 1e-14);
+    EXPECT_NO_THROW(verify(*device, problem, reference_output(problem), buffers.output(0)));
+    ++checked;
+  }
+  EXPECT_GT(checked, 50);
+}
+
 TEST_P(Families, AnInputThatIsOverwrittenIsRestoredInEveryTimingMode) {
   for (const Timing timing : {Timing::device, Timing::graph, Timing::stream}) {
     const Problem problem{{24, 36}, 2, Precision::f32, Direction::inverse, Placement::out_of_place, Kind::c2r};
@@ -129,11 +182,9 @@ TEST(Shift, MovesEachValueDownAndToTheRight) {
   EXPECT_EQ(output, (std::array<float, 6>{6, 4, 5, 3, 1, 2}));
 }
 
-using HalfPrecision = DeviceFixture;
+using HalfPrecision = OnGpu;
 
 TEST_F(HalfPrecision, VerifiesAtPowersOfTwoAndNamesTheRuleElsewhere) {
-  open(DeviceKind::cuda);
-  if (IsSkipped()) return;
   const Backend cufft = cufft_backends().front();
   for (const Kind kind : {Kind::c2c, Kind::r2c, Kind::c2r}) {
     for (const Shape shape : {Shape(1024), Shape(1 << 20), Shape(32, 64), Shape(8, 16, 32)}) {
@@ -149,6 +200,13 @@ TEST_F(HalfPrecision, VerifiesAtPowersOfTwoAndNamesTheRuleElsewhere) {
     }
   }
   EXPECT_EQ(measure(cufft, {1000, 1, Precision::f16}).reason, "in f16, the length must be a power of two, from 2 up");
+}
+
+TEST_F(HalfPrecision, LongRealTransformsInPlaceAreRight) {
+  for (const char* name : {"R2C/16384/batch:3/f16/fwd/in", "C2R/16384/batch:3/f16/inv/in",
+                           "R2C/1048576/batch:2/f16/fwd/in", "C2R/1048576/batch:2/f16/inv/in"}) {
+    EXPECT_TRUE(is_ok(measure(cufft_backends().front(), parse_problem(name)))) << name;
+  }
 }
 
 }  // namespace

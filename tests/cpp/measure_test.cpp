@@ -104,11 +104,9 @@ TEST_P(Measuring, PlansOnceForAllRepetitionsOfACase) {
   EXPECT_EQ(plans, 2);
 }
 
-using Gate = DeviceFixture;
+using Gate = OnGpu;
 
 TEST_F(Gate, GivesUpAndSaysSoWhenAPlanSynchronises) {
-  open(DeviceKind::cuda);
-  if (IsSkipped()) return;
   const Measurement result = measure(find_backend(faulty_backends(), DeviceKind::cuda, "synchronises"), {64, 1});
   EXPECT_TRUE(is_ok(result));
   EXPECT_EQ(result.ungated_samples, 1);

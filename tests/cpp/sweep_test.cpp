@@ -48,7 +48,7 @@ TEST(Problem, RealDataHasHalfASpectrumAndIsPaddedInPlace) {
 
 TEST(Layout, SignalsOverlapExactlyWhenTwoShareAnElement) {
   for (int trial = 0; trial < 4 * 5 * 6 * 24; ++trial) {
-    const Layout layout{Layout::Form::strided, 1 + trial % 6, 1 + trial / 6 % 24};
+    const Layout layout{{Layout::Form::strided, 1 + trial % 6, 1 + trial / 6 % 24}};
     const Array array = layout.arrange({.batch = 1 + trial / 144 % 4, .width = 1 + trial / 576});
     std::set<std::int64_t> offsets;
     for (int element = 0; element < array.elements(); ++element)

@@ -1,9 +1,11 @@
 // The checks must pass what is right and, above all, fail what is wrong.
 #include "measure/verify.hpp"
 
+#include "core/case_list.hpp"
 #include "device_fixture.hpp"
 #include "direct_dft.hpp"
 #include "faulty_backends.hpp"
+#include "measure/host_fft.hpp"
 #include "measure/input.hpp"
 
 namespace cufft_bench {
@@ -89,6 +91,30 @@ TEST(Checksum, PassesTheDirectDftOfEveryShortLength) {
   }
 }
 
+// The true spectrum, rounded once, as a back end that computes in f32 gives it.
+TEST(Verification, InHalfPrecisionAtAnyLengthPassesRoundingAndNoMore) {
+  const auto device = make_cpu_device();
+  for (const Precision precision : {Precision::f16, Precision::bf16}) {
+    for (const Shape shape : {Shape(3), Shape(1000), Shape(7, 13), Shape(70'001)}) {
+      const Problem problem{shape, 2, precision};
+      Buffers buffers(*device, problem, 1);
+      const auto check_with_gain = [&](double gain) {
+        for (std::int64_t first = 0; first < problem.points(); first += shape.points()) {
+          std::vector<Complex<double>> signal(shape.points());
+          for (std::int64_t point = 0; point < shape.points(); ++point)
+            signal[point] = gain * load_element(problem.input(), buffers.input(0), first + point);
+          transform_on_host(signal, shape, false);
+          for (std::int64_t point = 0; point < shape.points(); ++point)
+            store_element(problem.output(), buffers.output(0), first + point, signal[point]);
+        }
+        return verify(*device, problem, reference_output(problem), buffers.output(0));
+      };
+      EXPECT_LT(check_with_gain(1), precision == Precision::f16 ? 0x1p-11 : 0x1p-8) << problem_name(problem);
+      EXPECT_THROW(check_with_gain(1.06), WrongOutput) << problem_name(problem);
+    }
+  }
+}
+
 class WrongBackends : public OnEachDevice {
  protected:
   Measurement run(std::string_view name, const Problem& problem, const Method& method = {}) {
@@ -120,11 +146,21 @@ TEST_P(WrongBackends, AreCaughtInEveryFamily) {
     for (const Problem& problem :
          {problem_of(Kind::c2c, {6, 10}), problem_of(Kind::r2c, 30),
           problem_of(Kind::r2c, {3, 4, 5}, Placement::in_place), problem_of(Kind::c2r, {5, 8}),
-          problem_of(Kind::c2r, 31, Placement::out_of_place, {Layout::Form::interleaved}),
+          problem_of(Kind::c2r, 31, Placement::out_of_place, parse_layout("interleaved")),
           problem_of(Kind::convolve, 48), problem_of(Kind::filter, {12, 20}), problem_of(Kind::poisson, {9, 12})}) {
       // A workload's second transform would swap them back.
       if (name == std::string_view("swaps_two_signals") && !is_transform(problem.kind)) continue;
       EXPECT_EQ(word(run(name, problem).status), "wrong") << case_name(problem, name);
+    }
+  }
+}
+
+TEST_P(WrongBackends, AreCaughtWithAnyStrides) {
+  for (const char* name : {"skips_last_signal", "swaps_two_signals", "swaps_two_points", "one_nan"}) {
+    for (const char* problem :
+         {"R2C_stride1_dist16/40/batch:1000/f32/fwd/out", "C2C_2D_axes0_1/6x10x3/batch:300/f32/fwd/in",
+          "C2R_2D_contiguous_to_pitch14/5x8/batch:1000/f32/inv/out"}) {
+      EXPECT_EQ(word(run(name, parse_problem(problem)).status), "wrong") << problem << ' ' << name;
     }
   }
 }
