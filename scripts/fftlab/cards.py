@@ -1,19 +1,21 @@
 """A card: what one file, or one folder of files, measured on one device in one way."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
 
 from fftlab.bounds import FLOORS, floors, with_bounds
 from fftlab.case_name import PARTS
-from fftlab.cases import METRICS, outcomes
+from fftlab.cases import METRICS, disturbances, outcomes
 from fftlab.errors import InputError
 from fftlab.families import WORKLOAD, gflop_per_joule, over_reference
 from fftlab.identity import device_of, labels_of, method_of
 from fftlab.result import Result, load_runs
-from fftlab.series import filled_series
+from fftlab.series import LISTED, filled_series, is_list_of_shapes
 
 MAX_CARDS = 32
 MAX_CASES = 200_000
@@ -23,13 +25,13 @@ _DERIVED = ["over_reference", "gflop_per_joule", "intensity"]
 
 @dataclass(frozen=True)
 class Card:
-    """`cases` are indexed by name. Beside a result's columns they have the bounds, `fills`, and those in _DERIVED."""
+    """`cases` are indexed by name. Beside a result's columns they have the bounds, `fills`, `marks` and _DERIVED."""
 
     label: str
     runs: list[Result]
     cases: pd.DataFrame
 
-    @property
+    @cached_property
     def timed(self) -> pd.DataFrame:
         return self.cases[self.cases["status"] == "ok"]
 
@@ -56,6 +58,15 @@ def load_cards(paths: list[Path]) -> list[Card]:
     return cards_of(groups)
 
 
+def narrowed(cards: list[Card], pattern: re.Pattern[str]) -> list[Card]:
+    """To the cases whose names match."""
+    chosen = [replace(card, cases=card.cases.loc[list(filter(pattern.search, card.cases.index))]) for card in cards]
+    for card in chosen:
+        if card.cases.empty:
+            raise InputError(f"--cases matches no case of {card.label}")
+    return chosen
+
+
 def cards_of(groups: list[list[Result]]) -> list[Card]:
     named = [runs[0] if len(runs) == 1 else replace(runs[0], path=runs[0].path.parent) for runs in groups]
     return [Card(label, runs, _join(runs)) for label, runs in zip(labels_of(named), groups, strict=True)]
@@ -64,16 +75,22 @@ def cards_of(groups: list[list[Result]]) -> list[Card]:
 def _join(runs: list[Result]) -> pd.DataFrame:
     """Whatever is a ratio of two measurements is taken within one run, before the median over runs."""
     rows = pd.concat(map(_derive, runs), ignore_index=True)
+    rows["marks"] = disturbances(rows)
+    # A case that a sweep ran too stays on that sweep's curve.
+    is_swept = (rows["fills"] != LISTED).groupby(rows["name"]).transform("any")
+    rows["fills"] = rows["fills"].mask(is_swept & (rows["fills"] == LISTED))
     by_name, verdict = rows.groupby("name", sort=False), outcomes(rows)
     numbers = by_name[[*METRICS, *FLOORS, *_DERIVED]].median()[verdict["status"] == "ok"]
-    return with_bounds(by_name[[*PARTS, "fills"]].first().join([verdict, numbers]))
+    return with_bounds(by_name[[*PARTS, "fills", "marks", "route"]].first().join([verdict, numbers]))
 
 
 def _derive(run: Result) -> pd.DataFrame:
     cases = run.cases
     gflops = cases["gflops"].where(cases["gflops"] > 0)
     fills = pd.Series(None, cases.index, dtype=object)
-    for _, workload in cases.groupby(WORKLOAD):
+    if is_list_of_shapes(cases):
+        fills[:] = LISTED
+    for _, workload in cases[fills.isna()].groupby(WORKLOAD):
         if series := filled_series(workload):
             fills[series.cases.index] = series.title
     return cases.join(floors(run)).assign(

@@ -20,6 +20,13 @@ SKIPS = ["unsupported", "out_of_memory", "skipped"]
 # The status that fftlab itself gives a case that it was to measure and could not.
 LOST = "lost"
 
+# What casts doubt on a time, and what that means.
+DISTURBANCES = {
+    "throttled": "the card held its clock down",
+    "ungated": "the time includes the host's delay in launching",
+    "shared": "another process used the card",
+}
+
 MIN_OBSERVATIONS = 3
 _MIN_FOR_QUARTILES = 5
 # For normal noise, a median's standard error is this times the interquartile range over the root of the count.
@@ -69,6 +76,15 @@ def outcomes(rows: pd.DataFrame) -> pd.DataFrame:
     precedence = rows["status"].map({"ok": 1, LOST: 2} | dict.fromkeys(SKIPS, 3)).fillna(0)
     deciding = rows.loc[precedence.groupby(rows["name"], sort=False).idxmin()]
     return deciding.set_index("name")[["status", "reason"]].astype(str)
+
+
+def disturbances(rows: pd.DataFrame) -> "pd.Series[str]":
+    """For each row, those of DISTURBANCES that its case met in any of the rows, as text."""
+    met = [rows["throttling"] != "", rows["ungated_samples"] > 0, rows["other_processes"] > 0]
+    words = pd.Series("", rows.index)
+    for word, flags in zip(DISTURBANCES, met, strict=True):
+        words += flags.groupby(rows["name"]).transform("any").map({True: f", {word}", False: ""})
+    return words.str.removeprefix(", ")
 
 
 def _precision(table: pd.DataFrame, column: str) -> pd.DataFrame:

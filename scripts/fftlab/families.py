@@ -8,10 +8,14 @@ import pandas as pd
 WORKLOAD = ["family", "precision", "direction", "placement"]
 PROBLEM = [*WORKLOAD, "size", "batch"]
 TRANSFORMS = ["C2C", "R2C", "C2R"]
+KINDS = [*TRANSFORMS, "Convolve", "Filter2D", "Poisson2D", "Shift2D"]
 WORDS = {"fwd": "forward", "inv": "inverse", "out": "out of place", "in": "in place"}
 
 # The back ends that others are measured against. No device has two of them for one family.
 REFERENCES = {"cufft": "cuFFT", "fftw": "FFTW", "linear": "linear"}
+
+# Those that are there to teach or to check, and are far slower than the rest.
+TEXTBOOK = ["radix2", "driver", "serial"]
 
 _REAL_INPUT = ["R2C", "Poisson2D", "Shift2D"]
 

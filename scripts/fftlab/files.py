@@ -42,9 +42,13 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_json(path: Path) -> object:
+    return parse_json(read_bytes(path))
+
+
+def parse_json(text: str | bytes) -> object:
     try:
         # As floats, integers of any length cannot overflow later.
-        return json.loads(read_bytes(path), parse_int=float)
+        return json.loads(text, parse_int=float)
     except json.JSONDecodeError as error:
         if not error.doc.lstrip().startswith("{") or error.msg == "Extra data":
             raise ForeignFileError("not one JSON object") from error

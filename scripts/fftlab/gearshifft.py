@@ -1,17 +1,15 @@
 """Reads gearshifft's CSV, and gives its forward transforms our names."""
 
-import csv
 import math
 import re
-from itertools import islice, pairwise
+from itertools import pairwise
 
 from fftlab.cases import Reading
-from fftlab.errors import ForeignFileError, InputError
+from fftlab.csv_table import read_csv_table
+from fftlab.errors import InputError
 from fftlab.files import naming
 from fftlab.google_benchmark import Context
 from fftlab.text import printable
-
-MAX_LINES_ABOVE_HEADER = 100
 
 _TIME = "time_fft [ms]"
 _COLUMNS = ["library", "inplace", "complex", "precision", "nx", "ny", "nz", "success", _TIME]
@@ -40,47 +38,19 @@ _UNSUPPORTED = re.compile("unsupported|not.?(supported|implemented)|device_no_do
 
 
 def read_table(text: str) -> tuple[Context, list[Reading]]:
-    lines = text.splitlines(keepends=True)
-    start, separator, header = _find_header(lines)
-    reader = csv.reader(lines[start + 1 :], delimiter=separator, skipinitialspace=True)
-    try:
-        rows = [(start + 1 + reader.line_num, cells) for cells in reader if "".join(cells).strip()]
-    except csv.Error as error:
-        raise InputError(f"line {start + 1 + reader.line_num}: {error}") from error
-
+    table = read_csv_table(text, _COLUMNS, "a gearshifft result")
     # "1,234" is a fraction only in a file that writes no time with a point.
-    column = header.index(_TIME)
-    decimal = "." if any("." in "".join(cells[column : column + 1]) for _, cells in rows) else ","
+    decimal = "." if any("." in row[_TIME] for row in table.rows.values()) else ","
     readings = []
-    for number, cells in rows:
+    for number, row in table.rows.items():
         with naming(f"line {number}"):
-            if len(cells) < len(header) or "".join(cells[len(header) :]).strip():
-                raise InputError(f"truncated or damaged: it has {len(cells)} cells, and the header has {len(header)}")
-            row = {key: cell.strip() for key, cell in zip(header, cells, strict=False)}
             if row["success"].lower() not in ("warmup", "success"):
                 readings.append(_untimed(row))
             elif row["success"].lower() == "success":
                 readings.append(_timed(row, decimal))
     # After an error, gearshifft marks the case's other runs as skipped: the error is the reason.
     readings.sort(key=lambda reading: reading["status"] == "skipped")
-    return _context(lines[:start]) | {"harness": "gearshifft"}, readings
-
-
-def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
-    for index, line in enumerate(islice(lines, MAX_LINES_ABOVE_HEADER + 1)):
-        for separator in ",;\t|":
-            header = [cell.strip().strip('"').lower() for cell in line.split(separator)]
-            if len(set(_COLUMNS) & set(header)) < len(_COLUMNS) // 2:
-                continue
-            for column in _COLUMNS:
-                if header.count(column) != 1:
-                    raise InputError(f'line {index + 1}: gearshifft\'s header needs exactly one column "{column}"')
-            while not header[-1]:
-                header.pop()
-            return index, separator, header
-    raise ForeignFileError(
-        f"not a gearshifft result: no header with {', '.join(_COLUMNS)} in the first {MAX_LINES_ABOVE_HEADER} lines"
-    )
+    return _context(table.lines_above) | {"harness": "gearshifft"}, readings
 
 
 def _context(lines: list[str]) -> Context:

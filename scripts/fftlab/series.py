@@ -5,9 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from fftlab.families import PROBLEM, WORKLOAD, kind_of
 from fftlab.text import bytes_label, count_label, size_label
 
 MAX_BATCH_PANELS = 4
+# The title of shapes that each have a batch of their own, and so make no curve.
+LISTED = "listed shapes"
+
+_FEWEST_LISTED = 12
+# A sweep runs every size in every variant, or in half of them where two families take different ranks.
+_FULLEST_LIST = 0.4
 
 
 @dataclass(frozen=True)
@@ -21,11 +28,23 @@ class Series:
 
 def all_series(cases: pd.DataFrame) -> list[Series]:
     """Series along the size that hold every case between them, by rising batch."""
-    filled = filled_series(cases)
-    if filled is None:
-        return _batch_series(cases)
-    other_batches = cases["batch"].drop(filled.cases.index)
-    return [*_batch_series(cases[cases["batch"].isin(other_batches)]), filled]
+    series = _batch_series(cases)
+    if filled := filled_series(cases):
+        other_batches = cases["batch"].drop(filled.cases.index)
+        series = [*_batch_series(cases[cases["batch"].isin(other_batches)]), filled]
+    if len(series) > 2 and (cases.groupby("size")["batch"].nunique() == 1).all():
+        return [Series(LISTED, "place", cases)]
+    return series
+
+
+def is_list_of_shapes(cases: pd.DataFrame) -> bool:
+    """Whether a whole run is of unrelated problems, as --cases gives them, and not of a sweep."""
+    problems = cases[PROBLEM].dropna().drop_duplicates()
+    if len(problems) < _FEWEST_LISTED or problems.duplicated([*WORKLOAD, "size"]).mean() > 0.1:
+        return False
+    variants = problems[WORKLOAD].assign(family=problems["family"].map(kind_of)).drop_duplicates()
+    is_sparse = len(problems) <= _FULLEST_LIST * len(variants) * problems["size"].nunique()
+    return is_sparse or all(all_series(own)[0].title == LISTED for _, own in cases.groupby(WORKLOAD))
 
 
 def main_series(cases: pd.DataFrame) -> list[Series]:

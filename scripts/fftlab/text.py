@@ -60,6 +60,11 @@ def listed(words: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def some_of(names: list[str], limit: int) -> str:
+    more = len(names) - limit
+    return listed([*(printable(name, 200) for name in names[:limit]), *[f"{more:,} more"] * (more > 0)])
+
+
 def factor(ratio: float) -> str:
     return f"{ratio:,.0f}" if ratio >= 100 else f"{ratio:.2f}" if ratio >= 0.1 else f"{ratio:.2g}"
 

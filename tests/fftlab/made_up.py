@@ -109,3 +109,14 @@ def write_card(path, name, bandwidth=3e12, exponents=range(6, 24, 3), backends=(
             row |= {"pinned_total_ms": row["real_time"] / 20, "pageable_total_ms": row["real_time"] / 5}
             rows.append(row | {"samples": [round(row["real_time"] * noise.gauss(1, 0.01), 3) for _ in range(32)]})
     return write_result(path, rows, device_name=name, **CEILINGS | {"copy_bytes_per_second": bandwidth} | context)
+
+
+def listed_shapes(count=30):
+    """Unrelated problems, as --cases gives them, on which tuned is twice as fast."""
+    families = itertools.cycle(["C2C", "R2C_axes0", "C2R_pitch900_to_contiguous"])
+    precisions = itertools.cycle(["f32", "f64", "bf16", "f16"])
+    problems = [
+        {"size": 100 + 7 * n, "batch": 1 + n * n, "family": next(families), "precision": next(precisions)}
+        for n in range(count)
+    ]
+    return [timed(time, backend=name, **one) for one in problems for time, name in ((8, "cufft"), (4, "tuned"))]

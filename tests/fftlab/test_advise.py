@@ -18,7 +18,8 @@ def sweep(slowdowns, **case):
 @pytest.fixture
 def advise(tmp_path, fftlab):
     def run(rows, *flags, **context):
-        status, printed, complaint = fftlab("advise", write_result(tmp_path / "r.json", rows, **context), *flags)
+        result = write_result(tmp_path / "r.json", rows, **context)
+        status, printed, complaint = fftlab("advise", result, "--program", "absent", *flags)
         assert (status, complaint) == (0, "")
         return " ".join(printed.split())
 
@@ -36,9 +37,12 @@ def test_the_next_smooth_length_is_that_of_a_search(radices):
     ]
 
 
-def test_neighbours_pad_every_axis():
-    assert neighbours("4099") == ["4099", "4116", "4320", "4374", "8192"]
-    assert neighbours("1080x1920") == ["1080x1920", "1152x1944", "2048x2048"]
+def test_neighbours_pad_each_axis_by_itself():
+    assert neighbours("4099") == ["4099", "4116", "4200", "4320", "4374", "8192"]
+    assert neighbours("2047") == ["2047", "2048"]
+    grids = neighbours("1081x1921")
+    assert (len(grids), grids[0], grids[-1]) == (20, "1081x1921", "2048x2048")
+    assert {"1081x1944", "1120x1921", "1120x1960", "1152x1944"} < set(grids)
 
 
 def test_it_finds_the_length_the_batch_and_the_back_end(advise):
@@ -92,20 +96,49 @@ def test_the_printed_command_keeps_the_method_and_none_of_the_files_text(advise)
     assert shlex.split(advice.partition("measure with:")[2]) == [
         "./my bench",
         *["--device=0", "--families=C2C", "--layouts=contiguous", "--precisions=f32", "--directions=fwd"],
-        *["--placements=out", "--sizes=4099,4116,4320,4374,8192", "--batches=1,4,16,64,256,1024,4096,16384"],
+        *["--placements=out", "--sizes=4099,4116,4200,4320,4374,8192", "--batches=1,4,16,64,256,1024,4096,16384"],
         *["--timing=graph", "--benchmark_out=advise-4099-C2C-f32-fwd-out.json"],
     ]
 
 
-def test_run_measures_what_is_lacking_with_the_real_program(tmp_path, fftlab, build):
+@pytest.mark.parametrize(("family", "inverse"), [("C2C", "C2C"), ("R2C", "C2R")])
+def test_a_pair_is_scored_by_both_directions_on_one_back_end(advise, family, inverse):
+    times = {(7, "cufft"): (4, 20), (8, "cufft"): (6, 6), (8, "tuned"): (5, 9)}
+    rows = [timed(pair[0], family=family, size=size, backend=name) for (size, name), pair in times.items()]
+    rows += [
+        timed(pair[1], family=inverse, direction="inv", size=size, backend=name) for (size, name), pair in times.items()
+    ]
+    assert "keep 7." in advise(rows, "--size", "7", "--family", family)
+    advice = advise(rows, "--size", "7", "--pair")
+    assert "pad to 8. It is the fastest measured length at or above 7, and 2.00 times" in advice
+    assert "Back end for 8: cufft, 1.17 times as fast as tuned" in advice
+    assert f"--families={','.join(dict.fromkeys([family, inverse]))} " in advice
+    assert "--directions=fwd,inv " in advice
+
+
+def test_a_convolution_is_scored_whole(advise):
+    rows = [timed(1, size=7), timed(9, family="Convolve", size=7), timed(3, family="Convolve", size=8)]
+    assert "and 3.00 times as fast" in advise(rows, "--size", "7", "--family", "convolve")
+
+
+def test_untried_back_ends_and_skipped_subfolders_are_named(tmp_path, fftlab, build):
+    (tmp_path / "card/graph").mkdir(parents=True)
+    write_result(tmp_path / "card/r.json", sweep({2048: 1}))
+    advice = " ".join(fftlab("advise", "card", "--size", "2048", "--program", build / "cufft_bench")[1].split())
+    assert "Subfolders of card were skipped: graph/. It has not tried tuned" in advice
+    assert {"cufft", "tuned", "driver"} < set(advice.partition("--backends=")[2].split()[0].split(","))
+
+
+def test_without_a_result_the_real_program_measures_and_with_one_only_what_is_lacking(tmp_path, fftlab, build):
     write_result(tmp_path / "r.json", [timed(backend="fftw")], device="cpu")
-    flags = ["--size", "127", "--family", "r2c", "--program", build / "cufft_bench", "--run", "-o", "new.json"]
-    status, printed, _ = fftlab("advise", "r.json", *flags)
+    flags = ["--size", "131071", "--family", "r2c", "--program", build / "cufft_bench", "-o", "new.json"]
+    status, printed, _ = fftlab("advise", *flags, "--device", "cpu")
+    flags.append("--run")
     saved = (tmp_path / "new.json").read_text()
     times = {row["name"]: row["real_time"] for row in json.loads(saved)["benchmarks"]}
-    awkward, smooth = (times[f"R2C/{size}/batch:32768/f32/fwd/out/fftw/manual_time"] for size in (127, 128))
+    awkward, smooth = (times[f"R2C/{size}/batch:32/f32/fwd/out/fftw/manual_time"] for size in (131071, 131072))
     assert status == 0
-    assert f"pad to 128. It is the fastest measured length at or above 127, and {awkward / smooth:.2f} times" in printed
+    assert f"131072. It is the fastest measured length at or above 131071, and {awkward / smooth:.2f} times" in printed
 
     assert "nothing was run" in fftlab("advise", "new.json", *flags)[1]
     status, _, complaint = fftlab("advise", "r.json", *flags)
@@ -122,6 +155,8 @@ def test_run_measures_what_is_lacking_with_the_real_program(tmp_path, fftlab, bu
         (["--size", "2^37"], "past the limit of 2^36 points"),
         (["--size", "8", "--family", "Shift2D"], '--family: "Shift2D" is not one of C2C, R2C, C2R'),
         (["--size", "8", "--family", "C2R", "--direction", "fwd"], "C2R always inv"),
+        (["--size", "8", "--family", "C2R", "--pair"], "--pair starts with the forward transform"),
+        (["--size", "8x8", "--family", "Convolve"], "For any other convolution, give --pair"),
         (["--size", "8", "--run", "--program", "absent"], "cannot run ./absent: No such file"),
         (["--size", "8", "--run", "--program", "/bin/false"], "/bin/false ended with status 1, so there is no advice"),
     ],

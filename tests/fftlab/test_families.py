@@ -51,3 +51,30 @@ def test_every_family_goes_through_a_night_a_comparison_and_a_report(tmp_path, f
     assert (status, f"{cases['seconds'].count()} unchanged" in printed) == (0, True)
     printed = fftlab("report", night / "runs", night / "runs/001.json.gz")[1]
     assert all(f"\n{family} f" in printed for family in families)
+
+
+def test_a_suite_of_listed_cases_axes_and_layouts_goes_through_every_command(tmp_path, fftlab, build):
+    (tmp_path / "mine.txt").write_text("r2c_stride1_dist160/400/batch:9/f32/fwd/out\nC2C/8/batch:1/bf16/fwd/out\n")
+    (tmp_path / "suite.toml").write_text(f"""
+        program = "{build}/cufft_bench"
+        devices = "cpu"
+        runs = 1
+        [[sweep]]
+        cases = "mine.txt"
+        backends = "fftw"
+        min_time = "3x"
+        [[sweep]]
+        sizes = "4x6x5"
+        axes = [0, 1]
+        layouts = "pitch9_to_contiguous"
+        batches = 2
+        backends = "fftw"
+        min_time = "3x"
+    """)
+    assert fftlab("nightly", "suite.toml", "--history", "history")[0] == 0
+    (result,) = tmp_path.glob("history/*/*/runs/001.json.gz")
+    frames, half, axes = load(result).cases.to_dict("records")
+    assert (frames["input_bytes"], half["precision"]) == (4 * (8 * 160 + 400), "bf16")
+    assert axes["family"].startswith("C2C_2D_axes0_1_")
+    assert "PASS: 1 skipped, 2 unchanged" in fftlab("compare", result, result)[1]
+    assert fftlab("report", result)[1].count("has a time for 2 cases") == 1

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
-from made_up import default_batches, errored, timed, write_result
+from made_up import default_batches, errored, listed_shapes, name_of, timed, write_result
 
-from fftlab.plot.runs import runs_by_workload
+from fftlab.plot.runs import runs_by_workload, whole_runs
+from fftlab.plot.shapes import draw_shapes
 from fftlab.plot.write import draw_figures
 from fftlab.result import load
 
@@ -75,8 +76,9 @@ def test_an_error_row_is_a_gap_and_a_note(draw):
         ([timed(size=size, batch=2**24 // 16 // size, precision="f64") for size in (100, 2047)], ["16 MiB of input"]),
         ([timed(size=size, batch=batch) for size in (8, 16, 17) for batch in (1, 2)], ["batch 1", "batch 2"]),
         ([timed(batch=batch) for batch in (1, 16)], ["size 2048"]),
+        ([timed(size=size, batch=size % 7 + 1) for size in (10, 20, 30, 40, 50)], ["listed shapes"]),
     ],
-    ids=["default", "bytes", "batches", "one size"],
+    ids=["default", "bytes", "batches", "one size", "listed"],
 )
 def test_panels_follow_the_sweep(draw, rows, titles):
     assert list(panels(draw(rows)["time"])) == titles
@@ -99,6 +101,27 @@ def test_the_heat_map_has_sizes_across_and_batches_up(draw):
     assert axes.images[0].get_array().tolist() == [[21, 101], [23, None]]
     assert [label.get_text() for label in axes.get_xticklabels()] == ["20", "100"]
     assert [label.get_text() for label in axes.get_yticklabels()] == ["batch 1", "batch 3"]
+
+
+def test_radix2_does_not_take_the_colour_scale(draw):
+    figure = draw([timed(copy_ratio=3), timed(copy_ratio=50, backend="radix2")])["heat_map"]
+    assert panels(figure)["cufft"].images[0].norm.vmax == 3
+
+
+def test_throttled_and_ungated_cases_are_marked_and_named(draw):
+    extras = {2: {"throttling": "power"}, 4: {}, 8: {"ungated_samples": 5}}
+    figures = draw([timed(size=size, extra=extra) for size, extra in extras.items()])
+    assert [x for x, _ in figures["time"].axes[0].collections[0].get_offsets()] == [2, 8]
+    assert [box.get_x() for box in panels(figures["heat_map"])["cufft"].patches] == [-0.5, 1.5]
+    note = " ".join(figures["time"].get_supxlabel().split())
+    assert note == f"Marked in red as throttled: {name_of(2)}. Marked in red as ungated: {name_of(8)}."
+
+
+def test_each_listed_shape_has_a_row(tmp_path):
+    first, second = draw_shapes(whole_runs([load(write_result(tmp_path / "result.json", listed_shapes(120)))]))
+    assert [len(figure.axes[0].get_yticklabels()) for figure in (first, second)] == [100, 20]
+    assert second.axes[0].get_yticklabels()[-1].get_text() == "R2C_axes0/863/batch:11882/f64/fwd/out"
+    assert list(second.axes[1].get_lines()[0].get_xdata()) == [2] * 20
 
 
 def test_a_back_end_keeps_its_colour_whatever_else_ran(draw):

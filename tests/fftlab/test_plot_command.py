@@ -3,7 +3,7 @@ import os
 from xml.etree import ElementTree
 
 import pytest
-from made_up import errored, timed, write_result
+from made_up import errored, listed_shapes, timed, write_result
 
 
 @pytest.fixture
@@ -23,6 +23,11 @@ def test_each_workload_gets_its_files_and_their_paths_are_printed(tmp_path, plot
     assert status == 0
     assert set(printed.split()) == expected == {f"plots/{path.name}" for path in (tmp_path / "plots").iterdir()}
     assert (tmp_path / "plots/time-C2C-f32-fwd-out.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_list_of_shapes_gets_one_figure_and_not_a_set_for_each_workload(tmp_path, plot):
+    status, printed, _ = plot(write_result(tmp_path / "result.json", listed_shapes()))
+    assert (status, printed.split()) == (0, ["plots/shapes.png", "plots/shapes.svg"])
 
 
 def test_text_from_a_result_stays_text(tmp_path, plot):

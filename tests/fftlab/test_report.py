@@ -6,14 +6,19 @@ import sys
 from statistics import geometric_mean
 
 import pytest
-from made_up import errored, timed, write_card, write_result
+from made_up import errored, name_of, timed, write_card, write_result
 from scripted_lab import ROOT
 
 from fftlab.cards import load_cards
 from fftlab.report.field import field_of
 from fftlab.report.summary import opening
 
-BOUNDS = ["launch", "L2", "DRAM", "arithmetic"]
+BOUNDS = {
+    "launch": "small transforms",
+    "L2": "transforms that fit the L2 cache",
+    "DRAM": "transforms that go through main memory",
+    "arithmetic": "transforms that are heavy in arithmetic",
+}
 
 
 class Plain:
@@ -58,7 +63,7 @@ def and_list(parts):
 
 def by_bound(card, names):
     groups = {bound: [name for name in names if card.bound(name) == bound] for bound in BOUNDS}
-    return {bound: own for bound, own in groups.items() if own}
+    return {BOUNDS[bound]: own for bound, own in groups.items() if own}
 
 
 def cases(names):
@@ -74,22 +79,24 @@ def error_sentence(cards):
 
 def tuned_sentence(cards, common):
     tuned = [name for name in common if name.endswith("/tuned")]
-    gains = [f"{geometric_mean(map(card.gain, tuned)):.2f} on {card.label}" for card in cards]
+    first, *rest = (f"{geometric_mean(map(card.gain, tuned)):.2f}" for card in cards)
+    others = len({name.rpartition("/")[2] for name in common}) - 1
     return (
-        f"Of the other back ends, tuned does best against cuFFT, with a speed-up of {and_list(gains)} "
-        f"over {cases(tuned)}."
+        f"The back end tuned, the best of {others} others, is {first} times as fast as cuFFT on {cards[0].label}"
+        + "".join(f" and {gain} times on {card.label}" for gain, card in zip(rest, cards[1:], strict=True))
+        + f", over {cases(tuned)}."
     )
 
 
 def expected_opening(base, rival, *rest):
     common = [name for name in base.rows if all(name in card.rows for card in (rival, *rest))]
-    speedup = {name: base.time(name) / rival.time(name) for name in common}
+    speedup = {name: base.time(name) / rival.time(name) for name in common if name.endswith("/cufft")}
 
     def mean(names):
         return f"{geometric_mean(speedup[name] for name in names):.2f}"
 
-    least, most = min(common, key=speedup.get), max(common, key=speedup.get)
-    bounds = [f"{mean(own)} where it is {bound} ({cases(own)})" for bound, own in by_bound(base, common).items()]
+    least, most = min(speedup, key=speedup.get), max(speedup, key=speedup.get)
+    bounds = [f"{mean(own)} on {kind} ({cases(own)})" for kind, own in by_bound(base, speedup).items()]
     bandwidth = rival.facts["copy_bytes_per_second"] / base.facts["copy_bytes_per_second"]
     role = f", the fastest of the other {1 + len(rest)}," if rest else ""
     energy = []
@@ -99,12 +106,10 @@ def expected_opening(base, rival, *rest):
             f"{rival.label} does {ratio:.2f} times as much work per joule, over {cases(common)} with energy on both."
         ]
     return [
-        f"{rival.label}{role} is {mean(common)} times as fast as {base.label}, by the geometric mean of the "
-        f"{cases(common)} that every card ran. "
-        f"With cuFFT alone it is {mean(name for name in common if name.endswith('/cufft'))}.",
+        f"{rival.label}{role} is {mean(speedup)} times as fast as {base.label}, on cuFFT, by the geometric mean of "
+        f"the {cases(speedup)} that every card ran.",
         f"The speed-up ranges from {speedup[least]:.2f} at {least} to {speedup[most]:.2f} at {most}.",
-        f"{rival.label} has {bandwidth:.2f} times the measured memory bandwidth. "
-        f"By the nearest ceiling on {base.label}, the speed-up is {and_list(bounds)}.",
+        f"{rival.label} has {bandwidth:.2f} times the measured memory bandwidth. The speed-up is {and_list(bounds)}.",
         tuned_sentence([base, rival], common),
         *energy,
         error_sentence([base, rival, *rest]),
@@ -117,7 +122,7 @@ def test_every_figure_of_the_opening_agrees_with_a_plain_calculation(tmp_path):
     small = write_card(tmp_path / "small.json", "Made-up small", 1e12, exponents=range(9, 24, 2))
     sentences = opening(field_of(load_cards([small, new, old]), "OLD"))
     assert sentences == expected_opening(Plain(old), Plain(new), Plain(small))
-    assert all(f"where it is {bound}" in sentences[2] for bound in BOUNDS)
+    assert all(kind in sentences[2] for kind in BOUNDS.values())
 
 
 def test_so_does_that_of_the_projects_results():
@@ -132,13 +137,13 @@ def test_so_does_that_of_one_card(tmp_path):
     card = Plain(path)
     rates = {name: card.work(name)[0] / card.time(name) / 1e3 for name in card.rows}
     fastest, thriftiest = max(rates, key=rates.get), max(card.rows, key=card.gflop_per_joule)
-    bounds = [f"{bound} for {cases(own)}" for bound, own in by_bound(card, card.rows).items()]
+    bounds = [f"{len(own)} {kind}" for kind, own in by_bound(card, card.rows).items()]
     assert opening(field_of(load_cards([path]))) == [
+        tuned_sentence([card], card.rows),
         f"Made-up GPU has a time for {cases(card.rows)}. "
         f"Its highest rate is {rates[fastest]:,.0f} GFLOP/s, at {fastest}.",
-        f"The nearest ceiling is {and_list(bounds)}.",
-        tuned_sentence([card], card.rows),
-        f"The most work per joule is {card.gflop_per_joule(thriftiest):.2f} GFLOP, on Made-up GPU at {thriftiest}.",
+        f"There are {and_list(bounds)}.",
+        f"Made-up GPU does up to {card.gflop_per_joule(thriftiest):.2f} GFLOP per joule, at {thriftiest}.",
         error_sentence([card]),
     ]
 
@@ -158,6 +163,24 @@ def test_the_terminal_table_has_means_of_the_common_cases_alone(tmp_path, fftlab
     assert "Other: cases without a time: 1 out of memory." in printed
 
 
+def test_cases_can_be_chosen_and_disturbed_ones_are_named(tmp_path, fftlab):
+    write_result(tmp_path / "a.json", [timed(8, size=2), timed(9, size=4), timed(size=8)])
+    doubts = [{"throttling": "power"}, {"ungated_samples": 3}]
+    rows = [timed(2, size=2, extra=doubts[0]), timed(1, size=4, extra=doubts[1]), timed(size=8, extra=doubts[0])]
+    write_result(tmp_path / "b.json", rows, device_name="Other")
+    printed = " ".join(fftlab("report", "a.json", "b.json", "--cases", "C2C/[24]/")[1].split())
+    assert printed.startswith("Other is 6.00 times as fast")
+    assert f"1 case ran throttled (the card held its clock down): {name_of(2)}." in printed
+    assert f"1 case ran ungated (the time includes the host's delay in launching): {name_of(4)}." in printed
+
+
+def test_no_card_is_called_the_thriftiest_where_one_was_measured(tmp_path, fftlab):
+    write_result(tmp_path / "a.json", [timed(extra={"joules_per_transform": 1e-5})])
+    write_result(tmp_path / "b.json", [timed()], device_name="Other")
+    printed = fftlab("report", "a.json", "b.json")[1]
+    assert ("most work" in printed, "the only card whose energy was measured" in printed) == (False, True)
+
+
 def test_older_generations_stand_beside_ours_with_a_warning(tmp_path, fftlab, public_data):
     ours = write_result(tmp_path / "ours.json", [timed(5, size=2048), timed(9, size=2048, batch=16)])
     older = [public_data / f"gearshifft/{name}.csv.gz" for name in ("k80-cuda8.0.44", "gtx1080-cuda8.0.61")]
@@ -173,6 +196,7 @@ def test_older_generations_stand_beside_ours_with_a_warning(tmp_path, fftlab, pu
         (["absent.json"], "absent.json: No such file or directory"),
         (["broken.json"], "broken.json: truncated, or not JSON"),
         (["--baseline", "H100"], '--baseline: "H100" fits 0 cards. Give a number: 1 is Made-up GPU'),
+        (["--cases", "R2C"], "--cases matches no case of Made-up GPU"),
         (["--history", "."], "not a history"),
         (["-o", "good.json"], "good.json is one of the results"),
         ([f"{number}.json" for number in range(32)], "too many cards: 33 or more, and the limit is 32"),

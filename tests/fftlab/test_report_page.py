@@ -3,7 +3,7 @@ import time
 
 import pytest
 from browser import Page, start_chromium
-from made_up import CEILINGS, errored, modelled, name_of, timed, write_card, write_result
+from made_up import CEILINGS, errored, listed_shapes, modelled, name_of, timed, write_card, write_result
 from scripted_lab import wait_until
 
 from fftlab.nightly.history import History, Night
@@ -51,6 +51,8 @@ def test_every_chart_is_drawn_offline_within_the_screen(report, two_cards, width
     page = report(*two_cards, width=width)
     assert page.requests() == [page.path.as_uri()]
     assert page.js("document.documentElement.scrollWidth") <= width
+    assert page.js("document.getElementById('overview').getBoundingClientRect().bottom") < 700
+    assert f"is {page.chart('overview')[1]['text'][0]} times as fast" in page.texts("#answer")[0]
     for name in CHARTS:
         assert page.texts(f"#{name} .point, #{name} .hm image"), name
         assert page.chart(name, "clientWidth") >= min(width - 40, 500)
@@ -117,14 +119,34 @@ def test_the_table_sorts_searches_and_downloads(report, two_cards):
     assert [float(row["seconds"]) for row in page.download()] == pytest.approx(
         [row["real_time"] / 1e6 for row in rows], rel=1e-5
     )
-    rows.sort(key=lambda row: row["real_time"])
-    for expected in (rows[0], rows[-1]):
-        page.find("#cases th:nth-child(4)").click()
-        assert page.texts("#cases td")[1] + "/manual_time" == expected["name"]
+    new = sorted(rows[len(rows) // 2 :], key=lambda row: row["real_time"])
+    assert page.texts("#cases th") == ["", "Made-up old", "Made-up new", "Case", "Time", "Time", "Speed-up"]
+    for expected in (new[0], new[-1]):
+        page.find("#cases tr:nth-child(2) th:nth-child(3)").click()
+        name, *_, speedup = page.texts("#cases td")[:4]
+        assert f"{name}/manual_time" == expected["name"]
+    old_time = next(row["real_time"] for row in rows if row["name"] == expected["name"])
+    assert float(speedup) == pytest.approx(old_time / expected["real_time"], abs=0.005)
     page.find("#next").click()
-    assert page.texts("#cases td")[1] + "/manual_time" == rows[-26]["name"]
+    assert page.texts("#cases td")[0] + "/manual_time" == new[-26]["name"]
     page.find("#search").send_keys("new C2C/64/ f64 tuned")
-    assert page.texts("#shown") == ["1 to 5 of 5"]
+    page.choose(figure="Over a copy")
+    assert (page.texts("#shown"), len(page.texts("#cases td"))) == (["1 to 5 of 5"], 5 * 5)
+
+
+def test_a_mix_leads_the_page_and_listed_shapes_have_a_chart(tmp_path, report):
+    rows = listed_shapes()
+    rows[1]["throttling"] = "power"
+    (tmp_path / "mix.csv").write_text(f"name,calls\n{rows[0]['name']},1000")
+    page = report(write_result(tmp_path / "a.json", rows), "--mix", "mix.csv")
+    assert "takes 8 ms on Made-up GPU" in page.texts("#answer")[0]
+    assert page.chart("overview")[0]["x"] == pytest.approx([8e-3, 4e-3])
+    (marks,) = page.chart("listed")
+    assert (marks["y"], sum(map(bool, marks["marker"]["line"]["width"]))) == ([2] * 30, 1)
+    assert (page.texts("#batch option"), page.texts("#cases .marked")) == (
+        ["listed shapes", "every batch"],
+        ["4 µs (throttled)"],
+    )
 
 
 def test_names_stay_text_in_the_page_and_the_csv(tmp_path, report):
@@ -137,7 +159,7 @@ def test_names_stay_text_in_the_page_and_the_csv(tmp_path, report):
     assert (
         page.texts("#cards thead th")[1:] == page.texts("#time .legendtext") == page.texts("#baseline option") == names
     )
-    assert page.texts("#cases td:nth-child(2)")[1:5] == names
+    assert page.texts("#cases td:nth-child(1)")[1:5] == names
     saved = page.download()
     guarded = [names[0], "'=1+1", names[2], "'@SUM(A1),x"]
     assert [row["name"] for row in saved[1:5]] == [row["card"] for row in saved[::6]] == guarded
@@ -162,8 +184,8 @@ def test_awkward_input_gives_a_page_that_says_what_it_could_not_compare(tmp_path
     for path, content in zip(paths, AWKWARD[admission], strict=True):
         path.write_text(json.dumps(content)) if content is FOREIGN else write_result(path, content)
     page = report(*paths)
-    assert admission in " ".join(page.texts("li"))
-    assert len(page.texts("#cases tbody tr")) == len(paths)
+    assert admission in " ".join(page.texts("li, #answer"))
+    assert len(page.texts("#cases th[scope]")) == len(paths)
     assert page.lines("bounds") == {}
 
 

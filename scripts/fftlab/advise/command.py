@@ -12,8 +12,9 @@ from fftlab.errors import InputError
 from fftlab.files import naming
 from fftlab.gate import FAIL, PASS
 from fftlab.installation import default_program
+from fftlab.modes import mode_flags
 from fftlab.terminal import complain, show
-from fftlab.text import file_name, wrapped
+from fftlab.text import file_name, listed, some_of, wrapped
 
 if TYPE_CHECKING:
     from fftlab.cards import Card
@@ -22,14 +23,18 @@ Word = str | None
 
 
 def advise(
-    result: Annotated[Path, typer.Argument(metavar="RESULT", help="A result file, or a folder of one card's files.")],
     size: Annotated[str, typer.Option(metavar="N", help="Your length or shape: 2047, 2^11 or 1080x1920.")],
+    result: Annotated[
+        Path | None,
+        typer.Argument(metavar="[RESULT]", help="A result file, or a folder of one card's files. Default: measure."),
+    ] = None,
     batch: Annotated[int | None, typer.Option(min=1, max=2**40, metavar="B", help="Default: the largest.")] = None,
-    family: Annotated[Word, typer.Option(metavar="WORD", help="C2C, R2C or C2R.")] = None,
+    family: Annotated[Word, typer.Option(metavar="WORD", help="C2C, R2C, C2R or Convolve.")] = None,
     layout: Annotated[Word, typer.Option(metavar="WORD", help="contiguous, interleaved or pitched.")] = None,
-    precision: Annotated[Word, typer.Option(metavar="WORD", help="f32, f64 or f16.")] = None,
+    precision: Annotated[Word, typer.Option(metavar="WORD", help="f32, f64, f16 or bf16.")] = None,
     direction: Annotated[Word, typer.Option(metavar="WORD", help="fwd or inv.")] = None,
     placement: Annotated[Word, typer.Option(metavar="WORD", help="out or in.")] = None,
+    pair: Annotated[bool, typer.Option("--pair", help="Score the forward transform plus its inverse.")] = False,
     run: Annotated[bool, typer.Option("--run", help="Measure what RESULT lacks, and advise from that run.")] = False,
     device: Annotated[Word, typer.Option(metavar="ORDINAL", help="To measure on. Default: 0, or RESULT's cpu.")] = None,
     program: Annotated[Path | None, typer.Option(metavar="FILE", help="Another cufft_bench.")] = None,
@@ -38,34 +43,48 @@ def advise(
     ] = None,
 ) -> None:
     """Say which length at or above N is fastest, from which batch the card is full, and which back end is best."""
-    from fftlab.advise.findings import find
-    from fftlab.advise.neighbours import lacking, measuring_flags
+    from fftlab.advise.back_ends import offered_back_ends
+    from fftlab.advise.findings import find, no_cases
+    from fftlab.advise.neighbours import lacking, measuring_flags, untried, workload_flags
     from fftlab.advise.question import ask, parse_size
     from fftlab.advise.render import as_text
 
-    size, card = parse_size(size), _one_card(result)
+    size, card = parse_size(size), _one_card(result) if result else None
+    cases, context = (card.cases, card.runs[0].context) if card else (no_cases(), {})
     given = {"family": family, "layout": layout, "precision": precision, "direction": direction, "placement": placement}
-    question = ask(size, given, batch, card.cases)
-    findings = find(question, card.cases)
-    device = device or ("cpu" if card.runs[0].on_cpu else "0")
-    gaps = lacking(findings, device)
-    if not gaps:
-        show(as_text(findings, card) + "\nNothing is lacking, so nothing was run.\n" * run)
-        return
+    question = ask(size, given, batch, cases, pair)
+    findings = find(question, cases)
+    device = (device or ("cpu" if context.get("device") == "cpu" else "0")).lower()
+    program = program or default_program()
+    backends = offered_back_ends(program, [*workload_flags(question, device), f"--sizes={size}"])
+    gaps, others = lacking(findings, device), untried(findings, backends)
 
-    output = output or Path(f"advise-{file_name('-'.join([size, *question.workload]))}.json")
-    command = [_as_typed(program or default_program()), *measuring_flags(findings, card.runs[0], device, output)]
-    if not run:
-        lacks = wrapped(f"{result} lacks {' and '.join(gaps)}. Add --run, or measure with:")
-        show("\n".join([as_text(findings, card), *lacks, f"  {shlex.join(command)}\n"]))
+    name = file_name("-".join([size, *question.workload, *["pair"] * pair]))
+    output = output or Path(f"advise-{name}.json")
+    flags = [*measuring_flags(findings, device, backends), *mode_flags(context), f"--benchmark_out={output}"]
+    command = [_as_typed(program), *flags]
+    if result and card and not (run and (gaps or others)):
+        remarks = _unread_folders(result)
+        remarks += [f"{result} lacks {' and '.join(gaps)}."] if gaps else []
+        remarks += [f"It has not tried {listed(others)}."] if others else []
+        remarks += (
+            ["Add --run, or measure with:"] if gaps or others else ["Nothing is lacking, so nothing was run."] * run
+        )
+        lines = [*wrapped(" ".join(remarks)), *([f"  {shlex.join(command)}"] if gaps or others else [])]
+        show(as_text(findings, card) + "".join(f"\n{line}" for line in lines) + "\n" * bool(lines))
         return
 
     status = _measure(command, output)
     fresh = _one_card(output)
     show(f"{as_text(find(question, fresh.cases), fresh)}\nThis advice is from the new run alone: {output}\n")
-    if fresh.label != card.label:
+    if card and fresh.label != card.label:
         show(f"It ran on {fresh.label}, and {result} on {card.label}.\n")
     raise typer.Exit(status)
+
+
+def _unread_folders(result: Path) -> list[str]:
+    folders = sorted(f"{path.name}/" for path in result.glob("[!.]*") if path.is_dir())
+    return [f"Subfolders of {result} were skipped: {some_of(folders, 10)}."] if folders else []
 
 
 def _one_card(path: Path) -> "Card":

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from fftlab.advise.question import Question
+from fftlab.case_name import TEXT_PARTS
 
 # A card counts as full at this share of the best rate that any batch reaches.
 FULL_SHARE = 0.9
@@ -35,6 +36,12 @@ class Findings:
     def batches(self, size: str) -> "pd.Series[float]":
         """By rising batch, with the fastest back end at each."""
         return self.cases[self.cases["size"] == size].groupby("batch")["each"].min().dropna()
+
+
+def no_cases() -> pd.DataFrame:
+    """What there is to go by before any run."""
+    numbers = dict.fromkeys(["points", "batch", "input_bytes", "seconds", "copy_ratio"], float)
+    return pd.DataFrame(columns=[*TEXT_PARTS, "status", "reason", *numbers]).astype(numbers)
 
 
 def find(question: Question, all_cases: pd.DataFrame) -> Findings:

@@ -1,17 +1,18 @@
 """The lengths worth measuring beside a question's, and the command that measures them."""
 
+import itertools
 import math
-from pathlib import Path
 
 from fftlab.advise.findings import Findings
-from fftlab.families import axes_of, signal_bytes
-from fftlab.modes import MODES
-from fftlab.result import Result
+from fftlab.advise.question import Question
+from fftlab.families import TEXTBOOK, axes_of, signal_bytes
 
 FEWEST_BATCHES = 3
+MAX_NEIGHBOURS = 20
 
 # FFT libraries have kernels for these radices, and the smaller are the faster.
 _RADICES = [(2, 3, 5, 7), (2, 3, 5), (2, 3), (2,)]
+_SMOOTH_LENGTHS = 4
 _GPU_BYTES, _CPU_BYTES = 2**30, 2**24
 _BATCH_STEP = 4
 _FLAGS = {
@@ -37,9 +38,27 @@ def next_smooth(length: int, radices: tuple[int, ...]) -> int:
 
 
 def neighbours(size: str) -> list[str]:
-    """The size itself first."""
-    padded = ("x".join(str(next_smooth(axis, radices)) for axis in axes_of(size)) for radices in _RADICES)
-    return list(dict.fromkeys([size, *padded]))
+    """The size itself, and then by rising points: each set of radices on all axes, and the nearest mixtures."""
+    axes = axes_of(size)
+    chosen = {axes, *(tuple(next_smooth(axis, radices) for axis in axes) for radices in _RADICES)}
+    mixtures = sorted(set(itertools.product(*map(_lengths_from, axes))) - chosen, key=_by_points)
+    chosen.update(mixtures[: MAX_NEIGHBOURS - len(chosen)])
+    return ["x".join(map(str, shape)) for shape in sorted(chosen, key=_by_points)]
+
+
+def _lengths_from(length: int) -> set[int]:
+    """None is past the next power of two, which is both shorter and simpler."""
+    lengths = {length, *(next_smooth(length, radices) for radices in _RADICES)}
+    following = length
+    for _ in range(_SMOOTH_LENGTHS):
+        following = next_smooth(following, _RADICES[0])
+        lengths.add(min(following, max(lengths)))
+        following += 1
+    return lengths
+
+
+def _by_points(shape: tuple[int, ...]) -> tuple[int, tuple[int, ...]]:
+    return math.prod(shape), shape
 
 
 def lacking(findings: Findings, device: str) -> list[str]:
@@ -55,15 +74,23 @@ def lacking(findings: Findings, device: str) -> list[str]:
     return gaps
 
 
-def measuring_flags(findings: Findings, like: Result, device: str, output: Path) -> list[str]:
+def untried(findings: Findings, offered: list[str]) -> list[str]:
+    """The back ends that could win, and have no row for the question."""
+    return [name for name in offered if name not in {*TEXTBOOK, "tuned_plain", *findings.cases["backend"]}]
+
+
+def workload_flags(question: Question, device: str) -> list[str]:
+    values = {flag: dict.fromkeys(step.choices[key] for step in question.steps) for key, flag in _FLAGS.items()}
+    return [f"--device={device}", *(f"--{flag}={','.join(words)}" for flag, words in values.items())]
+
+
+def measuring_flags(findings: Findings, device: str, backends: list[str]) -> list[str]:
     """All that the advice compares goes into one run, since two runs differ by more than close lengths do."""
     return [
-        f"--device={device}",
-        *(f"--{flag}={findings.question.choices[key]}" for key, flag in _FLAGS.items()),
+        *workload_flags(findings.question, device),
         f"--sizes={','.join(_sizes(findings))}",
         f"--batches={','.join(map(str, _batches(findings, device)))}",
-        *(f"--{mode}={like.context[mode]}" for mode, words in MODES.items() if like.context.get(mode) in words),
-        f"--benchmark_out={output}",
+        *([f"--backends={','.join(backends)}"] if backends else []),
     ]
 
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -14,22 +14,24 @@ MAX_POINTS = 2**36
 
 # The first of each is the default, where the result has it.
 CHOICES = {
-    "family": TRANSFORMS,
+    "family": [*TRANSFORMS, "Convolve"],
     "layout": ["contiguous", "interleaved", "pitched"],
-    "precision": ["f32", "f64", "f16"],
+    "precision": ["f32", "f64", "f16", "bf16"],
     "direction": ["fwd", "inv"],
     "placement": ["out", "in"],
 }
-_ONLY_DIRECTION = {"R2C": "fwd", "C2R": "inv"}
+_ONLY_DIRECTION = {"R2C": "fwd", "C2R": "inv", "Convolve": "fwd"}
+_PROBLEM_ON_A_BACK_END = ["size", "batch", "backend"]
 
 
 @dataclass(frozen=True)
 class Question:
-    """`choices` has a value for each key of CHOICES."""
+    """`choices` has a value for each key of CHOICES. A `pair` is the forward transform and then its inverse."""
 
     size: str
     choices: dict[str, str]
     batch: int | None
+    pair: bool = False
 
     @property
     def workload(self) -> list[str]:
@@ -37,15 +39,34 @@ class Question:
         family = self.choices["family"] + f"_{rank}D" * (rank > 1) + f"_{layout}" * (layout != "contiguous")
         return [family, *(self.choices[key] for key in WORKLOAD[1:])]
 
+    @property
+    def steps(self) -> list["Question"]:
+        """The single transforms that it is made of."""
+        if not self.pair:
+            return [self]
+        inverse = {"family": self.choices["family"].replace("R2C", "C2R"), "direction": "inv"}
+        return [replace(self, pair=False), replace(self, pair=False, choices=self.choices | inverse)]
+
     def __str__(self) -> str:
-        return f"{self.size} as {describe(*self.workload)}"
+        return f"{self.size} as {describe(*self.workload)}" + ", and back" * self.pair
 
     def cases_in(self, cases: pd.DataFrame) -> pd.DataFrame:
         """Those that could stand in for it: of its workload, and no shorter on any axis."""
+        if self.pair:
+            return _added(*(step.cases_in(cases) for step in self.steps))
         cases = cases[(cases[WORKLOAD] == self.workload).all(axis="columns")]
         wanted = axes_of(self.size)
         fits = [len(axes) == len(wanted) and all(map(int.__ge__, axes, wanted)) for axes in map(axes_of, cases["size"])]
         return cases.loc[fits]
+
+
+def _added(forward: pd.DataFrame, inverse: pd.DataFrame) -> pd.DataFrame:
+    """Where one back end ran both."""
+    both = forward.merge(inverse, on=_PROBLEM_ON_A_BACK_END, suffixes=("", "_back"))
+    seconds = both["seconds"] + both["seconds_back"]
+    copies = both["seconds"] / both["copy_ratio"] + both["seconds_back"] / both["copy_ratio_back"]
+    outcome = {key: both[key].where(both["status"] != "ok", both[f"{key}_back"]) for key in ("status", "reason")}
+    return both.assign(seconds=seconds, copy_ratio=seconds / copies, **outcome)
 
 
 def parse_size(text: str) -> str:
@@ -58,7 +79,9 @@ def parse_size(text: str) -> str:
     return "x".join(map(str, lengths))
 
 
-def ask(size: str, given: dict[str, str | None], batch: int | None, cases: pd.DataFrame) -> Question:
+def ask(
+    size: str, given: dict[str, str | None], batch: int | None, cases: pd.DataFrame, pair: bool = False
+) -> Question:
     """What is not given follows the result: a file of f64 cases alone is asked about f64."""
     candidates: list[dict[str, str]] = [{}]
     for key, words in CHOICES.items():
@@ -70,6 +93,16 @@ def ask(size: str, given: dict[str, str | None], batch: int | None, cases: pd.Da
     possible = [one for one in candidates if _ONLY_DIRECTION.get(one["family"], one["direction"]) == one["direction"]]
     if not possible:
         raise InputError("--direction: R2C is always fwd, and C2R always inv")
-    questions = [Question(size, choices, batch) for choices in possible]
+    possible = [one for one in possible if one["family"] != "Convolve" or _suits_convolve(size, one)]
+    if not possible:
+        raise InputError("Convolve is 1-D, contiguous and out of place. For any other convolution, give --pair")
+    possible = [one for one in possible if not pair or (one["direction"] == "fwd" and one["family"] in TRANSFORMS)]
+    if not possible:
+        raise InputError("--pair starts with the forward transform: C2C or R2C")
+    questions = [Question(size, choices, batch, pair) for choices in possible]
     measured = cases[WORKLOAD].drop_duplicates().to_numpy().tolist()
     return next((question for question in questions if question.workload in measured), questions[0])
+
+
+def _suits_convolve(size: str, choices: dict[str, str]) -> bool:
+    return "x" not in size and choices["layout"] == "contiguous" and choices["placement"] == "out"

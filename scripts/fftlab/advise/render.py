@@ -30,6 +30,11 @@ def as_text(findings: Findings, card: Card) -> str:
     return "\n".join([*lines, "", *_table(findings)]) + "\n"
 
 
+def _unit(findings: Findings) -> str:
+    question = findings.question
+    return "pair" if question.pair else "convolution" if question.choices["family"] == "Convolve" else "transform"
+
+
 def _gain(findings: Findings, size: str) -> float:
     each = findings.lengths["each"]
     return float(each[findings.question.size] / each[size])
@@ -72,7 +77,7 @@ def _batch(findings: Findings, size: str) -> str:
     place = f"full from batch {full:,.0f}"
     if full == each.index[-1]:
         place = f"fastest at batch {full:,.0f}, the largest measured"
-    return f"Batch for {size}: {place}, where a transform is {gain}. {short}"
+    return f"Batch for {size}: {place}, where a {_unit(findings)} is {gain}. {short}"
 
 
 def _back_end(findings: Findings, size: str) -> str:
@@ -89,7 +94,7 @@ def _back_end(findings: Findings, size: str) -> str:
 
 def _table(findings: Findings) -> list[str]:
     lengths, own = findings.lengths, findings.question.size
-    rows = [["length", "batch", "back end", "a transform", "gain", "over a copy"]]
+    rows = [["length", "batch", "back end", f"a {_unit(findings)}", "gain", "over a copy"]]
     for size in dict.fromkeys([*lengths.index[:_LENGTHS_LISTED], *lengths.index.intersection([own])]):
         case = lengths.loc[size].to_dict()
         gain = factor(_gain(findings, size)) if own in lengths.index else ""

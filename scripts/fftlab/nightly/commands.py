@@ -1,6 +1,5 @@
 """fftlab nightly, accept, changes and ab."""
 
-import re
 import signal
 import sys
 from dataclasses import replace
@@ -13,7 +12,7 @@ from fftlab.errors import InputError
 from fftlab.files import naming, write_text
 from fftlab.gate import BAD_INPUT, worst_status
 from fftlab.nightly.history import History, Night, by_target, read_nights
-from fftlab.options import JunitFile, MarkdownFile, percent
+from fftlab.options import Cases, JunitFile, MarkdownFile, case_pattern, percent
 from fftlab.terminal import complain, show
 from fftlab.text import counted, printable
 
@@ -29,7 +28,6 @@ SuiteFile = Annotated[
 HistoryFolder = Annotated[Path, typer.Option(metavar="DIR", help="The folder of nights and baselines.")]
 Program = Annotated[Path | None, typer.Option(metavar="FILE", help="A cufft_bench, instead of the suite's.")]
 Library = Annotated[Path | None, typer.Option(metavar="PATH", help="A libcufft.so, or its folder.")]
-Cases = Annotated[str, typer.Option(metavar="REGEX", help="Only the cases that match.")]
 
 
 def nightly(
@@ -80,7 +78,7 @@ def accept(
     """Make a night the baseline."""
     from fftlab.nightly import baseline
 
-    store, pattern = History(history), _pattern(cases)
+    store, pattern = History(history), case_pattern(cases)
     by_gpu = store.gpus_with_nights().values()
     chosen = [nights[-1] for nights in by_gpu]
     if night is not None:
@@ -102,7 +100,7 @@ def changes(
     """Name the nights on which each case moved to another level."""
     from fftlab.nightly.change_points import find_moves
 
-    smallest, pattern = percent("--threshold", threshold), _pattern(cases)
+    smallest, pattern = percent("--threshold", threshold), case_pattern(cases)
     for gpu, folders in History(history).gpus_with_nights().items():
         readable, damage = read_nights(folders)
         for line in damage:
@@ -147,10 +145,3 @@ def _suite_on(path: Path, devices: str | None) -> "Suite":
     suite = load_suite(DEFAULT_SUITE if path == Path("default") else path)
     with naming("the choice of device"):
         return suite if devices is None else replace(suite, devices=parse_devices(devices))
-
-
-def _pattern(cases: str) -> re.Pattern[str]:
-    try:
-        return re.compile(cases)
-    except re.error as error:
-        raise InputError(f"--cases is not a regular expression: {error}") from error

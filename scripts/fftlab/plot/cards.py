@@ -12,11 +12,11 @@ from fftlab.families import REFERENCES
 from fftlab.identity import device_of
 from fftlab.palette import card_colour
 from fftlab.plot import style
-from fftlab.plot.frame import new_panels, put_legend
+from fftlab.plot.frame import new_panels, put_legend, ring_disturbed
 from fftlab.plot.metrics import TIME, Metric, throughput_metric
 from fftlab.plot.runs import Run
 from fftlab.plot.scales import scale_x, scale_y
-from fftlab.series import Series, main_series
+from fftlab.series import LISTED, Series, main_series
 
 _REFERENCE_LOOK = {"linestyle": "-", "marker": "o", "markersize": 4.5}
 _RIVAL_LOOK = {"linestyle": "--", "marker": "^", "markersize": 5, "fillstyle": "none"}
@@ -68,6 +68,9 @@ def _draw_card(axes: Axes, run: Run, series: Series, column: str, backends: list
         cases = series.cases[series.cases["backend"] == backend]
         (line,) = axes.plot(cases[series.axis], cases[column], color=card_colour(run.position))
         line.set(label=f"{run.label}, {backend}", **look)
+        if series.title == LISTED:
+            line.set_linestyle("")
+        ring_disturbed(axes, cases, series.axis, column)
 
 
 def _draw_bandwidth_ratio(axes: Axes, run: Run, first: Run, labelled: bool) -> None:

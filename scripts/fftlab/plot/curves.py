@@ -7,11 +7,11 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from fftlab.plot import style
-from fftlab.plot.frame import new_panels, put_legend
+from fftlab.plot.frame import new_panels, put_legend, ring_disturbed
 from fftlab.plot.metrics import Metric
 from fftlab.plot.runs import Run
 from fftlab.plot.scales import scale_x, scale_y
-from fftlab.series import Series
+from fftlab.series import LISTED, Series
 
 _MAX_MARKERS = 64
 
@@ -49,22 +49,24 @@ def _draw_series(axes: Axes, metric: Metric, run: Run, series: Series) -> None:
                 cases[metric.column],
                 label=backend,
                 color=colour,
-                linestyle=line,
+                linestyle="" if series.title == LISTED else line,
                 marker=marker,
                 markersize=marker_size if len(cases) <= _MAX_MARKERS else 2,
                 fillstyle="none" if run.position else "full",
             )
+    ring_disturbed(axes, series.cases, series.axis, metric.column)
     if metric.guide:
         guide = series.cases.assign(guide=metric.guide(series.cases)).groupby(series.axis)["guide"].median().dropna()
+        is_scattered = series.title == LISTED and guide.nunique() > 1
         if not guide.empty:
             axes.plot(
                 guide,
                 label=metric.guide_label,
                 color=style.GUIDE_COLOUR,
-                linestyle=line,
+                linestyle="" if is_scattered else line,
                 linewidth=1,
-                marker="_" if len(guide) == 1 else "",
-                markersize=40,
+                marker="_" if len(guide) == 1 or is_scattered else "",
+                markersize=14 if is_scattered else 40,
                 zorder=1.9,
             )
 

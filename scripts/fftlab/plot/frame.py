@@ -9,24 +9,28 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from fftlab.cases import DISTURBANCES
 from fftlab.families import WORKLOAD, describe
 from fftlab.identity import device_of, method_of
+from fftlab.plot import style
 from fftlab.plot.runs import Run
-from fftlab.text import printable
+from fftlab.text import counted, printable, some_of
 
 WIDTH_INCHES = 11
 _PANEL_INCHES = 4.0
 _LINE_INCHES = 0.25
 _TITLE_COLUMNS = 110
-_NOTE_COLUMNS = 150
+_NOTE_COLUMNS = 140
+_MAX_NAMED = 3
 
 
 def new_figure(subject: str, runs: list[Run], panels_inches: float) -> Figure:
-    workload = describe(*runs[0].cases[WORKLOAD].iloc[0])
+    workloads = runs[0].cases[WORKLOAD].drop_duplicates()
+    workload = describe(*workloads.iloc[0]) if len(workloads) == 1 else counted(len(workloads), "workload")
     devices = _join_distinct(device_of(run.result) for run in runs)
     methods = _join_distinct(method_of(run.result) for run in runs)
     title = [f"{subject}: {workload}", *textwrap.wrap(f"{devices} — {methods}", _TITLE_COLUMNS)]
-    note = textwrap.wrap(_omissions(runs), _NOTE_COLUMNS, max_lines=3)
+    note = textwrap.wrap(_omissions(runs), _NOTE_COLUMNS, max_lines=6, break_long_words=False)
 
     height = panels_inches + _LINE_INCHES * (len(title) + len(note))
     figure = Figure(figsize=(WIDTH_INCHES, height), layout="constrained")
@@ -53,6 +57,12 @@ def put_legend(axes: Axes, entries: list[Line2D], columns: int) -> None:
     axes.legend(handles=entries, loc="upper center", ncols=columns, handlelength=4, borderaxespad=0)
 
 
+def ring_disturbed(axes: Axes, cases: pd.DataFrame, x: str, y: str) -> None:
+    marked = cases[cases["marks"] != ""].dropna(subset=[x, y])
+    if len(marked):
+        axes.scatter(marked[x], marked[y], s=130, facecolors="none", edgecolors=style.MARK_COLOUR, zorder=3)
+
+
 def _join_distinct(texts: Iterable[str]) -> str:
     return " / ".join(dict.fromkeys(texts))
 
@@ -66,4 +76,7 @@ def _omissions(runs: list[Run]) -> str:
     ]
     if counts:
         notes.append(f"Cases without a time: {', '.join(counts)}.")
+    for word in DISTURBANCES:
+        if names := list(cases.loc[cases["marks"].str.contains(word), "name"].unique()):
+            notes.append(f"Marked in red as {word}: {some_of(names, _MAX_NAMED)}.")
     return " ".join(notes)

@@ -34,7 +34,8 @@ TIME = Metric(
 
 def _worst_errors(cases: pd.DataFrame) -> list[Series]:
     worst = cases.groupby(["backend", "place", "size"], as_index=False, sort=False)[["rel_error"]].max()
-    return [Series("worst of all batches", "place", worst)]
+    # What disturbs a time leaves the error alone.
+    return [Series("worst of all batches", "place", worst.assign(marks=""))]
 
 
 def throughput_metric(runs: list[Run]) -> tuple[str, Metric]:

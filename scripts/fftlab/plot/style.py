@@ -38,6 +38,7 @@ _BACKEND_LOOKS = {
 _OTHER_LOOK = ("#D55E00", "P", 5)
 
 RUN_LINES: list[LineStyleType] = ["-", "--", ":", "-.", (0, (8, 2)), (0, (4, 1, 1, 1, 1, 1))]
+MARK_COLOUR = "#D7191C"
 GUIDE_COLOUR = "0.25"
 SLANTED: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
 

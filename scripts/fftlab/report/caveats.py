@@ -4,11 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from fftlab.cards import Card
+from fftlab.cases import DISTURBANCES
 from fftlab.identity import device_of
 from fftlab.report.field import Field
-from fftlab.text import counted, printable
+from fftlab.text import counted, printable, some_of
 
 _MAX_FAMILIES_NAMED = 6
+_MAX_CASES_NAMED = 5
 
 
 def caveats(field: Field) -> list[str]:
@@ -77,12 +79,10 @@ def _untimed(card: Card) -> list[str]:
 
 
 def _disturbed(card: Card) -> list[str]:
-    throttled = {name for run in card.runs for name in run.cases.loc[run.cases["throttling"] != "", "name"]}
-    shared = {name for run in card.runs for name in run.cases.loc[run.cases["other_processes"] > 0, "name"]}
     return [
-        f"{card.label}: {counted(len(names), 'case')} ran {how}."
-        for how, names in (("throttled", throttled), ("beside another process", shared))
-        if names
+        f"{card.label}: {counted(len(names), 'case')} ran {word} ({meaning}): {some_of(names, _MAX_CASES_NAMED)}."
+        for word, meaning in DISTURBANCES.items()
+        if (names := list(card.cases.index[card.cases["marks"].str.contains(word)]))
     ]
 
 

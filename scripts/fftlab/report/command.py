@@ -1,5 +1,6 @@
 """fftlab report."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -8,8 +9,9 @@ import typer
 from fftlab.errors import InputError
 from fftlab.files import refuse_overwriting, write_text
 from fftlab.nightly.history import History
-from fftlab.options import percent
+from fftlab.options import Cases, case_pattern, percent
 from fftlab.terminal import show
+from fftlab.text import printable
 
 
 def report(
@@ -24,19 +26,51 @@ def report(
     ] = None,
     history: Annotated[Path | None, typer.Option(metavar="DIR", help="Add the trends of a nightly history.")] = None,
     threshold: Annotated[str, typer.Option(metavar="PERCENT", help="The smallest move to mark in a trend.")] = "3%",
+    cases: Cases = "",
+    mix: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Lead with your program's time: CSV of name,calls, or JSON.")
+    ] = None,
+    price: Annotated[
+        list[str] | None, typer.Option(metavar="NUMBER", help="Of an hour, once for each card, for the mix's cost.")
+    ] = None,
+    json: Annotated[Path | None, typer.Option(metavar="FILE", help="Write each card's figures as JSON.")] = None,
 ) -> None:
     """Compare cards: what is faster, where and why. Prints the tables, and writes one self-contained page."""
-    from fftlab.cards import load_cards
+    from fftlab.cards import load_cards, narrowed
+    from fftlab.mix import load_mix
+    from fftlab.report.contents import as_json
     from fftlab.report.field import field_of
+    from fftlab.report.mix_text import lacks
+    from fftlab.report.mix_times import time_mix
     from fftlab.report.page import as_html
     from fftlab.report.terminal import as_text
     from fftlab.report.trends import read_trends
 
-    smallest = percent("--threshold", threshold)
+    smallest, pattern, prices = percent("--threshold", threshold), case_pattern(cases), list(map(_price, price or []))
     if history and not output:
         raise InputError("--history adds charts to the page, so it needs -o FILE.html")
-    field = field_of(load_cards(list(dict.fromkeys(results))), baseline)
+    if prices and not mix:
+        raise InputError("--price gives the cost of a mix, so it needs --mix FILE")
+    if output and json and output.resolve() == json.resolve():
+        raise InputError("--json and --output name the same file")
+    calls = load_mix(mix) if mix else None
+    cards = load_cards(list(dict.fromkeys(results)))
+    field = field_of(narrowed(cards, pattern), baseline)
+    times = time_mix(calls, cards, prices) if calls else None
+    if times and all(len(one.lacking) == len(times.calls) for one in times.cards):
+        raise InputError(f"{mix}: every case is unknown to these results. {' '.join(lacks(times)[0])}")
+
+    inputs = [run.path for card in cards for run in card.runs]
+    refuse_overwriting([*inputs, *filter(None, [mix])], list(filter(None, [output, json])))
     if output:
-        refuse_overwriting([run.path for card in field.cards for run in card.runs], [output])
-        write_text(output, as_html(field, read_trends(History(history), smallest) if history else []))
-    show(as_text(field) + (f"\nReport: {output}\n" if output else ""))
+        write_text(output, as_html(field, read_trends(History(history), smallest) if history else [], times))
+    if json:
+        write_text(json, as_json(field, times))
+    show(as_text(field, times) + (f"\nReport: {output}\n" if output else ""))
+
+
+def _price(text: str) -> float:
+    # "1,000" could be one or a thousand.
+    if not re.fullmatch(r"[0-9]{0,9}\.?[0-9]{1,9}|[0-9]{1,9},[0-9]{1,2}", text.strip()):
+        raise InputError(f'--price: "{printable(text)}" is not the price of an hour, such as 2.49')
+    return float(text.replace(",", "."))

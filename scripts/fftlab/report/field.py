@@ -24,6 +24,20 @@ class Field:
             cases = cases[cases.index.isin(card.timed.index)]
         return cases
 
+    @cached_property
+    def library(self) -> str | None:
+        """The back end that speaks for a card: the one that its buyer would run."""
+        return next((name for name in ("cufft", "fftw") if (self.common["backend"] == name).any()), None)
+
+    @cached_property
+    def headline(self) -> pd.DataFrame:
+        """The library's common cases, or all of them where it did not run."""
+        return self.common[self.common["backend"] == self.library] if self.library else self.common
+
+    @property
+    def baseline_position(self) -> int:
+        return [card is self.baseline for card in self.cards].index(True)
+
     @property
     def others(self) -> list[Card]:
         return [card for card in self.cards if card is not self.baseline]
@@ -38,6 +52,9 @@ class Field:
 
     def speedups(self, card: Card) -> "pd.Series[float]":
         return self.common["seconds"] / self.values(card, "seconds")
+
+    def headline_speedups(self, card: Card) -> "pd.Series[float]":
+        return self.speedups(card).loc[self.headline.index]
 
 
 def field_of(cards: list[Card], baseline: str | None = None) -> Field:

@@ -10,13 +10,21 @@ from fftlab.families import REFERENCES, reference_names
 from fftlab.report.field import Field, geometric_mean
 from fftlab.text import counted, factor, listed, printable
 
+# The cases that are nearest to each ceiling.
+_PLAINLY = {
+    "launch": "small transforms",
+    "L2": "transforms that fit the L2 cache",
+    "DRAM": "transforms that go through main memory",
+    "arithmetic": "transforms that are heavy in arithmetic",
+}
+
 
 def opening(field: Field) -> list[str]:
     """Two cards at most are named: the baseline, and the fastest of the others."""
     if not field.comparable:
-        sentences = [_extent(field), _bounds(field), _back_ends(field, [field.baseline]), _best_energy(field)]
+        sentences = [_back_ends(field, [field.baseline]), _extent(field), _bounds(field), _best_energy(field)]
     else:
-        rival = max(field.others, key=lambda card: geometric_mean(field.speedups(card)))
+        rival = max(field.others, key=lambda card: geometric_mean(field.headline_speedups(card)))
         sentences = [
             _overall(field, rival),
             _extremes(field, rival),
@@ -39,22 +47,20 @@ def _extent(field: Field) -> str:
 
 
 def _overall(field: Field, rival: Card) -> str:
-    speedups, backends = field.speedups(rival), field.common["backend"]
+    speedups = field.headline_speedups(rival)
     role = f", the fastest of the other {len(field.others)}," if len(field.others) > 1 else ""
+    library = f" on {REFERENCES[field.library]}," if field.library else ""
     sentence = (
-        f"{rival.label}{role} is {factor(geometric_mean(speedups))} times as fast as {field.baseline.label}, "
+        f"{rival.label}{role} is {factor(geometric_mean(speedups))} times as fast as {field.baseline.label},{library} "
         f"by the geometric mean of the {counted(len(speedups), 'case')} that every card ran."
     )
-    for library in ("cufft", "fftw"):
-        if 0 < (own := backends == library).sum() < len(backends):
-            sentence += f" With {REFERENCES[library]} alone it is {factor(geometric_mean(speedups[own]))}."
     if rival.method != field.baseline.method:
         sentence += " The two were timed in different ways, so part of this is the method."
     return sentence
 
 
 def _extremes(field: Field, rival: Card) -> str:
-    speedups = field.speedups(rival)
+    speedups = field.headline_speedups(rival)
     if len(speedups) < 2:
         return ""
     return (
@@ -69,38 +75,46 @@ def _why(field: Field, rival: Card) -> str:
     if not math.isnan(bandwidth):
         sentences.append(f"{rival.label} has {factor(bandwidth)} times the measured memory bandwidth.")
     for card in (field.baseline, rival):
-        bounds, speedups = field.values(card, "bound"), field.speedups(rival)
+        bounds, speedups = field.values(card, "bound").loc[field.headline.index], field.headline_speedups(rival)
         parts = [
-            f"{factor(geometric_mean(part))} where it is {bound} ({counted(len(part), 'case')})"
+            f"{factor(geometric_mean(part))} on {_PLAINLY[bound]} ({counted(len(part), 'case')})"
             for bound in BOUNDS
             if len(part := speedups[bounds == bound])
         ]
         if parts:
-            sentences.append(f"By the nearest ceiling on {card.label}, the speed-up is {listed(parts)}.")
+            sentences.append(f"The speed-up is {listed(parts)}.")
             break
     return " ".join(sentences)
 
 
 def _bounds(field: Field) -> str:
     counts = field.common["bound"].value_counts()
-    parts = [f"{bound} for {counted(counts[bound], 'case')}" for bound in BOUNDS if bound in counts]
-    return f"The nearest ceiling is {listed(parts)}." if parts else ""
+    parts = [f"{counts[bound]:,} {_PLAINLY[bound]}" for bound in BOUNDS if bound in counts]
+    return f"There are {listed(parts)}." if parts else ""
+
+
+def back_end_gains(field: Field, cards: list[Card]) -> tuple[str, dict[str, pd.DataFrame]]:
+    """The reference's name, and each other back end's speed-ups over it, best first, with a column for each card."""
+    gains = pd.concat([field.values(card, "over_reference") for card in cards], axis="columns").dropna()
+    # Shift2D has another reference than the library, so it counts only where it is alone.
+    is_shift = field.common["family"].reindex(gains.index) == "Shift2D"
+    gains = gains if is_shift.all() else gains[~is_shift]
+    reference = reference_names({"linear"} if is_shift.all() else set(field.common["backend"]) - {"linear"})
+    groups = sorted(gains.groupby(field.common["backend"]), key=lambda group: -geometric_mean(group[1].iloc[:, 0]))
+    return reference or "the library", {str(backend): own for backend, own in groups}
 
 
 def _back_ends(field: Field, cards: list[Card]) -> str:
-    """Shift2D has another reference than the library, so it counts only where it is alone."""
-    gains = pd.concat([field.values(card, "over_reference") for card in cards], axis="columns").dropna()
-    is_shift = field.common["family"].reindex(gains.index) == "Shift2D"
-    gains = gains if is_shift.all() else gains[~is_shift]
-    if gains.empty:
+    reference, gains = back_end_gains(field, cards)
+    if not gains:
         return ""
-    groups = gains.groupby(field.common["backend"])
-    backend, own = max(groups, key=lambda group: geometric_mean(group[1].iloc[:, 0]))
-    reference = reference_names({"linear"} if is_shift.all() else set(field.common["backend"]) - {"linear"})
-    parts = [f"{factor(geometric_mean(own.iloc[:, index]))} on {card.label}" for index, card in enumerate(cards)]
+    backend, own = next(iter(gains.items()))
+    role = f", the best of {len(gains)} others," if len(gains) > 1 else ""
+    first, *rest = (factor(geometric_mean(own.iloc[:, index])) for index in range(len(cards)))
+    elsewhere = "".join(f" and {gain} times on {card.label}" for gain, card in zip(rest, cards[1:], strict=True))
     return (
-        f"Of the other back ends, {backend} does best against {reference or 'the library'}, with a speed-up of "
-        f"{listed(parts)} over {counted(len(own), 'case')}."
+        f"The back end {backend}{role} is {first} times as fast as {reference} on {cards[0].label}{elsewhere}, "
+        f"over {counted(len(own), 'case')}."
     )
 
 
@@ -119,6 +133,9 @@ def _best_energy(field: Field) -> str:
     if not measured:
         return ""
     card, rates = max(measured, key=lambda pair: pair[1].max())
+    if len(measured) == 1:
+        alone = ", the only card whose energy was measured," if field.others else ""
+        return f"{card.label}{alone} does up to {factor(rates.max())} GFLOP per joule, at {_case(rates.idxmax())}."
     return f"The most work per joule is {factor(rates.max())} GFLOP, on {card.label} at {_case(rates.idxmax())}."
 
 

@@ -7,10 +7,14 @@ import pandas as pd
 
 from fftlab.bounds import BOUNDS
 from fftlab.cards import Card
+from fftlab.families import REFERENCES, kind_of
 from fftlab.report.field import Field, geometric_mean
 from fftlab.text import factor, printable
 
 Rows = list[list[str]]
+
+# Past this, ranks and layouts of one transform share a row.
+_MAX_GROUPS = 40
 
 _TEXTS = {
     "Compute capability": "compute_capability",
@@ -43,8 +47,9 @@ def card_table(field: Field) -> Rows:
     def numbers(title: str, key: str, unit: float) -> list[str]:
         return row(title, lambda card: _number(card.fact(key) / unit))
 
+    speedup = f"Speed-up on {REFERENCES[field.library]}" if field.library else "Speed-up"
     rows = [
-        row("Speed-up", lambda card: factor(geometric_mean(field.speedups(card))) if field.comparable else ""),
+        row(speedup, lambda card: factor(geometric_mean(field.headline_speedups(card))) if field.comparable else ""),
         row("Timed cases", lambda card: f"{len(card.timed):,}"),
         row("Method", lambda card: card.method),
         *(texts(title, key) for title, key in _TEXTS.items()),
@@ -63,6 +68,8 @@ def speedup_table(field: Field) -> Rows:
     parts = {"All": common.index}
     parts |= {f"Nearest ceiling {bound}": common.index[common["bound"] == bound] for bound in BOUNDS}
     groups = common.groupby(["family", "precision", "backend"], sort=False)
+    if len(groups) > _MAX_GROUPS:
+        groups = common.groupby([common["family"].map(kind_of, na_action="ignore"), "precision", "backend"], sort=False)
     parts |= {" ".join(map(str, key)): group.index for key, group in groups}
     speedups = [field.speedups(card) for card in field.cards]
     return [

@@ -1,17 +1,20 @@
 """The comparison as text."""
 
 from fftlab.report.caveats import caveats
+from fftlab.report.contents import lead_of
 from fftlab.report.field import Field
-from fftlab.report.summary import opening
+from fftlab.report.mix_times import MixTimes
 from fftlab.report.tables import Rows, card_table, speedup_table
 from fftlab.text import aligned, wrapped
 
 
-def as_text(field: Field) -> str:
-    facts = card_table(field)
+def as_text(field: Field, mix: MixTimes | None = None) -> str:
+    facts, lead = card_table(field), lead_of(field, mix)
     blocks = [
-        [line for sentence in opening(field) for line in wrapped(sentence)],
+        [line for sentence in lead.sentences for line in wrapped(sentence)],
+        *([*wrapped(sentence), f"  {command}"] for sentence, command in lead.lacks),
         [f"[{number}] {card.label}: {card.method}" for number, card in enumerate(field.cards, start=1)],
+        *([_numbered(lead.mix_table)] if lead.mix_table else []),
         _numbered([row for row in facts if row[0] != "Method"]),
     ]
     if speedups := speedup_table(field):

@@ -143,6 +143,23 @@ function transferChart({ chosen, everyBackend }, width) {
   return curves([...moved, ...onCpu], width, { title: "time", unit: "s", lines, none });
 }
 
+function listedChart() {
+  const listed = chartable.filter((one) => one.fills === data.listed);
+  const compares = listed.some((one) => one.over_reference);
+  const [title, y] = compares
+    ? ["speed-up over the library", (one) => one.over_reference]
+    : ["GFLOP/s", (one) => one.gflops];
+  const backends = [...groupBy(listed.filter((one) => y(one) > 0), (one) => one.backend)];
+  const traces = backends.flatMap(([backend, own], index) => {
+    const look = { x: (one) => one.input_bytes, y, joined: false, suffix: `: ${backend}`, symbol: () => MARKERS[index % MARKERS.length] };
+    return byCard(own).map((group) => ({ ...caseTrace(group, look), visible: data.textbook.includes(backend) && backends.length > 1 ? "legendonly" : true }));
+  });
+  if (!traces.length) return { remark: "These cases have no rates." };
+  const xaxis = { title: { text: "bytes of input" }, type: "log", ticksuffix: "B", exponentformat: "SI" };
+  const yaxis = valueAxis(title, traces.filter((trace) => trace.visible === true).concat(traces[0]).flatMap((trace) => trace.y));
+  return { traces, layout: { xaxis, yaxis, shapes: compares ? [level(1)] : [] } };
+}
+
 const simple = (options) => ({ chosen }, width) => curves(chosen, width, options);
 
 const CHARTS = {

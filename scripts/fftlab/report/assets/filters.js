@@ -19,7 +19,9 @@ const inSeries = (one, title) => title === EVERY_BATCH || title === one.fills ||
 function seriesTitles(cases) {
   const plain = cases.filter((one) => !one.fills).sort((a, b) => a.batch - b.batch);
   const filled = cases.filter((one) => one.fills).sort((a, b) => a.points * a.batch - b.points * b.batch);
-  return distinct([...plain.map(batchTitle), ...filled.map((one) => one.fills)]);
+  const titles = distinct([...plain.map(batchTitle), ...filled.map((one) => one.fills)]);
+  // Unrelated shapes make no curve, so any other series is chosen before them.
+  return titles.sort((a, b) => (b === data.listed) - (a === data.listed));
 }
 
 // Narrows `cases` by one filter. Without a wish it takes the first of `ranked` that has a case which most cards ran.

@@ -17,7 +17,9 @@ async function drawCharts() {
 }
 
 offer(element("baseline"), cards.map((card) => [card.position, card.label]), data.baseline);
+if (data.overview) await draw("overview", overviewChart);
 startTable();
+if (element("listed")) await draw("listed", listedChart);
 if (data.trends.length) await startTrends();
 
 const chartArea = document.querySelector("main");

@@ -2,6 +2,7 @@
 
 const MARKERS = ["circle", "square", "diamond", "triangle-up", "x", "triangle-down", "star"];
 const GUIDE_COLOUR = "#666";
+const MARK_COLOUR = "#d7191c";
 const CHART_PIXELS = 310;
 const LEGEND_LINE_PIXELS = 20;
 // A longer legend scrolls.
@@ -67,14 +68,15 @@ function valueAxis(title, values, unit = "") {
 
 function hoverText(one, line) {
   const bound = one.bound ? `<br>nearest ceiling: ${one.bound}, ${Math.round(100 * one.ceiling_share)}% of it` : "";
-  return `${asText(one.card.label)}<br>${asText(one.name)}<br><b>${line}</b><br>${formatSeconds(one.seconds)}${bound}`;
+  const marks = one.marks ? `<br>${one.marks}` : "";
+  return `${asText(one.card.label)}<br>${asText(one.name)}<br><b>${line}</b><br>${formatSeconds(one.seconds)}${bound}${marks}`;
 }
 
 // One card's cases as a line. `x` and `y` give a case's place.
 function caseTrace(cases, { y, x = (one) => (isShape(one) ? one.size : one.points), suffix = "", dash = "solid", symbol, joined = true, unit }) {
   const { card } = cases[0];
   const sorted = [...cases].sort(bySize);
-  const isOneSeries = element("batch").value !== EVERY_BATCH;
+  const isOneSeries = ![EVERY_BATCH, data.listed].includes(element("batch").value);
   return {
     type: "scatter",
     mode: joined && isOneSeries ? "lines+markers" : "markers",
@@ -86,6 +88,7 @@ function caseTrace(cases, { y, x = (one) => (isShape(one) ? one.size : one.point
     line: { color: card.colour, width: 1.6, dash },
     marker: {
       color: card.colour,
+      line: { color: MARK_COLOUR, width: sorted.map((one) => (one.marks ? 2 : 0)) },
       size: cases.length > 60 ? 4.5 : 7,
       symbol: symbol ? sorted.map(symbol) : MARKERS[card.position % MARKERS.length],
     },

@@ -1,0 +1,52 @@
+"""Reads a table with named columns, however a spreadsheet saved it."""
+
+import csv
+from dataclasses import dataclass
+from itertools import islice
+
+from fftlab.errors import ForeignFileError, InputError
+
+MAX_LINES_ABOVE_HEADER = 100
+
+
+@dataclass(frozen=True)
+class CsvTable:
+    """`rows` are by the number of their line, and a row's cells by their heading in lower case."""
+
+    lines_above: list[str]
+    separator: str
+    rows: dict[int, dict[str, str]]
+
+
+def read_csv_table(text: str, columns: list[str], what: str) -> CsvTable:
+    """Further columns are kept. `what` names the kind of file, for messages."""
+    lines = text.splitlines(keepends=True)
+    start, separator, header = _find_header(lines, columns, what)
+    reader = csv.reader(lines[start + 1 :], delimiter=separator, skipinitialspace=True)
+    try:
+        rows = [(start + 1 + reader.line_num, cells) for cells in reader if "".join(cells).strip()]
+    except csv.Error as error:
+        raise InputError(f"line {start + 1 + reader.line_num}: {error}") from error
+    for number, cells in rows:
+        if len(cells) < len(header) or "".join(cells[len(header) :]).strip():
+            counts = f"it has {len(cells)} cells, and the header has {len(header)}"
+            raise InputError(f"line {number}: truncated or damaged: {counts}")
+    named = {number: dict(zip(header, map(str.strip, cells), strict=False)) for number, cells in rows}
+    return CsvTable(lines[:start], separator, named)
+
+
+def _find_header(lines: list[str], columns: list[str], what: str) -> tuple[int, str, list[str]]:
+    for index, line in enumerate(islice(lines, MAX_LINES_ABOVE_HEADER + 1)):
+        for separator in ",;\t|":
+            header = [cell.strip().strip('"').strip().lower() for cell in line.split(separator)]
+            if len(set(columns) & set(header)) < max(2, len(columns) // 2):
+                continue
+            for column in columns:
+                if header.count(column) != 1:
+                    raise InputError(f'line {index + 1}: the header of {what} needs exactly one column "{column}"')
+            while not header[-1]:
+                header.pop()
+            return index, separator, header
+    raise ForeignFileError(
+        f"not {what}: no header with {', '.join(columns)} in the first {MAX_LINES_ABOVE_HEADER} lines"
+    )
