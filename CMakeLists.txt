@@ -45,6 +45,7 @@ pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3 fftw3f fftw3l)
 
 include(cmake/Architectures.cmake)
 include(cmake/Backends.cmake)
+include(cmake/Folders.cmake)
 include(cmake/TextbookPtx.cmake)
 if(NOT architectures_chosen)
   default_cuda_architectures(CMAKE_CUDA_ARCHITECTURES)
@@ -69,22 +70,30 @@ endif()
 # With RUNPATH and not RPATH, LD_LIBRARY_PATH can choose another cuFFT.
 add_link_options(LINKER:--enable-new-dtags)
 
-# The slowest to compile come first.
-file(GLOB kernel_sources CONFIGURE_DEPENDS src/kernels/*.cu src/kernels/*.cpp)
-file(GLOB other_sources CONFIGURE_DEPENDS src/*/*.cu src/*/*.cpp)
-list(FILTER other_sources EXCLUDE REGEX "/src/(backends|kernels)/[^/]*$")
-add_library(cufft_bench_lib STATIC ${kernel_sources} ${other_sources})
-embed_textbook_ptx(cufft_bench_lib)
+add_folder(core LINKS fmt::fmt)
+add_folder(fftmath)
+add_folder(formats USES core)
+add_folder(cuda USES core LINKS CUDA::cudart_static ${CMAKE_DL_LIBS})
+add_folder(kernels USES cuda fftmath)
+add_folder(planner USES kernels)
+add_folder(textbook USES cuda fftmath)
+embed_textbook_ptx(cufft_bench_textbook)
+add_folder(verify USES cuda fftmath LINKS PkgConfig::FFTW Threads::Threads)
+add_folder(workloads USES verify USES_PRIVATELY textbook)
+add_folder(timing USES workloads LINKS CUDA::cufft)
+add_folder(backends USES workloads planner USES_PRIVATELY textbook LINKS CUDA::cufft PkgConfig::FFTW
+           SOURCES "${PROJECT_BINARY_DIR}/generated/all_backends.cpp")
+
 find_path(VKFFT_INCLUDE_DIR vkFFT.h PATH_SUFFIXES vkFFT DOC "The folder of vkFFT.h, for the optional back end vkfft")
 if(VKFFT_INCLUDE_DIR AND TARGET CUDA::nvrtc)
   set(vkfft_if_found vkfft.cpp)
-  target_include_directories(cufft_bench_lib SYSTEM PRIVATE "${VKFFT_INCLUDE_DIR}")
+  target_include_directories(cufft_bench_backends SYSTEM PRIVATE "${VKFFT_INCLUDE_DIR}")
   # CMake never passes /usr/include on, and conda's compilers do not look there.
   set_source_files_properties(src/backends/vkfft.cpp PROPERTIES COMPILE_OPTIONS "-idirafter${VKFFT_INCLUDE_DIR}")
   # Not the target CUDA::nvrtc, which some versions of CMake make depend on the driver.
-  target_link_libraries(cufft_bench_lib PRIVATE "${CUDA_nvrtc_LIBRARY}")
+  target_link_libraries(cufft_bench_backends PRIVATE "${CUDA_nvrtc_LIBRARY}")
 endif()
-add_backends(cufft_bench_lib
+add_backends(cufft_bench_backends
   cufft.cpp
   fftw.cpp
   radix2.cpp
@@ -92,9 +101,6 @@ add_backends(cufft_bench_lib
   tuned.cpp
   ${vkfft_if_found}
   shift.cpp)
-target_include_directories(cufft_bench_lib PUBLIC src)
-target_link_libraries(cufft_bench_lib PUBLIC
-  CUDA::cudart_static CUDA::cufft PkgConfig::FFTW fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 
 list(JOIN CMAKE_CUDA_ARCHITECTURES "," architectures_text)
 add_custom_target(build_info
@@ -115,7 +121,8 @@ list(FILTER bench_sources EXCLUDE REGEX "/main.cpp$")
 add_library(cufft_bench_program STATIC ${bench_sources})
 add_dependencies(cufft_bench_program build_info)
 target_include_directories(cufft_bench_program PUBLIC "${PROJECT_SOURCE_DIR}" PRIVATE "${PROJECT_BINARY_DIR}/generated")
-target_link_libraries(cufft_bench_program PUBLIC cufft_bench_lib benchmark::benchmark nlohmann_json::nlohmann_json)
+target_link_libraries(cufft_bench_program PUBLIC cufft_bench_backends cufft_bench_timing benchmark::benchmark
+                      nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
 
 add_executable(cufft_bench bench/main.cpp)
 target_link_libraries(cufft_bench PRIVATE cufft_bench_program)
@@ -123,7 +130,7 @@ target_link_libraries(cufft_bench PRIVATE cufft_bench_program)
 add_executable(fft_apply apply/convolve.cpp apply/engine.cpp apply/filter.cpp apply/main.cpp apply/poisson.cpp)
 add_dependencies(fft_apply build_info)
 target_include_directories(fft_apply PRIVATE "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}/generated")
-target_link_libraries(fft_apply PRIVATE cufft_bench_lib CLI11::CLI11)
+target_link_libraries(fft_apply PRIVATE cufft_bench_backends cufft_bench_formats CLI11::CLI11)
 
 add_custom_target(programs DEPENDS cufft_bench fft_apply)
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "apply/engine.hpp"
-#include "workloads/image_filter.hpp"
+#include "workloads/filter/plan.hpp"
 
 namespace cufft_bench {
 

@@ -13,7 +13,7 @@
 #include "fftmath/bits.hpp"
 #include "formats/signal.hpp"
 #include "formats/text_table.hpp"
-#include "workloads/convolution.hpp"
+#include "workloads/convolution/plan.hpp"
 
 namespace cufft_bench {
 namespace {

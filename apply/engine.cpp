@@ -8,6 +8,7 @@
 #include "core/errors.hpp"
 #include "core/parse.hpp"
 #include "cuda/card.hpp"
+#include "cuda/memory_space.hpp"
 
 namespace cufft_bench {
 namespace {
@@ -36,7 +37,7 @@ Engine::Engine(const EngineChoice& choice) {
   precision_ = static_cast<Precision>(choose("--precision", choice.precision, std::span(precisions).first(2)));
 
   if (ordinal) cuda::select_card(*ordinal);
-  machine_ = make_machine(device, precision_);
+  memory_ = memory_of(device);
 }
 
 Problem Engine::problem(Kind kind, const Shape& shape, std::int64_t batch) const {

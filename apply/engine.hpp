@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "textbook/machine.hpp"
+#include "core/backend.hpp"
+#include "core/memory.hpp"
 
 namespace cufft_bench {
 
@@ -32,11 +33,11 @@ class Engine {
   template <class Real>
   void run(Plan& plan, std::vector<Real>& values) const {
     const std::size_t bytes = std::span(values).size_bytes();
-    const Memory input = machine_->upload(values.data(), bytes);
+    const Memory input = memory_.upload(values.data(), bytes);
     // Starting from the input leaves no part of it undefined where the plan writes less.
-    const Memory output = machine_->upload(values.data(), bytes);
+    const Memory output = memory_.upload(values.data(), bytes);
     plan.execute(input.get(), output.get(), nullptr);
-    machine_->transfer(values.data(), output.get(), bytes);
+    memory_.transfer(values.data(), output.get(), bytes);
     for (const Real value : values) {
       if (!std::isfinite(value)) refuse_overflow();
     }
@@ -47,7 +48,7 @@ class Engine {
 
   Backend backend_;
   Precision precision_ = Precision::f32;
-  std::unique_ptr<Machine> machine_;
+  MemorySpace memory_{};
 };
 
 }  // namespace cufft_bench

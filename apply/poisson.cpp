@@ -1,5 +1,5 @@
 // The Poisson solver on a text grid, with the two output formats of CuPoisson.
-#include "workloads/poisson.hpp"
+#include "workloads/poisson/plan.hpp"
 
 #include <fmt/compile.h>
 #include <fmt/format.h>

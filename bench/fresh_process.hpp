@@ -6,7 +6,7 @@
 #include <string>
 
 #include "core/sweep.hpp"
-#include "measure/measurement.hpp"
+#include "timing/measurement.hpp"
 
 namespace cufft_bench {
 

@@ -4,77 +4,21 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
-#include <cstdlib>
-#include <map>
 
 #include "application_cases.hpp"
 #include "backends/backends.hpp"
+#include "bench/flags.hpp"
 #include "core/case_list.hpp"
 #include "core/errors.hpp"
 #include "core/parse.hpp"
 #include "core/sizes.hpp"
+#include "workloads/workload.hpp"
 
 namespace cufft_bench {
 namespace {
 
-constexpr std::string_view library_prefix = "benchmark_";
 constexpr int max_repetitions = 10'000;
-
-// Flags by name, the last of each. Reading one removes it, so what remains is unknown to us.
-class Flags {
- public:
-  explicit Flags(std::span<const std::string> arguments) {
-    std::string* value = nullptr;
-    for (const std::string& argument : arguments) {
-      if (argument.starts_with("--") || argument == "-h") {
-        const auto equals = std::min(argument.find('='), argument.size());
-        const std::string name = argument == "-h" ? "help" : argument.substr(2, equals - 2);
-        value = &(values_[name] = argument.substr(std::min(equals + 1, argument.size())));
-      } else if (value != nullptr && (value->empty() || value->ends_with(',') || argument.starts_with(','))) {
-        // The shell has split "--sizes 2048, 4096" into three.
-        *value += argument;
-      } else {
-        throw UsageError(fmt::format("unexpected argument '{}'; flags look like --sizes=2048,4096", argument));
-      }
-    }
-  }
-
-  // Calls `use` with the flag's value, if it was given. An error names the flag.
-  template <class Use>
-  void read(const std::string& name, const Use& use) {
-    std::optional<std::string> value = from_environment(name);
-    if (auto given = values_.extract(name)) value = std::move(given.mapped());
-    try {
-      if (value) use(*value);
-    } catch (const UsageError& error) {
-      throw UsageError(fmt::format("--{}: {}", name, error.what()));
-    }
-  }
-
-  // True and false as Google Benchmark spells them.
-  bool is_set(const std::string& name) {
-    constexpr std::array negatives{"0", "f", "n", "false", "no", "off"};
-    bool set = false;
-    read(name, [&](const std::string& value) { set = std::ranges::count(negatives, lower_case(value)) == 0; });
-    return set;
-  }
-
-  [[nodiscard]] const std::map<std::string, std::string>& unread() const { return values_; }
-
- private:
-  // Google Benchmark takes the defaults of its flags from variables such as BENCHMARK_FILTER.
-  static std::optional<std::string> from_environment(std::string name) {
-    if (!name.starts_with(library_prefix)) return std::nullopt;
-    for (char& letter : name) letter = static_cast<char>(std::toupper(letter));
-    const char* value = std::getenv(name.c_str());
-    if (value == nullptr) return std::nullopt;
-    return value;
-  }
-
-  std::map<std::string, std::string> values_;
-};
 
 template <class Number>
 std::optional<Number> parse_number(std::string_view text) {
@@ -85,7 +29,7 @@ std::optional<Number> parse_number(std::string_view text) {
   return number;
 }
 
-void read_device(Flags& flags, const std::vector<Backend>& backends, Options& options) {
+void read_device(const Flags& flags, const std::vector<Backend>& backends, Options& options) {
   flags.read("device", [&](const std::string& value) {
     if (const auto ordinal = parse_device(value)) {
       options.ordinal = *ordinal;
@@ -123,8 +67,9 @@ void read_device(Flags& flags, const std::vector<Backend>& backends, Options& op
   });
 }
 
-void read_sweep(Flags& flags, Sweep& sweep) {
+void read_sweep(const Flags& flags, Sweep& sweep) {
   using Text = const std::string&;
+  sweep.default_sizes = default_sizes;
   flags.read("sizes", [&](Text value) { sweep.sizes = parse_sizes(value); });
   flags.read("sweep", [&](Text value) {
     if (!sweep.sizes.empty()) throw UsageError("--sizes sets the sizes too; give one");
@@ -148,11 +93,11 @@ void read_sweep(Flags& flags, Sweep& sweep) {
   });
 }
 
-void read_cases(Flags& flags, Options& options) {
+void read_cases(const Flags& flags, Options& options) {
   flags.read("cases", [&](const std::string& path) {
     for (const char* axis : {"families", "sizes", "sweep", "axes", "batches", "bytes", "precisions", "directions",
                              "placements", "layouts"}) {
-      if (flags.unread().contains(axis)) {
+      if (flags.has(axis)) {
         throw UsageError(fmt::format("its lines name whole cases, so --{} cannot apply; give one", axis));
       }
     }
@@ -162,7 +107,7 @@ void read_cases(Flags& flags, Options& options) {
   });
 }
 
-void read_method(Flags& flags, Method& method) {
+void read_method(const Flags& flags, Method& method) {
   flags.read("timing", [&](const std::string& value) { method.timing = only(parse_words<Timing>(value)); });
   flags.read("cache", [&](const std::string& value) { method.cache = only(parse_words<Cache>(value)); });
   if (method.cache == Cache::cold && method.times_many_executions()) {
@@ -178,7 +123,7 @@ void read_method(Flags& flags, Method& method) {
   }
 }
 
-void read_duration(Flags& flags, Options& options) {
+void read_duration(const Flags& flags, Options& options) {
   flags.read("benchmark_min_time", [&](std::string_view value) {
     const std::string_view number = value.substr(0, value.size() - 1);
     if (value.ends_with('x')) {
@@ -198,7 +143,7 @@ void read_duration(Flags& flags, Options& options) {
   });
 }
 
-void read_output(Flags& flags, Options& options) {
+void read_output(const Flags& flags, Options& options) {
   using Text = const std::string&;
   flags.read("progress", [&](Text value) {
     if (value.empty()) throw UsageError("the value is empty; give a file, such as /dev/stderr");
@@ -222,7 +167,7 @@ const Backend& Options::backend(std::string_view name) const {
 }
 
 Options parse_options(std::span<const std::string> command_line, const std::vector<Backend>& backends) {
-  Flags flags(command_line.subspan(1));
+  const Flags flags(command_line.subspan(1));
   Options options;
   options.command_line.assign(command_line.begin(), command_line.end());
   flags.read("first_use", [&](const std::string& name) { options.first_use = name; });
@@ -237,12 +182,7 @@ Options parse_options(std::span<const std::string> command_line, const std::vect
   read_method(flags, options.method);
   read_duration(flags, options);
   read_output(flags, options);
-  for (const auto& [name, value] : flags.unread()) {
-    if (!name.starts_with(library_prefix) && name != "v") {
-      throw UsageError(fmt::format("unknown flag --{}; --help lists the flags", name));
-    }
-    options.library_flags.push_back(fmt::format("--{}{}{}", name, value.empty() ? "" : "=", value));
-  }
+  options.library_flags = flags.library_flags();
   return options;
 }
 

@@ -8,7 +8,7 @@
 
 #include "core/backend.hpp"
 #include "core/sweep.hpp"
-#include "measure/method.hpp"
+#include "timing/method.hpp"
 
 namespace cufft_bench {
 

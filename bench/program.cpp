@@ -8,16 +8,16 @@
 #include <set>
 
 #include "bench/device_list.hpp"
-#include "bench/driver.hpp"
+#include "bench/flags.hpp"
 #include "bench/fresh_process.hpp"
-#include "bench/help.hpp"
 #include "bench/interrupts.hpp"
 #include "bench/registry.hpp"
+#include "bench/runner.hpp"
 #include "build_info.hpp"
 #include "core/case_list.hpp"
 #include "core/errors.hpp"
-#include "measure/ceilings.hpp"
-#include "measure/first_use.hpp"
+#include "timing/ceilings.hpp"
+#include "timing/first_use.hpp"
 
 namespace cufft_bench {
 namespace {
@@ -72,7 +72,7 @@ int measure(const Options& options, std::span<const Case> cases) {
   }
   prepare_backends(options, cases);
   try {
-    const Facts ceilings = measure_ceilings(*device, options.device, options.method.timing);
+    const Facts ceilings = measure_ceilings(*device, options.method.timing);
     run_cases(options, cases, *device, our_context(options, *device, ceilings), *report);
   } catch (const std::exception& error) {
     std::cerr << "cufft_bench: " << error.what() << '\n';
@@ -83,7 +83,7 @@ int measure(const Options& options, std::span<const Case> cases) {
 int run(std::span<const std::string> command_line, const std::vector<Backend>& backends) {
   const Options options = parse_options(command_line, backends);
   if (options.help) {
-    std::cout << help_text;
+    std::cout << help_text();
   } else if (options.version) {
     std::cout << fmt::format("cufft_bench {} ({})\n", build_info::version, build_info::commit);
   } else if (options.list_devices) {

@@ -54,9 +54,14 @@ std::vector<Remedy> remedies_for(const Options& options) {
   const std::string& filter = options.filter;
   std::vector<Remedy> remedies;
   std::smatch found;
-  if (std::regex_search(filter, found, std::regex("(C2C|R2C|C2R)(_[23]D)?|Convolve|Filter2D|Poisson2D|Shift2D"))) {
-    remedies.push_back({"--families=" + found.str(),
-                        [families = parse_families(found.str())](Sweep& sweep) { sweep.families = families; }});
+  // A longer name comes after the one that it starts with.
+  std::optional<FamilyChoice> named;
+  for (const FamilyChoice& family : all_families()) {
+    if (filter.find(family_name(family.kind, family.rank)) != std::string::npos) named = family;
+  }
+  if (named) {
+    remedies.push_back({"--families=" + family_name(named->kind, named->rank),
+                        [family = *named](Sweep& sweep) { sweep.families = {family}; }});
   }
   if (std::regex_search(filter, found,
                         std::regex("(?:^|/)[(]?([1-9][0-9]{0,11}(?![0-9x])|[1-9][0-9]{0,5}(x[1-9][0-9]{0,5}){1,2})"))) {

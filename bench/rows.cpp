@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "build_info.hpp"
+#include "workloads/workload.hpp"
 
 namespace cufft_bench {
 namespace {
@@ -74,7 +75,7 @@ void mark_error(Json& row, const Measurement& failure) {
 
 // The keys that follow from a time, and those that all repetitions share.
 void add_metrics(Json& row, const Problem& problem, const Measurement& measurement, double seconds) {
-  row["gflops"] = problem.flops() / seconds / 1e9;
+  row["gflops"] = workload_of(problem.kind).transforms * problem.flops() / seconds / 1e9;
   row["bytes_per_second"] = problem.moved_bytes() / seconds;
   row["copy_ratio"] = seconds / measurement.copy_seconds;
   row["rel_error"] = measurement.rel_error;

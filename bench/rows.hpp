@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "bench/options.hpp"
-#include "measure/measurer.hpp"
+#include "timing/measurer.hpp"
 
 namespace cufft_bench {
 

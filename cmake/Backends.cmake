@@ -1,4 +1,5 @@
-# Adds those files of src/backends to `target`, with an all_backends() that joins NAME_backends() of each, in order.
+# Adds those files of src/backends to `target`, and writes generated/all_backends.cpp, whose all_backends() joins
+# NAME_backends() of each, in order.
 function(add_backends target)
   foreach(file IN LISTS ARGN)
     target_sources(${target} PRIVATE src/backends/${file})
@@ -17,5 +18,4 @@ std::vector<Backend> all_backends() {
 }
 }
 ]] @ONLY)
-  target_sources(${target} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated/all_backends.cpp")
 endfunction()

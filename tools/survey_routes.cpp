@@ -7,8 +7,8 @@
 
 #include "backends/backends.hpp"
 #include "bench/options.hpp"
-#include "measure/measurer.hpp"
 #include "planner/route_plan.hpp"
+#include "timing/measurer.hpp"
 
 namespace cufft_bench {
 namespace {

@@ -3,7 +3,7 @@
 #include "core/files.hpp"
 #include "textbook/driver_machine.hpp"
 #include "textbook/textbook_plan.hpp"
-#include "workloads/convolution.hpp"
+#include "workloads/convolution/plan.hpp"
 
 namespace cufft_bench {
 namespace {

@@ -5,7 +5,7 @@
 #include "core/errors.hpp"
 #include "cuda/check.hpp"
 #include "cuda/owners.hpp"
-#include "kernels/shift.hpp"
+#include "workloads/shift/kernels.hpp"
 
 namespace cufft_bench {
 namespace {

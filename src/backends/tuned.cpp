@@ -1,8 +1,9 @@
 // Our radix-2 butterflies in registers and shared memory. The planner chooses among the kernels of src/kernels.
 #include "backends/backends.hpp"
+#include "cuda/memory_space.hpp"
 #include "planner/real_plan.hpp"
 #include "planner/route_plan.hpp"
-#include "workloads/convolution.hpp"
+#include "workloads/convolution/plan.hpp"
 
 namespace cufft_bench {
 namespace {
@@ -13,7 +14,7 @@ std::unique_ptr<Plan> plan_transform(const Problem& problem, Features features) 
 
 FilterOperand operand_for(const Problem& problem, const ConvolutionFilter& filter) {
   const auto transforms = [](const Problem& single) { return plan_transform(single, Features::all); };
-  return {filter_spectrum(transforms, *make_runtime_machine(problem.precision), problem, filter),
+  return {filter_spectrum(transforms, memory_of(DeviceKind::cuda), problem, filter),
           problem.input_bytes() / problem.batch, filter.overlap_save ? static_cast<int>(filter.taps.size()) - 1 : 0};
 }
 
@@ -21,7 +22,7 @@ Backend tuned_with(std::string_view name, Features features) {
   const PlanMaker transforms = [features](const Problem& problem) { return plan_transform(problem, features); };
   const auto convolve = [=](const Problem& problem, const ConvolutionFilter& filter) {
     if (routes_for(problem, current_card_limits(features)).empty()) {
-      return plan_convolution_pipeline(transforms, make_runtime_machine(problem.precision), problem, filter);
+      return plan_convolution_pipeline(transforms, DeviceKind::cuda, problem, filter);
     }
     return plan_best_route(problem, features, operand_for(problem, filter));
   };

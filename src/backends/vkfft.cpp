@@ -7,7 +7,7 @@
 #include "core/backend.hpp"
 #include "core/errors.hpp"
 #include "cuda/check.hpp"
-#include "cuda/driver.hpp"
+#include "cuda/driver_api.hpp"
 
 // VkFFT calls the Driver API by name.
 #define cuDeviceGetAttribute CUDA_DRIVER_FUNCTION(cuDeviceGetAttribute)

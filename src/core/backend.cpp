@@ -41,8 +41,11 @@ std::optional<std::string> broken_rule(const Backend& backend, const Problem& pr
 }  // namespace
 
 std::vector<std::string> library_families() {
-  return {"C2C", "C2C_2D", "C2C_3D", "R2C",      "R2C_2D",   "R2C_3D",
-          "C2R", "C2R_2D", "C2R_3D", "Convolve", "Filter2D", "Poisson2D"};
+  std::vector<std::string> names;
+  for (const auto& [kind, rank] : all_families()) {
+    if (facts_of(kind).from_transforms) names.push_back(family_name(kind, rank));
+  }
+  return names;
 }
 
 std::string joined_routes(std::initializer_list<const Plan*> parts) {

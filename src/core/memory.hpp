@@ -16,4 +16,17 @@ inline Memory no_memory() { return {nullptr, nullptr}; }
 // Throws OutOfMemory, where Linux would grant the request and later kill the process.
 Memory allocate_host(std::size_t bytes);
 
+// One device's memory, through one API.
+struct MemorySpace {
+  Memory (*allocate)(std::size_t bytes);
+  // To or from the host. It follows all earlier work, and waits.
+  void (*transfer)(void* to, const void* from, std::size_t bytes);
+
+  [[nodiscard]] Memory upload(const void* host, std::size_t bytes) const {
+    Memory memory = allocate(bytes);
+    transfer(memory.get(), host, bytes);
+    return memory;
+  }
+};
+
 }  // namespace cufft_bench

@@ -22,8 +22,7 @@ Array side_of(const Problem& problem, const SideLayout& layout, bool real) {
                            .width = stored.width(),
                            .height = stored.height()});
   };
-  if (!problem.half_spectrum())
-    return arranged(problem.kind == Kind::poisson || problem.kind == Kind::shift, problem.shape);
+  if (!problem.half_spectrum()) return arranged(facts_of(problem.kind).real, problem.shape);
 
   const int halved = !problem.untransformed[2] ? 2 : !problem.untransformed[1] ? 1 : 0;
   const bool padded = problem.in_place() && !problem.layout.output && halved == 2;
@@ -61,6 +60,16 @@ Shape shape_of(const std::vector<std::int64_t>& lengths) {
 
 std::string family_name(Kind kind, int rank) {
   return is_transform(kind) && rank > 1 ? fmt::format("{}_{}D", word(kind), rank) : std::string(word(kind));
+}
+
+std::vector<FamilyChoice> all_families() {
+  std::vector<FamilyChoice> families;
+  for (std::size_t number = 0; number < kind_facts.size(); ++number) {
+    const auto kind = static_cast<Kind>(number);
+    families.push_back({kind, facts_of(kind).rank});
+    if (is_transform(kind)) families.insert(families.end(), {{kind, 2}, {kind, 3}});
+  }
+  return families;
 }
 
 std::vector<int> Problem::axis_numbers() const {
@@ -109,14 +118,7 @@ std::size_t Problem::input_bytes() const {
 
 double Problem::flops() const {
   const double transforms = 5.0 * static_cast<double>(points()) * std::log2(static_cast<double>(length()));
-  switch (kind) {
-    case Kind::r2c:
-    case Kind::c2r: return transforms / 2;
-    case Kind::convolve:
-    case Kind::filter: return 2 * transforms;
-    case Kind::shift: return 0;
-    default: return transforms;  // Poisson's are two real ones
-  }
+  return half_spectrum() ? transforms / 2 : transforms;
 }
 
 std::string problem_name(const Problem& problem) {

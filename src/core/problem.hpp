@@ -8,27 +8,33 @@
 #include <string_view>
 #include <vector>
 
+#include "core/kind.hpp"
 #include "core/layout.hpp"
 #include "core/shape.hpp"
 
 namespace cufft_bench {
 
-enum class Kind : std::uint8_t { c2c, r2c, c2r, convolve, filter, poisson, shift };
 enum class Direction : std::uint8_t { forward, inverse };
 enum class Placement : std::uint8_t { out_of_place, in_place };
 
-constexpr std::array<std::string_view, 7> words_for(Kind /*tag*/) {
-  return {"C2C", "R2C", "C2R", "Convolve", "Filter2D", "Poisson2D", "Shift2D"};
-}
 constexpr std::array<std::string_view, 2> words_for(Direction /*tag*/) { return {"fwd", "inv"}; }
 constexpr std::array<std::string_view, 2> words_for(Placement /*tag*/) { return {"out", "in"}; }
 
-constexpr bool is_transform(Kind kind) { return kind <= Kind::c2r; }
 // Of every kind but C2C, which has both.
 constexpr Direction own_direction(Kind kind) { return kind == Kind::c2r ? Direction::inverse : Direction::forward; }
 
 // "C2C", "R2C_3D" or "Filter2D".
 std::string family_name(Kind kind, int rank);
+
+struct FamilyChoice {
+  Kind kind = Kind::c2c;
+  int rank = 0;  // 0 leaves it to each size
+
+  bool operator==(const FamilyChoice&) const = default;
+};
+
+// One for each name that family_name() gives. A transform's 1-D name has the rank 0.
+std::vector<FamilyChoice> all_families();
 
 // No transform is normalised. A real one has the shape of its real side; the other keeps n / 2 + 1 bins along
 // the last transformed axis.
@@ -80,7 +86,7 @@ struct Problem {
   [[nodiscard]] std::size_t input_bytes() const;
   // Input plus output: the least that any implementation moves.
   [[nodiscard]] double moved_bytes() const { return static_cast<double>(input_bytes() + output().bytes()); }
-  // The conventional 5 N log2 N for each transform, half for real data, whatever a back end really executes.
+  // The conventional 5 N log2 N for one transform of each signal, half in R2C and C2R, whatever really executes.
   [[nodiscard]] double flops() const;
 };
 

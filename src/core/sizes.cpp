@@ -103,12 +103,4 @@ std::vector<Shape> sizes_of(NamedSweep sweep) {
   return parse_sizes("256,1000,2048,2^16,256x256");
 }
 
-std::vector<Shape> default_sizes(Kind kind, int rank) {
-  if (kind == Kind::convolve) return parse_sizes("64..2^16");
-  if (kind == Kind::poisson) return parse_sizes("65x65,129x129,257x257,513x513,1025x1025,2049x2049,4097x4097");
-  // Widths that are no multiple of a pitch's alignment too.
-  if (kind == Kind::shift) return parse_sizes("64x64..8192x8192,100x100,1001x1001,3001x3001,8191x8191");
-  return parse_sizes(rank == 1 ? "2..2^24" : rank == 2 ? "64x64..4096x4096" : "16x16x16..256x256x256");
-}
-
 }  // namespace cufft_bench

@@ -1,4 +1,4 @@
-// Lists of sizes: as people type them, by name, and by default.
+// Lists of sizes: as people type them, and by name.
 #pragma once
 
 #include <array>
@@ -20,7 +20,5 @@ constexpr std::array<std::string_view, 6> words_for(NamedSweep /*tag*/) {
 
 // `applications` has none: it lists whole cases.
 std::vector<Shape> sizes_of(NamedSweep sweep);
-
-std::vector<Shape> default_sizes(Kind kind, int rank);
 
 }  // namespace cufft_bench

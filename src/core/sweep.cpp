@@ -8,7 +8,6 @@
 #include "core/canonical.hpp"
 #include "core/errors.hpp"
 #include "core/parse.hpp"
-#include "core/sizes.hpp"
 #include "core/validity.hpp"
 
 namespace cufft_bench {
@@ -51,14 +50,13 @@ class Expansion {
 
   [[nodiscard]] std::vector<Shape> sizes_for(const FamilyChoice& family) const {
     const int rank = chooses_axes(family.kind) ? sweep_.axes.back() + 1 : std::max(family.rank, 1);
-    const std::vector<Shape> defaults = default_sizes(family.kind, rank);
-    std::vector<Shape> sizes = sweep_.sizes.empty() ? defaults : sweep_.sizes;
+    std::vector<Shape> sizes = sweep_.sizes.empty() ? sweep_.default_sizes(family.kind, rank) : sweep_.sizes;
     std::erase_if(sizes, [&](const Shape& shape) { return !suits(family, {shape}); });
     if (!sizes.empty()) return sizes;
     const std::string name = family_name(family.kind, family.rank);
     if (chooses_axes(family.kind)) throw UsageError(fmt::format("{} needs {} axes in --axes", name, family.rank));
-    throw UsageError(
-        fmt::format("{} needs a size in {}-D, such as --sizes={}", name, family.rank, to_string(defaults.front())));
+    throw UsageError(fmt::format("{} needs a size in {}-D, such as --sizes={}", name, family.rank,
+                                 to_string(sweep_.default_sizes(family.kind, rank).front())));
   }
 
   [[nodiscard]] std::vector<std::int64_t> batches_for(Problem single, std::optional<std::int64_t> listed) const {
@@ -126,9 +124,7 @@ class Expansion {
 }  // namespace
 
 std::vector<FamilyChoice> parse_families(std::string_view text) {
-  std::vector<FamilyChoice> all;
-  for (const Kind kind : {Kind::c2c, Kind::r2c, Kind::c2r}) all.insert(all.end(), {{kind, 0}, {kind, 2}, {kind, 3}});
-  all.insert(all.end(), {{Kind::convolve, 1}, {Kind::filter, 2}, {Kind::poisson, 2}, {Kind::shift, 2}});
+  const std::vector<FamilyChoice> all = all_families();
   std::vector<std::string> names;
   names.reserve(all.size());
   for (const FamilyChoice& family : all) names.push_back(family_name(family.kind, family.rank));

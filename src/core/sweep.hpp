@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,13 +21,6 @@ struct Case {
   [[nodiscard]] std::string name() const { return case_name(problem, backend); }
 };
 
-struct FamilyChoice {
-  Kind kind = Kind::c2c;
-  int rank = 0;  // 0 leaves it to each size
-
-  bool operator==(const FamilyChoice&) const = default;
-};
-
 // "C2C, R2C_2D, Convolve". Throws UsageError.
 std::vector<FamilyChoice> parse_families(std::string_view text);
 
@@ -42,7 +36,8 @@ struct Sweep {
   std::vector<Problem> listed;
   std::vector<FamilyChoice> families;
   std::vector<Shape> sizes;  // with none and nothing listed, each family has its default ones
-  std::vector<int> axes;     // those of each size that are transformed
+  std::function<std::vector<Shape>(Kind, int rank)> default_sizes;
+  std::vector<int> axes;  // those of each size that are transformed
   // With neither `batches` nor `bytes`: 1, 16, 256 and 4096 below `default_bytes`, and the batch that fills it.
   std::vector<std::int64_t> batches;
   std::optional<std::int64_t> bytes;

@@ -11,6 +11,8 @@ namespace cufft_bench {
 
 class CardMachine : public Machine {
  public:
+  using Machine::Machine;
+
   void bit_reversal(const void* input, void* output, int log2_length, std::int64_t points,
                     StreamHandle stream) const final {
     enqueue(TextbookKernel::bit_reversal, points, stream, input, output, log2_length, points);

@@ -9,7 +9,7 @@
 #include "core/errors.hpp"
 #include "core/parse.hpp"
 #include "core/stopwatch.hpp"
-#include "cuda/driver.hpp"
+#include "cuda/driver_api.hpp"
 #include "textbook/card_machine.hpp"
 
 asm(".pushsection .rodata\n"
@@ -34,6 +34,19 @@ void check(CUresult status, std::string_view call) {
 }
 
 CUdeviceptr address_of(const void* pointer) { return reinterpret_cast<CUdeviceptr>(pointer); }
+
+Memory allocate(std::size_t bytes) {
+  CUdeviceptr address = 0;
+  const CUresult status = CUDA_DRIVER_FUNCTION(cuMemAlloc_v2)(&address, bytes);
+  if (status == CUDA_ERROR_OUT_OF_MEMORY)
+    throw OutOfMemory(fmt::format("cannot allocate {} on the card", format_bytes(bytes)));
+  check(status, "cuMemAlloc");
+  return {std::bit_cast<void*>(address), [](void* block) { CUDA_DRIVER_FUNCTION(cuMemFree_v2)(address_of(block)); }};
+}
+
+void transfer(void* to, const void* from, std::size_t bytes) {
+  check(CUDA_DRIVER_FUNCTION(cuMemcpy)(address_of(to), address_of(from), bytes), "cuMemcpy");
+}
 
 CUmodule load_module(const Ptx& ptx) {
   std::array<char, 4096> log{};
@@ -68,7 +81,8 @@ void require_signature(CUfunction function, TextbookKernel kernel, const std::st
 
 class DriverMachine final : public CardMachine {
  public:
-  DriverMachine(const Ptx& ptx, Precision precision, const std::vector<TextbookKernel>& needed) {
+  DriverMachine(const Ptx& ptx, Precision precision, const std::vector<TextbookKernel>& needed)
+      : CardMachine({allocate, transfer}) {
     const Stopwatch loading;
     module_.reset(load_module(ptx));
     for (const TextbookKernel kernel : needed) {
@@ -80,19 +94,6 @@ class DriverMachine final : public CardMachine {
       if (!ptx.file.empty()) require_signature(function, kernel, name, ptx);
     }
     module_seconds_ = loading.seconds();
-  }
-
-  [[nodiscard]] Memory allocate(std::size_t bytes) const override {
-    CUdeviceptr address = 0;
-    const CUresult status = CUDA_DRIVER_FUNCTION(cuMemAlloc_v2)(&address, bytes);
-    if (status == CUDA_ERROR_OUT_OF_MEMORY)
-      throw OutOfMemory(fmt::format("cannot allocate {} on the card", format_bytes(bytes)));
-    check(status, "cuMemAlloc");
-    return {std::bit_cast<void*>(address), [](void* block) { CUDA_DRIVER_FUNCTION(cuMemFree_v2)(address_of(block)); }};
-  }
-
-  void transfer(void* to, const void* from, std::size_t bytes) const override {
-    check(CUDA_DRIVER_FUNCTION(cuMemcpy)(address_of(to), address_of(from), bytes), "cuMemcpy");
   }
 
   [[nodiscard]] std::optional<double> module_seconds() const override { return module_seconds_; }

@@ -1,5 +1,4 @@
-#include <cstring>
-
+#include "cuda/memory_space.hpp"
 #include "fftmath/textbook.hpp"
 #include "textbook/machine.hpp"
 
@@ -9,8 +8,7 @@ namespace {
 template <class Real>
 class HostMachine final : public Machine {
  public:
-  [[nodiscard]] Memory allocate(std::size_t bytes) const override { return allocate_host(bytes); }
-  void transfer(void* to, const void* from, std::size_t bytes) const override { std::memcpy(to, from, bytes); }
+  HostMachine() : Machine(memory_of(DeviceKind::cpu)) {}
 
   void bit_reversal(const void* input, void* output, int log2_length, std::int64_t points,
                     StreamHandle /*stream*/) const override {

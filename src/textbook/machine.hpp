@@ -1,4 +1,4 @@
-// Memory, and the textbook's steps over a whole batch in one precision: as loops on the CPU, or kernels on a card.
+// The textbook's steps over a whole batch in one precision: as loops on the CPU, or kernels on a card.
 #pragma once
 
 #include <memory>
@@ -10,14 +10,12 @@ namespace cufft_bench {
 
 class Machine {
  public:
-  Machine() = default;
+  explicit Machine(MemorySpace memory) : memory_(memory) {}
   Machine(const Machine&) = delete;
   Machine& operator=(const Machine&) = delete;
   virtual ~Machine() = default;
 
-  [[nodiscard]] virtual Memory allocate(std::size_t bytes) const = 0;
-  // To or from the host. It follows all earlier work, and waits.
-  virtual void transfer(void* to, const void* from, std::size_t bytes) const = 0;
+  [[nodiscard]] const MemorySpace& memory() const { return memory_; }
   [[nodiscard]] virtual std::optional<double> module_seconds() const { return std::nullopt; }
 
   virtual void bit_reversal(const void* input, void* output, int log2_length, std::int64_t points,
@@ -30,11 +28,8 @@ class Machine {
   virtual void multiply(void* data, const void* spectrum, std::int64_t length, std::int64_t points,
                         StreamHandle stream) const = 0;
 
-  [[nodiscard]] Memory upload(const void* host, std::size_t bytes) const {
-    Memory memory = allocate(bytes);
-    transfer(memory.get(), host, bytes);
-    return memory;
-  }
+ private:
+  MemorySpace memory_;
 };
 
 std::unique_ptr<Machine> make_host_machine(Precision precision);

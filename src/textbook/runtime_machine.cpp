@@ -1,5 +1,5 @@
 #include "cuda/check.hpp"
-#include "cuda/owners.hpp"
+#include "cuda/memory_space.hpp"
 #include "textbook/card_machine.hpp"
 
 namespace cufft_bench {
@@ -7,13 +7,7 @@ namespace {
 
 class RuntimeMachine final : public CardMachine {
  public:
-  explicit RuntimeMachine(Precision precision) : precision_(precision) {}
-
-  [[nodiscard]] Memory allocate(std::size_t bytes) const override { return cuda::allocate(bytes); }
-
-  void transfer(void* to, const void* from, std::size_t bytes) const override {
-    CUDA_CHECK(cudaMemcpy(to, from, bytes, cudaMemcpyDefault));
-  }
+  explicit RuntimeMachine(Precision precision) : CardMachine(memory_of(DeviceKind::cuda)), precision_(precision) {}
 
  private:
   void launch(TextbookKernel kernel, unsigned blocks, void** parameters, StreamHandle stream) const override {

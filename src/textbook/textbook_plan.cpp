@@ -12,7 +12,7 @@ class TextbookPlan final : public Plan {
     row_twiddles_ = twiddle_table(problem.shape.width());
     if (problem.shape.rank == 1) return;
     column_twiddles_ = twiddle_table(problem.shape.height());
-    transposed_ = machine_->allocate(problem.input_bytes());
+    transposed_ = machine_->memory().allocate(problem.input_bytes());
     workspace_bytes_ += problem.input_bytes();
   }
 
@@ -45,7 +45,7 @@ class TextbookPlan final : public Plan {
       fill_twiddle_table(static_cast<Complex<Real>*>(table.get()), length, problem_.inverse());
     });
     workspace_bytes_ += bytes;
-    return machine_->upload(table.get(), bytes);
+    return machine_->memory().upload(table.get(), bytes);
   }
 
   Problem problem_;

@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 add_library(faulty_backends STATIC faulty_backends.cu)
-target_link_libraries(faulty_backends PUBLIC cufft_bench_lib)
+target_link_libraries(faulty_backends PUBLIC cufft_bench_backends cufft_bench_timing)
 
 # The program with those back ends added, for tests/cli.
 add_executable(faulty_bench faulty_main.cpp)
@@ -18,6 +18,6 @@ set_target_properties(old_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1
 add_custom_target(tested_programs DEPENDS programs faulty_bench turing_bench old_driver)
 
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
-add_executable(cpp_tests ${test_sources} same_bits.cu)
-target_link_libraries(cpp_tests PRIVATE faulty_backends GTest::gtest_main)
+add_executable(cpp_tests ${test_sources} first_release_backend.cpp same_bits.cu)
+target_link_libraries(cpp_tests PRIVATE faulty_backends cufft_bench_formats GTest::gtest_main)
 gtest_discover_tests(cpp_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)

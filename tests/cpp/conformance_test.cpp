@@ -8,6 +8,9 @@
 #include "device_fixture.hpp"
 
 namespace cufft_bench {
+
+std::vector<Backend> recursive_backends();
+
 namespace {
 
 std::vector<Backend> fft_backends() {
@@ -68,15 +71,14 @@ TEST_P(Conformance, RandomProblemsAreRightOrDeclined) {
 
 TEST_P(Conformance, EveryOtherFamilyThatItOffers) {
   int variant = 0;
-  for (const Kind kind : {Kind::c2c, Kind::r2c, Kind::c2r, Kind::convolve, Kind::filter, Kind::poisson}) {
-    for (const Shape shape : {Shape(512), Shape(16, 64), Shape(4, 8, 32)}) {
-      const bool suits = is_transform(kind) || shape.rank == (kind == Kind::convolve ? 1 : 2);
-      if (!suits || !offers(family_name(kind, shape.rank))) continue;
+  for (const auto& [kind, rank] : all_families()) {
+    if (offers(family_name(kind, rank))) {
+      const Shape shape = rank == 3 ? Shape(4, 8, 32) : rank == 2 ? Shape(16, 64) : Shape(512);
       for (const Placement placement : {Placement::out_of_place, Placement::in_place}) {
         const Problem problem{shape,
                               3,
                               static_cast<Precision>(variant++ / 3 % 2),
-                              kind == Kind::c2r ? Direction::inverse : Direction::forward,
+                              own_direction(kind),
                               is_transform(kind) ? placement : Placement::out_of_place,
                               kind};
         EXPECT_TRUE(is_ok(measure(GetParam(), problem))) << case_name(problem, GetParam().name);
@@ -110,6 +112,15 @@ TEST_P(Conformance, TheHalfPrecisionsThatItClaims) {
     expect_as_claimed({named("C2C/1024/batch:3", "inv/in"), named("C2C/1048576/batch:2", "fwd/out"),
                        named("R2C/32768/batch:3", "fwd/in"), named("C2R_2D/32x64/batch:3", "inv/out")});
   }
+}
+
+using FirstRelease = DeviceFixture;
+
+TEST_F(FirstRelease, ItsExampleOfABackEndStillWorks) {
+  open(DeviceKind::cpu);
+  EXPECT_TRUE(is_ok(measure(recursive_backends().front(), parse_problem("C2C/256/batch:3/f64/inv/in"))));
+  EXPECT_EQ(measure(recursive_backends().front(), parse_problem("C2C_axes0/8x3/batch:2/f32/fwd/out")).reason,
+            "recursive transforms every axis");
 }
 
 TEST_P(Conformance, RunsInsideAGraph) {

@@ -9,15 +9,16 @@
 
 #include "backends/backends.hpp"
 #include "core/errors.hpp"
-#include "measure/measurer.hpp"
-#include "textbook/machine.hpp"
+#include "cuda/memory_space.hpp"
+#include "timing/measurer.hpp"
+#include "verify/verify.hpp"
+#include "workloads/workload.hpp"
 
 namespace cufft_bench {
 
 class DeviceFixture : public testing::Test {
  protected:
   void open(DeviceKind kind) {
-    kind_ = kind;
     try {
       device = kind == DeviceKind::cpu ? make_cpu_device() : make_cuda_device(0);
     } catch (const UsageError& error) {
@@ -41,14 +42,11 @@ class DeviceFixture : public testing::Test {
   template <class Value>
   std::vector<Value> download(const void* from, std::size_t count) const {
     std::vector<Value> values(count);
-    make_machine(kind_, Precision::f32)->transfer(values.data(), from, count * sizeof(Value));
+    memory_of(device->kind()).transfer(values.data(), from, count * sizeof(Value));
     return values;
   }
 
   std::unique_ptr<Device> device;
-
- private:
-  DeviceKind kind_ = DeviceKind::cpu;
 };
 
 class OnEachDevice : public DeviceFixture, public testing::WithParamInterface<DeviceKind> {
@@ -60,6 +58,10 @@ class OnGpu : public DeviceFixture {
  protected:
   void SetUp() override { open(DeviceKind::cuda); }
 };
+
+inline double verify(const Device& device, const Problem& problem, const Reference& reference, const void* output) {
+  return verify(workload_of(problem.kind).truth, problem, reference, output, device.queue());
+}
 
 inline Backend find_backend(const std::vector<Backend>& backends, DeviceKind kind, std::string_view name) {
   const auto found =

@@ -1,4 +1,4 @@
-#include "measure/energy.hpp"
+#include "timing/energy.hpp"
 
 #include <gtest/gtest.h>
 

@@ -5,9 +5,9 @@
 #include "core/case_list.hpp"
 #include "device_fixture.hpp"
 #include "direct_dft.hpp"
-#include "measure/verify.hpp"
 #include "random_problem.hpp"
-#include "workloads/cases.hpp"
+#include "verify/verify.hpp"
+#include "workloads/workload.hpp"
 
 namespace cufft_bench {
 namespace {

@@ -5,10 +5,10 @@
 #include <thread>
 
 #include "backends/backends.hpp"
+#include "cuda/for_each.cuh"
 #include "cuda/launch.cuh"
 #include "fftmath/bits.hpp"
-#include "measure/stored.hpp"
-#include "workloads/for_each.cuh"
+#include "verify/stored.hpp"
 
 namespace cufft_bench {
 namespace {

@@ -4,10 +4,10 @@
 #include "cuda/check.hpp"
 #include "cuda/owners.hpp"
 #include "device_fixture.hpp"
-#include "measure/verify.hpp"
 #include "planner/route_plan.hpp"
 #include "same_bits.hpp"
-#include "workloads/cases.hpp"
+#include "verify/verify.hpp"
+#include "workloads/workload.hpp"
 
 namespace cufft_bench {
 namespace {

@@ -1,12 +1,12 @@
 // The checks must pass what is right and, above all, fail what is wrong.
-#include "measure/verify.hpp"
+#include "verify/verify.hpp"
 
 #include "core/case_list.hpp"
 #include "device_fixture.hpp"
 #include "direct_dft.hpp"
 #include "faulty_backends.hpp"
-#include "measure/host_fft.hpp"
-#include "measure/input.hpp"
+#include "verify/host_fft.hpp"
+#include "verify/input.hpp"
 
 namespace cufft_bench {
 namespace {
@@ -74,7 +74,6 @@ TEST(Tolerance, FollowsPrecisionAndLength) {
 }
 
 TEST(Checksum, PassesTheDirectDftOfEveryShortLength) {
-  const auto device = make_cpu_device();
   for (std::int64_t length = 1; length <= 70; ++length) {
     for (const Direction direction : {Direction::forward, Direction::inverse}) {
       const Problem problem{length, 1, Precision::f64, direction};
@@ -84,9 +83,9 @@ TEST(Checksum, PassesTheDirectDftOfEveryShortLength) {
         const Exact value = direct_bin(input.data(), length, problem.inverse() ? -bin : bin);
         output.push_back({static_cast<double>(value.real()), static_cast<double>(value.imag())});
       }
-      EXPECT_EQ(device->find_bad_signal(output.data(), problem, 2e-15), std::nullopt) << length;
+      EXPECT_EQ(transform_truth().find_bad_signal(problem, output.data(), 2e-15, {}), std::nullopt) << length;
       output.back().re += 1e-12;
-      EXPECT_EQ(device->find_bad_signal(output.data(), problem, 2e-15), 0) << length;
+      EXPECT_EQ(transform_truth().find_bad_signal(problem, output.data(), 2e-15, {}), 0) << length;
     }
   }
 }

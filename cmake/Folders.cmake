@@ -1,0 +1,26 @@
+# Makes src/NAME the library cufft_bench_NAME, from every source below it or from its SOURCES.
+# It sees the headers of the folders in USES, and of those that they use, and no others: an include the wrong way
+# fails to compile. USES_PRIVATELY is not passed on. LINKS are outside libraries.
+function(add_folder name)
+  cmake_parse_arguments(PARSE_ARGV 1 folder "" "" "USES;USES_PRIVATELY;LINKS;SOURCES")
+  set(source "${PROJECT_SOURCE_DIR}/src/${name}")
+  set(view "${PROJECT_BINARY_DIR}/folders/${name}/src")
+  file(MAKE_DIRECTORY "${view}")
+  file(CREATE_LINK "${source}" "${view}/${name}" SYMBOLIC)
+  if(NOT folder_SOURCES)
+    file(GLOB_RECURSE folder_SOURCES CONFIGURE_DEPENDS "${source}/*.cu" "${source}/*.cpp")
+  endif()
+  list(TRANSFORM folder_USES PREPEND cufft_bench_)
+  list(TRANSFORM folder_USES_PRIVATELY PREPEND cufft_bench_)
+
+  set(target cufft_bench_${name})
+  if(folder_SOURCES)
+    add_library(${target} STATIC ${folder_SOURCES})
+    target_include_directories(${target} PUBLIC "${view}")
+    target_link_libraries(${target} PUBLIC ${folder_USES} ${folder_LINKS} PRIVATE ${folder_USES_PRIVATELY})
+  else()
+    add_library(${target} INTERFACE)
+    target_include_directories(${target} INTERFACE "${view}")
+    target_link_libraries(${target} INTERFACE ${folder_USES} ${folder_LINKS})
+  endif()
+endfunction()

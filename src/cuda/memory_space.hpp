@@ -1,0 +1,12 @@
+// The memory of either device.
+#pragma once
+
+#include "core/backend.hpp"
+#include "core/memory.hpp"
+
+namespace cufft_bench {
+
+// The host's, or the current card's through the runtime API.
+MemorySpace memory_of(DeviceKind device);
+
+}  // namespace cufft_bench

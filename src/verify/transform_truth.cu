@@ -1,0 +1,11 @@
+#include "verify/chirps.hpp"
+#include "verify/every_signal.cuh"
+#include "verify/input.hpp"
+
+namespace cufft_bench {
+
+template void fill_with<Input>(const Problem&, void*, Queue);
+
+Truth transform_truth() { return {fill_with<Input>, transform_reference, find_bad_signal_with<Checksum<Chirps>>}; }
+
+}  // namespace cufft_bench
