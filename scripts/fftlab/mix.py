@@ -42,7 +42,7 @@ def _recorded(text: str) -> Iterator[tuple[str, str, int]]:
             if not isinstance(case, dict) or not isinstance(case.get("name"), str):
                 raise InputError('it has no "name"')
             calls = case.get("calls")
-            count = _whole(calls if isinstance(calls, float) else math.nan, calls)
+            count = _whole(calls if isinstance(calls, float) else _number(str(calls), ""), calls)
         yield place, case["name"], count
 
 

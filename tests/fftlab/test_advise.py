@@ -131,14 +131,14 @@ def test_untried_back_ends_and_skipped_subfolders_are_named(tmp_path, fftlab, bu
 
 def test_without_a_result_the_real_program_measures_and_with_one_only_what_is_lacking(tmp_path, fftlab, build):
     write_result(tmp_path / "r.json", [timed(backend="fftw")], device="cpu")
-    flags = ["--size", "131071", "--family", "r2c", "--program", build / "cufft_bench", "-o", "new.json"]
+    flags = ["--size", "127", "--family", "r2c", "--program", build / "cufft_bench", "-o", "new.json"]
     status, printed, _ = fftlab("advise", *flags, "--device", "cpu")
     flags.append("--run")
     saved = (tmp_path / "new.json").read_text()
     times = {row["name"]: row["real_time"] for row in json.loads(saved)["benchmarks"]}
-    awkward, smooth = (times[f"R2C/{size}/batch:32/f32/fwd/out/fftw/manual_time"] for size in (131071, 131072))
+    awkward, smooth = (times[f"R2C/{size}/batch:32768/f32/fwd/out/fftw/manual_time"] for size in (127, 128))
     assert status == 0
-    assert f"131072. It is the fastest measured length at or above 131071, and {awkward / smooth:.2f} times" in printed
+    assert f"pad to 128. It is the fastest measured length at or above 127, and {awkward / smooth:.2f} times" in printed
 
     assert "nothing was run" in fftlab("advise", "new.json", *flags)[1]
     status, _, complaint = fftlab("advise", "r.json", *flags)

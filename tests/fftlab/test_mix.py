@@ -15,7 +15,7 @@ FORMS = [
     f"\ufeffMy program;\r\n\r\nCalls;Name;Note\r\n1.000;{SHORT.lower()};\r\n;;\r\n30,0;{LONG.upper()};x\r\n",
     f'"name","calls"\n"{SHORT}/cufft/manual_time","1,000"\n{LONG},10\n{LONG}/tuned,2E+01\nR2C/8/batch:1/f32/fwd/out,0',
     f"name\tcalls\n {SHORT} \t1 000\n{LONG}\t30\n",
-    json.dumps({"format": 1, "cases": [{"name": SHORT, "calls": 1000, "more": 1}, {"name": LONG, "calls": 30}]}),
+    json.dumps({"format": 1, "cases": [{"name": SHORT, "calls": 1000, "more": 1}, {"name": LONG, "calls": "30"}]}),
 ]
 
 

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 from fftlab.google_benchmark import case_of
-from fftlab.nightly.program import inherited_environment
+from fftlab.nightly.process import inherited_environment
 
 # These run only when named, and not every build has them.
 _ON_REQUEST = ["vkfft", "tuned_plain", "driver"]

@@ -102,7 +102,7 @@ def _as_typed(program: Path) -> str:
 
 def _measure(command: list[str], output: Path) -> int:
     """Its table goes to standard error, so that standard output holds the advice alone."""
-    from fftlab.nightly.program import inherited_environment
+    from fftlab.nightly.process import inherited_environment
 
     if os.path.lexists(output):
         raise InputError(f"{output} exists. Give it as RESULT, or name another file with -o")

@@ -8,8 +8,8 @@ from fftlab.compare.comparison import Comparison, compare
 from fftlab.compare.render import write_verdict_files
 from fftlab.errors import InputError
 from fftlab.files import naming
-from fftlab.nightly.interface import list_sweeps
 from fftlab.nightly.measurements import RETESTS, RUNS, Measurements, with_retests
+from fftlab.nightly.program import list_sweeps
 from fftlab.nightly.runner import Run, Runner
 from fftlab.nightly.suite import Suite
 from fftlab.nightly.targets import all_names

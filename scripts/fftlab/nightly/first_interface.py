@@ -8,7 +8,7 @@ from pathlib import Path
 from fftlab.errors import InputError
 from fftlab.gate import BAD_INPUT
 from fftlab.google_benchmark import case_of
-from fftlab.nightly.program import Ending, run_program
+from fftlab.nightly.process import Ending, run_program
 from fftlab.nightly.suite import Suite
 from fftlab.nightly.sweeps import Progress, Sweep
 

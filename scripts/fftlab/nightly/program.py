@@ -1,95 +1,77 @@
-"""Starts cufft_bench, and sees that it ends."""
+"""Talks to cufft_bench in data: a list of cases in, and JSON back."""
 
-import contextlib
-import ctypes
-import os
-import signal
-import subprocess
-import tempfile
-import time
+import json
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from fftlab.files import naming
+from fftlab.errors import InputError
+from fftlab.files import write_text
+from fftlab.google_benchmark import case_of
+from fftlab.nightly.first_interface import FirstInterface
+from fftlab.nightly.process import PROGRESS_FILE, Ending, run_program
 from fftlab.nightly.suite import Suite
-from fftlab.text import printable
+from fftlab.nightly.sweeps import Interface, Progress, Sweep
 
-PROGRESS_FILE = "progress.jsonl"
-
-_TIME_OUTS_TO_PREPARE = 10
-_LONGEST_EVENT = 4096
-_SECONDS_TO_SAVE = 5
-_POLL_SECONDS = 0.2
-_PR_SET_PDEATHSIG = 1
-_prctl = ctypes.CDLL(None).prctl
+# Those of a sweep's flags that say how to measure, and not what.
+_METHOD_FLAGS = ("--device=", "--timing=", "--cache=", "--benchmark_min_time=", "--energy=", "--whole_cost=")
 
 
 @dataclass(frozen=True)
-class Ending:
-    """`status` is negative for a signal that was not handled."""
+class DataInterface:
+    ordinals: list[str]
+    why_none: str
 
-    status: int
-    timed_out: bool
-    lines: list[str]
-    complaints: list[str]
+    def cards(self, suite: Suite) -> list[str]:
+        if not self.ordinals:
+            raise InputError(f"{suite.program} finds no GPU: {self.why_none}".removesuffix(": "))
+        return self.ordinals
 
-    @property
-    def complaint(self) -> str:
-        return printable("".join(self.complaints[-1:]), 300)
+    def groups(self, names: list[str]) -> list[list[str]]:
+        """A process runs each listed problem on each back end, so problems go together where those are the same."""
+        backends_of = defaultdict(list)
+        for name in names:
+            problem, _, backend = name.rpartition("/")
+            backends_of[problem].append(backend)
+        groups: dict[tuple[str, ...], list[str]] = defaultdict(list)
+        for problem, backends in backends_of.items():
+            groups[tuple(backends)] += [f"{problem}/{backend}" for backend in backends]
+        return list(groups.values())
 
-    def __str__(self) -> str:
-        cause = f"exit status {self.status}" if self.status >= 0 else signal.strsignal(-self.status)
-        return f"{cause}: {self.complaint}".removesuffix(": ")
+    def flags(self, sweep: Sweep, names: list[str], folder: Path) -> list[str]:
+        progress = f"--progress={folder / PROGRESS_FILE}"
+        if names == sweep.names:
+            return [*sweep.flags, progress]
+        problems, _, backends = map(dict.fromkeys, zip(*(name.rpartition("/") for name in names), strict=True))
+        write_text(cases := folder / "cases.txt", "".join(f"{problem}\n" for problem in problems))
+        method = [flag for flag in sweep.flags if flag.startswith(_METHOD_FLAGS)]
+        return [*method, f"--cases={cases}", f"--backends={','.join(backends)}", progress]
 
-
-def inherited_environment() -> dict[str, str]:
-    # Google Benchmark would take flags from these, and a shell's leftovers must not change what is measured.
-    return {name: value for name, value in os.environ.items() if not name.startswith("BENCHMARK_")}
-
-
-def run_program(suite: Suite, flags: list[str], progress: Path | None = None) -> Ending:
-    """Stops the program once it has added nothing to its output or to `progress` for the suite's time-out."""
-    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
-        with naming(f"cannot run {suite.program}"):
-            process = subprocess.Popen(
-                [suite.program, *flags],
-                env=inherited_environment() | suite.environment,
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=errors,
-                process_group=0,
-                # Even after kill -9 of fftlab, no hung case may keep the card.
-                preexec_fn=lambda: _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL),
-            )
-        printed, deadline = 0, time.monotonic() + suite.timeout_seconds
-        while not _ends_within(process, _POLL_SECONDS) and time.monotonic() < deadline:
-            if (size := os.fstat(output.fileno()).st_size + _size(progress)) > printed:
-                printed, deadline = size, time.monotonic() + _patience(suite, progress)
-        timed_out = process.poll() is None
-        # On SIGTERM it saves its finished cases. One stuck in the driver outlives even SIGKILL, and is left behind.
-        for stop in (signal.SIGTERM, signal.SIGKILL):
-            if process.poll() is None:
-                os.killpg(process.pid, stop)
-                _ends_within(process, _SECONDS_TO_SAVE)
-
-        output.seek(0)
-        errors.seek(0)
-        lines, complaints = (file.read().decode(errors="replace").strip().splitlines() for file in (output, errors))
-    status = -signal.SIGKILL if process.returncode is None else process.returncode
-    return Ending(status, timed_out, lines, complaints)
+    def progress(self, names: list[str], ending: Ending, folder: Path) -> Progress:
+        file = folder / PROGRESS_FILE
+        # What follows the last line break was cut short.
+        events = [json.loads(line) for line in file.read_bytes().split(b"\n")[:-1]] if file.exists() else []
+        started, finished = ({one["name"] for one in events if one["event"] == kind} for kind in ("start", "finish"))
+        running = next((name for name in names if name in started and name not in finished), None)
+        return Progress(bool(started), finished, running)
 
 
-def _patience(suite: Suite, progress: Path | None) -> float:
-    """Between its first event and its first case, the program may be compiling the kernels of all cases."""
-    is_preparing = progress and 0 < _size(progress) < _LONGEST_EVENT and progress.read_bytes().count(b"\n") == 1
-    return suite.timeout_seconds * (_TIME_OUTS_TO_PREPARE if is_preparing else 1)
+def interface_of(suite: Suite) -> Interface:
+    ending = run_program(suite, ["--list_devices"])
+    try:
+        cards = json.loads("\n".join(ending.lines))
+    except ValueError:
+        return FirstInterface()
+    return DataInterface([str(card["ordinal"]) for card in cards], ending.complaint)
 
 
-def _size(path: Path | None) -> int:
-    return path.stat().st_size if path and path.exists() else 0
-
-
-def _ends_within(process: "subprocess.Popen[bytes]", seconds: float) -> bool:
-    with contextlib.suppress(subprocess.TimeoutExpired):
-        process.wait(seconds)
-    return process.returncode is not None
+def list_sweeps(suite: Suite, device: str) -> list[Sweep]:
+    """Needs no GPU. cufft_bench itself judges the suite's sizes and other values."""
+    interface, sweeps = interface_of(suite), []
+    for number, axes in enumerate(suite.sweeps, start=1):
+        flags = [f"--device={device}", *(f"--{mode}={value}" for mode, value in suite.modes.items()), *axes]
+        ending = run_program(suite, [*flags, "--benchmark_list_tests=true"])
+        if ending.status != 0 or not ending.lines:
+            raise InputError(f"{suite.path}: sweep {number}: {suite.program} lists no cases ({ending})")
+        sweeps.append(Sweep(flags, [case_of(line) for line in ending.lines], interface))
+    return sweeps

@@ -15,7 +15,7 @@ from fftlab.compare.circumstances import SUITE_PREFIX
 from fftlab.errors import InputError
 from fftlab.gate import BAD_INPUT
 from fftlab.google_benchmark import SCHEMA_VERSION, Row, case_of
-from fftlab.nightly.program import PROGRESS_FILE, Ending, run_program
+from fftlab.nightly.process import PROGRESS_FILE, Ending, run_program
 from fftlab.nightly.suite import Suite
 from fftlab.nightly.sweeps import Sweep
 from fftlab.text import printable

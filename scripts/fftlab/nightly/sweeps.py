@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from fftlab.nightly.program import Ending
+from fftlab.nightly.process import Ending
 from fftlab.nightly.suite import Suite
 
 
