@@ -33,7 +33,9 @@ constexpr std::array columns{"name",
                              "later_plan_ms",
                              "first_execution_ms",
                              "pageable_total_ms",
-                             "pinned_total_ms"};
+                             "pinned_total_ms",
+                             "copy_ratio_unreliable",
+                             "route"};
 
 }  // namespace
 

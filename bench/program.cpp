@@ -58,7 +58,12 @@ void print_first_use(const Options& options) {
   const Problem problem = parse_problem(options.first_use);
   const Backend& backend = options.backend(options.first_use.substr(options.first_use.rfind('/') + 1));
   require_offered(backend, problem);
-  std::cout << first_use_text(time_first_use(*open_device(options), backend, problem));
+  try {
+    std::cout << first_use_text(time_first_use(*open_device(options), backend, problem));
+  } catch (const std::exception& error) {
+    throw std::runtime_error(fmt::format("--whole_cost: {} has no times of first use, which take a second process: {}",
+                                         options.first_use, error.what()));
+  }
 }
 
 int measure(const Options& options, std::span<const Case> cases) {

@@ -120,7 +120,7 @@ void Report::warn() const {
     if (cases > 0) std::cerr << fmt::format("cufft_bench: {} of {} cases {}\n", cases, total_cases_, what);
   };
   say(throttled_, "ran while the card was throttled; see `throttling` in their rows");
-  say(shared_, "ran while another process used the card, and may be too slow");
+  say(shared_, "ran while another process used the card, and may be too slow; their copy_ratio is unreliable");
   say(ungated_, "include the host's launch delay: a profiler or a synchronising call defeated the gate");
   say(faults_, "were wrong or failed");
   say(total_cases_ - done_, "were not finished: the run was cut short");

@@ -78,6 +78,7 @@ void add_metrics(Json& row, const Problem& problem, const Measurement& measureme
   row["gflops"] = workload_of(problem.kind).transforms * problem.flops() / seconds / 1e9;
   row["bytes_per_second"] = problem.moved_bytes() / seconds;
   row["copy_ratio"] = seconds / measurement.copy_seconds;
+  if (measurement.copy_is_unreliable) row["copy_ratio_unreliable"] = true;
   row["rel_error"] = measurement.rel_error;
   row["plan_ms"] = measurement.plan_seconds * 1e3;
   row["workspace_bytes"] = measurement.workspace_bytes;

@@ -73,11 +73,12 @@ std::string Table::line(const Json& row) {
       fmt::format("{}{}{}", name.substr(0, backend_at), suffix, row.value("repetition_index", 0));
   if (name.substr(backend_at) == library_) library_times_[peer_key] = time;
   const auto peer = library_times_.find(peer_key);
-  return columns(name + suffix, name_width_, time_cell, figure(row.at("gflops")),
-                 fmt::format("{:.2f}", row.at("copy_ratio").get<double>()),
-                 peer == library_times_.end() ? "" : fmt::format("{:.2f}x", peer->second / time),
-                 fmt::format("{:.1e}", row.at("rel_error").get<double>()),
-                 row.contains("noise") ? fmt::format("{:.1f}%", 100 * row.at("noise").get<double>()) : "");
+  return columns(
+      name + suffix, name_width_, time_cell, figure(row.at("gflops")),
+      fmt::format("{:.2f}{}", row.at("copy_ratio").get<double>(), row.contains("copy_ratio_unreliable") ? "?" : ""),
+      peer == library_times_.end() ? "" : fmt::format("{:.2f}x", peer->second / time),
+      fmt::format("{:.1e}", row.at("rel_error").get<double>()),
+      row.contains("noise") ? fmt::format("{:.1f}%", 100 * row.at("noise").get<double>()) : "");
 }
 
 }  // namespace cufft_bench

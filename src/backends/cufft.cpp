@@ -26,17 +26,16 @@ void check(cufftResult status, std::string_view call) {
   throw std::runtime_error(fmt::format("{} failed with cufftResult {}", call, static_cast<int>(status)));
 }
 
-// A plan's tables and modules are allocated inside cuFFT, which calls a failure there an internal error.
-void check_planning(cufftResult status, const Problem& problem) {
-  // Bluestein's tables hold a few signals of up to four times the length.
-  const std::size_t plans_need = (std::size_t{1} << 30) + 16 * problem.length() * bytes_per_point(problem.precision);
+// cuFFT allocates its modules and a plan's tables itself, and calls a failure there an internal error.
+void check_allocating(cufftResult status, std::string_view call, std::size_t table_bytes = 0) {
+  constexpr std::size_t module_bytes = std::size_t{1} << 30;
   if (status == CUFFT_INTERNAL_ERROR) {
     cudaGetLastError();
-    if (const std::size_t free = cuda::free_bytes(); free < plans_need) {
-      throw OutOfMemory(fmt::format("cufftXtMakePlanMany failed on a card that has only {} free", format_bytes(free)));
+    if (const std::size_t free = cuda::free_bytes(); free < module_bytes + table_bytes) {
+      throw OutOfMemory(fmt::format("{} failed on a card that has only {} free", call, format_bytes(free)));
     }
   }
-  check(status, "cufftXtMakePlanMany");
+  check(status, call);
 }
 
 std::int64_t real_stride(const Problem& problem, const Axis& axis) {
@@ -82,7 +81,7 @@ std::vector<long long> embedding(const Problem& problem, const Array& array, std
 }
 
 struct Handle {
-  Handle() { check(cufftCreate(&id), "cufftCreate"); }
+  Handle() { check_allocating(cufftCreate(&id), "cufftCreate"); }
   Handle(const Handle&) = delete;
   Handle& operator=(const Handle&) = delete;
   ~Handle() { cufftDestroy(id); }
@@ -139,13 +138,15 @@ class CufftPlan final : public Plan {
 
     // Allocating the workspace ourselves tells a full card from cuFFT's other failures.
     check(cufftSetAutoAllocation(handle_.id, 0), "cufftSetAutoAllocation");
-    check_planning(
+    // Bluestein's tables hold a few signals of up to four times the length.
+    const std::size_t table_bytes = 16 * problem.length() * bytes_per_point(problem.precision);
+    check_allocating(
         cufftXtMakePlanMany(handle_.id, static_cast<int>(axes.size()), lengths.data(),
                             basic ? nullptr : input_embedding.data(), axes.back().input_stride, batch.input_stride,
                             data_type(problem.precision, input_.real), basic ? nullptr : output_embedding.data(),
                             axes.back().output_stride, batch.output_stride, data_type(problem.precision, output_.real),
                             batch.length, &workspace_bytes_, data_type(problem.precision, false)),
-        problem);
+        "cufftXtMakePlanMany", table_bytes);
     workspace_ = cuda::allocate(workspace_bytes_);
     if (workspace_) check(cufftSetWorkArea(handle_.id, workspace_.get()), "cufftSetWorkArea");
   }
@@ -168,7 +169,7 @@ class CufftPlan final : public Plan {
       reals = aligned_.get();
       CUDA_CHECK(cudaMemcpyAsync(reals, own, aligned_bytes_, cudaMemcpyDeviceToDevice, stream_));
     }
-    check(cufftXtExec(handle_.id, from, to, sign_), "cufftXtExec");
+    check_allocating(cufftXtExec(handle_.id, from, to, sign_), "cufftXtExec");
     if (copied && output_.real)
       CUDA_CHECK(cudaMemcpyAsync(own, reals, aligned_bytes_, cudaMemcpyDeviceToDevice, stream_));
   }

@@ -8,8 +8,19 @@
 namespace cufft_bench::cuda {
 namespace {
 
+void require_room(cudaError_t status) {
+  if (status == cudaErrorMemoryAllocation) {
+    throw UsageError("the card's memory is too full for another process; free some, or choose another with --device");
+  }
+  if (status == cudaErrorDevicesUnavailable) {
+    throw UsageError(
+        "the card is busy, and its compute mode admits no other process; wait, or choose another with --device");
+  }
+}
+
 void require_usable(cudaError_t status) {
   if (status == cudaSuccess) return;
+  require_room(status);
   int driver = 0;
   cudaDriverGetVersion(&driver);
   if (status == cudaErrorInsufficientDriver && driver > 0) {
@@ -25,6 +36,7 @@ void require_usable(cudaError_t status) {
 void require_code_for_card() {
   const cudaError_t status = load_a_kernel();
   if (status == cudaSuccess) return;
+  require_room(status);
   const cudaDeviceProp card = properties();
   throw UsageError(fmt::format(
       "this build has no code that the {} can run ({}); rebuild with -DCMAKE_CUDA_ARCHITECTURES={}{}{}", card.name,

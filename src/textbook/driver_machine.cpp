@@ -11,6 +11,7 @@
 #include "core/stopwatch.hpp"
 #include "cuda/driver_api.hpp"
 #include "textbook/card_machine.hpp"
+#include "textbook/ptx_signature.hpp"
 
 asm(".pushsection .rodata\n"
     ".local textbook_ptx\n"
@@ -56,23 +57,21 @@ CUmodule load_module(const Ptx& ptx) {
   const CUresult status = CUDA_DRIVER_FUNCTION(cuModuleLoadDataEx)(&module, ptx.text.c_str(), options.size(),
                                                                    options.data(), values.data());
   if (status == CUDA_SUCCESS) return module;
+  if (status == CUDA_ERROR_OUT_OF_MEMORY) throw OutOfMemory("the card has no memory left for a PTX module");
+  if (status == CUDA_ERROR_UNSUPPORTED_PTX_VERSION && ptx.file.empty()) {
+    throw Unsupported("loading PTX takes a driver as new as the toolkit of this build");
+  }
   throw UsageError(fmt::format("{}: the PTX does not load: {}{}{}", ptx.file.empty() ? "textbook.ptx" : ptx.file,
                                error_text(status), log.front() == 0 ? "" : "\n", log.data()));
 }
 
 // A launch would read past our parameters for a kernel that declares more.
-void require_signature(CUfunction function, TextbookKernel kernel, const std::string& name, const Ptx& ptx) {
+void require_signature(TextbookKernel kernel, const std::string& name, const Ptx& ptx) {
   using Sizes = std::vector<std::size_t>;
   const Sizes expected = kernel == TextbookKernel::bit_reversal ? Sizes{8, 8, 4, 8}
                          : kernel == TextbookKernel::multiply   ? Sizes{8, 8, 8, 8}
                                                                 : Sizes{8, 8, 4, 4, 8};
-  // Older toolkits do not declare it.
-  const auto parameter_info = reinterpret_cast<CUresult (*)(CUfunction, std::size_t, std::size_t*, std::size_t*)>(
-      cuda::driver_symbol("cuFuncGetParamInfo"));
-  Sizes found;
-  for (std::size_t offset = 0, size = 0; parameter_info(function, found.size(), &offset, &size) == CUDA_SUCCESS;) {
-    found.push_back(size);
-  }
+  const Sizes found = parameter_sizes(ptx.text, name).value_or(Sizes{});
   if (found != expected) {
     throw UsageError(fmt::format("{}: {} has parameters of ({}) bytes, and must have ({})", ptx.file, name,
                                  fmt::join(found, ", "), fmt::join(expected, ", ")));
@@ -91,7 +90,7 @@ class DriverMachine final : public CardMachine {
       if (CUDA_DRIVER_FUNCTION(cuModuleGetFunction)(&function, module_.get(), name.c_str()) != CUDA_SUCCESS) {
         throw UsageError(fmt::format("{}: it has no kernel {}; declare that extern \"C\"", ptx.file, name));
       }
-      if (!ptx.file.empty()) require_signature(function, kernel, name, ptx);
+      if (!ptx.file.empty()) require_signature(kernel, name, ptx);
     }
     module_seconds_ = loading.seconds();
   }

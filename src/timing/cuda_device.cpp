@@ -45,7 +45,7 @@ std::string cufft_library() {
 
 class CudaDevice final : public Device {
  public:
-  explicit CudaDevice(int ordinal) : monitor_(pci_address(ordinal)) {}
+  explicit CudaDevice(int ordinal) : monitor_(pci_address(ordinal), cuda::uuid_text(cuda::properties().uuid)) {}
 
   [[nodiscard]] DeviceKind kind() const override { return DeviceKind::cuda; }
 

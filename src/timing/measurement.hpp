@@ -47,6 +47,7 @@ struct Measurement {
   double noise = 0;             // their interquartile range over the median
   std::vector<double> samples;  // some of them, spread over the run
   double copy_seconds = 0;
+  bool copy_is_unreliable = false;
   double plan_seconds = 0;
   double rel_error = 0;
   std::size_t workspace_bytes = 0;

@@ -102,6 +102,11 @@ Measurement Measurer::finish() {
     result_.noise = summary.noise;
     result_.samples = std::move(summary.spread);
     result_.copy_seconds = *copy_seconds_;
+    // Another process takes the card in slices, which hit the copy and the case unequally. Where NVML does not show
+    // it, the sign is a case far faster than its ceiling.
+    const bool implausible = device_.kind() == DeviceKind::cuda && result_.seconds < result_.copy_seconds / 2;
+    result_.copy_is_unreliable = result_.conditions.other_processes > 0 || implausible;
+    if (result_.copy_is_unreliable) copy_seconds_.reset();
     result_.plan_seconds = current_->plan_seconds;
     result_.workspace_bytes = current_->plan->workspace_bytes();
     result_.route = current_->plan->route();

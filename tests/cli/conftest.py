@@ -23,9 +23,13 @@ def gpu_complaint(tmp_path_factory):
 
 
 @pytest.fixture
-def gpu(tmp_path, gpu_complaint):
+def needs_gpu(gpu_complaint):
     if gpu_complaint and os.environ.get("CUFFT_BENCH_REQUIRE_GPU") == "1":
         pytest.fail(f"CUFFT_BENCH_REQUIRE_GPU is set, and {gpu_complaint}")
     if gpu_complaint:
         pytest.skip(gpu_complaint)
+
+
+@pytest.fixture
+def gpu(tmp_path, needs_gpu):
     return Bench("faulty_bench", "0", tmp_path)

@@ -16,15 +16,15 @@ BACKENDS = ["cpu:fftw", "cpu:radix2", "0:cufft", "0:tuned", "0:driver"]
 
 
 @pytest.fixture
-def apply(tmp_path, monkeypatch):
+def apply(tmp_path, monkeypatch, request):
     monkeypatch.chdir(tmp_path)
 
     def run(*arguments, on="cpu:fftw", status=0):
         device, backend = on.split(":")
+        if device != "cpu":
+            request.getfixturevalue("needs_gpu")
         command = [BUILD / "fft_apply", *arguments, f"--device={device}", f"--backend={backend}"]
         done = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
-        if "no usable CUDA device" in done.stderr:
-            pytest.skip(done.stderr.strip())
         assert done.returncode == status, done.stderr
         return done.stderr
 
@@ -164,7 +164,8 @@ def test_a_solution_too_small_for_six_decimals_is_warned_of_and_can_be_written_i
     warning = apply("poisson", "f.txt", "-o", "u.txt", "--precision=f64")
     assert f"print {(np.loadtxt('u.txt')[1:-1, 1:-1] == 0).sum()} of its 16129 inner values as zero" in warning
     assert apply("poisson", "f.txt", "-o", "u.txt", "--precision=f64", "--full_precision") == ""
-    assert np.array_equal(np.loadtxt("u.txt"), u)
+    # FFTW may choose another plan in each process, which rounds differently.
+    assert np.allclose(np.loadtxt("u.txt"), u, rtol=0, atol=1e-13 * u.max())
 
 
 @pytest.mark.parametrize(

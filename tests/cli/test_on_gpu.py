@@ -51,6 +51,7 @@ def test_another_process_on_the_card_is_recorded_and_warned_of(gpu):
     if "other_processes" not in row:
         pytest.skip("NVML does not list this card's processes")
     assert row["other_processes"] >= 1
+    assert row["copy_ratio_unreliable"] is True
     assert context["shared_cases"] == 1
     assert "another process used the card" in done.stderr
 

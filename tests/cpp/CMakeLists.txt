@@ -19,5 +19,9 @@ add_custom_target(tested_programs DEPENDS programs faulty_bench turing_bench old
 
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(cpp_tests ${test_sources} first_release_backend.cpp same_bits.cu)
-target_link_libraries(cpp_tests PRIVATE faulty_backends cufft_bench_formats GTest::gtest_main)
+target_link_libraries(cpp_tests PRIVATE faulty_backends cufft_bench_formats cufft_bench_textbook GTest::gtest_main)
+add_library(fake_nvml MODULE fake_nvml.cpp)
+add_dependencies(cpp_tests fake_nvml)
+set_source_files_properties(measure_test.cpp PROPERTIES COMPILE_DEFINITIONS
+                            "FAKE_NVML=\"${CMAKE_CURRENT_BINARY_DIR}/libfake_nvml.so\"")
 gtest_discover_tests(cpp_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)

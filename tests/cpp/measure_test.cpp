@@ -1,10 +1,14 @@
 #include <cmath>
 #include <numeric>
 
+#include "cuda/card.hpp"
 #include "cuda/monitor.hpp"
+#include "cuda/owners.hpp"
 #include "device_fixture.hpp"
 #include "faulty_backends.hpp"
 #include "fftmath/noise.hpp"
+#include "textbook/driver_machine.hpp"
+#include "textbook/ptx_signature.hpp"
 
 namespace cufft_bench {
 namespace {
@@ -35,7 +39,39 @@ TEST(Method, LargeCasesHaveFewerExecutionsInASample) {
 TEST(Monitor, IdlingIsNotThrottling) {
   EXPECT_TRUE(cuda::throttle_names(0x1 | 0x2).empty());
   EXPECT_EQ(cuda::throttle_names(0x4 | 0x20), (std::vector<std::string>{"power_cap", "thermal"}));
-  EXPECT_EQ(cuda::Monitor("no such card").throttling(), std::nullopt);
+  EXPECT_EQ(cuda::Monitor("no such card", "GPU-1234").throttling(), std::nullopt);
+  EXPECT_EQ(cuda::Monitor("alone", "GPU-1234", FAKE_NVML).throttling(), std::vector<std::string>{"power_cap"});
+}
+
+TEST(Monitor, CountsEveryKindOfClientOnceAndNeitherUsNorTheMpsServer) {
+  for (const auto& [card, others] : {std::pair{"alone", 0},
+                                     {"beside a desktop", 2},
+                                     {"with hidden numbers", 2},
+                                     {"alone under MPS", 0},
+                                     {"shared under MPS", 1}}) {
+    EXPECT_EQ(cuda::Monitor(card, "GPU-1234", FAKE_NVML).other_processes(), others) << card;
+  }
+}
+
+TEST(Monitor, UnderMigCountsOurInstanceAloneAndHasNoEnergy) {
+  const cuda::Monitor ours("partitioned", "GPU-1234", FAKE_NVML);
+  EXPECT_EQ(ours.other_processes(), 1);
+  EXPECT_EQ(ours.joules(), std::nullopt);
+  EXPECT_EQ(cuda::Monitor("partitioned", "GPU-5678", FAKE_NVML).other_processes(), std::nullopt);
+  EXPECT_EQ(cuda::Monitor("alone", "GPU-1234", FAKE_NVML).joules(), 2);
+}
+
+TEST(Ptx, AKernelsParametersAreReadFromItsText) {
+  using Sizes = std::vector<std::size_t>;
+  EXPECT_EQ(parameter_sizes(embedded_ptx().text, "butterfly_f64"), (Sizes{8, 8, 4, 4, 8}));
+  constexpr std::string_view by_hand = R"(
+    .file 1 "/*/a.cu"  // .entry mine(.param .u32 a)
+    .entry mine_too { ret; }
+    .visible .entry mine(.param .u64 .ptr .global .align 16 a, /* .param .u8 b, */ .param .align 8 .b8 c[24],.param.f32 d)
+    .maxntid 256 { .param .u32 e; })";
+  EXPECT_EQ(parameter_sizes(by_hand, "mine"), (Sizes{8, 24, 4}));
+  EXPECT_EQ(parameter_sizes(by_hand, "mine_too"), Sizes{});
+  EXPECT_EQ(parameter_sizes(by_hand, "min"), std::nullopt);
 }
 
 class Measuring : public OnEachDevice {
@@ -102,6 +138,19 @@ TEST_P(Measuring, PlansOnceForAllRepetitionsOfACase) {
   EXPECT_EQ(plans, 1);
   measurer.measure(counting, {64, 2});
   EXPECT_EQ(plans, 2);
+}
+
+using FullCard = OnGpu;
+
+TEST_F(FullCard, MakesACaseOutOfMemoryAndNeverFailed) {
+  int skipped = 0;
+  for (const std::size_t left_mib : {900, 500, 300, 270}) {
+    const Memory ballast = cuda::allocate(cuda::free_bytes() - (left_mib << 20));
+    const Measurement result = measure(cufft_backends().front(), {1'000'003, 16});
+    EXPECT_FALSE(is_fault(result.status)) << left_mib << " MiB: " << result.reason;
+    skipped += result.status == Status::out_of_memory ? 1 : 0;
+  }
+  EXPECT_GT(skipped, 0);
 }
 
 using Gate = OnGpu;
