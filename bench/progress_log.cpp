@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <cstring>
+#include <iostream>
+#include <utility>
 
 #include "core/errors.hpp"
 
@@ -10,9 +12,14 @@ namespace cufft_bench {
 
 ProgressLog::ProgressLog(const std::string& path, std::size_t cases) : cases_(cases) {
   if (path.empty()) return;
-  // Truncating /dev/stderr would empty the log that it is redirected to.
-  file_.open(path, std::ios::app);
-  if (!file_) throw UsageError(fmt::format("--progress: cannot write {}: {}", path, std::strerror(errno)));
+  if (path == "/dev/stderr" || path == "/dev/stdout") {
+    // Opened again, a file that it is redirected to would have two writers that overwrite each other.
+    stream_ = path == "/dev/stderr" ? &std::cerr : &std::cout;
+  } else {
+    file_.open(path, std::ios::app);
+    if (!file_) throw UsageError(fmt::format("--progress: cannot write {}: {}", path, std::strerror(errno)));
+    stream_ = &file_;
+  }
   write({{"event", "begin"}}, 0);
 }
 
@@ -33,9 +40,9 @@ void ProgressLog::finished(const Json& row, std::size_t done) {
 void ProgressLog::ended(std::size_t done) { write({{"event", "end"}}, done); }
 
 void ProgressLog::write(Json event, std::size_t done) {
-  if (!file_.is_open()) return;
+  if (stream_ == nullptr) return;
   event.update({{"done", done}, {"cases", cases_}});
-  file_ << event.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n' << std::flush;
+  *stream_ << event.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n' << std::flush;
 }
 
 }  // namespace cufft_bench

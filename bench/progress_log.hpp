@@ -22,6 +22,7 @@ class ProgressLog {
   void write(Json event, std::size_t done);
 
   std::ofstream file_;
+  std::ostream* stream_ = nullptr;
   std::size_t cases_;
   std::string running_;
 };

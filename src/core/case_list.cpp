@@ -22,7 +22,7 @@ void parse_variant(std::string_view text, Problem& problem) {
   const auto take_while = [&](const auto& belongs) {
     std::size_t end = std::min(text.find('_'), text.size());
     while (end + 1 < text.size() && belongs(text[end + 1])) end = std::min(text.find('_', end + 1), text.size());
-    const std::string taken(text.substr(0, end));
+    std::string taken(text.substr(0, end));
     text.remove_prefix(std::min(end + 1, text.size()));
     return taken;
   };

@@ -145,6 +145,15 @@ def test_progress_has_a_line_as_each_case_starts_and_ends(bench):
     assert bench.run(*ONE_PROBLEM, "--progress=absent/log").returncode == 2
 
 
+def test_progress_and_messages_share_a_redirected_standard_error(bench):
+    log = bench.folder / "log"
+    with log.open("w") as errors:
+        bench.run("--sizes=6", "--batches=1", "--backends=radix2", "--progress=/dev/stderr", stderr=errors)
+    begin, _, _, message, end = log.read_text().splitlines()
+    assert (json.loads(begin)["event"], json.loads(end)["event"]) == ("begin", "end")
+    assert "none was measured" in message
+
+
 def test_without_a_card_the_list_of_devices_is_empty(bench):
     done = bench.run("--list_devices", env={**os.environ, "CUDA_VISIBLE_DEVICES": ""})
     assert (done.returncode, done.stdout) == (0, "[]\n")
