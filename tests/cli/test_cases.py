@@ -124,6 +124,22 @@ def test_a_row_says_what_its_name_does_even_when_it_is_skipped(bench):
         assert {key: row[key] for key in expected} == expected
 
 
+def test_a_back_end_prepares_once_for_what_it_will_run_and_a_failure_there_stops_nothing(faulty):
+    flags = ["--sizes=8,16,32", "--batches=1", "--precisions=f32,f16", "--benchmark_filter=-/16/"]
+    done = faulty.run(*flags, "--backends=fails_to_prepare")
+    assert done.returncode == 0
+    assert done.stderr == (
+        "cufft_bench: fails_to_prepare could not prepare its cases: "
+        "it was given C2C/8/batch:1/f32/fwd/out C2C/32/batch:1/f32/fwd/out\n"
+    )
+
+
+def test_a_row_has_its_plans_route_and_a_workload_those_of_its_parts(faulty):
+    flags = ["--families=C2C_2D,Filter2D,Poisson2D", "--sizes=5x5", "--batches=1", "--backends=fftw,fails_to_prepare"]
+    routes = [row.get("route") for row in faulty.measure(*flags)[1]]
+    assert routes == [None, "fwd", None, "fwd + inv", None, "fwd + inv"]
+
+
 def test_whispers_overlapping_frames_are_measured(bench):
     _, [row] = bench.measure("--families=R2C", "--sizes=400", "--layouts=stride1_dist160", "--batches=30")
     assert (row["status"], row["layout"], row["input_bytes"]) == ("ok", "stride1_dist160", (29 * 160 + 400) * 4)

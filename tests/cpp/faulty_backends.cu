@@ -66,6 +66,7 @@ struct FaultyPlan final : Plan {
   void execute(const void* input, void* output, StreamHandle stream) override {
     behaviour({*right, problem, input, output, stream, calls++});
   }
+  [[nodiscard]] std::string route() const override { return std::string(word(problem.direction)); }
 
   std::unique_ptr<Plan> right;
   Problem problem;
@@ -115,6 +116,12 @@ void add_faults(const Backend& right, std::vector<Backend>& backends) {
     if (call.earlier_calls >= 60) throw std::runtime_error("a \"planned\" failure");
     call.run();
   });
+  add("fails_to_prepare", &Call::run);
+  backends.back().prepare = [](const std::vector<Problem>& problems) {
+    std::string names;
+    for (const Problem& problem : problems) names += ' ' + problem_name(problem);
+    throw std::runtime_error("it was given" + names);
+  };
   add("hangs", [](const Call&) { std::this_thread::sleep_for(std::chrono::hours(1)); });
   if (right.device != DeviceKind::cuda) return;
   add("synchronises", [](const Call& call) {
