@@ -34,7 +34,7 @@ else()
   set(CMAKE_CUDA_STANDARD 20)
 endif()
 
-find_package(CUDAToolkit 12 REQUIRED)
+find_package(CUDAToolkit 12.2 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(benchmark 1.7.1 REQUIRED)
 find_package(CLI11 2.1 REQUIRED)
@@ -70,18 +70,17 @@ endif()
 # With RUNPATH and not RPATH, LD_LIBRARY_PATH can choose another cuFFT.
 add_link_options(LINKER:--enable-new-dtags)
 
+add_subdirectory(src/onetrip)
 add_folder(core LINKS fmt::fmt)
 add_folder(fftmath)
 add_folder(formats USES core)
 add_folder(cuda USES core LINKS CUDA::cudart_static ${CMAKE_DL_LIBS})
-add_folder(kernels USES cuda fftmath)
-add_folder(planner USES kernels)
 add_folder(textbook USES cuda fftmath)
 embed_textbook_ptx(cufft_bench_textbook)
 add_folder(verify USES cuda fftmath LINKS PkgConfig::FFTW Threads::Threads)
 add_folder(workloads USES verify USES_PRIVATELY textbook)
 add_folder(timing USES workloads LINKS CUDA::cufft)
-add_folder(backends USES workloads planner USES_PRIVATELY textbook LINKS CUDA::cufft PkgConfig::FFTW
+add_folder(backends USES workloads USES_PRIVATELY textbook LINKS onetrip::onetrip CUDA::cufft PkgConfig::FFTW
            SOURCES "${PROJECT_BINARY_DIR}/generated/all_backends.cpp")
 
 find_path(VKFFT_INCLUDE_DIR vkFFT.h PATH_SUFFIXES vkFFT DOC "The folder of vkFFT.h, for the optional back end vkfft")
@@ -134,7 +133,7 @@ target_link_libraries(fft_apply PRIVATE cufft_bench_backends cufft_bench_formats
 
 add_custom_target(programs DEPENDS cufft_bench fft_apply)
 
-set_target_properties(cufft_bench fft_apply PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+set_target_properties(cufft_bench fft_apply PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON INSTALL_RPATH "$ORIGIN/../lib")
 if(SKBUILD)
   install(TARGETS cufft_bench fft_apply DESTINATION "${SKBUILD_SCRIPTS_DIR}")
 else()
@@ -142,7 +141,7 @@ else()
 endif()
 
 add_executable(survey_routes tools/survey_routes.cpp)
-target_link_libraries(survey_routes PRIVATE cufft_bench_program)
+target_link_libraries(survey_routes PRIVATE cufft_bench_core onetrip_internals)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -23,60 +23,62 @@ struct Group {
 };
 
 std::vector<Group> flag_groups() {
-  return {{"Cases (each flag replaces one axis of the sweep)",
-           {{"device=0", "a CUDA ordinal, or cpu"},
-            {"families=C2C,R2C", "C2C (the default), R2C, C2R; the workloads Convolve, Filter2D, Poisson2D, Shift2D"},
-            {"sizes=1000,2^20,64x32",
-             "lengths and shapes, whose last axis is contiguous. A shape selects C2C_2D, R2C_3D and so on.\n"
-             "256..4096 is every power of two between, and 64x64..512x512 doubles. Default: 2..2^24"},
-            {"sweep=smooth",
-             "instead of --sizes:\n"
-             "powers        every power of two to 2^27\n"
-             "smooth        lengths to 65536 with no factor above 7, 5% apart\n"
-             "awkward       primes, and the neighbours of powers of two\n"
-             "images        common image and volume shapes\n"
-             "quick         five sizes, in batches up to 64 MiB\n"
-             "applications  whole cases from audio, radio, imaging and physics"},
-            {"axes=0,1", "the axes of each size that are transformed, from the left. The others are batches"},
-            {"batches=1,64", "batch counts. Default: 1, 16, 256, 4096 below 1 GiB, and the batch for 1 GiB"},
-            {"bytes=1GiB", "instead of --batches: the largest batch whose input fits"},
-            {"precisions=f32,f64", "f32 (the default), f64, f16, bf16"},
-            {"directions=fwd,inv", "forward (the default), inverse"},
-            {"placements=out,in", "out of place (the default), in place"},
-            {"layouts=pitched",
-             "contiguous (the default), interleaved, pitched, or numbers: stride4_dist8192, pitch1100.\n"
-             "Two sides that differ are written like interleaved_to_contiguous"},
-            {"cases=FILE", "instead of the axes above: one case a line, as in C2C/2048/batch:64/f32/fwd/out"},
-            {"backends=cufft,tuned",
-             "cufft, radix2 and tuned by default; driver, tuned_plain; vkfft if built.\n"
-             "On the CPU: fftw, radix2. For Shift2D: linear, pitched, texture, serial"},
-            {"ptx=FILE", "your own kernels for the back end driver"}}},
-          {"Method",
-           {{"timing=device",
-             "device  one execution between CUDA events, without the host's launch delay\n"
-             "graph   up to 100 executions in a CUDA graph, per execution\n"
-             "stream  up to 100 launches back to back and one wait, per execution\n"
-             "host    one execution as a caller who waits for it sees it"},
-            {"cache=hot", "cold empties L2 before each sample (with device and host timing)"},
-            {"energy", "also joules per transform, from NVML; about a second more for each case"},
-            {"whole_cost", "also the first plan and execution in a fresh process, and the time with transfers"}}},
-          {"For other programs",
-           {{"list_devices", "print the cards as a JSON list, and stop"},
-            {"progress=FILE", "append a line of JSON as each case starts and ends"},
-            {"version", "print the version and commit, and stop"}}},
-          {"Google Benchmark's flags keep their meaning. The most useful:",
-           {{"benchmark_filter=REGEX", "unanchored: C2C/16 also matches 16384, and C2C/16/ does not"},
-            {"benchmark_list_tests", "print the names and stop; needs no GPU"},
-            {"benchmark_out=FILE", "write JSON, which `fftlab plot` reads"},
-            {"benchmark_min_time=0.1s", "sample for longer than the default 25 ms"},
-            {"benchmark_repetitions=5", "a row for each, and aggregates"}}},
-          {"",
-           {{"help"},
-            {"first_use=CASE"},
-            {"benchmark_format=json"},
-            {"benchmark_out_format=csv"},
-            {"benchmark_report_aggregates_only"},
-            {"benchmark_display_aggregates_only"}}}};
+  return {
+      {"Cases (each flag replaces one axis of the sweep)",
+       {{"device=0", "a CUDA ordinal, or cpu"},
+        {"families=C2C,R2C", "C2C (the default), R2C, C2R; the workloads Convolve, Filter2D, Poisson2D, Shift2D"},
+        {"sizes=1000,2^20,64x32",
+         "lengths and shapes, whose last axis is contiguous. A shape selects C2C_2D, R2C_3D and so on.\n"
+         "256..4096 is every power of two between, and 64x64..512x512 doubles. Default: 2..2^24"},
+        {"sweep=smooth",
+         "instead of --sizes:\n"
+         "powers        every power of two to 2^27\n"
+         "smooth        lengths to 65536 with no factor above 7, 5% apart\n"
+         "awkward       primes, and the neighbours of powers of two\n"
+         "images        common image and volume shapes\n"
+         "quick         five sizes, in batches up to 64 MiB\n"
+         "applications  whole cases from audio, radio, imaging and physics"},
+        {"axes=0,1", "the axes of each size that are transformed, from the left. The others are batches"},
+        {"batches=1,64", "batch counts. Default: 1, 16, 256, 4096 below 1 GiB, and the batch for 1 GiB"},
+        {"bytes=1GiB", "instead of --batches: the largest batch whose input fits"},
+        {"precisions=f32,f64", "f32 (the default), f64, f16, bf16"},
+        {"directions=fwd,inv", "forward (the default), inverse"},
+        {"placements=out,in", "out of place (the default), in place"},
+        {"layouts=pitched",
+         "contiguous (the default), interleaved, pitched, or numbers: stride4_dist8192, pitch1100.\n"
+         "Two sides that differ are written like interleaved_to_contiguous"},
+        {"cases=FILE", "instead of the axes above: one case a line, as in C2C/2048/batch:64/f32/fwd/out"},
+        {"backends=cufft,tuned",
+         "cufft, radix2 and tuned by default; driver, tuned_plain, tuned_measured; vkfft if built.\n"
+         "On the CPU: fftw, radix2. For Shift2D: linear, pitched, texture, serial"},
+        {"ptx=FILE", "your own kernels for the back end driver"}}},
+      {"Method",
+       {{"timing=device",
+         "device  one execution between CUDA events, without the host's launch delay\n"
+         "graph   up to 100 executions in a CUDA graph, per execution\n"
+         "stream  up to 100 launches back to back and one wait, per execution\n"
+         "host    one execution as a caller who waits for it sees it"},
+        {"cache=hot", "cold empties L2 before each sample (with device and host timing)"},
+        {"energy", "also joules per transform, from NVML; about a second more for each case"},
+        {"whole_cost", "also the first plan and execution in a fresh process, and the time with transfers"}}},
+      {"For other programs",
+       {{"list_devices", "print the cards as a JSON list, and stop"},
+        {"compile_for=h100", "fill the cache with the cases' kernels for h100, h200 or a100, and stop; needs no GPU"},
+        {"progress=FILE", "append a line of JSON as each case starts and ends"},
+        {"version", "print the version and commit, and stop"}}},
+      {"Google Benchmark's flags keep their meaning. The most useful:",
+       {{"benchmark_filter=REGEX", "unanchored: C2C/16 also matches 16384, and C2C/16/ does not"},
+        {"benchmark_list_tests", "print the names and stop; needs no GPU"},
+        {"benchmark_out=FILE", "write JSON, which `fftlab plot` reads"},
+        {"benchmark_min_time=0.1s", "sample for longer than the default 25 ms"},
+        {"benchmark_repetitions=5", "a row for each, and aggregates"}}},
+      {"",
+       {{"help"},
+        {"first_use=CASE"},
+        {"benchmark_format=json"},
+        {"benchmark_out_format=csv"},
+        {"benchmark_report_aggregates_only"},
+        {"benchmark_display_aggregates_only"}}}};
 }
 
 constexpr std::string_view help_start = R"(Usage: cufft_bench [FLAG]...

@@ -176,6 +176,7 @@ Options parse_options(std::span<const std::string> command_line, const std::vect
   options.list_devices = flags.is_set("list_devices");
   if (options.help || options.version || options.list_devices) return options;
 
+  flags.read("compile_for", [&](const std::string& card) { options.compile_for = card; });
   read_device(flags, backends, options);
   read_cases(flags, options);
   read_sweep(flags, options.sweep);

@@ -27,6 +27,7 @@ struct Options {
   bool version = false;
   bool list = false;
   bool list_devices = false;
+  std::string compile_for;
   std::string progress_path;
   std::string first_use;  // the case that this process was started to time the first use of
   std::vector<std::string> command_line;

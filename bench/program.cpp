@@ -44,8 +44,9 @@ void prepare_backends(const Options& options, std::span<const Case> cases) {
       if (name == backend.name && is_offered(backend, problem)) problems.push_back(problem);
     }
     try {
-      if (!problems.empty()) backend.prepare(problems);
+      if (!problems.empty()) backend.prepare(problems, options.compile_for);
     } catch (const std::exception& error) {
+      if (!options.compile_for.empty()) throw;
       // Planning meets the same fault, and blames only the cases that have it.
       std::cerr << fmt::format("cufft_bench: {} could not prepare its cases: {}\n", backend.name, error.what());
     }
@@ -98,8 +99,13 @@ int run(std::span<const std::string> command_line, const std::vector<Backend>& b
   } else {
     initialise_library(command_line.front(), options);
     const std::vector<Case> cases = select_cases(options);
-    if (!options.list) return measure(options, cases);
-    for (const Case& listed : cases) std::cout << run_name(listed) << '\n';
+    if (options.list) {
+      for (const Case& listed : cases) std::cout << run_name(listed) << '\n';
+    } else if (!options.compile_for.empty()) {
+      prepare_backends(options, cases);
+    } else {
+      return measure(options, cases);
+    }
   }
   return std::cout.flush() ? 0 : 1;
 }

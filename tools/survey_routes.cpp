@@ -1,52 +1,185 @@
-// Times and verifies the planner's best few routes for each case, beside its estimates, as CSV.
-// It takes cufft_bench's flags. The kernels' costs and the planner's model are set from its output.
+// Times the planner's likeliest routes for each case, and some of their neighbours, for tools/fit_costs.py.
+//
+//   survey_routes choose CARD CASES ROUTES >LIST   picks that many routes a case and compiles them. It needs no GPU
+//   survey_routes compile CARD LIST                compiles a list again, after an edit of it or of the kernel
+//   survey_routes time CARD LIST >TIMED            adds their times, and exits 1 if two routes of a case disagree
+//   survey_routes loads CARD TIMED >CSV            prints what the model knows of each launch, beside the time
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <charconv>
+#include <fstream>
 #include <iostream>
+#include <mutex>
+#include <random>
+#include <set>
+#include <utility>
 
-#include "backends/backends.hpp"
-#include "bench/options.hpp"
-#include "planner/route_plan.hpp"
-#include "timing/measurer.hpp"
+#include "backends/tuned_description.hpp"
+#include "core/case_list.hpp"
+#include "onetrip/api/choose.hpp"
+#include "onetrip/api/validate.hpp"
+#include "onetrip/jit/compiler.hpp"
+#include "onetrip/planner/cards.hpp"
+#include "onetrip/planner/search.hpp"
+#include "onetrip/run/trial.hpp"
+#include "onetrip/run/window_tables.hpp"
 
-namespace cufft_bench {
+namespace onetrip {
 namespace {
 
-constexpr std::size_t routes_surveyed = 8;
+struct Entry {
+  std::string name;
+  Recipe recipe;
+  double microseconds = 0;
+};
 
-int survey(const Options& options) {
-  const auto device = make_cuda_device(options.ordinal);
-  const CardLimits card = current_card_limits(Features::all);
-  Measurer measurer(*device, options.method);
-  Sweep sweep = options.sweep;
-  sweep.backends = {{"tuned"}};
+template <class Visit>
+void for_each_choice(Recipe& recipe, const Visit& visit) {
+  visit(recipe.pass_count, recipe.real_axis, recipe.real_radix, recipe.folding_pass, recipe.rests_in_output,
+        recipe.lag_percent);
+  for (PassRecipe& pass : std::span(recipe.passes).first(std::min(recipe.pass_count, max_recipe_passes))) {
+    visit(pass.role, pass.lengths[0], pass.lengths[1], pass.lengths[2], pass.signal, pass.largest_radix,
+          pass.tile_points, pass.run_bytes, pass.stages_source, pass.stages_sink, pass.joins_next,
+          pass.points_per_thread);
+  }
+}
 
-  int status = 0;
-  std::cout << "case,route,estimate_us,time_us,copy_us,status\n";
-  for (const Case& surveyed : expand(sweep)) {
-    std::vector<Route> routes = routes_for(surveyed.problem, card);
-    routes.resize(std::min(routes.size(), routes_surveyed));
-    for (const Route& route : routes) {
-      const std::string name = describe(route);
-      measurer.begin(tuned_backend_along(route, name), surveyed.problem);
-      measurer.take_samples(min_samples);
-      const Measurement result = measurer.finish();
-      if (is_fault(result.status)) status = 1;
-      std::cout << fmt::format("{},{},{:.2f},{:.2f},{:.2f},{}\n", surveyed.name(), name, route.estimated_microseconds,
-                               result.seconds * 1e6, result.copy_seconds * 1e6, word(result.status));
+void print(Entry entry, const Route& route) {
+  std::string line = fmt::format("{} {:.2f}", entry.name, entry.microseconds);
+  for_each_choice(entry.recipe,
+                  [&](auto... choices) { ((line += fmt::format(" {}", static_cast<Word>(choices))), ...); });
+  std::cout << fmt::format("{} | {:.2f} | {}\n", line, route.microseconds, describe(route)) << std::flush;
+}
+
+std::vector<Entry> read_entries(const std::string& path) {
+  std::ifstream file(path);
+  require(file.good(), "cannot read ", path);
+  std::vector<Entry> entries;
+  for (Entry entry; file >> entry.name >> entry.microseconds; file.ignore(1 << 20, '\n')) {
+    const auto read = [&]<class Choice>(Choice& choice) {
+      Word number = 0;
+      require(static_cast<bool>(file >> number), "line ", entries.size() + 1, " of ", path, " is not a whole recipe");
+      choice = static_cast<Choice>(number);
+    };
+    for_each_choice(entry.recipe, [&](auto&... choices) { (read(choices), ...); });
+    entries.push_back(entry);
+  }
+  return entries;
+}
+
+Transform transform_named(const std::string& name) {
+  const cufft_bench::Problem problem = cufft_bench::parse_problem(name);
+  const onetrip_transform description = description_of(problem, 0);
+  return validated(&description, problem.kind == cufft_bench::Kind::convolve ? std::optional<Word>(0) : std::nullopt);
+}
+
+void compile(const Transform& transform, const Route& route, const Card& card) {
+  machine_code_of(route, card);
+  for (const Window& window : route.windows) {
+    if (const auto filter = filter_transform(transform, window)) precompile(*filter, card);
+  }
+}
+
+// Half are the best of their outlines, and half differ from the very best in a choice or two.
+void choose(const std::string& name, std::size_t count, const Card& card) {
+  const Transform transform = transform_named(name);
+  const std::vector<Recipe> best = best_recipes(transform, card, 2 * count);
+  std::mt19937 random(std::hash<std::string>{}(name) + count);
+  std::set<std::string> seen;
+  double least = 0;
+  for (std::size_t attempt = 0; attempt < 100 * count && seen.size() < count; ++attempt) {
+    Recipe recipe = best.at(attempt < best.size() && 2 * seen.size() < count ? attempt : 0);
+    for (int changes = 2 * seen.size() < count && attempt < best.size() ? 0 : 2; changes > 0; --changes) {
+      const std::vector<Recipe> neighbours = neighbours_of(transform, recipe);
+      recipe = neighbours[random() % neighbours.size()];
     }
+    const auto route = route_of(transform, recipe, card, Finish::padded);
+    if (!route || (least > 0 && route->microseconds > 1.4 * least) || !seen.insert(describe(*route)).second) continue;
+    if (least == 0) least = route->microseconds;
+    compile(transform, *route, card);
+    static std::mutex output;
+    const std::scoped_lock lock(output);
+    print({name, recipe}, *route);
+  }
+}
+
+int time(std::vector<Entry> entries, const Card& card) {
+  std::ranges::stable_sort(entries, {}, &Entry::name);
+  current_context();
+  int status = 0;
+  std::optional<Trial> trial;
+  std::pair<double, double> expected;
+  std::string current;
+  for (Entry& entry : entries) {
+    const Transform transform = transform_named(entry.name);
+    const auto route = route_of(transform, entry.recipe, card, Finish::padded);
+    if (!route) continue;
+    const std::vector<Complex<double>> taps(transform.kind == Kind::convolve ? 1 : 0, {1, 0});
+    const auto runner = run_route(transform, *route, card, taps,
+                                  [&](const Transform& filter) { return choose_runner(filter, card, {}, false); });
+    const bool first = std::exchange(current, entry.name) != entry.name;
+    const Trial& own = first || !trial ? trial.emplace(transform) : *trial;
+    const auto fingerprint = own.fingerprint(*runner);
+    if (first) expected = fingerprint;
+    // In place, a C2R leaves anything in the padding.
+    const bool comparable = !transform.in_place || transform.kind != Kind::c2r;
+    if (comparable &&
+        !(std::abs(fingerprint.first - expected.first) <= expected.second * (transform.half_storage() ? 1e-2 : 1e-5))) {
+      std::cerr << entry.name << ": " << describe(*route) << " disagrees with the first route\n";
+      status = 1;
+    }
+    entry.microseconds = own.microseconds(*runner);
+    print(entry, *route);
   }
   return status;
 }
 
+void print_loads(const std::vector<Entry>& entries, const Card& card) {
+  std::cout << "entry,case,route,microseconds,repeats";
+  for (const Weight& weight : weights) std::cout << ',' << weight.name;
+  for (const Entry& entry : entries) {
+    const auto route = route_of(transform_named(entry.name), entry.recipe, card, Finish::draft);
+    if (!route) continue;
+    for (const Share& share : route->shares) {
+      for (const Launch& launch : share.launches) {
+        std::cout << fmt::format("\n{},{},{},{},{}", &entry - entries.data(), entry.name, describe(*route),
+                                 entry.microseconds, share.repeats);
+        for (const double amount : launch.load) std::cout << ',' << amount;
+      }
+    }
+  }
+  std::cout << '\n';
+}
+
+int survey(const std::vector<std::string>& words) {
+  require(words.size() >= 4,
+          "usage: survey_routes choose CARD CASES ROUTES, compile CARD LIST, time CARD LIST, or loads CARD TIMED");
+  const Card card = words[2] == "current" ? current_card() : card_named(words[2]);
+  if (words[1] == "time") return time(read_entries(words[3]), card);
+  if (words[1] == "compile") {
+    const std::vector<Entry> entries = read_entries(words[3]);
+    on_all_cores(entries.size(), [&](std::size_t i) {
+      const Transform transform = transform_named(entries[i].name);
+      if (const auto route = route_of(transform, entries[i].recipe, card, Finish::padded))
+        compile(transform, *route, card);
+    });
+  } else if (words[1] == "loads") {
+    print_loads(read_entries(words[3]), card);
+  } else {
+    require(words[1] == "choose" && words.size() == 5, "'", words[1], "' is unknown, or lacks the number of routes");
+    const auto problems = cufft_bench::read_case_list(words[3]);
+    on_all_cores(problems.size(),
+                 [&](std::size_t i) { choose(problem_name(problems[i]), std::stoul(words[4]), card); });
+  }
+  return 0;
+}
+
 }  // namespace
-}  // namespace cufft_bench
+}  // namespace onetrip
 
 int main(int argc, char** argv) {
-  using namespace cufft_bench;
   try {
-    return survey(parse_options(std::vector<std::string>(argv, argv + argc), all_backends()));
+    return onetrip::survey({argv, argv + argc});
   } catch (const std::exception& error) {
     std::cerr << "survey_routes: " << error.what() << '\n';
     return 2;

@@ -8,16 +8,11 @@
 
 namespace cufft_bench {
 
-struct Route;
-
 // A device's first is the library that its others are compared with.
 // CMake writes this function from its list of back ends: it joins NAME_backends() of each file NAME.
 std::vector<Backend> all_backends();
 
 std::vector<Backend> cufft_backends();
-
-// `tuned` held to one route, for tests and surveys. `name` must outlive it.
-Backend tuned_backend_along(const Route& route, std::string_view name);
 
 // `driver` with a user's kernels in place of ours. Throws UsageError if the file cannot be read.
 Backend driver_backend_from(const std::filesystem::path& ptx_file);

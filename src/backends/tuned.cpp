@@ -1,52 +1,89 @@
-// Our radix-2 butterflies in registers and shared memory. The planner chooses among the kernels of src/kernels.
+// Our own kernels, through the public interface of their library.
 #include "backends/backends.hpp"
-#include "cuda/memory_space.hpp"
-#include "planner/real_plan.hpp"
-#include "planner/route_plan.hpp"
-#include "workloads/convolution/plan.hpp"
+#include "backends/tuned_description.hpp"
+#include "core/errors.hpp"
+#include "cuda/owners.hpp"
+#include "workloads/workload.hpp"
 
 namespace cufft_bench {
 namespace {
 
-std::unique_ptr<Plan> plan_transform(const Problem& problem, Features features) {
-  return problem.half_spectrum() ? plan_real(problem, features) : plan_best_route(problem, features);
+void check(onetrip_status status) {
+  if (status == ONETRIP_UNSUPPORTED) throw Unsupported(onetrip_last_error());
+  if (status == ONETRIP_OUT_OF_MEMORY) throw OutOfMemory(onetrip_last_error());
+  if (status != ONETRIP_SUCCESS) throw std::runtime_error(onetrip_last_error());
 }
 
-FilterOperand operand_for(const Problem& problem, const ConvolutionFilter& filter) {
-  const auto transforms = [](const Problem& single) { return plan_transform(single, Features::all); };
-  return {filter_spectrum(transforms, memory_of(DeviceKind::cuda), problem, filter),
-          problem.input_bytes() / problem.batch, filter.overlap_save ? static_cast<int>(filter.taps.size()) - 1 : 0};
+class LibraryPlan final : public Plan {
+ public:
+  LibraryPlan(onetrip_plan* plan, const Problem& problem)
+      : plan_(plan, onetrip_destroy), direction_(problem.inverse() ? ONETRIP_INVERSE : ONETRIP_FORWARD) {}
+
+  void execute(const void* input, void* output, StreamHandle stream) override {
+    check(onetrip_execute(plan_.get(), input, output, direction_, 1, workspace_.get(), workspace_bytes(), stream));
+  }
+
+  [[nodiscard]] std::size_t workspace_bytes() const override { return onetrip_workspace_bytes(plan_.get()); }
+  [[nodiscard]] std::string route() const override { return onetrip_route(plan_.get()); }
+
+ private:
+  std::unique_ptr<onetrip_plan, void (*)(onetrip_plan*)> plan_;
+  onetrip_direction direction_;
+  Memory workspace_ = cuda::allocate(onetrip_workspace_bytes(plan_.get()));
+};
+
+std::unique_ptr<Plan> plan_transform(const Problem& problem, unsigned flags) {
+  const onetrip_transform description = description_of(problem, flags);
+  onetrip_plan* plan = nullptr;
+  check(onetrip_plan_transform(&description, &plan));
+  return std::make_unique<LibraryPlan>(plan, problem);
 }
 
-Backend tuned_with(std::string_view name, Features features) {
-  const PlanMaker transforms = [features](const Problem& problem) { return plan_transform(problem, features); };
-  const auto convolve = [=](const Problem& problem, const ConvolutionFilter& filter) {
-    if (routes_for(problem, current_card_limits(features)).empty()) {
-      return plan_convolution_pipeline(transforms, DeviceKind::cuda, problem, filter);
-    }
-    return plan_best_route(problem, features, operand_for(problem, filter));
-  };
+std::unique_ptr<Plan> plan_filter(const Problem& problem, const ConvolutionFilter& filter, unsigned flags) {
+  onetrip_transform description = description_of(problem, flags);
+  const std::int64_t skipped = filter.overlap_save ? std::ssize(filter.taps) - 1 : 0;
+  description.batch_axes[0].input_stride -= skipped;
+  description.batch_axes[0].output_stride -= skipped;
+  onetrip_plan* plan = nullptr;
+  check(onetrip_plan_convolution(&description, reinterpret_cast<const double*>(filter.taps.data()),
+                                 std::ssize(filter.taps), skipped, &plan));
+  return std::make_unique<LibraryPlan>(plan, problem);
+}
+
+void precompile(const std::vector<Problem>& problems, const std::string& card, unsigned flags) {
+  std::vector<onetrip_transform> transforms;
+  std::vector<onetrip_transform> convolutions;
+  for (const Problem& problem : problems) {
+    for (const Problem& part : workload_of(problem.kind).parts(problem))
+      (part.kind == Kind::convolve ? convolutions : transforms).push_back(description_of(part, flags));
+  }
+  const onetrip_status status = onetrip_precompile(transforms.data(), transforms.size(), convolutions.data(),
+                                                   convolutions.size(), card.empty() ? nullptr : card.c_str());
+  if (status == ONETRIP_INVALID_ARGUMENT) throw UsageError(onetrip_last_error());
+  check(status);
+}
+
+Backend tuned_with(std::string_view name, unsigned flags) {
   return {.name = name,
-          .runs_by_default = features == Features::all,
-          .plan = transforms,
-          .families = {"C2C", "C2C_2D", "R2C", "C2R", "Convolve", "Filter2D"},
-          .convolve = convolve};
+          .runs_by_default = flags == 0,
+          .plan = [flags](const Problem& problem) { return plan_transform(problem, flags); },
+          .families = library_families(),
+          .has_half_precision = true,
+          .has_layouts = true,
+          .convolve = [flags](const Problem& problem,
+                              const ConvolutionFilter& filter) { return plan_filter(problem, filter, flags); },
+          .has_bfloat16 = true,
+          .has_any_strides = true,
+          .prepare = [flags](const std::vector<Problem>& problems,
+                             const std::string& card) { precompile(problems, card, flags); }};
 }
 
 }  // namespace
 
-Backend tuned_backend_along(const Route& route, std::string_view name) {
-  Backend backend = tuned_with(name, Features::all);
-  backend.plan = [route](const Problem& problem) { return plan_route(problem, route); };
-  backend.convolve = [route](const Problem& problem, const ConvolutionFilter& filter) {
-    return plan_route(problem, route, operand_for(problem, filter));
-  };
-  return backend;
-}
-
 // With `tuned_plain`, a new card tests and times what an old one runs.
 std::vector<Backend> tuned_backends() {
-  return {tuned_with("tuned", Features::all), tuned_with("tuned_plain", Features::plain)};
+  return {tuned_with("tuned", 0), tuned_with("tuned_plain", ONETRIP_PLAIN),
+          tuned_with("tuned_measured", ONETRIP_MEASURE)};
 }
 
 }  // namespace cufft_bench

@@ -83,7 +83,8 @@ struct Backend {
   // Whatever core/axes.hpp can state: any pitch, a layout for each side, input that overlaps, and --axes.
   bool has_any_strides = false;
   // Called once before anything is timed, with every problem that `plan` or a workload will be asked for.
-  std::function<void(const std::vector<Problem>&)> prepare{};
+  // `card` is empty for the current device, and otherwise names one that need not be there.
+  std::function<void(const std::vector<Problem>&, const std::string& card)> prepare{};
 };
 
 // The nine transforms and the workloads that are built from them.

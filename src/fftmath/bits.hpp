@@ -1,11 +1,9 @@
 // Powers of two and the bit reversal.
 #pragma once
 
-#include <cstdint>
-
 #include "fftmath/complex.hpp"
 
-namespace cufft_bench {
+namespace fftmath {
 
 HOST_DEVICE constexpr bool is_power_of_two(std::int64_t n) { return n > 0 && (n & (n - 1)) == 0; }
 
@@ -30,4 +28,4 @@ HOST_DEVICE constexpr std::int64_t reverse_bits(std::int64_t index, int bits) {
   return reversed;
 }
 
-}  // namespace cufft_bench
+}  // namespace fftmath

@@ -3,7 +3,7 @@
 
 #include "fftmath/complex.hpp"
 
-namespace cufft_bench {
+namespace fftmath {
 
 template <class Real>
 HOST_DEVICE Real twice_minus(Real a, Real b) {
@@ -30,4 +30,4 @@ HOST_DEVICE void butterfly(Complex<Real>& a, Complex<Real>& b) {
   a = sum;
 }
 
-}  // namespace cufft_bench
+}  // namespace fftmath

@@ -1,19 +1,9 @@
 // Complex arithmetic that compiles for the host and the device alike.
 #pragma once
 
-#ifdef __CUDACC__
-#define HOST_DEVICE __host__ __device__ __forceinline__
-#else
-#define HOST_DEVICE inline
-#endif
+#include "fftmath/portable.hpp"
 
-#ifdef __CUDA_ARCH__
-#define UNROLL _Pragma("unroll")
-#else
-#define UNROLL
-#endif
-
-namespace cufft_bench {
+namespace fftmath {
 
 // Aligned to its size, so that one instruction loads it.
 template <class Real>
@@ -62,4 +52,4 @@ HOST_DEVICE constexpr Complex<To> complex_cast(Complex<From> z) {
   return {static_cast<To>(z.re), static_cast<To>(z.im)};
 }
 
-}  // namespace cufft_bench
+}  // namespace fftmath

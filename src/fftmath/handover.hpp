@@ -4,7 +4,7 @@
 
 #include "fftmath/tile.hpp"
 
-namespace cufft_bench {
+namespace fftmath {
 
 struct Destination {
   int block;
@@ -37,4 +37,4 @@ struct Handover {
   }
 };
 
-}  // namespace cufft_bench
+}  // namespace fftmath

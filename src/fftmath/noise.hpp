@@ -6,7 +6,7 @@
 
 #include "fftmath/complex.hpp"
 
-namespace cufft_bench {
+namespace fftmath {
 
 // The SplitMix64 generator's output at that step.
 HOST_DEVICE constexpr std::uint64_t random_bits(std::uint64_t step) {
@@ -24,4 +24,4 @@ HOST_DEVICE constexpr Complex<Real> noise_point(std::int64_t index) {
           static_cast<Real>(static_cast<std::int64_t>(random_bits(step + 1))) * Real{0x1p-63}};
 }
 
-}  // namespace cufft_bench
+}  // namespace fftmath

@@ -10,7 +10,7 @@
 
 #include "fftmath/bits.hpp"
 
-namespace cufft_bench {
+namespace fftmath {
 
 // Where a column's points lie in the batch.
 struct Strand {
@@ -58,4 +58,4 @@ struct Groups {
   }
 };
 
-}  // namespace cufft_bench
+}  // namespace fftmath

@@ -3,7 +3,7 @@
 
 #include "fftmath/complex.hpp"
 
-namespace cufft_bench {
+namespace fftmath {
 
 // Bin k of the real spectrum, from bins k and M - k of the complex one. `w` is exp(-2 pi i k / 2 M).
 template <class Real>
@@ -17,4 +17,4 @@ HOST_DEVICE constexpr Complex<Real> tangle_conjugate(Complex<Real> own, Complex<
   return conjugate(own) + mirror + times_minus_i(w) * (conjugate(own) - mirror);
 }
 
-}  // namespace cufft_bench
+}  // namespace fftmath

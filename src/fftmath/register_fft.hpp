@@ -1,14 +1,11 @@
 // Several radix-2 stages on points that one thread holds in registers.
 #pragma once
 
-#include <type_traits>
-#include <utility>
-
 #include "fftmath/bits.hpp"
 #include "fftmath/butterfly.hpp"
 #include "fftmath/roots.hpp"
 
-namespace cufft_bench {
+namespace fftmath {
 
 template <int Value>
 struct Constant {
@@ -85,4 +82,4 @@ HOST_DEVICE void register_fft(Complex<Real> (&v)[Points], Twist twist) {
   });
 }
 
-}  // namespace cufft_bench
+}  // namespace fftmath

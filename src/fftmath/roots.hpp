@@ -1,21 +1,20 @@
 // Roots of unity: exact to rounding on the host, and from short polynomials inside kernels.
 #pragma once
 
-#include <cmath>
-#include <cstdint>
-
 #include "fftmath/complex.hpp"
 
-namespace cufft_bench {
+namespace fftmath {
 
 inline constexpr double two_pi = 6.283185307179586476925286766559;
 
+#ifndef __CUDACC_RTC__
 // exp(-2 pi i k / n), computed in long double.
 template <class Real>
 Complex<Real> exact_root(std::int64_t k, std::int64_t n) {
   const long double angle = -6.283185307179586476925286766559L * static_cast<long double>(k) / n;
   return {static_cast<Real>(std::cos(angle)), static_cast<Real>(std::sin(angle))};
 }
+#endif
 
 namespace detail {
 
@@ -64,7 +63,7 @@ HOST_DEVICE constexpr Complex<Real> root(Real turns) {
 
 // exp(2 pi i numerator / denominator). Reducing in integers keeps it exact at any length.
 template <class Integer>
-HOST_DEVICE Complex<double> phase(Integer numerator, std::int64_t denominator) {
+HOST_DEVICE constexpr Complex<double> phase(Integer numerator, std::int64_t denominator) {
   auto part = static_cast<std::int64_t>(numerator % denominator);
   if (part < 0) part += denominator;
   const bool upper = 2 * part > denominator;
@@ -72,4 +71,4 @@ HOST_DEVICE Complex<double> phase(Integer numerator, std::int64_t denominator) {
   return {w.re, upper ? w.im : -w.im};
 }
 
-}  // namespace cufft_bench
+}  // namespace fftmath

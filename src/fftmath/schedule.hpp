@@ -6,7 +6,7 @@
 
 #include "fftmath/bits.hpp"
 
-namespace cufft_bench {
+namespace fftmath {
 
 struct Schedule {
   struct Task {
@@ -41,4 +41,4 @@ struct Schedule {
   }
 };
 
-}  // namespace cufft_bench
+}  // namespace fftmath

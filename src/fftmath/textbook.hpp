@@ -10,7 +10,7 @@
 #include "fftmath/butterfly.hpp"
 #include "fftmath/roots.hpp"
 
-namespace cufft_bench {
+namespace fftmath {
 
 // exp(-2 pi i k / length) for k below length / 2, conjugated for the inverse.
 template <class Real>
@@ -64,4 +64,4 @@ HOST_DEVICE void transpose_step(const Complex<Real>* input, Complex<Real>* outpu
   output[point] = input[point - position + (row << log2_width) + (position >> log2_height)];
 }
 
-}  // namespace cufft_bench
+}  // namespace fftmath

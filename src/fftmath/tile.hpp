@@ -10,7 +10,7 @@
 
 #include "fftmath/register_fft.hpp"
 
-namespace cufft_bench {
+namespace fftmath {
 
 // What neighbouring threads hold. It must be what is neighbouring in memory, for accesses to coalesce.
 enum class Lanes : std::uint8_t { along_column, across_columns };
@@ -133,4 +133,4 @@ using ColumnTile = Tile<Real, Length, Columns, Points, Lanes::across_columns, La
 template <class Real, int Length, int Columns, int Points>
 using TurningTile = Tile<Real, Length, Columns, Points, Lanes::across_columns, Lanes::along_column>;
 
-}  // namespace cufft_bench
+}  // namespace fftmath

@@ -8,9 +8,12 @@ namespace cufft_bench {
 class RoundTrip : public Plan {
  public:
   RoundTrip(const PlanMaker& transforms, const Problem& problem)
-      : forward_(transforms({problem.shape, problem.batch, problem.precision})),
-        inverse_(
-            transforms({problem.shape, problem.batch, problem.precision, Direction::inverse, Placement::in_place})) {}
+      : forward_(transforms(parts(problem).front())), inverse_(transforms(parts(problem).back())) {}
+
+  static std::vector<Problem> parts(const Problem& problem) {
+    return {{problem.shape, problem.batch, problem.precision},
+            {problem.shape, problem.batch, problem.precision, Direction::inverse, Placement::in_place}};
+  }
 
   void execute(const void* input, void* output, StreamHandle stream) final {
     forward_->execute(input, output, stream);

@@ -19,6 +19,8 @@ struct Workload {
   Truth truth;
   // False where a plan may work on memory of its own, which the transfers of --whole_cost would not reach.
   bool times_transfers = true;
+  // What `plan` asks of a back end, which may prepare for it.
+  std::vector<Problem> (*parts)(const Problem&) = [](const Problem& problem) { return std::vector{problem}; };
 };
 
 // Each is in the folder of its name.

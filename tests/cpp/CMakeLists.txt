@@ -1,6 +1,9 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+# Tests spend longer compiling than running.
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O1>)
+
 add_library(faulty_backends STATIC faulty_backends.cu)
 target_link_libraries(faulty_backends PUBLIC cufft_bench_backends cufft_bench_timing)
 
@@ -18,8 +21,11 @@ set_target_properties(old_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1
 add_custom_target(tested_programs DEPENDS programs faulty_bench turing_bench old_driver)
 
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
-add_executable(cpp_tests ${test_sources} first_release_backend.cpp same_bits.cu)
-target_link_libraries(cpp_tests PRIVATE faulty_backends cufft_bench_formats cufft_bench_textbook GTest::gtest_main)
+add_executable(cpp_tests ${test_sources} drawn_transform.cpp first_release_backend.cpp route_emulator.cpp same_bits.cu)
+# Optimising a butterfly for every radix would take minutes.
+set_source_files_properties(route_emulator.cpp PROPERTIES COMPILE_OPTIONS -O0)
+target_link_libraries(cpp_tests PRIVATE faulty_backends cufft_bench_formats cufft_bench_textbook onetrip_internals
+                      GTest::gtest_main)
 add_library(fake_nvml MODULE fake_nvml.cpp)
 add_dependencies(cpp_tests fake_nvml)
 set_source_files_properties(measure_test.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -117,7 +117,7 @@ void add_faults(const Backend& right, std::vector<Backend>& backends) {
     call.run();
   });
   add("fails_to_prepare", &Call::run);
-  backends.back().prepare = [](const std::vector<Problem>& problems) {
+  backends.back().prepare = [](const std::vector<Problem>& problems, const std::string&) {
     std::string names;
     for (const Problem& problem : problems) names += ' ' + problem_name(problem);
     throw std::runtime_error("it was given" + names);

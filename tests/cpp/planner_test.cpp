@@ -1,81 +1,66 @@
-// The planner's choices for cards of several generations, described by their limits.
+// The choice among the built-in kernels, for cards of several generations, described by their limits.
 #include <gtest/gtest.h>
 
-#include "planner/routes.hpp"
+#include "onetrip/powers/chains.hpp"
 
-namespace cufft_bench {
+namespace onetrip::powers {
 namespace {
 
-constexpr CardLimits volta{80, 6 << 20, 96 << 10, 96 << 10, false};
-constexpr CardLimits turing{40, 4 << 20, 64 << 10, 64 << 10, false};
-constexpr CardLimits ampere{108, 40 << 20, 163 << 10, 164 << 10, false};
-constexpr CardLimits hopper{132, 50 << 20, 227 << 10, 228 << 10, true};
+constexpr Card volta{70, 80, 6 << 20, 96 << 10, 96 << 10, 2048, false};
+constexpr Card turing{75, 40, 4 << 20, 64 << 10, 64 << 10, 1024, false};
+constexpr Card ampere{80, 108, 40 << 20, 163 << 10, 164 << 10, 2048, false};
+constexpr Card hopper{90, 132, 50 << 20, 227 << 10, 228 << 10, 2048, true};
 
-std::vector<Problem> powers_of_two() {
-  std::vector<Problem> problems;
+std::vector<Dense> powers_of_two() {
+  std::vector<Dense> all;
   for (const Precision precision : {Precision::f32, Precision::f64}) {
-    for (const Placement placement : {Placement::out_of_place, Placement::in_place}) {
+    for (const bool in_place : {false, true}) {
       for (int log2_length = 1; log2_length <= 27; ++log2_length) {
-        for (const std::int64_t batch : {1, 3, 1000}) {
-          problems.push_back({std::int64_t{1} << log2_length, batch, precision, Direction::forward, placement});
-        }
+        for (const Word batch : {1, 3, 1000})
+          all.push_back({Kind::c2c, precision, Word{1} << log2_length, 0, batch, in_place});
       }
     }
   }
-  return problems;
+  return all;
 }
 
-Route best(std::int64_t length, std::int64_t batch, const CardLimits& card) {
-  return routes_for({length, batch}, card).at(0);
+Chain best(Word length, Word batch, const Card& card) {
+  return chains_for({.length = length, .batch = batch}, card).at(0);
 }
 
 TEST(Planner, CoversEveryPowerOfTwoOnEveryCardWithinItsLimits) {
-  for (const CardLimits& card : {volta, turing, ampere, hopper}) {
-    for (const Problem& problem : powers_of_two()) {
-      SCOPED_TRACE(case_name(problem, std::to_string(card.sm_count)));
-      const auto routes = routes_for(problem, card);
-      ASSERT_FALSE(routes.empty());
-      const Route& route = routes.front();
-      EXPECT_LE(route.workspace_bytes(), problem.input_bytes());
+  for (const Card& card : {volta, turing, ampere, hopper}) {
+    for (const Dense& dense : powers_of_two()) {
+      SCOPED_TRACE(testing::Message() << dense.length << " x " << dense.batch << " on " << card.sm_count);
+      const auto chains = chains_for(dense, card);
+      ASSERT_FALSE(chains.empty());
+      const Chain& chain = chains.front();
+      EXPECT_LE(chain.scratch_bytes, dense.batch * dense.signal_bytes());
       std::int64_t length = 1;
-      for (const Kernel* kernel : route.kernels) {
+      for (const Kernel* kernel : chain.kernels) {
         length *= kernel->length;
         EXPECT_LE(kernel->shared_bytes, card.shared_bytes_per_block);
-        EXPECT_TRUE(card.has_clusters || kernel->family != Family::cluster);
+        EXPECT_TRUE(card.has_clusters || kernel->design != Design::cluster);
       }
-      EXPECT_EQ(length, problem.length());
+      EXPECT_EQ(length, dense.length);
     }
   }
 }
 
 TEST(Planner, KeepsSchedulesWithinTheLimitsThatRuleOutDeadlock) {
   int schedules = 0;
-  for (const CardLimits& card : {volta, turing, ampere, hopper}) {
-    for (const Problem& problem : powers_of_two()) {
-      for (const Route& route : routes_for(problem, card)) {
-        if (route.kernels.back()->family != Family::fused) continue;
+  for (const Card& card : {volta, turing, ampere, hopper}) {
+    for (const Dense& dense : powers_of_two()) {
+      for (const Chain& chain : chains_for(dense, card)) {
+        if (chain.kernels.back()->design != Design::fused) continue;
         ++schedules;
-        ASSERT_GE(route.schedule.lag, route.schedule.group_tiles());
-        ASSERT_LE(route.schedule.lag, route.schedule.tiles);
-        ASSERT_TRUE(route.schedule.slots == 0 || route.schedule.slots >= route.schedule.fewest_slots());
+        ASSERT_GE(chain.schedule.lag, chain.schedule.group_tiles());
+        ASSERT_LE(chain.schedule.lag, chain.schedule.tiles);
+        ASSERT_TRUE(chain.schedule.slots == 0 || chain.schedule.slots >= chain.schedule.fewest_slots());
       }
     }
   }
   EXPECT_GT(schedules, 100);
-}
-
-TEST(Planner, CoversImagesUpToTheStatedLimits) {
-  for (const CardLimits& card : {turing, hopper}) {
-    for (const Precision precision : {Precision::f32, Precision::f64}) {
-      const int widest = (card.has_clusters ? 16384 : 4096) / (precision == Precision::f64 ? 2 : 1);
-      for (std::int64_t width = 2; width <= widest; width *= 2) {
-        for (std::int64_t height = 2; height <= 1 << 18 && height * width <= 1 << 30; height *= 2) {
-          const Problem problem{{height, width}, 1, precision, Direction::forward, Placement::in_place};
-          EXPECT_FALSE(routes_for(problem, card).empty()) << case_name(problem, std::to_string(card.sm_count));
-        }
-      }
-    }
-  }
 }
 
 TEST(Planner, UsesOneLaunchWhileASignalFitsL2) {
@@ -87,14 +72,22 @@ TEST(Planner, UsesOneLaunchWhileASignalFitsL2) {
 
 TEST(Planner, SpreadsOneTransformOverManySms) {
   EXPECT_EQ(best(8192, 1, hopper).kernels.front()->cluster_blocks, 16);
-  EXPECT_EQ(best(8192, 16384, hopper).kernels.front()->family, Family::rows);
+  EXPECT_EQ(best(8192, 16384, hopper).kernels.front()->design, Design::rows);
 }
 
-TEST(Planner, OffersNothingForOtherLengths) {
-  EXPECT_TRUE(routes_for({1000, 1}, hopper).empty());
-  EXPECT_TRUE(routes_for({std::int64_t{2} << max_log2_length, 1}, hopper).empty());
-  EXPECT_FALSE(routes_for({std::int64_t{1} << max_log2_length, 1}, hopper).empty());
+TEST(Planner, LeavesOtherLengthsRanksAndLayoutsToCompiledKernels) {
+  const auto has = [](std::vector<Axis> axes, std::vector<Axis> batches = {}) {
+    return dense_form({.axes = std::move(axes), .batches = std::move(batches)}).has_value();
+  };
+  EXPECT_TRUE(has({{1 << 30, 1, 1}}));
+  EXPECT_TRUE(has({{64, 64, 64}, {64, 1, 1}}, {{3, 4096, 4096}}));
+  EXPECT_FALSE(has({{1000, 1, 1}}));
+  EXPECT_FALSE(has({{Word{1} << 31, 1, 1}}));
+  EXPECT_FALSE(has({{64, 2, 1}}));
+  EXPECT_FALSE(has({{64, 1, 1}}, {{3, 64, 80}}));
+  EXPECT_FALSE(has({{32, 64, 64}, {64, 1, 1}}));
+  EXPECT_FALSE(has({{16, 256, 256}, {16, 16, 16}, {16, 1, 1}}));
 }
 
 }  // namespace
-}  // namespace cufft_bench
+}  // namespace onetrip::powers

@@ -1,10 +1,13 @@
-// Every tuned kernel on the GPU, whether or not the planner would choose it on this card.
+// Every built-in kernel on the GPU, whether or not the planner would choose it on this card.
 #include <set>
 
+#include "backends/tuned_description.hpp"
 #include "cuda/check.hpp"
 #include "cuda/owners.hpp"
 #include "device_fixture.hpp"
-#include "planner/route_plan.hpp"
+#include "onetrip/api/validate.hpp"
+#include "onetrip/planner/cards.hpp"
+#include "onetrip/powers/chain_runner.hpp"
 #include "same_bits.hpp"
 #include "verify/verify.hpp"
 #include "workloads/workload.hpp"
@@ -12,13 +15,56 @@
 namespace cufft_bench {
 namespace {
 
+using onetrip::powers::Chain;
+using onetrip::powers::Design;
+using onetrip::powers::Kernel;
+using onetrip::powers::Part;
+
+onetrip::powers::Dense dense_of(const Problem& problem) {
+  const onetrip_transform description = description_of(problem, 0);
+  const auto skipped = problem.kind == Kind::convolve ? std::optional<std::int64_t>(0) : std::nullopt;
+  return onetrip::powers::dense_form(onetrip::validated(&description, skipped)).value_or(onetrip::powers::Dense{});
+}
+
+class ChainPlan final : public Plan {
+ public:
+  ChainPlan(const Problem& problem, const Chain& chain, const ConvolutionFilter& filter)
+      : sign_(problem.inverse() ? -1 : 1) {
+    std::vector<Complex<double>> taps(filter.taps.size());
+    std::ranges::transform(filter.taps, taps.begin(), [](auto tap) { return Complex<double>{tap.real(), tap.imag()}; });
+    runner_ = run_chain(dense_of(problem), chain, taps);
+    if (!runner_) throw Unsupported("the card cannot run this chain");
+    workspace_ = cuda::allocate(runner_->workspace_bytes());
+  }
+
+  void execute(const void* input, void* output, StreamHandle stream) override {
+    runner_->enqueue({input, output, workspace_.get(), sign_}, stream);
+  }
+
+ private:
+  double sign_;
+  std::unique_ptr<onetrip::Runner> runner_;
+  Memory workspace_ = no_memory();
+};
+
+Backend backend_along(const Chain& chain) {
+  const auto plan = [chain](const Problem& problem, const ConvolutionFilter& filter = {}) {
+    return std::make_unique<ChainPlan>(problem, chain, filter);
+  };
+  return {.name = "chain", .plan = plan, .families = library_families(), .convolve = plan};
+}
+
+std::optional<Chain> chain_through(const Kernel& kernel, const Problem& problem, const onetrip::Card& card) {
+  for (const Chain& chain : chains_for(dense_of(problem), card)) {
+    if (std::ranges::count(chain.kernels, &kernel) > 0) return chain;
+  }
+  return std::nullopt;
+}
+
 // A plan with its own buffers and stream.
 struct Runner {
-  Runner(Device& device, const Problem& problem, const Route& route)
-      : device(device),
-        problem(problem),
-        buffers(device, problem, 1),
-        plan(plan_case(tuned_backend_along(route, "route"), problem)) {}
+  Runner(Device& device, const Problem& problem, const Chain& route)
+      : device(device), problem(problem), buffers(device, problem, 1), plan(plan_case(backend_along(route), problem)) {}
 
   void prepare() {
     buffers.restore();
@@ -46,12 +92,11 @@ struct Runner {
 
 // From the smallest up.
 std::vector<Problem> problems_for(const Kernel& kernel) {
-  Problem problem{kernel.length, 3, kernel.precision,
-                  kernel.kind == Kind::c2r ? Direction::inverse : Direction::forward};
-  problem.kind = kernel.kind;
+  const Kind kind = std::array{Kind::c2c, Kind::r2c, Kind::c2r, Kind::convolve}.at(static_cast<int>(kernel.kind));
+  const Precision precision = kernel.precision == onetrip::Precision::f64 ? Precision::f64 : Precision::f32;
+  Problem problem{kernel.length, 3, precision, own_direction(kind), Placement::out_of_place, kind};
   if (problem.half_spectrum()) problem.shape = 2 * kernel.length;
   if (kernel.image_width > 0) problem.shape = {kernel.length / kernel.image_width, kernel.image_width};
-  if (kernel.role == Role::columns) problem.shape = {kernel.length, 8};
   std::vector<Problem> problems{problem};
   while (problem.shape.rank == 1 && problems.size() <= 8) {
     problem.shape = 2 * problem.length();
@@ -60,29 +105,30 @@ std::vector<Problem> problems_for(const Kernel& kernel) {
   return problems;
 }
 
-class Routes : public DeviceFixture, public testing::WithParamInterface<Family> {
+TEST(BuiltInKernels, EachIsReachedByACase) {
+  for (const Kernel& kernel : onetrip::powers::built_kernels()) {
+    EXPECT_TRUE(std::ranges::any_of(problems_for(kernel), [&](const Problem& problem) {
+      return chain_through(kernel, problem, onetrip::card_named("h100")).has_value();
+    })) << describe(kernel);
+  }
+}
+
+class Routes : public DeviceFixture, public testing::WithParamInterface<Design> {
  protected:
   void SetUp() override { open(DeviceKind::cuda); }
 
-  [[nodiscard]] std::optional<Route> route_through(const Kernel& kernel, const Problem& problem) const {
-    for (const Route& route : routes_for(problem, current_card_limits(Features::all))) {
-      if (std::ranges::count(route.kernels, &kernel) == 0) continue;
-      try {
-        plan_route(problem, route);
-        return route;
-      } catch (const Unsupported&) {
-        continue;
-      }
-    }
-    return std::nullopt;
+  [[nodiscard]] std::optional<Chain> route_through(const Kernel& kernel, const Problem& problem) const {
+    const auto chain = chain_through(kernel, problem, onetrip::current_card());
+    return chain && run_chain(dense_of(problem), *chain, {}) ? chain : std::nullopt;
   }
 
-  // Calls `test` with each kernel of the family that this card can run, and the shortest problem that uses it.
+  // Calls `test` with each kernel of the design that this card can run, and the shortest problem that uses it.
   template <class Test>
   void for_each_kernel(const Test& test) {
     int tested = 0;
-    for (const Kernel& kernel : tuned_kernels()) {
-      if (kernel.family != GetParam()) continue;
+    for (const Kernel& kernel : onetrip::powers::built_kernels()) {
+      if (kernel.design != GetParam()) continue;
+      const int before = tested;
       for (const Problem& problem : problems_for(kernel)) {
         if (!route_through(kernel, problem)) continue;
         SCOPED_TRACE(describe(kernel));
@@ -90,14 +136,16 @@ class Routes : public DeviceFixture, public testing::WithParamInterface<Family> 
         ++tested;
         break;
       }
+      // A card with clusters has all that any kernel needs.
+      EXPECT_TRUE(tested > before || !onetrip::current_card().has_clusters) << describe(kernel) << " did not run";
     }
     RecordProperty("kernels", tested);
-    if (tested == 0) GTEST_SKIP() << "this card runs no kernel of the family";
+    if (tested == 0) GTEST_SKIP() << "this card runs no kernel of the design";
   }
 
   // The last such kernel, and a batch of `bytes`.
-  std::optional<std::pair<Problem, Route>> example(Placement placement, std::size_t bytes) {
-    std::optional<std::pair<Problem, Route>> found;
+  std::optional<std::pair<Problem, Chain>> example(Placement placement, std::size_t bytes) {
+    std::optional<std::pair<Problem, Chain>> found;
     for_each_kernel([&](const Kernel& kernel, Problem problem) {
       if (problem.input_bytes() > bytes / 4) return;
       if (is_transform(problem.kind)) problem.placement = placement;
@@ -109,10 +157,11 @@ class Routes : public DeviceFixture, public testing::WithParamInterface<Family> 
   }
 };
 
+constexpr std::array design_names{"rows", "pass", "cluster", "fused", "image", "real", "convolve"};
 INSTANTIATE_TEST_SUITE_P(, Routes,
-                         testing::Values(Family::rows, Family::pass, Family::cluster, Family::fused, Family::image,
-                                         Family::real, Family::convolve),
-                         [](const auto& family) { return std::string(word(family.param)); });
+                         testing::Values(Design::rows, Design::pass, Design::cluster, Design::fused, Design::image,
+                                         Design::real, Design::convolve),
+                         [](const auto& design) { return design_names.at(design.index); });
 
 // Small enough for compute-sanitizer's racecheck.
 TEST_P(Routes, EveryKernelOnOneSignal) {
@@ -130,9 +179,9 @@ TEST_P(Routes, EveryKernelOnOneSignal) {
 TEST_P(Routes, EveryKernelAtOddBatches) {
   for_each_kernel([&](const Kernel& kernel, Problem problem) {
     // 1 and 3 are fewer than a fused kernel's lag. Many are one more than a tile holds, or enough to go round its ring.
-    const std::int64_t many = kernel.family == Family::fused && kernel.role == Role::whole
-                                  ? (std::int64_t{80} << 20) / bytes_per_point(kernel.precision) / problem.length() + 2
-                                  : kernel.tile_points / complex_length(problem) + 1;
+    const std::int64_t many = kernel.design == Design::fused && kernel.part == Part::whole
+                                  ? (std::int64_t{80} << 20) / bytes_per_point(problem.precision) / problem.length() + 2
+                                  : kernel.tile_points / dense_of(problem).length + 1;
     for (const std::int64_t batch : std::set<std::int64_t>{1, 3, many}) {
       for (const Placement placement : {Placement::out_of_place, Placement::in_place}) {
         problem.batch = batch;
@@ -141,7 +190,7 @@ TEST_P(Routes, EveryKernelAtOddBatches) {
           problem.direction = (batch == 3) == problem.in_place() ? Direction::forward : Direction::inverse;
         const auto route = route_through(kernel, problem);
         // In place, a fused kernel's workspace can exceed the data.
-        ASSERT_TRUE(route || (problem.in_place() && kernel.family == Family::fused));
+        ASSERT_TRUE(route || (problem.in_place() && kernel.design == Design::fused));
         if (!route) continue;
         SCOPED_TRACE(case_name(problem, describe(*route)));
         Runner runner(*device, problem, *route);
@@ -171,7 +220,7 @@ TEST_P(Routes, TwoPlansOnTwoStreamsAtOnce) {
 TEST_P(Routes, InsideAGraph) {
   const auto found = example(Placement::out_of_place, 16 << 20);
   if (!found) return;
-  EXPECT_TRUE(is_ok(measure(tuned_backend_along(found->second, "route"), found->first, {Timing::graph})));
+  EXPECT_TRUE(is_ok(measure(backend_along(found->second), found->first, {Timing::graph})));
 }
 
 TEST_P(Routes, AThousandRunsGiveIdenticalOutput) {

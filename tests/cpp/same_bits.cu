@@ -14,7 +14,7 @@ __global__ void compare_kernel(const std::uint64_t* one, const std::uint64_t* ot
 }  // namespace
 
 bool same_bits(const void* one, const void* other, std::size_t bytes, StreamHandle stream) {
-  static const Memory flag = cuda::allocate_mapped(sizeof(bool));
+  thread_local const Memory flag = cuda::allocate_mapped(sizeof(bool));
   auto* same = static_cast<bool*>(flag.get());
   *same = true;
   const auto words = static_cast<std::int64_t>(bytes / 8);

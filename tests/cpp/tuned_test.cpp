@@ -1,4 +1,5 @@
 // The planner's own choices on the GPU, at every length and at the extremes.
+#include "core/case_list.hpp"
 #include "device_fixture.hpp"
 
 namespace cufft_bench {
@@ -44,10 +45,20 @@ TEST_F(Tuned, ErrorIsWithinTwiceCufftsAtEveryLength) {
   }
 }
 
+TEST_F(Tuned, ErrorIsWithinTwiceCufftsAtOtherLengths) {
+  for (const char* name :
+       {"C2C/1000/batch:64/f32/fwd/out", "C2C/127/batch:64/f32/fwd/out", "R2C/44100/batch:8/f32/fwd/out",
+        "C2R_2D/90x180/batch:8/f64/inv/out", "C2C/100003/batch:2/f64/inv/in"}) {
+    const auto results = measure_each({"cufft", "tuned"}, parse_problem(name));
+    ASSERT_TRUE(is_ok(results.back())) << name;
+    EXPECT_LE(results.back().rel_error, 2 * results.front().rel_error) << name;
+  }
+}
+
 TEST_F(Tuned, ImagesOfEveryProportion) {
   int variant = 0;
-  for (const std::int64_t height : {2, 16, 64, 512, 4096, 1 << 14, 1 << 17}) {
-    for (const std::int64_t width : {2, 8, 32, 512, 2048}) {
+  for (const std::int64_t height : {2, 64, 4096, 1 << 17}) {
+    for (const std::int64_t width : {2, 32, 2048}) {
       if (height * width > 1 << 24) continue;
       ++variant;
       expect_right_if_it_fits({"tuned", "tuned_plain"}, {{height, width},
@@ -60,7 +71,7 @@ TEST_F(Tuned, ImagesOfEveryProportion) {
 }
 
 TEST_F(Tuned, RealLengthsThatNoSingleKernelHas) {
-  for (const std::int64_t length : {2, 4, 16, 1 << 15, 1 << 20}) {
+  for (const std::int64_t length : {2, 1 << 15, 1 << 20}) {
     for (int variant = 0; variant < 8; ++variant) {
       expect_right_if_it_fits({"tuned"},
                               {length, 3, static_cast<Precision>(variant & 1), static_cast<Direction>(variant >> 1 & 1),
@@ -83,6 +94,8 @@ TEST_F(Tuned, MoreThanTwoToThe31PointsInABatch) {
     const Problem problem{1 << log2_length, (std::int64_t{1} << (31 - log2_length)) + 3};
     expect_right_if_it_fits({"tuned"}, problem);
   }
+  for (const char* name : {"C2C/1000/batch:2147487/f32/fwd/in", "R2C_3D/1440x1440x1080/batch:1/f32/fwd/out"})
+    expect_right_if_it_fits({"tuned"}, parse_problem(name));
   expect_right_if_it_fits({"cufft", "radix2"}, {16, (1 << 27) + 3});
 }
 

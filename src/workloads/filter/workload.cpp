@@ -2,6 +2,7 @@
 
 #include "verify/host_fft.hpp"
 #include "workloads/filter/check.hpp"
+#include "workloads/round_trip.hpp"
 
 namespace cufft_bench {
 namespace {
@@ -27,7 +28,8 @@ Workload filter_workload() {
   return {.default_sizes = "64x64..4096x4096",
           .transforms = 2,
           .plan = plan_with_benchmark_mask,
-          .truth = {fill_with<Input>, filtered_by_fftw, find_bad_signal_with<Checksum<PlaneWaves>>}};
+          .truth = {fill_with<Input>, filtered_by_fftw, find_bad_signal_with<Checksum<PlaneWaves>>},
+          .parts = RoundTrip::parts};
 }
 
 }  // namespace cufft_bench

@@ -67,15 +67,13 @@ template <class Real>
 class PoissonPlan final : public Plan {
  public:
   PoissonPlan(const Backend& backend, const Problem& problem) : device_(backend.device), batch_(problem.batch) {
-    const Shape extended(2 * (problem.shape.height() - 1), 2 * (problem.shape.width() - 1));
-    Problem transform{extended, problem.batch, problem.precision, Direction::forward, Placement::in_place, Kind::r2c};
+    const Problem transform = poisson_transforms(problem).front();
+    const Shape& extended = transform.shape;
     grids_ = {problem.shape, extended, transform.input().pitch};
     bins_ = {extended.height(), transform.output().width};
     extension_bytes_ = transform.output().bytes();
     forward_ = backend.plan(transform);
-    transform.kind = Kind::c2r;
-    transform.direction = Direction::inverse;
-    inverse_ = backend.plan(transform);
+    inverse_ = backend.plan(poisson_transforms(problem).back());
 
     std::vector<Real> eigenvalues;
     for (const int axis : {1, 2}) {
@@ -122,9 +120,15 @@ class PoissonPlan final : public Plan {
 
 }  // namespace
 
+std::vector<Problem> poisson_transforms(const Problem& problem) {
+  if (problem.shape.height() < 3 || problem.shape.width() < 3) return {};
+  const Shape extended(2 * (problem.shape.height() - 1), 2 * (problem.shape.width() - 1));
+  return {{extended, problem.batch, problem.precision, Direction::forward, Placement::in_place, Kind::r2c},
+          {extended, problem.batch, problem.precision, Direction::inverse, Placement::in_place, Kind::c2r}};
+}
+
 std::unique_ptr<Plan> plan_poisson(const Backend& backend, const Problem& problem) {
-  if (problem.shape.height() < 3 || problem.shape.width() < 3)
-    throw Unsupported("a grid needs 3x3 points to have an inside");
+  if (poisson_transforms(problem).empty()) throw Unsupported("a grid needs 3x3 points to have an inside");
   if (problem.precision == Precision::f32) return std::make_unique<PoissonPlan<float>>(backend, problem);
   return std::make_unique<PoissonPlan<double>>(backend, problem);
 }

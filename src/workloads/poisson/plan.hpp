@@ -17,4 +17,7 @@ inline double stencil_eigenvalue(std::int64_t mode, std::int64_t intervals) {
 
 std::unique_ptr<Plan> plan_poisson(const Backend& backend, const Problem& problem);
 
+// The R2C and the C2R that it runs. None for a grid with no inside.
+std::vector<Problem> poisson_transforms(const Problem& problem);
+
 }  // namespace cufft_bench

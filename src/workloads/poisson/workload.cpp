@@ -10,7 +10,8 @@ Workload poisson_workload() {
           .transforms = 1,  // two real ones
           .plan = plan_poisson,
           .truth = {fill_with<SolvedPoisson>, reference_from<SolvedPoisson>,
-                    find_bad_signal_with<DirectCheck<SolvedPoisson>>}};
+                    find_bad_signal_with<DirectCheck<SolvedPoisson>>},
+          .parts = poisson_transforms};
 }
 
 }  // namespace cufft_bench

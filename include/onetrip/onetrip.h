@@ -1,0 +1,108 @@
+/* onetrip: FFTs for NVIDIA GPUs that aim at one trip through DRAM. This header is C99, and needs no CUDA header.
+ *
+ * No transform is normalised. Every function may be called from any thread. None throws or aborts: a failure is a
+ * status, and onetrip_last_error() has its cause. */
+#ifndef ONETRIP_ONETRIP_H
+#define ONETRIP_ONETRIP_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define ONETRIP_MAX_RANK 3
+#define ONETRIP_MAX_BATCH_RANK 4
+
+typedef enum onetrip_status {
+  ONETRIP_SUCCESS = 0,
+  ONETRIP_INVALID_ARGUMENT = 1,
+  ONETRIP_UNSUPPORTED = 2, /* a valid request that is past a limit, or needs a missing NVRTC */
+  ONETRIP_OUT_OF_MEMORY = 3,
+  ONETRIP_CUDA_ERROR = 4,
+  ONETRIP_INTERNAL_ERROR = 5
+} onetrip_status;
+
+/* A real transform of N points along its last axis has N / 2 + 1 bins there. */
+typedef enum onetrip_kind { ONETRIP_C2C = 0, ONETRIP_R2C = 1, ONETRIP_C2R = 2 } onetrip_kind;
+
+/* Of the data in memory. The two 16-bit types are computed in f32. */
+typedef enum onetrip_precision {
+  ONETRIP_F32 = 0,
+  ONETRIP_F64 = 1,
+  ONETRIP_F16 = 2,
+  ONETRIP_BF16 = 3
+} onetrip_precision;
+
+/* The sign of the exponent. The usual R2C is forward, and the usual C2R inverse. */
+typedef enum onetrip_direction { ONETRIP_FORWARD = -1, ONETRIP_INVERSE = 1 } onetrip_direction;
+
+enum onetrip_flags {
+  ONETRIP_IN_PLACE = 1, /* every execution has its output where its input is */
+  ONETRIP_MEASURE = 2,  /* time the few likeliest routes on the card, and remember the winner in the cache */
+  ONETRIP_PLAIN = 4     /* use only what every card has: no clusters, and 64 KiB of shared memory */
+};
+
+/* Strides count the elements of their own side, real or complex, and may be negative. The input's may be zero. */
+typedef struct onetrip_axis {
+  int64_t length;
+  int64_t input_stride;
+  int64_t output_stride;
+} onetrip_axis;
+
+typedef struct onetrip_transform {
+  onetrip_kind kind;
+  onetrip_precision precision;
+  unsigned flags;
+  int rank;
+  onetrip_axis axes[ONETRIP_MAX_RANK]; /* those that are transformed. The lengths are the real side's */
+  int batch_rank;
+  onetrip_axis batch_axes[ONETRIP_MAX_BATCH_RANK];
+} onetrip_transform;
+
+/* It never changes, so any number of threads and streams may execute it at once, each with its own workspace. */
+typedef struct onetrip_plan onetrip_plan;
+
+/* A cudaStream_t, or a CUstream. */
+struct CUstream_st;
+
+/* Plans for the calling thread's current device. It may compile kernels, which takes seconds the first time. */
+onetrip_status onetrip_plan_transform(const onetrip_transform* transform, onetrip_plan** plan);
+
+/* Plans the circular convolution of every signal of a 1-D C2C `transform` with one filter. `taps` is host memory with
+ * `tap_count` pairs of a real and an imaginary part, at most a signal's length. The first `skipped` points of each
+ * result are dropped, and the next is stored at its start: overlap-save skips tap_count - 1. */
+onetrip_status onetrip_plan_convolution(const onetrip_transform* transform, const double* taps, int64_t tap_count,
+                                        int64_t skipped, onetrip_plan** plan);
+
+/* The plan's executions must have ended. Null is allowed. */
+void onetrip_destroy(onetrip_plan* plan);
+
+/* Of a null plan, these three are 0, -1 and "". */
+size_t onetrip_workspace_bytes(const onetrip_plan* plan);
+int onetrip_device(const onetrip_plan* plan);
+/* Which kernels the plan runs, for people to read. It lives as long as the plan. */
+const char* onetrip_route(const onetrip_plan* plan);
+
+/* Enqueues the transform on `stream`, with each result times `scale`. It neither allocates nor waits, so it can be
+ * captured into a graph. The pointers need their element's alignment, and the workspace that of 16 bytes. Out of place,
+ * the input is only read. A convolution takes only ONETRIP_FORWARD. */
+onetrip_status onetrip_execute(const onetrip_plan* plan, const void* input, void* output, onetrip_direction direction,
+                               double scale, void* workspace, size_t workspace_bytes, struct CUstream_st* stream);
+
+/* Compiles the kernels of those transforms into the cache, on all cores, and those of the convolutions of the next
+ * list. `card` is null for the current device. A name such as "h100" or "a100" needs no GPU. */
+onetrip_status onetrip_precompile(const onetrip_transform* transforms, size_t transform_count,
+                                  const onetrip_transform* convolutions, size_t convolution_count, const char* card);
+
+/* The cause of the calling thread's last failure. It lives until that thread's next one. */
+const char* onetrip_last_error(void);
+
+const char* onetrip_version(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

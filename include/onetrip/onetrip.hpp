@@ -1,0 +1,52 @@
+// onetrip for C++11 and later: a plan that owns itself, and failures as exceptions.
+#pragma once
+
+#include <complex>
+#include <memory>
+#include <stdexcept>
+#include <vector>
+
+#include "onetrip/onetrip.h"
+
+namespace onetrip {
+
+struct Error : std::runtime_error {
+  explicit Error(onetrip_status cause) : std::runtime_error(onetrip_last_error()), status(cause) {}
+  onetrip_status status;
+};
+
+inline void check(onetrip_status status) {
+  if (status != ONETRIP_SUCCESS) throw Error(status);
+}
+
+class Plan {
+ public:
+  explicit Plan(const onetrip_transform& transform) {
+    onetrip_plan* made = nullptr;
+    check(onetrip_plan_transform(&transform, &made));
+    plan_.reset(made);
+  }
+
+  // A convolution.
+  Plan(const onetrip_transform& transform, const std::vector<std::complex<double>>& taps, int64_t skipped = 0) {
+    onetrip_plan* made = nullptr;
+    check(onetrip_plan_convolution(&transform, reinterpret_cast<const double*>(taps.data()),
+                                   static_cast<int64_t>(taps.size()), skipped, &made));
+    plan_.reset(made);
+  }
+
+  size_t workspace_bytes() const { return onetrip_workspace_bytes(get()); }
+  int device() const { return onetrip_device(get()); }
+  const char* route() const { return onetrip_route(get()); }
+  const onetrip_plan* get() const { return plan_.get(); }
+
+  void execute(const void* input, void* output, onetrip_direction direction, double scale, void* workspace,
+               size_t workspace_size, CUstream_st* stream) const {
+    check(onetrip_execute(get(), input, output, direction, scale, workspace, workspace_size, stream));
+  }
+
+ private:
+  std::unique_ptr<onetrip_plan, void (*)(onetrip_plan*)> plan_{nullptr, onetrip_destroy};
+};
+
+}  // namespace onetrip

@@ -1,0 +1,25 @@
+// A Problem in the library's terms.
+#pragma once
+
+#include "core/axes.hpp"
+#include "onetrip/onetrip.h"
+
+namespace cufft_bench {
+
+// A workload's is that of a C2C on its data.
+inline onetrip_transform description_of(const Problem& problem, unsigned flags) {
+  onetrip_transform description{};
+  description.kind = problem.kind == Kind::r2c ? ONETRIP_R2C : problem.kind == Kind::c2r ? ONETRIP_C2R : ONETRIP_C2C;
+  description.precision = problem.precision == Precision::f32   ? ONETRIP_F32
+                          : problem.precision == Precision::f64 ? ONETRIP_F64
+                          : problem.precision == Precision::f16 ? ONETRIP_F16
+                                                                : ONETRIP_BF16;
+  description.flags = flags | (problem.in_place() ? ONETRIP_IN_PLACE : 0);
+  for (const Axis& axis : transformed_axes(problem))
+    description.axes[description.rank++] = {axis.length, axis.input_stride, axis.output_stride};
+  for (const Axis& axis : batch_axes(problem))
+    description.batch_axes[description.batch_rank++] = {axis.length, axis.input_stride, axis.output_stride};
+  return description;
+}
+
+}  // namespace cufft_bench

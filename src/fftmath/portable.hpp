@@ -1,0 +1,41 @@
+// What lets one header serve the host's compiler, nvcc and NVRTC, which has no standard library.
+#pragma once
+
+#ifdef __CUDACC_RTC__
+namespace std {
+using int64_t = long;
+using uint8_t = unsigned char;
+using uint16_t = unsigned short;
+template <class, class>
+inline constexpr bool is_same_v = false;
+template <class Type>
+inline constexpr bool is_same_v<Type, Type> = true;
+}  // namespace std
+#else
+#include <cmath>
+#include <cstdint>
+#include <type_traits>
+#endif
+
+#ifdef __CUDACC__
+#define HOST_DEVICE __host__ __device__ __forceinline__
+#else
+#define HOST_DEVICE inline
+#endif
+
+#ifdef __CUDA_ARCH__
+#define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
+#else
+#define UNROLL
+#define NO_UNROLL
+#endif
+
+// The benchmark and the library share the maths, and nothing else.
+namespace fftmath {}
+namespace cufft_bench {
+using namespace fftmath;
+}
+namespace onetrip {
+using namespace fftmath;
+}

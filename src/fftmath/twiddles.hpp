@@ -1,0 +1,32 @@
+// The factors between two stages of a transform.
+#pragma once
+
+#include "fftmath/roots.hpp"
+
+namespace fftmath {
+
+// Multiplies point j by exp(-2 pi i j turns), where 0 <= turns <= 1 / Radix.
+// Powers of one root would multiply its rounding error by up to Radix, so each factor is a product of low powers of
+// two.
+template <int Radix, int Points, class Real>
+HOST_DEVICE void twiddle(Complex<Real> (&v)[Points], Real turns) {
+  if constexpr (Points > 1) {
+    constexpr int leap = Points <= 5 ? Points : Points <= 10 ? 3 : Points <= 20 ? 4 : Points <= 40 ? 6 : 8;
+    constexpr int leaps = (Points - 1) / leap;
+    constexpr auto parts = [](int most) { return most >= 8 ? most : most >= 4 ? 4 : 2; };
+    Complex<Real> fine[leap];
+    Complex<Real> coarse[leaps + 2];
+    fine[1] = root<parts(Radix)>(turns);
+    if constexpr (leaps > 0) coarse[1] = root<parts(Radix / leap)>(turns * leap);
+    UNROLL
+    for (int j = 2; j < leap; ++j) fine[j] = fine[j / 2] * fine[j - j / 2];
+    UNROLL
+    for (int j = 2; j <= leaps; ++j) coarse[j] = coarse[j / 2] * coarse[j - j / 2];
+    UNROLL
+    for (int j = 1; j < Points; ++j) {
+      v[j] = v[j] * (j < leap ? fine[j] : j % leap == 0 ? coarse[j / leap] : coarse[j / leap] * fine[j % leap]);
+    }
+  }
+}
+
+}  // namespace fftmath

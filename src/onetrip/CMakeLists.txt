@@ -1,0 +1,49 @@
+# libonetrip. It links the CUDA runtime and nothing else, and loads the driver and NVRTC when it needs them.
+include(CMakePackageConfigHelpers)
+cmake_path(GET CMAKE_CURRENT_SOURCE_DIR PARENT_PATH source_root)
+cmake_path(SET public_headers NORMALIZE "${source_root}/../include")
+
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+file(GLOB planner_files CONFIGURE_DEPENDS RELATIVE "${source_root}" planner/*)
+set(kernel_files
+  onetrip/kernels/kernel.cuh onetrip/kernels/memory.hpp onetrip/kernels/ports.hpp onetrip/kernels/program.hpp
+  onetrip/kernels/stage.hpp onetrip/kernels/tickets.hpp
+  fftmath/bits.hpp fftmath/butterfly.hpp fftmath/complex.hpp fftmath/portable.hpp fftmath/radices.hpp
+  fftmath/real_radices.hpp fftmath/register_fft.hpp fftmath/roots.hpp fftmath/twiddles.hpp)
+set(embedded ${kernel_files} ${planner_files})
+list(TRANSFORM embedded PREPEND "${source_root}/")
+add_custom_command(OUTPUT generated/sources.cpp
+  COMMAND "${CMAKE_COMMAND}" "-DROOT=${source_root}" "-DKERNEL=${kernel_files}" "-DPLANNER=${planner_files}"
+          "-DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/generated/sources.cpp" -P "${CMAKE_CURRENT_SOURCE_DIR}/jit/WriteSources.cmake"
+  DEPENDS ${embedded} jit/WriteSources.cmake VERBATIM)
+
+# Everything but the C interface, for the tests and the survey. The slowest to compile come first.
+file(GLOB device_sources CONFIGURE_DEPENDS */*.cu)
+file(GLOB host_sources CONFIGURE_DEPENDS */*.cpp)
+list(FILTER host_sources EXCLUDE REGEX "/api/onetrip.cpp$")
+add_library(onetrip_internals STATIC ${device_sources} ${host_sources} generated/sources.cpp)
+target_include_directories(onetrip_internals PUBLIC "${source_root}" "${public_headers}")
+target_link_libraries(onetrip_internals PUBLIC CUDA::cudart_static Threads::Threads ${CMAKE_DL_LIBS})
+set_source_files_properties(jit/compiler.cpp PROPERTIES COMPILE_DEFINITIONS
+  "ONETRIP_NVRTC_NAME=\"libnvrtc.so.${CUDAToolkit_VERSION_MAJOR}\";ONETRIP_NVRTC_FOLDER=\"${CUDAToolkit_LIBRARY_DIR}\"")
+set_source_files_properties(generated/sources.cpp PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
+
+add_library(onetrip SHARED api/onetrip.cpp)
+add_library(onetrip::onetrip ALIAS onetrip)
+target_link_libraries(onetrip PRIVATE onetrip_internals)
+target_include_directories(onetrip PUBLIC "$<BUILD_INTERFACE:${public_headers}>" $<INSTALL_INTERFACE:include>)
+target_compile_definitions(onetrip PRIVATE "ONETRIP_VERSION=\"${PROJECT_VERSION}\"")
+target_link_options(onetrip PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+set_target_properties(onetrip PROPERTIES SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME onetrip)
+if(SKBUILD)
+  set(prefix "${SKBUILD_DATA_DIR}/")
+endif()
+write_basic_package_version_file(onetripConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(TARGETS onetrip EXPORT onetrip DESTINATION "${prefix}lib")
+install(DIRECTORY "${public_headers}/onetrip" DESTINATION "${prefix}include")
+if(NOT SKBUILD)
+  install(EXPORT onetrip NAMESPACE onetrip:: FILE onetripConfig.cmake DESTINATION lib/cmake/onetrip)
+  install(FILES "${CMAKE_CURRENT_BINARY_DIR}/onetripConfigVersion.cmake" DESTINATION lib/cmake/onetrip)
+endif()

@@ -1,0 +1,198 @@
+#include "onetrip/api/validate.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "onetrip/planner/factors.hpp"
+
+namespace onetrip {
+namespace {
+
+// Calls `visit(count, stride)` for each axis of one side.
+template <class Visit>
+void for_each_extent(const Transform& transform, bool output, const Visit& visit) {
+  for (const auto* axes : {&transform.axes, &transform.batches}) {
+    for (const Axis& axis : *axes) {
+      const bool last = &axis == &transform.axes.back();
+      const bool halved = last && transform.kind == (output ? Kind::r2c : Kind::c2r);
+      visit(halved ? axis.length / 2 + 1 : axis.length - (last && output ? transform.skipped : 0),
+            output ? axis.output_stride : axis.input_stride);
+    }
+  }
+}
+
+// In floating point, since it guards the arithmetic in integers.
+void require_within_limits(const Transform& transform) {
+  for (const bool output : {false, true}) {
+    double points = 1;
+    double span = 1;
+    for_each_extent(transform, output, [&](Word count, Word stride) {
+      points *= static_cast<double>(count);
+      span += static_cast<double>(count - 1) * std::abs(static_cast<double>(stride));
+    });
+    require(std::max(points, span) * transform.point_bytes() <= largest_span_bytes, "the ", output ? "output" : "input",
+            " is past the limit of 2^48 bytes");
+  }
+  for (const Axis& axis : transform.axes) {
+    if (axis.length > longest_axis)
+      throw Failure(ONETRIP_UNSUPPORTED, "the length ", axis.length, " is past the limit of 2^36");
+    if (axis.length > largest_prime_part && prime_factors(axis.length).back() > 31)
+      throw Failure(ONETRIP_UNSUPPORTED, "the length ", axis.length,
+                    " has a prime factor above 31, and the limit for those is 2^31");
+  }
+}
+
+// Each axis must step past all that the finer ones span, as in every array that was cut from a dense one. Two axes may
+// also interleave where their strides never meet, as cuFFT allows.
+void require_separate_outputs(const Transform& transform) {
+  std::vector<std::pair<Word, Word>> extents;
+  for_each_extent(transform, true, [&](Word count, Word stride) {
+    if (count > 1) extents.emplace_back(std::abs(stride), count);
+  });
+  std::ranges::sort(extents);
+  if (extents.size() == 2 && extents[0].first > 0) {
+    const Word common = std::gcd(extents[0].first, extents[1].first);
+    if (extents[0].first / common >= extents[1].second || extents[1].first / common >= extents[0].second) return;
+  }
+  Word span = 1;
+  for (const auto& [stride, count] : extents) {
+    require(stride >= span, "the output overlaps itself: an axis of ", count, " elements has a stride of ", stride,
+            ", and needs at least ", span);
+    span += stride * (count - 1);
+  }
+}
+
+void require_same_places(const Transform& transform) {
+  require(transform.skipped == 0, "a convolution that skips points cannot be in place");
+  for (const auto* axes : {&transform.axes, &transform.batches}) {
+    for (const Axis& axis : *axes) {
+      if (transform.real() && &axis == &transform.axes.back()) {
+        require(axis.length == 1 || (axis.input_stride == 1 && axis.output_stride == 1),
+                "a real transform in place needs strides of 1 along its last axis");
+      } else {
+        require(axis.input_stride * transform.input_element_bytes() ==
+                    axis.output_stride * transform.output_element_bytes(),
+                "in place, both sides need the same strides in bytes, but an axis of length ", axis.length, " has ",
+                axis.input_stride, " and ", axis.output_stride, " elements");
+      }
+    }
+  }
+  if (transform.kind != Kind::c2r) return;
+  // The spectrum is the larger side, and passes may write there.
+  Transform spectrum = transform;
+  spectrum.kind = Kind::r2c;
+  for (auto* axes : {&spectrum.axes, &spectrum.batches}) {
+    for (Axis& axis : *axes) axis.output_stride = axis.input_stride;
+  }
+  require_separate_outputs(spectrum);
+}
+
+void simplify(Transform& transform) {
+  const auto outermost_first = [](const Axis& a, const Axis& b) {
+    return std::abs(a.output_stride) > std::abs(b.output_stride);
+  };
+  const Axis last = transform.axes.back();
+  if (transform.real()) transform.axes.pop_back();
+  std::erase_if(transform.axes, [](const Axis& axis) { return axis.length == 1; });
+  std::ranges::stable_sort(transform.axes, outermost_first);
+  if (transform.real() || transform.axes.empty()) transform.axes.push_back(last);
+  // The strides of a single element mean nothing, and may be anything.
+  if (transform.axes.back().length == 1) transform.axes.back() = {1, 0, 0};
+
+  std::erase_if(transform.batches, [](const Axis& axis) { return axis.length == 1; });
+  std::ranges::stable_sort(transform.batches, outermost_first);
+}
+
+void merge_batches(std::vector<Axis>& batches) {
+  for (std::size_t inner = batches.size(); inner-- > 1;) {
+    Axis& outer = batches[inner - 1];
+    const Axis own = batches[inner];
+    if (outer.input_stride != own.input_stride * own.length || outer.output_stride != own.output_stride * own.length)
+      continue;
+    outer = {outer.length * own.length, own.input_stride, own.output_stride};
+    batches.erase(batches.begin() + static_cast<int>(inner));
+  }
+}
+
+}  // namespace
+
+Transform validated(const onetrip_transform* description, std::optional<Word> skipped) {
+  require(description != nullptr, "the transform is null");
+  const onetrip_transform& given = *description;
+  require(number_in(given.kind) >= 0 && number_in(given.kind) <= ONETRIP_C2R, "the kind ", number_in(given.kind),
+          " is unknown");
+  require(number_in(given.precision) >= 0 && number_in(given.precision) <= ONETRIP_BF16, "the precision ",
+          number_in(given.precision), " is unknown");
+  require(given.flags <= (ONETRIP_IN_PLACE | ONETRIP_MEASURE | ONETRIP_PLAIN), "the flags ", given.flags,
+          " are unknown");
+  require(given.rank >= 1 && given.rank <= ONETRIP_MAX_RANK, "the rank is ", given.rank, ", and must be from 1 to ",
+          ONETRIP_MAX_RANK);
+  require(given.batch_rank >= 0 && given.batch_rank <= ONETRIP_MAX_BATCH_RANK, "the batch's rank is ", given.batch_rank,
+          ", and must be from 0 to ", ONETRIP_MAX_BATCH_RANK);
+
+  const auto axes_of = [](const onetrip_axis* axes, int count, const char* name) {
+    std::vector<Axis> all;
+    for (int i = 0; i < count; ++i) {
+      require(axes[i].length >= 1, name, '[', i, "] has the length ", axes[i].length, ", and needs at least 1");
+      all.push_back({axes[i].length, axes[i].input_stride, axes[i].output_stride});
+    }
+    return all;
+  };
+  Transform transform{.kind = skipped ? Kind::convolve : static_cast<Kind>(given.kind),
+                      .precision = static_cast<Precision>(given.precision),
+                      .axes = axes_of(given.axes, given.rank, "axes"),
+                      .batches = axes_of(given.batch_axes, given.batch_rank, "batch_axes"),
+                      .in_place = (given.flags & ONETRIP_IN_PLACE) != 0,
+                      .skipped = skipped.value_or(0)};
+  if (skipped && (given.kind != ONETRIP_C2C || given.rank != 1))
+    throw Failure(ONETRIP_UNSUPPORTED, "a convolution takes a C2C transform of rank 1");
+  require(transform.skipped >= 0 && transform.skipped < given.axes[0].length, "it skips ", transform.skipped,
+          " points of ", given.axes[0].length);
+  require_within_limits(transform);
+  simplify(transform);
+  merge_batches(transform.batches);
+  require_separate_outputs(transform);
+  if (transform.in_place) require_same_places(transform);
+  return transform;
+}
+
+std::pair<Word, Word> span_of(const Transform& transform, bool output) {
+  const Word bytes = output ? transform.output_element_bytes() : transform.input_element_bytes();
+  std::pair<Word, Word> span{0, bytes};
+  for_each_extent(transform, output, [&](Word count, Word stride) {
+    (stride < 0 ? span.first : span.second) += (count - 1) * stride * bytes;
+  });
+  return span;
+}
+
+void validate(const Transform& transform, const Execution& execution, std::size_t workspace_bytes, Word needed_bytes) {
+  const auto address = [](const void* pointer) { return reinterpret_cast<std::intptr_t>(pointer); };
+  const auto require_aligned = [&](const void* pointer, Word bytes, const char* name) {
+    require(pointer != nullptr, "the ", name, " is null");
+    require(address(pointer) % bytes == 0, "the ", name, " at ", pointer, " is not aligned to ", bytes, " bytes");
+  };
+  require_aligned(execution.input, transform.input_element_bytes(), "input");
+  require_aligned(execution.output, transform.output_element_bytes(), "output");
+  require(!transform.in_place || execution.input == execution.output,
+          "the plan is in place, but the output is not the input");
+  require(transform.in_place || execution.input != execution.output,
+          "the output is the input, but the plan lacks ONETRIP_IN_PLACE");
+
+  const auto bytes_of = [&](bool output) {
+    const auto [low, high] = span_of(transform, output);
+    const Word start = address(output ? execution.output : execution.input);
+    return std::pair(start + low, start + high);
+  };
+  const auto apart = [](std::pair<Word, Word> a, std::pair<Word, Word> b) {
+    return a.second <= b.first || b.second <= a.first;
+  };
+  require(transform.in_place || apart(bytes_of(false), bytes_of(true)), "the input and the output overlap");
+  if (needed_bytes == 0) return;
+  require(workspace_bytes >= static_cast<std::size_t>(needed_bytes), "the workspace has ", workspace_bytes,
+          " bytes, and the plan needs ", needed_bytes);
+  require_aligned(execution.workspace, 16, "workspace");
+  const std::pair workspace(address(execution.workspace), address(execution.workspace) + needed_bytes);
+  require(apart(workspace, bytes_of(false)) && apart(workspace, bytes_of(true)), "the workspace overlaps the data");
+}
+
+}  // namespace onetrip

@@ -1,0 +1,37 @@
+// The checks between a caller and the planner. Each throws a Failure that names the cause.
+#pragma once
+
+#include <cstring>
+
+#include "onetrip/failure.hpp"
+#include "onetrip/planner/operands.hpp"
+
+namespace onetrip {
+
+inline constexpr Word longest_axis = Word{1} << 36;
+// Bluestein's chirp squares a position.
+inline constexpr Word largest_prime_part = Word{1} << 31;
+inline constexpr Word largest_span_bytes = Word{1} << 48;
+
+template <class... Parts>
+void require(bool holds, const Parts&... message) {
+  if (!holds) throw Failure(ONETRIP_INVALID_ARGUMENT, message...);
+}
+
+// A C caller can store any number in an enumeration, and C++ may not read it as one.
+template <class Enumeration>
+int number_in(const Enumeration& field) {
+  int number = 0;
+  std::memcpy(&number, &field, sizeof field);
+  return number;
+}
+
+// The simplest equal transform. With `skipped`, it is a convolution.
+Transform validated(const onetrip_transform* description, std::optional<Word> skipped = std::nullopt);
+
+// The lowest and past the highest byte that one side touches, counted from its pointer.
+std::pair<Word, Word> span_of(const Transform& transform, bool output);
+
+void validate(const Transform& transform, const Execution& execution, std::size_t workspace_bytes, Word needed_bytes);
+
+}  // namespace onetrip

@@ -1,0 +1,33 @@
+// A bounded cache on disk that many processes share. It never fails: what it cannot read or write is a miss.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace onetrip {
+
+class Cache {
+ public:
+  // From ONETRIP_CACHE and ONETRIP_CACHE_MIB, by default in the user's cache folder.
+  static Cache from_environment();
+
+  Cache(std::filesystem::path folder, std::uintmax_t most_bytes)
+      : folder_(std::move(folder)), most_bytes_(most_bytes) {}
+
+  [[nodiscard]] std::optional<std::string> find(std::string_view key) const;
+  void store(std::string_view key, std::string_view value) const;
+
+ private:
+  [[nodiscard]] std::filesystem::path path_of(std::string_view key) const;
+  void drop_least_recent() const;
+
+  std::filesystem::path folder_;
+  std::uintmax_t most_bytes_;
+};
+
+// 32 hexadecimal digits.
+std::string digest(std::string_view bytes);
+
+}  // namespace onetrip

@@ -1,0 +1,113 @@
+// The kernel that NVRTC compiles, with the words of a Program in ONETRIP_PROGRAM.
+#include "onetrip/kernels/stage.hpp"
+#include "onetrip/kernels/tickets.hpp"
+
+namespace onetrip {
+
+__device__ constexpr Program program = {ONETRIP_PROGRAM};
+
+template <bool Second, class First, class Other>
+struct Either {
+  using Type = First;
+};
+template <class First, class Other>
+struct Either<true, First, Other> {
+  using Type = Other;
+};
+
+using Real = Either<program.double_precision != 0, float, double>::Type;
+
+extern __shared__ __align__(16) char shared_bytes[];
+
+// One thread calls these. A barrier extends their ordering to the whole block.
+__device__ __forceinline__ void wait_for(const unsigned* counters, Awaited awaited) {
+  for (unsigned seen = 0; seen < awaited.tiles;)
+    asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(counters + awaited.counter) : "memory");
+}
+
+__device__ __forceinline__ void count_done(unsigned* counter) {
+  asm volatile("red.release.gpu.global.add.u32 [%0], 1;" ::"l"(counter) : "memory");
+}
+
+template <int PassNumber, int StageNumber>
+__device__ __forceinline__ void run_numbered_stage(const TileFrame<Real>& tile) {
+  constexpr const Pass& pass = program.passes[PassNumber];
+  constexpr const Stage& stage = pass.stages[StageNumber];
+  run_stage<stage.radix, stage.together, typename Either<stage.wide != 0, int, Word>::Type>(
+      pass, stage, tile, threadIdx.x, program.threads, [](Complex<Real>* v, Real turns, const Complex<Real>* filter) {
+        constexpr const Stage& same = program.passes[PassNumber].stages[StageNumber];
+        compute<same.radix, same.operation>(same, v, turns, filter);
+      });
+}
+
+// A block that has an SM to itself leaves DRAM idle while it computes, unless it fetches for its successor.
+__device__ __forceinline__ void prefetch(const TileFrame<Real>& tile, int bytes) {
+  const char* first = tile.source + tile.arguments.prefetch_distance;
+  NO_UNROLL
+  for (int offset = threadIdx.x * 64; offset < bytes; offset += program.threads * 64) {
+    if (first + offset < tile.arguments.source_end) asm volatile("prefetch.global.L2 [%0];" ::"l"(first + offset));
+  }
+}
+
+template <int PassNumber>
+__device__ __forceinline__ void run_tile(const Arguments& arguments, unsigned number) {
+  constexpr const Pass& pass = program.passes[PassNumber];
+  constexpr bool joined = program.pass_count > 1;
+  constexpr bool last = PassNumber + 1 == program.pass_count;
+  const unsigned group = joined ? number / static_cast<unsigned>(pass.tiles) : 0;
+  TileFrame<Real> tile = frame_of<Real>(pass, arguments.passes[PassNumber], arguments, number, shared_bytes);
+  move_to_slot(tile, program, PassNumber, group);
+  // Otherwise the compiler works these out again for every butterfly.
+  asm("" : "+l"(tile.source), "+l"(tile.sink));
+
+  // The first pass needs its slot only when it stores, so it loads first.
+  constexpr bool waits_late = joined && PassNumber == 0 && pass.stage_count > 1;
+  if (joined && !waits_late) {
+    if (threadIdx.x == 0) wait_for(arguments.counters, awaited_by(program, arguments, PassNumber, group));
+    __syncthreads();
+  }
+  unrolled<pass.stage_count>([&](auto stage) {
+    constexpr int index = decltype(stage)::value;
+    if (index > 0) __syncthreads();
+    if (index == 1 && pass.prefetch_bytes > 0) prefetch(tile, pass.prefetch_bytes);
+    if (index == 1 && joined && last && program.ring_bytes > 0) {
+#if __CUDA_ARCH__ >= 800
+      if (program.discards > 0) {
+        for (int offset = threadIdx.x * 128; offset < program.discards; offset += program.threads * 128)
+          asm volatile("discard.global.L2 [%0], 128;" ::"l"(tile.source + offset) : "memory");
+        __syncthreads();
+      }
+#endif
+      if (threadIdx.x == program.threads - 1) count_done(arguments.counters + progress_counter(group, PassNumber));
+    }
+    if (index == 0 && waits_late && threadIdx.x == program.threads - 1)
+      wait_for(arguments.counters, awaited_by(program, arguments, PassNumber, group));
+    run_numbered_stage<PassNumber, index>(tile);
+  });
+  if (joined && (!last || (program.ring_bytes > 0 && pass.stage_count == 1))) {
+    __syncthreads();
+    if (threadIdx.x == 0) count_done(arguments.counters + progress_counter(group, PassNumber));
+  }
+}
+
+extern "C" __global__ __launch_bounds__(program.threads, program.resident_blocks) void onetrip_kernel(
+    const __grid_constant__ Arguments arguments) {
+#if __CUDA_ARCH__ >= 900
+  // The next launch may get ready now. This one touches no memory until the one before has ended.
+  asm volatile("griddepcontrol.launch_dependents; griddepcontrol.wait;" ::: "memory");
+#endif
+  if (program.pass_count == 1) return run_tile<0>(arguments, blockIdx.x);
+
+  // The order in which the card starts blocks is not promised, so blockIdx cannot serve as the ticket.
+  __shared__ unsigned ticket;
+  if (threadIdx.x == 0) ticket = atomicAdd(arguments.counters, 1);
+  __syncthreads();
+  const Task task = task_of(program, arguments, ticket);
+  unrolled<program.pass_count>([&](auto pass) {
+    constexpr int number = decltype(pass)::value;
+    const unsigned tiles = arguments.groups * static_cast<unsigned>(program.passes[number].tiles);
+    if (task.pass == number && static_cast<unsigned>(task.tile) < tiles) run_tile<number>(arguments, task.tile);
+  });
+}
+
+}  // namespace onetrip

@@ -1,0 +1,136 @@
+// Point j of a butterfly to or from a port, through the port's policies: direction and scale, folding, and the window.
+// On the GPU, the port and j are constants, so each policy that is off costs nothing.
+#pragma once
+
+#include "onetrip/kernels/memory.hpp"
+
+namespace onetrip {
+
+template <class Integer>
+struct Sums {
+  Integer of[sum::count];
+};
+
+// What a block knows of its tile.
+template <class Real>
+struct TileFrame {
+  const Arguments& arguments;
+  const PassArguments& own;
+  const char* source;
+  char* sink;
+  char* shared;
+  Sums<Word> origin;
+  int room[bounds];  // from the origin to each limit
+
+  [[nodiscard]] HOST_DEVICE Real sign() const {
+    return sizeof(Real) == sizeof(float) ? arguments.sign_f32 : static_cast<Real>(arguments.sign);
+  }
+  [[nodiscard]] HOST_DEVICE Real scale() const {
+    return sizeof(Real) == sizeof(float) ? arguments.scale_f32 : static_cast<Real>(arguments.scale);
+  }
+};
+
+// A bin of the full spectrum in a folded port. An edge bin and its mirror image are both in the lower half.
+template <class Integer>
+struct Fold {
+  Integer direct = 0;
+  Integer mirror = 0;
+  bool lower;
+  bool edge;
+
+  HOST_DEVICE Fold(const Port& port, const Loop& point, const Sums<Integer>& at, int j) {
+    UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      const Integer least = j * point.step[sum::frequency + axis];
+      const Integer bin = at.of[sum::frequency + axis] + least;
+      const Integer length = port.lengths[axis];
+      const Integer stride = port.strides[axis];
+      const bool zero = least == 0 && bin == 0;
+      direct += bin * stride;
+      mirror += zero ? 0 : (length - bin) * stride;
+      if (axis < 2) continue;
+      // For most j, the constants alone decide.
+      const bool straddles = 2 * Word{least} <= length && 2 * (least + port.reach) >= length;
+      lower = straddles ? bin <= length / 2 : 2 * Word{least} < length;
+      edge = zero || (straddles && length % 2 == 0 && bin == length / 2);
+    }
+  }
+};
+
+// A window's butterfly takes its highest digit, so for most j the constants alone decide.
+template <class Integer>
+HOST_DEVICE bool lies_before(Word place, const Stage& stage, const Sums<Integer>& at, int j) {
+  const Word step = stage.point.step[sum::place];
+  return (j + 1) * step <= place || (j * step < place && at.of[sum::place] < static_cast<Integer>(place - j * step));
+}
+
+// Loading is two steps, so that every load is under way before any value is waited for. This is the first. With
+// `mirror`, it fetches the image of an edge bin.
+template <class Real, class Integer>
+HOST_DEVICE Complex<Real> fetch(const Stage& stage, const TileFrame<Real>& tile, const Sums<Integer>& at, int j,
+                                bool mirror) {
+  const Port& port = stage.source;
+  const Word bytes = element_bytes<Real>(port);
+  const char* from = (port.global ? tile.source : tile.shared) + at.of[sum::source] * bytes +
+                     (port.base + j * stage.point.step[sum::source]) * bytes;
+  if (port.windowed && !lies_before(port.last, stage, at, j)) return {0, 0};
+  if (!port.folded) return mirror ? Complex<Real>{0, 0} : load_element<Real>(port, from);
+  const Fold<Integer> fold(port, stage.point, at, j);
+  if (mirror && !(fold.edge && port.lengths[0] * port.lengths[1] > 1)) return {0, 0};
+  return load_element<Real>(port, from + (fold.lower && !mirror ? fold.direct : fold.mirror) * bytes);
+}
+
+template <class Real, class Integer>
+HOST_DEVICE Complex<Real> finish_load(const Stage& stage, const TileFrame<Real>& tile, const Sums<Integer>& at, int j,
+                                      Complex<Real> value, Complex<Real> image) {
+  const Port& port = stage.source;
+  if (port.folded) {
+    const Fold<Integer> fold(port, stage.point, at, j);
+    if (!fold.lower) value = conjugate(value);
+    // Like NumPy, take the Hermitian part of the edges.
+    if (fold.edge && port.lengths[0] * port.lengths[1] == 1) value.im = 0;
+    if (fold.edge && port.lengths[0] * port.lengths[1] > 1) {
+      // Where all of a butterfly's points are on an edge, their images would take too many registers to fetch ahead.
+      if (stage.point.step[sum::frequency + 2] == 0) image = fetch(stage, tile, at, j, true);
+      value = Real{0.5} * (value + conjugate(image));
+    }
+  }
+  if (port.outermost && !port.real) value.im *= tile.sign();
+  if (!port.chirped || !lies_before(port.last, stage, at, j)) return value;
+  const Word least_place = j * stage.point.step[sum::place];
+  const auto chirp = look_up(static_cast<const Complex<Real>*>(tile.own.chirp_in) + at.of[sum::place] + least_place);
+  // A half spectrum's first and Nyquist bins are real.
+  const Integer bin = at.of[sum::place] + static_cast<Integer>(least_place);
+  if (port.real_length > 0 && (bin == 0 || (port.real_length % 2 == 0 && bin == port.real_length / 2))) value.im = 0;
+  return port.real ? value.re * chirp : value * chirp;
+}
+
+template <class Real, class Integer>
+HOST_DEVICE void store(const Stage& stage, const TileFrame<Real>& tile, const Sums<Integer>& at, int j,
+                       Complex<Real> value) {
+  const Port& port = stage.sink;
+  const Word bytes = element_bytes<Real>(port);
+  char* to = (port.global ? tile.sink : tile.shared) + at.of[sum::sink] * bytes +
+             (port.base + j * stage.point.step[sum::sink]) * bytes;
+  if (port.windowed) {
+    const Word least_place = j * stage.point.step[sum::place];
+    if (!lies_before(port.last, stage, at, j) || lies_before(port.first, stage, at, j)) return;
+    // The way back from a convolution's spectrum ran on conjugates.
+    value = conjugate(value);
+    if (port.chirped)
+      value = value * look_up(static_cast<const Complex<Real>*>(tile.own.chirp_out) + at.of[sum::place] + least_place);
+  }
+  if (port.outermost) value = {value.re * tile.scale(), value.im * (tile.scale() * tile.sign())};
+  if (!port.folded) return store_element(port, to, value);
+
+  // Where the real digit is its own mirror image, the other half is computed too, and stores itself.
+  const Integer digit = at.of[sum::real_digit] + j * static_cast<Integer>(stage.point.step[sum::real_digit]);
+  const bool stands_for_mirror = digit != 0 && 2 * digit != static_cast<Integer>(port.real_radix);
+  const Fold<Integer> fold(port, stage.point, at, j);
+  if (fold.lower || stands_for_mirror)
+    store_element(port, to + (fold.lower ? fold.direct : fold.mirror) * bytes, fold.lower ? value : conjugate(value));
+  if (port.lengths[0] * port.lengths[1] > 1 && fold.edge && stands_for_mirror)
+    store_element(port, to + fold.mirror * bytes, conjugate(value));
+}
+
+}  // namespace onetrip

@@ -1,0 +1,139 @@
+// A kernel as data. NVRTC gets one Program as a constant, and folds it into the code; the CPU tests read it at run
+// time.
+//
+// A block holds a tile of the data in shared memory, as an array with one index for each digit of a position. A stage
+// transforms one digit where it lies. The first stage reads global memory and the last writes it, each with its own
+// stride for every digit, which sorts the result. So every index in a kernel is a sum of digits times steps.
+// docs/kernels.md has a picture.
+#pragma once
+
+#include "fftmath/portable.hpp"
+
+namespace onetrip {
+
+// Every field is one word, so that a Program is a flat list of numbers.
+using Word = std::int64_t;
+
+inline constexpr int max_loops = 9;
+inline constexpr int max_stages = 11;
+inline constexpr int max_passes = 3;
+inline constexpr int max_radix = 61;
+inline constexpr int bounds = 3;
+
+namespace sum {
+enum : std::uint8_t {
+  source,                      // elements into the memory that is read
+  sink,                        // and into that which is written
+  angle,                       // the digits that later stages transform, which set the twiddles
+  place,                       // in a convolution: the position in the window, or in the filter's table
+  real_digit,                  // the bin of the stage that took real points
+  bound,                       // positions along what a tile may overhang
+  frequency = bound + bounds,  // along each of three axes, for folding
+  count = frequency + 3
+};
+}
+
+struct Loop {
+  Word count;
+  Word step[sum::count];
+};
+
+namespace element {
+enum : std::uint8_t { native, f16, bf16 };
+}
+
+// Where a stage reads or writes.
+struct Port {
+  Word global;
+  Word base;  // in elements
+  Word real;
+  Word element;
+  Word outermost;  // it is the caller's data, so direction and scale apply
+  Word streams;    // nothing will read these lines again
+  // A convolution's signal fills only the places from `first` to before `last`. A chirp may weight them.
+  Word windowed;
+  Word first;
+  Word last;
+  Word chirped;
+  Word real_length;  // if the places are the half spectrum of so many real points
+  // The memory holds the lower half of the last axis. The other bins are conjugates of those at minus their frequency.
+  Word folded;
+  Word real_radix;
+  Word lengths[3];
+  Word strides[3];
+  Word reach;  // the largest frequency along the last axis that a butterfly's first point has
+};
+
+namespace operation {
+enum : std::uint8_t { transform, from_reals, to_reals, convolve };
+}
+namespace twiddles {
+enum : std::uint8_t { none, after, before };
+}
+
+struct Stage {
+  Word radix;
+  Word operation;
+  Word twiddles;
+  Word period;      // the angle of a whole turn
+  Word tile_angle;  // whether the tile's own angle counts
+  Word together;    // butterflies that a thread loads before it computes any
+  Word wide;        // whether sums need 64 bits
+  Port source;
+  Port sink;
+  Loop point;  // over the points of one butterfly
+  Word butterflies;
+  Word loop_count;
+  Loop loops[max_loops];  // over the butterflies. The first runs along neighbouring threads
+};
+
+// One trip of all the data through the blocks.
+struct Pass {
+  Word stage_count;
+  Stage stages[max_stages];
+  Word bounded[bounds];
+  Word prefetch_bytes;  // of a later tile, into L2
+  Word tiles;           // of a group, where several passes share the launch
+  // Each run of so many tiles goes first, last, second and so on. A folded tile shares sectors with its mirror
+  // image, and they are then still in L2.
+  Word mirrored_tiles;
+  Word grid_count;
+  Loop grid[max_loops];  // over the tiles. The last has no count, so that one kernel serves every batch
+};
+
+struct Program {
+  Word double_precision;
+  Word threads;
+  Word resident_blocks;
+  Word ring_bytes;  // of a slot in the ring between the passes. 0 if they meet in the output
+  Word discards;
+  Word pass_count;
+  Pass passes[max_passes];
+};
+
+struct PassArguments {
+  const void* source;
+  void* sink;
+  Word limits[bounds];
+  Word lag;  // in tiles of its own
+  const void* chirp_in;
+  const void* chirp_out;
+  const void* filter;
+};
+
+// What changes between the launches of one kernel.
+struct Arguments {
+  PassArguments passes[max_passes];
+  // The transform is always forward. Conjugating both ends makes it the inverse.
+  double sign;
+  double scale;
+  float sign_f32;
+  float scale_f32;
+  Word prefetch_distance;
+  const void* source_end;
+  unsigned groups;
+  unsigned slots;
+  unsigned* counters;
+};
+
+}  // namespace onetrip

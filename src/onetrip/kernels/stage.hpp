@@ -1,0 +1,165 @@
+// One thread's share of a stage.
+#pragma once
+
+#include "fftmath/real_radices.hpp"
+#include "fftmath/twiddles.hpp"
+#include "onetrip/kernels/ports.hpp"
+
+namespace onetrip {
+
+// Splits `index` into the digits of the loops, and adds each times its steps.
+template <class Integer>
+HOST_DEVICE Sums<Integer> sums_at(const Loop* loops, int count, unsigned index) {
+  Sums<Integer> sums{};
+  UNROLL
+  for (int i = 0; i < count; ++i) {
+    const unsigned rest = i + 1 == count ? 0 : index / static_cast<unsigned>(loops[i].count);
+    const auto digit = static_cast<Integer>(index - rest * static_cast<unsigned>(loops[i].count));
+    index = rest;
+    UNROLL
+    for (int which = 0; which < sum::count; ++which)
+      sums.of[which] += digit * static_cast<Integer>(loops[i].step[which]);
+  }
+  return sums;
+}
+
+template <class Real>
+HOST_DEVICE TileFrame<Real> frame_of(const Pass& pass, const PassArguments& own, const Arguments& arguments,
+                                     unsigned tile, char* shared) {
+  const auto run = static_cast<unsigned>(pass.mirrored_tiles);
+  const unsigned turn = tile % run;
+  if (run > 2) tile += (turn % 2 == 0 ? turn / 2 : run - 1 - turn / 2) - turn;
+  const Sums<Word> origin = sums_at<Word>(pass.grid, pass.grid_count, tile);
+  TileFrame<Real> frame{
+      arguments,
+      own,
+      static_cast<const char*>(own.source) + origin.of[sum::source] * element_bytes<Real>(pass.stages[0].source),
+      static_cast<char*>(own.sink) + origin.of[sum::sink] * element_bytes<Real>(pass.stages[pass.stage_count - 1].sink),
+      shared,
+      origin,
+      {}};
+  UNROLL
+  for (int i = 0; i < bounds; ++i) {
+    const Word room = own.limits[i] - origin.of[sum::bound + i];
+    frame.room[i] = room < 1 << 30 ? static_cast<int>(room) : 1 << 30;
+  }
+  return frame;
+}
+
+// The arithmetic of one butterfly. `filter` is the entry for its first point.
+template <int Radix, int Operation, class Real>
+HOST_DEVICE void compute(const Stage& stage, Complex<Real>* points, Real turns, const Complex<Real>* filter) {
+  if constexpr (Operation == operation::from_reals) {
+    Real reals[Radix];
+    Complex<Real> bins[Radix / 2 + 1];
+    UNROLL
+    for (int j = 0; j < Radix; ++j) reals[j] = points[j].re;
+    dft_of_reals(reals, bins);
+    if (stage.twiddles != twiddles::none) twiddle<Radix>(bins, turns);
+    UNROLL
+    for (int j = 0; j <= Radix / 2; ++j) points[j] = bins[j];
+  } else if constexpr (Operation == operation::to_reals) {
+    Real reals[Radix];
+    Complex<Real> bins[Radix / 2 + 1];
+    UNROLL
+    for (int j = 0; j <= Radix / 2; ++j) bins[j] = points[j];
+    if (stage.twiddles != twiddles::none) twiddle<Radix>(bins, turns);
+    dft_to_reals(bins, reals);
+    UNROLL
+    for (int j = 0; j < Radix; ++j) points[j] = {reals[j], 0};
+  } else {
+    Complex<Real> v[Radix];
+    UNROLL
+    for (int j = 0; j < Radix; ++j) v[j] = points[j];
+    if (stage.twiddles == twiddles::before) twiddle<Radix>(v, turns);
+    dft(v);
+    if (stage.twiddles == twiddles::after) twiddle<Radix>(v, turns);
+    if constexpr (Operation == operation::convolve) {
+      UNROLL
+      for (int j = 0; j < Radix; ++j) v[j] = conjugate(v[j] * look_up(filter + j * stage.point.step[sum::place]));
+      dft(v);
+    }
+    UNROLL
+    for (int j = 0; j < Radix; ++j) points[j] = v[j];
+  }
+}
+
+// One butterfly of a thread.
+template <int Capacity, class Integer, class Real>
+struct Turn {
+  Complex<Real> points[Capacity];
+  Complex<Real> images[Capacity];
+  Sums<Integer> at;
+  bool exists;
+
+  // One that does not exist takes the place of the tile's first, where it is safe to load.
+  HOST_DEVICE void locate(const Pass& pass, const Stage& stage, const TileFrame<Real>& tile, unsigned index,
+                          bool within) {
+    at = sums_at<Integer>(stage.loops, stage.loop_count, index);
+    exists = within;
+    UNROLL
+    for (int i = 0; i < bounds; ++i) exists &= !pass.bounded[i] || at.of[sum::bound + i] < tile.room[i];
+    if (!exists && stage.source.global && stage.together > 1) at = {};
+    UNROLL
+    for (int which = sum::place; which < sum::count; ++which)
+      at.of[which] += static_cast<Integer>(tile.origin.of[which]);
+  }
+
+  HOST_DEVICE static int inputs(const Stage& stage) {
+    return stage.operation == operation::to_reals ? stage.radix / 2 + 1 : stage.radix;
+  }
+
+  HOST_DEVICE void start(const Stage& stage, const TileFrame<Real>& tile) {
+    UNROLL
+    for (int j = 0; j < inputs(stage); ++j) {
+      points[j] = fetch(stage, tile, at, j, false);
+      images[j] = stage.point.step[sum::frequency + 2] > 0 ? fetch(stage, tile, at, j, true) : Complex<Real>{0, 0};
+    }
+  }
+
+  template <class Compute>
+  HOST_DEVICE void finish(const Stage& stage, const TileFrame<Real>& tile, const Compute& compute) {
+    UNROLL
+    for (int j = 0; j < inputs(stage); ++j) points[j] = finish_load(stage, tile, at, j, points[j], images[j]);
+    const Integer angle = at.of[sum::angle] + static_cast<Integer>(stage.tile_angle ? tile.origin.of[sum::angle] : 0);
+    // The reciprocal's rounding would bias every angle the same way, so it comes in two parts.
+    const double reciprocal = 1.0 / static_cast<double>(stage.period);
+    const auto high = static_cast<Real>(reciprocal);
+    const auto low = static_cast<Real>(reciprocal - high);
+    compute(points, low == 0 ? angle * high : angle * high + angle * low,
+            static_cast<const Complex<Real>*>(tile.own.filter) + at.of[sum::place]);
+    const int outputs = stage.operation == operation::from_reals ? stage.radix / 2 + 1 : stage.radix;
+    UNROLL
+    for (int j = 0; j < outputs; ++j) store(stage, tile, at, j, points[j]);
+  }
+};
+
+// `Capacity` and `Together` size the registers, and are at least the stage's radix and its `together`.
+template <int Capacity, int Together, class Integer, class Real, class Compute>
+HOST_DEVICE void run_stage(const Pass& pass, const Stage& stage, const TileFrame<Real>& tile, unsigned thread,
+                           unsigned threads, const Compute& compute) {
+  // In the last group, a whole tile may lie outside the data.
+  if (pass.bounded[0] && tile.room[0] <= 0) return;
+  const int together = stage.together;
+  const unsigned butterflies = stage.butterflies;
+  const unsigned last_round = (butterflies - 1) / (together * threads) * (together * threads);
+  const bool loads_ahead = stage.source.global && together > 1;
+  NO_UNROLL
+  for (unsigned first = 0; first <= last_round; first += together * threads) {
+    Turn<Capacity, Integer, Real> turns[Together];
+    UNROLL
+    for (int i = 0; i < together; ++i) {
+      const unsigned index = first + i * threads + thread;
+      turns[i].locate(pass, stage, tile, index, last_round + (i + 1) * threads <= butterflies || index < butterflies);
+      if (loads_ahead) turns[i].start(stage, tile);
+    }
+    UNROLL
+    for (int i = 0; i < together; ++i) {
+      if (!turns[i].exists) continue;
+      if (!loads_ahead) turns[i].start(stage, tile);
+      turns[i].finish(stage, tile, compute);
+    }
+  }
+}
+
+}  // namespace onetrip

@@ -1,0 +1,121 @@
+#include "onetrip/planner/banks.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+namespace onetrip {
+namespace {
+
+constexpr int sampled_requests = 12;
+constexpr int most_banks = 16;
+constexpr std::size_t beam_width = 24;
+
+// The digits that the threads of one request hold, and the banks that the digits placed so far put them in.
+using LaneValues = std::array<std::uint8_t, most_banks>;
+
+struct Request {
+  std::vector<LaneValues> digits;
+  int lanes = 0;
+};
+
+struct Layout {
+  std::vector<Word> strides;
+  Word extent = 1;
+  double conflicts = 0;
+};
+
+std::vector<Request> sample_requests(const std::vector<Word>& sizes, const std::vector<Lanes>& accesses, int banks) {
+  std::vector<Request> requests;
+  for (const Lanes& lanes : accesses) {
+    Word threads = 1;
+    for (const int digit : lanes) threads *= sizes[digit];
+    const Word count = (threads + banks - 1) / banks;
+    for (Word sample = 0; sample < sampled_requests; ++sample) {
+      // A prime step visits every alignment of a request with the digits.
+      const Word first = sample * 101 % count * banks;
+      Request request{std::vector<LaneValues>(sizes.size()), static_cast<int>(std::min<Word>(banks, threads - first))};
+      for (int lane = 0; lane < request.lanes; ++lane) {
+        Word rest = first + lane;
+        for (const int digit : lanes) {
+          request.digits[digit][lane] = static_cast<std::uint8_t>(rest % sizes[digit]);
+          rest /= sizes[digit];
+        }
+      }
+      requests.push_back(std::move(request));
+    }
+  }
+  return requests;
+}
+
+// Only the first digits have strides yet, so lanes that differ in a later one are taken not to collide.
+double conflicts(const std::vector<Request>& requests, const std::vector<LaneValues>& parties,
+                 const std::vector<Word>& strides, int banks) {
+  int extra = 0;
+  for (std::size_t number = 0; number < requests.size(); ++number) {
+    const Request& request = requests[number];
+    LaneValues bank{};
+    for (std::size_t digit = 0; digit < strides.size(); ++digit) {
+      const auto stride = static_cast<std::uint8_t>(strides[digit]);
+      for (int lane = 0; lane < most_banks; ++lane) bank[lane] += request.digits[digit][lane] * stride;
+    }
+    std::array<std::uint8_t, most_banks * most_banks> load{};
+    int worst = 0;
+    for (int lane = 0; lane < request.lanes; ++lane)
+      worst = std::max<int>(worst, ++load[parties[number][lane] * most_banks + (bank[lane] & (banks - 1))]);
+    extra += worst - 1;
+  }
+  return static_cast<double>(extra) / sampled_requests;
+}
+
+// Numbers the lanes of each request so that those with equal digits from `first` on get equal numbers.
+std::vector<LaneValues> parties_of(const std::vector<Request>& requests, std::size_t first) {
+  std::vector<LaneValues> parties(requests.size());
+  for (std::size_t number = 0; number < requests.size(); ++number) {
+    const auto& digits = requests[number].digits;
+    for (int lane = 0; lane < most_banks; ++lane) {
+      std::uint8_t& other = parties[number][lane];
+      while (!std::all_of(digits.begin() + static_cast<int>(first), digits.end(),
+                          [&](const LaneValues& digit) { return digit[other] == digit[lane]; }))
+        ++other;
+    }
+  }
+  return parties;
+}
+
+}  // namespace
+
+// A beam search from the innermost digit out.
+std::vector<Word> padded_strides(const std::vector<Word>& sizes, const std::vector<Lanes>& accesses, int banks,
+                                 Word most_points) {
+  const std::vector<Request> requests = sample_requests(sizes, accesses, banks);
+  Word outer = 1;
+  for (const Word size : sizes) outer *= size;
+  std::vector<Layout> beam(1);
+  for (std::size_t digit = 0; digit < sizes.size(); ++digit) {
+    const std::vector<LaneValues> parties = parties_of(requests, digit + 1);
+    std::vector<Layout> wider;
+    for (const Layout& inner : beam) {
+      for (Word stride = inner.extent; stride < inner.extent + banks; ++stride) {
+        if (stride > inner.extent && stride * outer > most_points) break;
+        Layout layout{inner.strides, stride * (sizes[digit] - 1) + inner.extent};
+        layout.strides.push_back(stride);
+        layout.conflicts = conflicts(requests, parties, layout.strides, banks);
+        wider.push_back(std::move(layout));
+      }
+    }
+    outer /= sizes[digit];
+    std::ranges::sort(wider, {}, [](const Layout& layout) { return std::pair(layout.conflicts, layout.extent); });
+    // The densest layout always stays, since it leaves the most room for later digits.
+    if (wider.size() > beam_width) {
+      std::iter_swap(wider.begin() + beam_width - 1,
+                     std::ranges::min_element(wider.begin() + beam_width - 1, wider.end(), {}, &Layout::extent));
+      wider.resize(beam_width);
+    }
+    beam = std::move(wider);
+  }
+  beam.front().strides.push_back(beam.front().extent);
+  return beam.front().strides;
+}
+
+}  // namespace onetrip

@@ -1,0 +1,219 @@
+#include "onetrip/planner/estimate.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "fftmath/bits.hpp"
+#include "onetrip/planner/factors.hpp"
+#include "onetrip/planner/route.hpp"
+
+namespace onetrip {
+namespace {
+
+// How a stage reads or writes global memory.
+struct Access {
+  double bytes = 0;     // of a tile
+  double warp_run = 0;  // neighbouring bytes in one request
+  double tile_run = 0;  // and in the whole tile
+  double alignment = 0;
+
+  // The units of memory that the tile's requests touch.
+  [[nodiscard]] double units(double unit) const {
+    const double slack = unit - std::min(alignment, unit);
+    return bytes / warp_run * (slack == 0 ? std::ceil(warp_run / unit) : (warp_run + slack) / unit);
+  }
+  [[nodiscard]] double partial_sectors() const {
+    return alignment >= 32 && warp_run >= 32 ? 0 : bytes / warp_run * (warp_run > 32 ? 1.5 : 1);
+  }
+};
+
+Word points_at(const Stage& stage, int side) {
+  const bool halved = stage.operation == (side == sum::source ? operation::to_reals : operation::from_reals);
+  return halved ? stage.radix / 2 + 1 : stage.radix;
+}
+
+Access access_of(const LaunchPass& pass, int side, int point_bytes, double window_share) {
+  const Stage& stage = side == sum::source ? pass.tile.stages.front() : pass.tile.stages.back();
+  const Port& port = side == sum::source ? stage.source : stage.sink;
+  const Word element = (port.element == element::native ? point_bytes : 4) / (port.real ? 2 : 1);
+  Word run = 1;
+  Word lanes = 1;
+  Word common = 128 / element;
+  int loop = 0;
+  for (; loop < stage.loop_count && lanes < 32; ++loop) {
+    const Word stride = stride_of(stage.loops[loop], side, port);
+    if (stride != run) break;
+    run *= stage.loops[loop].count;
+    lanes = run;
+  }
+  Word tile_run = run;
+  const Word point_stride = stride_of(stage.point, side, port);
+  for (int i = loop; i <= stage.loop_count; ++i) {
+    // The mirror images fill the gaps that the real digit leaves.
+    if (point_stride > 0 && point_stride <= tile_run * (port.folded ? 2 : 1) && tile_run <= point_stride)
+      tile_run = point_stride * stage.radix;
+    if (i == stage.loop_count) break;
+    const Word stride = stride_of(stage.loops[i], side, port);
+    common = std::gcd(common, stride);
+    if (stride > 0 && stride <= tile_run + 16 && (stride <= tile_run || tile_run > 16 || pass.tiling.grid.size() <= 1))
+      tile_run = std::max(tile_run, stride * stage.loops[i].count);
+  }
+  for (const Loop& tiles : pass.tiling.grid) common = std::gcd(common, stride_of(tiles, side, port));
+  common = port.folded ? 1 : std::gcd(common, point_stride);
+  // A warp that spans two runs starts anywhere in one.
+  if (run % 32 != 0 && 32 % run != 0) common = std::gcd(common, run);
+  const double mean_run = 32 % run == 0 || run % 32 == 0 ? static_cast<double>(std::min<Word>(run, 32))
+                                                         : 32.0 * static_cast<double>(run) /
+                                                               static_cast<double>(run + 32 - std::gcd<Word>(run, 32));
+  return {
+      static_cast<double>(stage.butterflies * points_at(stage, side) * element) * (port.windowed ? window_share : 1),
+      mean_run * static_cast<double>(element), static_cast<double>(tile_run * element),
+      static_cast<double>(common * element)};
+}
+
+// The share of a window's places that its signal fills.
+double window_share(const Stage& stage, const Port& port) {
+  return std::min(1.0, static_cast<double>(port.last) /
+                           static_cast<double>(std::max<Word>(1, stage.radix * stage.point.step[sum::place])));
+}
+
+struct Instructions {
+  double arithmetic, twiddles, accesses, indices, folds, windows;
+  [[nodiscard]] double all() const { return arithmetic + twiddles + accesses + indices + folds + windows; }
+};
+
+Instructions instructions_of(const Stage& stage) {
+  const auto radix = static_cast<double>(stage.radix);
+  const bool real = stage.operation == operation::from_reals || stage.operation == operation::to_reals;
+  const double bins = real ? std::floor(radix / 2) + 1 : radix;
+  const double butterfly = operations_per_point(static_cast<int>(stage.radix)) * radix;
+  const double windows = static_cast<double>(stage.source.windowed + stage.sink.windowed) * radix * 0.5 +
+                         static_cast<double>(stage.source.chirped + stage.sink.chirped) * radix * 2.5;
+  return {.arithmetic = stage.operation == operation::convolve ? 2 * butterfly + 5 * radix
+                        : real                                 ? butterfly * 0.55
+                                                               : butterfly,
+          .twiddles = stage.twiddles == twiddles::none ? 0 : 8 * (bins - 1) + (bins > 5 ? 18 : 8),
+          .accesses = radix + bins + (stage.source.outermost ? radix / 2 : 0) + (stage.sink.outermost ? 2 * radix : 0),
+          .indices = 8 + 6 * static_cast<double>(stage.loop_count),
+          .folds = stage.source.folded || stage.sink.folded
+                       ? bins * (stage.point.step[sum::frequency + 2] > 0 ? 3 : 9) + 15
+                       : 0,
+          .windows = windows};
+}
+
+}  // namespace
+
+Load load_of(const Launch& launch, Word footprint, const Card& card) {
+  using namespace demand;
+  Load load{};
+  const auto l2 = static_cast<double>(card.l2_bytes);
+  const auto sms = static_cast<double>(card.sm_count);
+  const double cycle = 1 / static_cast<double>(card.megahertz);
+  const double dram_byte = 1e-3 / static_cast<double>(card.gigabytes_per_second);
+  const double l2_byte = cycle / (sms * 13);  // at the rate at which a copy through DRAM runs
+  const double missing = std::clamp((static_cast<double>(footprint) / l2 - 0.45) / 0.75, 0.0, 1.0);
+  const bool joined = launch.passes.size() > 1;
+  const bool doubles = launch.point_bytes == 16;
+
+  double all_tiles = 0;
+  for (const LaunchPass& pass : launch.passes) all_tiles += static_cast<double>(pass.tiling.tiles);
+  // The busiest SM sets the time.
+  const double sm_tiles = std::ceil(all_tiles / sms);
+  const double resident = std::min<double>(sm_tiles, launch.resident_blocks);
+  const double waves = std::ceil(sm_tiles / resident) * 0.5 + sm_tiles / resident * 0.5;
+  double code = 0;
+  for (const LaunchPass& pass : launch.passes) {
+    for (const Stage& stage : pass.tile.stages)
+      code += instructions_of(stage).all() * static_cast<double>(stage.together);
+  }
+  load[fixed_launch] = 1;
+  load[fixed_counters] = joined;
+  load[fixed_code] = code / 1000;
+
+  for (const LaunchPass& pass : launch.passes) {
+    const auto tiles = static_cast<double>(pass.tiling.tiles);
+    const double share = tiles / all_tiles;
+    const Stage& first = pass.tile.stages.front();
+    const Stage& last = pass.tile.stages.back();
+    const Access read = access_of(pass, sum::source, launch.point_bytes, window_share(first, first.source));
+    const Access written = access_of(pass, sum::sink, launch.point_bytes, window_share(last, last.sink));
+    const double from_dram = &pass == &launch.passes.front() ? missing : 0;
+    const double to_dram = &pass == &launch.passes.back() ? missing : 0;
+    load[dram_bytes] += tiles * (read.bytes * from_dram + written.bytes * to_dram) * dram_byte;
+    load[dram_short_reads] +=
+        tiles * from_dram * read.bytes / read.tile_run * (read.alignment < 64 ? 128 : 64) * dram_byte;
+    load[dram_short_writes] += tiles * to_dram * written.bytes / written.tile_run * 64 * dram_byte;
+    if (written.alignment < 32)
+      load[dram_partial_writes] += tiles * to_dram * written.bytes / written.tile_run * 64 * dram_byte;
+    if (&pass != &launch.passes.back()) {
+      load[l2_crowding] += tiles * written.bytes * launch.crowding * l2_byte;
+      if (launch.slots > 0) load[l2_ring] += tiles * written.bytes * l2_byte;
+      load[dram_spilled] += tiles * written.bytes * 2 * dram_byte *
+                            std::clamp(static_cast<double>(launch.resting_bytes) / l2 * 3 - 0.75, 0.0, 1.0);
+      if (launch.discards == 0)
+        load[dram_spilled_ring] +=
+            tiles * written.bytes * dram_byte *
+            std::clamp(static_cast<double>(launch.slots * launch.slot_bytes) / l2 * 2.5 - 0.5, 0.0, 1.0);
+    }
+    load[l2_read_sectors] += tiles * read.units(32) * 16 * l2_byte;
+    load[l2_written_sectors] += tiles * written.units(32) * 16 * l2_byte;
+    load[l2_read_lines] += tiles * read.units(128) * 64 * l2_byte;
+    load[l2_written_lines] += tiles * written.units(128) * 64 * l2_byte;
+    load[l2_partial_writes] += tiles * written.partial_sectors() * 16 * l2_byte;
+
+    const double sm_cycle = sm_tiles * share * cycle;
+    load[l1_lines] += (read.units(128) + written.units(128)) * sm_cycle;
+    const double wave = waves * share;
+    load[latency_block] += wave;
+    load[latency_ticket] += joined ? wave : 0;
+    if (&pass != &launch.passes.front() || (launch.slots > 0 && pass.tile.stages.size() == 1))
+      load[latency_poll] += wave;
+    load[latency_bytes] += wave * (read.units(32) + written.units(32)) * cycle;
+    for (const Stage& stage : pass.tile.stages) {
+      const Instructions each = instructions_of(stage);
+      const auto warps = static_cast<double>(ceil_div<Word>(stage.butterflies, 32));
+      const double issued = warps / 4 * sm_cycle;
+      const double slow = doubles ? static_cast<double>(card.singles_per_double) - 1 : 0;
+      load[issue_arithmetic] += each.arithmetic * issued;
+      load[issue_double] += (each.arithmetic + each.twiddles) * issued * slow;
+      load[issue_twiddles] += each.twiddles * issued;
+      load[issue_accesses] += each.accesses * issued;
+      load[issue_indices] += each.indices * issued;
+      load[issue_folds] += each.folds * issued;
+      load[issue_windows] += each.windows * issued;
+      // Code that outgrows the instruction cache runs slower.
+      load[issue_code] += each.all() * issued * std::clamp(code / 3000 - 0.6, 0.0, 2.0);
+      const double wavefronts = warps * launch.point_bytes / 4 * sm_cycle;
+      load[l1_shared] += wavefronts * static_cast<double>((stage.source.global ? 0 : points_at(stage, sum::source)) +
+                                                          (stage.sink.global ? 0 : points_at(stage, sum::sink)));
+      load[l1_tables] += wavefronts * static_cast<double>(stage.radix) *
+                         (stage.operation == operation::convolve
+                              ? 1
+                              : 0.5 * static_cast<double>(stage.source.chirped + stage.sink.chirped));
+
+      const auto turns = static_cast<double>(ceil_div<Word>(stage.butterflies, launch.threads));
+      const double rounds = std::ceil(turns / static_cast<double>(stage.together));
+      const double work = each.all() + (each.arithmetic + each.twiddles) * slow;
+      if (stage.source.global || stage.operation == operation::convolve || stage.sink.chirped)
+        load[latency_loads] += wave * rounds;
+      if (stage.source.folded && stage.point.step[sum::frequency + 2] == 0) load[latency_loads] += wave * turns;
+      if (stage.source.global && pass.prefetch_bytes == 0) load[latency_dram] += wave * rounds * from_dram;
+      load[latency_turns] += wave * rounds;
+      load[latency_thread] += wave * turns * work * cycle;
+      load[latency_issue] += wave * std::ceil(warps / 4) * work * cycle;
+    }
+  }
+  // While the first blocks load and the last ones compute, nothing overlaps.
+  load[fixed_ramp] = (load[latency_issue] + load[latency_bytes]) / waves * resident * (joined ? 2 : 1);
+  return load;
+}
+
+double microseconds_of(const Load& load) {
+  std::array<double, static_cast<int>(Resource::count)> busy{};
+  for (int i = 0; i < demand::count; ++i) busy[static_cast<int>(weights[i].resource)] += weights[i].value * load[i];
+  double powers = 0;
+  for (std::size_t i = 1; i < busy.size(); ++i) powers += std::pow(busy[i], smoothness);
+  return busy[0] + std::pow(powers, 1 / smoothness);
+}
+
+}  // namespace onetrip

@@ -1,0 +1,77 @@
+// A model of a launch's time. It only ranks routes: no figure that is reported comes from it.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "onetrip/planner/transform.hpp"
+
+namespace onetrip {
+
+struct Launch;
+
+// A launch takes its fixed costs, plus a smooth maximum of the times that the other resources are busy.
+enum class Resource : std::uint8_t { fixed, dram, l2, issue, l1, latency, count };
+
+// What a launch asks of the card, each in roughly microseconds. The name starts with its resource.
+namespace demand {
+enum : std::uint8_t {
+  fixed_launch,
+  fixed_counters,
+  fixed_ramp,
+  fixed_code,
+  dram_bytes,
+  dram_short_reads,
+  dram_short_writes,
+  dram_partial_writes,
+  dram_spilled,
+  dram_spilled_ring,
+  l2_read_sectors,
+  l2_written_sectors,
+  l2_read_lines,
+  l2_written_lines,
+  l2_partial_writes,
+  l2_crowding,
+  l2_ring,
+  issue_arithmetic,
+  issue_double,
+  issue_twiddles,
+  issue_accesses,
+  issue_indices,
+  issue_folds,
+  issue_windows,
+  issue_code,
+  l1_shared,
+  l1_lines,
+  l1_tables,
+  latency_block,
+  latency_ticket,
+  latency_poll,
+  latency_loads,
+  latency_dram,
+  latency_turns,
+  latency_thread,
+  latency_issue,
+  latency_bytes,
+  count
+};
+}
+
+using Load = std::array<double, demand::count>;
+
+struct Weight {
+  std::string_view name;
+  Resource resource;
+  double value;
+};
+
+// tools/fit_costs.py writes them from a survey.
+extern const std::array<Weight, demand::count> weights;
+inline constexpr double smoothness = 3;  // the exponent of that maximum
+
+// `footprint` is the bytes of all the memory that the route touches.
+Load load_of(const Launch& launch, Word footprint, const Card& card);
+
+double microseconds_of(const Load& load);
+
+}  // namespace onetrip

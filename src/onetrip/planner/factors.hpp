@@ -1,0 +1,23 @@
+// The arithmetic of lengths.
+#pragma once
+
+#include <vector>
+
+#include "onetrip/kernels/program.hpp"
+
+namespace onetrip {
+
+// Both in ascending order.
+std::vector<Word> prime_factors(Word n);
+std::vector<Word> divisors(Word n);
+
+// The fewest and most even radices with that product, ascending. A prime above `largest` is a radix of its own.
+const std::vector<int>& radices_for(Word length, int largest);
+
+// Arithmetic instructions of one butterfly, for each of its points.
+double operations_per_point(int radix);
+
+// The lengths from `least` to `most` with no prime factor above `largest_prime`, which is at most 13. Ascending.
+std::vector<Word> smooth_lengths(Word least, Word most, int largest_prime);
+
+}  // namespace onetrip

@@ -1,0 +1,172 @@
+#include "onetrip/planner/flow.hpp"
+
+#include <algorithm>
+
+namespace onetrip {
+namespace {
+
+class FlowBuilder {
+ public:
+  FlowBuilder(const Transform& transform, const Recipe& recipe) : transform_(transform), recipe_(recipe) {}
+
+  Flow build() && {
+    add_input_digits();
+    for (int number = 0; number < recipe_.pass_count; ++number) {
+      flow_.boundaries.push_back(live_);
+      FlowPass pass = recipe_.passes[number].role == Role::transforms ? plain_pass(number) : window_pass(number);
+      if (number == recipe_.folding_pass && recipe_.real_radix > 0) fold(pass);
+      flow_.passes.push_back(std::move(pass));
+    }
+    flow_.boundaries.push_back(live_);
+    return std::move(flow_);
+  }
+
+ private:
+  int add(const Digit& digit) {
+    flow_.digits.push_back(digit);
+    live_.push_back(static_cast<int>(flow_.digits.size()) - 1);
+    return live_.back();
+  }
+
+  [[nodiscard]] bool starts_window(int number) const {
+    const Role role = recipe_.passes[number].role;
+    return (role == Role::opens || role == Role::convolves) &&
+           (number == 0 || recipe_.passes[number - 1].role != Role::opens);
+  }
+
+  void add_input_digits() {
+    for (int axis = 0; axis < transform_.rank(); ++axis) {
+      Word done = 1;
+      for (int number = 0; number < recipe_.pass_count; ++number) {
+        const PassRecipe& pass = recipe_.passes[number];
+        if (pass.lengths[axis] == 0 || (pass.role != Role::transforms && !starts_window(number))) continue;
+        const Word size = pass.role == Role::transforms ? pass.lengths[axis] : pass.signal;
+        const Word weight = transform_.axes[axis].length / done / size;
+        waiting_[axis].push_back(add({axis, size, weight, done, weight}));
+        done *= size;
+      }
+    }
+    int axis = transform_.rank();
+    for (const Axis& batch : transform_.batches) add({axis++, batch.length});
+  }
+
+  int take_next_digit(int axis) {
+    const int digit = waiting_[axis].front();
+    waiting_[axis].erase(waiting_[axis].begin());
+    std::erase(live_, digit);
+    return digit;
+  }
+
+  void pass_through(FlowPass& pass, const std::vector<int>& digits) const {
+    for (const int digit : digits) pass.others.push_back({flow_.digits[digit].size, {digit}, {digit}});
+  }
+
+  FlowPass plain_pass(int number) {
+    FlowPass pass;
+    std::vector<int> untouched = live_;
+    for (int axis = 0; axis < transform_.rank(); ++axis) {
+      if (recipe_.passes[number].lengths[axis] == 0) continue;
+      const int from = take_next_digit(axis);
+      std::erase(untouched, from);
+      const Digit points = flow_.digits[from];
+      Move move{.size = points.size, .from = {from}, .to = {}, .angle = points.weight};
+      Digit bins{axis, points.size, points.output_weight, points.output_weight, points.significance};
+      if (number == 0 && recipe_.real_radix > 0 && axis == recipe_.real_axis) {
+        bins = {axis, points.size / recipe_.real_radix, recipe_.real_radix, 0, points.significance};
+        move.to = {add(bins)};
+        move.real_bin = add({axis, recipe_.real_radix / 2 + 1, 1, 0, points.significance, true});
+      } else {
+        move.to = {add(bins)};
+      }
+      pass.transformed.push_back(move);
+    }
+    pass_through(pass, untouched);
+    const int split_axis = flow_.digits[pass.transformed.back().from.digit].axis;
+    for (Move& move : pass.others) {
+      if (std::ranges::count(waiting_[split_axis], move.from.digit) > 0)
+        move.angle = flow_.digits[move.from.digit].weight;
+    }
+    return pass;
+  }
+
+  // A window has a digit for each of its passes up to the one that convolves. They keep their numbers throughout.
+  void open_window(int number, int axis) {
+    signal_ = take_next_digit(axis);
+    outside_ = live_;
+    parts_.clear();
+    const Digit points = flow_.digits[signal_];
+    const bool halves = transform_.real() && recipe_.real_radix == 0 && number == 0;
+    Window window{
+        .length = 1, .signal = points.size, .outputs = halves ? points.size / 2 + 1 : points.size, .table_digits = {}};
+    for (int part = number; part == number || recipe_.passes[part - 1].role == Role::opens; ++part) {
+      window.table_digits.emplace_back(recipe_.passes[part].lengths[axis], window.length);
+      window.length *= recipe_.passes[part].lengths[axis];
+    }
+    for (const auto& [size, earlier] : window.table_digits) {
+      // Less significant than any digit outside the window.
+      parts_.push_back(add({axis, size, window.length / earlier / size, 0, -static_cast<Word>(parts_.size())}));
+    }
+    window.table_digits.pop_back();
+    flow_.windows.push_back(window);
+    depth_ = 0;
+  }
+
+  FlowPass window_pass(int number) {
+    const PassRecipe& choice = recipe_.passes[number];
+    const auto axis = static_cast<int>(std::ranges::max_element(choice.lengths) - choice.lengths.begin());
+    FlowPass pass;
+    pass.enters_window = starts_window(number);
+    if (pass.enters_window) open_window(number, axis);
+    if (choice.role == Role::closes) --depth_;
+    pass.window = static_cast<int>(flow_.windows.size()) - 1;
+    pass.leaves_window = depth_ == 0 && choice.role != Role::opens;
+    int result = -1;
+    if (pass.leaves_window) {
+      const Digit points = flow_.digits[signal_];
+      live_ = outside_;
+      result =
+          add({axis, flow_.windows.back().outputs, points.output_weight, points.output_weight, points.significance});
+    }
+    pass_through(pass, outside_);
+    for (int depth = 0; depth < static_cast<int>(parts_.size()); ++depth) {
+      const int part = parts_[depth];
+      const Word weight = flow_.digits[part].weight;
+      Move move{.size = flow_.digits[part].size,
+                .from = pass.enters_window ? Along{signal_, weight} : Along{part},
+                .to = pass.leaves_window ? Along{result, weight} : Along{part},
+                .angle = depth >= depth_ ? weight : 0,
+                .place = depth_ == 0 || choice.role == Role::convolves ? weight : 0};
+      (depth == depth_ ? pass.transformed : pass.others).push_back(move);
+    }
+    if (choice.role == Role::opens) ++depth_;
+    return pass;
+  }
+
+  // The digits of every finished axis give way to one.
+  void fold(FlowPass& pass) {
+    for (int axis = 0; axis < transform_.rank(); ++axis) {
+      if (!waiting_[axis].empty()) continue;
+      std::erase_if(live_, [&](int digit) { return flow_.digits[digit].axis == axis; });
+      const Word length = transform_.axes[axis].length;
+      pass.folded[axis + 3 - transform_.rank()] = add({axis, axis + 1 == transform_.rank() ? length / 2 + 1 : length});
+    }
+  }
+
+  const Transform& transform_;
+  const Recipe& recipe_;
+  Flow flow_;
+  std::vector<int> live_;
+  std::array<std::vector<int>, 3> waiting_;  // the digits of each axis that no pass has taken yet
+
+  // Of the window that is open.
+  int signal_ = -1;
+  int depth_ = 0;
+  std::vector<int> parts_;
+  std::vector<int> outside_;
+};
+
+}  // namespace
+
+Flow flow_of(const Transform& transform, const Recipe& recipe) { return FlowBuilder(transform, recipe).build(); }
+
+}  // namespace onetrip

@@ -1,0 +1,250 @@
+#include "onetrip/planner/launches.hpp"
+
+#include <cmath>
+
+#include "fftmath/bits.hpp"
+#include "onetrip/kernels/tickets.hpp"
+#include "onetrip/planner/factors.hpp"
+
+namespace onetrip {
+namespace {
+
+constexpr int warp = 32;
+constexpr int registers_per_sm = 65536;
+constexpr Word reserved_shared_bytes = 1024 + 16;  // the system's in each block, and the ticket
+
+// The complex values that one butterfly keeps in registers.
+double held_points(const Stage& stage) {
+  const bool real = stage.operation == operation::from_reals || stage.operation == operation::to_reals ||
+                    (stage.radix == 1 && stage.source.real);
+  return static_cast<double>(stage.radix) * (real ? 0.5 : 1) + (real && stage.radix > 1 ? 1 : 0);
+}
+
+int registers_for(const Stage& stage, int point_bytes) {
+  const int words = point_bytes / 4;
+  const Word prime = stage.radix == 1 ? 1 : prime_factors(stage.radix).back();
+  // The tables' entries and the twiddles need room too, and a prime's outputs cannot replace its inputs.
+  const double spare =
+      (stage.operation == operation::convolve || stage.source.chirped || stage.sink.chirped ? 0.3 : 0.1) +
+      (prime > 7 ? 0.25 : 0);
+  const double values = held_points(stage) * (static_cast<double>(stage.source.global ? stage.together : 1) + spare);
+  return static_cast<int>(round_up(static_cast<Word>(values * words) + 16 +
+                                       (stage.twiddles != twiddles::none && stage.radix > 20 ? 8 : 4) * words +
+                                       2 * std::min<Word>(stage.together - 1, 4),
+                                   8));
+}
+
+// Near `wanted`, and such that the stages' last turns are nearly full.
+int threads_near(const Launch& launch, double wanted, int most) {
+  int best = warp;
+  double least = 1e300;
+  const int from = std::clamp(static_cast<int>(wanted * 0.7) / warp * warp, warp, most * 3 / 4 / warp * warp);
+  for (int threads = from;
+       threads <= std::clamp(static_cast<int>(wanted * 1.4), from, most) + (warp - 1) && threads <= most;
+       threads += warp) {
+    double slots = 0;
+    for (const LaunchPass& pass : launch.passes) {
+      for (const Stage& stage : pass.tile.stages)
+        slots +=
+            static_cast<double>(round_up(stage.butterflies, threads) * pass.tiling.group_tiles) * held_points(stage);
+    }
+    const double cost = slots * (1 + 0.15 * std::abs(std::log(threads / wanted)));
+    if (cost < least) least = cost, best = threads;
+  }
+  return best;
+}
+
+// Loads from global memory are issued as many at a time as the registers of the largest butterfly allow.
+void choose_turns(Launch& launch) {
+  double budget = 128.0 / launch.point_bytes;
+  for (const LaunchPass& pass : launch.passes) {
+    for (const Stage& stage : pass.tile.stages) budget = std::max(budget, held_points(stage) * 1.15);
+  }
+  launch.registers = 32;
+  for (LaunchPass& pass : launch.passes) {
+    for (Stage& stage : pass.tile.stages) {
+      const Word turns = ceil_div<Word>(stage.butterflies, launch.threads);
+      const auto most =
+          std::clamp<Word>(static_cast<Word>(budget / (stage.source.global ? 1 : 2) / held_points(stage)), 1, 16);
+      stage.together = ceil_div(turns, ceil_div(turns, most));
+      launch.registers = std::max(launch.registers, registers_for(stage, launch.point_bytes));
+    }
+  }
+  launch.registers = std::min(launch.registers, 255);
+}
+
+// Each of an SM's four schedulers has a quarter of the registers.
+int most_warps(int registers) { return registers_per_sm / 4 / (static_cast<int>(round_up(registers, 8)) * warp) * 4; }
+
+bool size_blocks(Launch& launch, int points_per_thread, const Card& card) {
+  Word points = 0;
+  for (const LaunchPass& pass : launch.passes) {
+    points = std::max(points, pass.tiling.points);
+    launch.shared_bytes = std::max(launch.shared_bytes, pass.tile.shared_bytes);
+  }
+  if (launch.shared_bytes + 16 > card.shared_bytes_per_block) return false;
+  for (int most = 1024;; most = most_warps(launch.registers) * warp) {
+    launch.threads =
+        threads_near(launch, std::min<double>(static_cast<double>(points) / points_per_thread, most), most);
+    choose_turns(launch);
+    if (launch.threads <= most_warps(launch.registers) * warp) break;
+  }
+  // Padding may take a little more memory than this.
+  const Word by_memory = card.shared_bytes_per_sm / (launch.shared_bytes * 33 / 32 + reserved_shared_bytes);
+  launch.resident_blocks =
+      static_cast<int>(std::clamp<Word>(std::min<Word>({by_memory, most_warps(launch.registers) * warp / launch.threads,
+                                                        card.threads_per_sm / launch.threads}),
+                                        1, 16));
+  return true;
+}
+
+// The bytes of a tile's source if they are all in one stretch that no other tile reaches into, or 0.
+Word source_stretch(const LaunchPass& pass, int point_bytes) {
+  const Stage& stage = pass.tile.stages.front();
+  if (stage.source.folded || stage.source.windowed) return 0;
+  Word span = 1 + (stage.point.count - 1) * stage.point.step[sum::source] * (stage.radix > 1);
+  for (int i = 0; i < stage.loop_count; ++i) {
+    if (stage.loops[i].step[sum::source] <= 0) return 0;
+    span += (stage.loops[i].count - 1) * stage.loops[i].step[sum::source];
+  }
+  if (stage.operation == operation::from_reals)
+    span += (stage.radix - stage.point.count) * stage.point.step[sum::source];
+  const bool alone = std::ranges::all_of(pass.tiling.grid, [&](const Loop& loop) {
+    return loop.step[sum::source] == 0 || loop.step[sum::source] >= span;
+  });
+  return alone ? span * (stage.source.element == element::native ? point_bytes : 4) / (stage.source.real ? 2 : 1) : 0;
+}
+
+// Each pass trails the one before by a group, and by the tiles in flight. Less makes it wait; more lets its input
+// fall out of L2.
+bool schedule(Launch& launch, const PlacedLaunch& placed, const Recipe& recipe, const Card& card, Word& used) {
+  Word round = 0;
+  for (const LaunchPass& pass : launch.passes) round += pass.tiling.group_tiles;
+  if (round >= 1 << 16 || placed.group_bytes > card.l2_bytes / 2) return false;
+  const double wanted = 1.6 * static_cast<double>(card.sm_count * launch.resident_blocks) / static_cast<double>(round);
+  const double room = static_cast<double>(card.l2_bytes) / 5.5 / static_cast<double>(placed.group_bytes) /
+                      static_cast<double>(launch.passes.size() - 1);
+  const double in_flight = std::min(wanted, room) * recipe.lag_percent / 100;
+  launch.crowding = 1 - std::min(wanted, room) / wanted;
+  // In rounds. The margins cover where a tile falls within its round.
+  double lag = 0;
+  double margin = 0;
+  for (LaunchPass& pass : launch.passes) {
+    const auto tiles = static_cast<double>(pass.tiling.group_tiles);
+    if (&pass != &launch.passes.front()) lag += 1 + std::max(in_flight, margin + 2 / tiles);
+    pass.lag = static_cast<Word>(std::ceil(lag * tiles));
+    lag = static_cast<double>(pass.lag) / tiles;
+    margin = 2 / tiles;
+  }
+  launch.groups = placed.groups;
+  launch.blocks =
+      static_cast<Word>(std::ceil((static_cast<double>(launch.groups) + lag) * static_cast<double>(round))) + 4;
+  launch.resting_bytes =
+      static_cast<Word>(std::min(lag, static_cast<double>(launch.groups)) * static_cast<double>(placed.group_bytes));
+  launch.counter_offset = used;
+  launch.counter_bytes = progress_counter(launch.groups, 0) * static_cast<Word>(sizeof(unsigned));
+  used += round_up(launch.counter_bytes, workspace_alignment);
+  if (placed.slot_bytes == 0) return true;
+
+  margin += 2.0 / static_cast<double>(launch.passes.front().tiling.group_tiles);
+  launch.slots = std::min(launch.groups, static_cast<Word>(std::ceil(lag + 1 + std::max(in_flight * 0.6, margin))));
+  launch.slot_bytes = placed.slot_bytes;
+  for (std::size_t i = 1; i < launch.passes.size(); ++i) {
+    launch.passes[i - 1].sink.offset += used;
+    launch.passes[i].source.offset += used;
+  }
+  used += launch.slots * launch.slot_bytes;
+
+  const LaunchPass& last = launch.passes.back();
+  const bool whole_lines = std::ranges::all_of(
+      last.tiling.grid, [&](const Loop& loop) { return loop.step[sum::source] * launch.point_bytes % 128 == 0; });
+  // A large ring would be written to DRAM, unless its lines are dropped once they are read.
+  if (launch.slots * launch.slot_bytes > card.l2_bytes / 2 && whole_lines && last.tiling.limits[1] == 0 &&
+      last.tile.stages.size() > 1)
+    launch.discards = source_stretch(last, launch.point_bytes);
+  return true;
+}
+
+Place undo(Place place) {
+  if (place.buffer != Buffer::workspace) place.buffer = place.buffer == Buffer::input ? Buffer::output : Buffer::input;
+  return place;
+}
+
+}  // namespace
+
+std::optional<Launch> launch_of(const PlacedLaunch& placed, bool undone, const Recipe& recipe, const Card& card,
+                                Finish finish, Word& used) {
+  Launch launch;
+  launch.point_bytes = placed.passes.front().shape.point_bytes;
+  if (placed.passes.size() > max_passes) return std::nullopt;
+  for (const PlacedPass& own : placed.passes) {
+    const PassRecipe& choice = recipe.passes[own.number];
+    LaunchPass pass{.tile = {}, .tiling = tiling_of(own.shape, choice), .source = own.source, .sink = own.sink};
+    if (pass.tiling.grid.size() > max_loops || pass.tiling.points > 1 << 16) return std::nullopt;
+    pass.tile = stages_of(own.shape, pass.tiling, choice, 0);
+    if (pass.tile.stages.empty()) return std::nullopt;
+    launch.passes.push_back(std::move(pass));
+  }
+  if (!size_blocks(launch, recipe.passes[placed.passes.front().number].points_per_thread, card)) return std::nullopt;
+
+  const Word shared_budget = std::min(card.shared_bytes_per_sm / launch.resident_blocks - reserved_shared_bytes,
+                                      card.shared_bytes_per_block - 16);
+  for (std::size_t i = 0; i < placed.passes.size(); ++i) {
+    const PlacedPass& own = placed.passes[i];
+    LaunchPass& pass = launch.passes[i];
+    if (finish == Finish::padded) {
+      pass.tile = stages_of(own.shape, pass.tiling, recipe.passes[own.number],
+                            std::min(shared_budget, launch.shared_bytes * 5 / 4));
+      launch.shared_bytes = std::max(launch.shared_bytes, pass.tile.shared_bytes);
+    }
+    for (Loop& loop : pass.tiling.grid) {
+      if (own.shape.backwards) std::swap(loop.step[sum::source], loop.step[sum::sink]);
+    }
+    if (undone) std::tie(pass.source, pass.sink) = std::pair(undo(own.sink), undo(own.source));
+    pass.number = own.number;
+  }
+  choose_turns(launch);
+  if (undone) std::ranges::reverse(launch.passes);
+
+  LaunchPass& first = launch.passes.front();
+  launch.blocks = first.tiling.tiles;
+  if (launch.passes.size() > 1) {
+    if (!schedule(launch, placed, recipe, card, used)) return std::nullopt;
+  } else if (launch.resident_blocks <= 2 && first.tiling.grid.size() == 1 && first.tile.stages.size() > 1) {
+    // Where the tiles follow one another in memory.
+    const Port& port = first.tile.stages.front().source;
+    const Word step = first.tiling.grid[0].step[sum::source] *
+                      (port.element == element::native ? launch.point_bytes : 4) / (port.real ? 2 : 1);
+    const bool stretches = port.folded || port.windowed || source_stretch(first, launch.point_bytes) > 0;
+    if (stretches && step > 1024 && step <= first.tiling.points * launch.point_bytes * 5 / 4 &&
+        first.source.buffer == Buffer::input)
+      first.prefetch_bytes = step;
+    launch.prefetch_tiles = card.sm_count * launch.resident_blocks * recipe.lag_percent / 200;
+  }
+  if (launch.blocks >= Word{1} << 31) return std::nullopt;
+  return launch;
+}
+
+std::unique_ptr<Program> program_of(const Launch& launch) {
+  auto program = std::make_unique<Program>();
+  program->double_precision = launch.point_bytes == 16;
+  program->threads = launch.threads;
+  program->resident_blocks = launch.resident_blocks;
+  program->ring_bytes = launch.slot_bytes;
+  program->discards = launch.discards;
+  for (const LaunchPass& own : launch.passes) {
+    Pass& pass = program->passes[program->pass_count++];
+    pass.stage_count = static_cast<Word>(own.tile.stages.size());
+    std::ranges::copy(own.tile.stages, pass.stages);
+    for (int i = 0; i < bounds; ++i) pass.bounded[i] = own.tiling.limits[i] > 0;
+    pass.prefetch_bytes = own.prefetch_bytes;
+    pass.mirrored_tiles = own.tiling.mirrored_tiles;
+    if (launch.passes.size() > 1) pass.tiles = own.tiling.group_tiles;
+    pass.grid_count = static_cast<Word>(own.tiling.grid.size());
+    std::ranges::copy(own.tiling.grid, pass.grid);
+    if (pass.grid_count > 0) pass.grid[pass.grid_count - 1].count = 0;
+  }
+  return program;
+}
+
+}  // namespace onetrip

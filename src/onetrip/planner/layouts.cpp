@@ -1,0 +1,295 @@
+#include "onetrip/planner/layouts.hpp"
+
+#include <tuple>
+
+#include "fftmath/bits.hpp"
+
+namespace onetrip {
+namespace {
+
+struct Layout {
+  Place place;
+  std::vector<Word> strides;  // of each digit
+  bool ring = false;
+};
+
+bool writes(const FlowPass& pass, int digit) {
+  return std::ranges::count(pass.folded, digit) > 0 || std::ranges::any_of(pass.transformed, [&](const Move& move) {
+           return move.to.digit == digit || move.real_bin == digit;
+         });
+}
+
+bool reads(const FlowPass& pass, int digit) {
+  return std::ranges::any_of(pass.transformed, [&](const Move& move) { return move.from.digit == digit; });
+}
+
+bool keeps_sizes(const FlowPass& pass) {
+  return pass.folded[2] < 0 && !pass.enters_window && !pass.leaves_window &&
+         std::ranges::none_of(pass.transformed, [](const Move& move) { return move.real_bin >= 0; });
+}
+
+class Placer {
+ public:
+  Placer(const Transform& transform, bool undone, const Recipe& recipe, const Flow& flow)
+      : transform_(transform), undone_(undone), recipe_(recipe), flow_(flow), layouts_(flow.boundaries.size()) {
+    for (const Digit& digit : flow.digits) sizes_.push_back(digit.size);
+  }
+
+  Placement place() && {
+    layouts_.front() = callers_layout(Buffer::input);
+    for (int first = 0, end = 1; first < recipe_.pass_count; first = end++) {
+      while (recipe_.passes[end - 1].joins_next) ++end;
+      if (end == recipe_.pass_count || may_rest_in_output(end)) {
+        layouts_[end] = callers_layout(Buffer::output);
+      } else {
+        layouts_[end] = scratch_layout(first, end, sizes_, result_.workspace_bytes);
+      }
+      result_.launches.push_back(launch_over(first, end));
+    }
+    return std::move(result_);
+  }
+
+ private:
+  [[nodiscard]] const Axis& axis_of(int digit) const {
+    const int axis = flow_.digits[digit].axis;
+    return axis < transform_.rank() ? transform_.axes[axis] : transform_.batches[axis - transform_.rank()];
+  }
+
+  [[nodiscard]] Layout callers_layout(Buffer buffer) const {
+    Layout layout{{buffer}, {}};
+    for (int digit = 0; digit < static_cast<int>(sizes_.size()); ++digit) {
+      layout.strides.push_back(buffer == Buffer::input
+                                   ? flow_.digits[digit].weight * axis_of(digit).input_stride
+                                   : flow_.digits[digit].output_weight * axis_of(digit).output_stride);
+    }
+    return layout;
+  }
+
+  [[nodiscard]] bool may_rest_in_output(int boundary) const {
+    // Out of place, the R2C's output is the C2R's input.
+    if (!recipe_.rests_in_output || transform_.half_storage() || (undone_ && !transform_.in_place)) return false;
+    return std::ranges::all_of(flow_.boundaries[boundary], [&](int number) {
+      const Digit& digit = flow_.digits[number];
+      // In place, a tile may write only where it read.
+      return digit.output_weight > 0 && (!transform_.in_place || digit.output_weight == digit.weight);
+    });
+  }
+
+  // For the boundary `end`, which follows the passes from `first`. It takes its memory from `used` on.
+  Layout scratch_layout(int first, int end, const std::vector<Word>& sizes, Word& used) const {
+    const Layout& before = layouts_[first];
+    const bool ring = &sizes != &sizes_;
+    if (before.place.buffer == Buffer::workspace && before.ring == ring &&
+        std::all_of(flow_.passes.begin() + first, flow_.passes.begin() + end, keeps_sizes)) {
+      Layout same = before;
+      for (int number = first; number < end; ++number) {
+        for (const Move& move : flow_.passes[number].transformed)
+          same.strides[move.to.digit] = same.strides[move.from.digit];
+      }
+      return same;
+    }
+
+    std::vector<int> inner_first = flow_.boundaries[end];
+    std::ranges::sort(inner_first, {}, [&](int number) {
+      const Digit& digit = flow_.digits[number];
+      // The output's strides are never zero or equal, unlike the input's.
+      return std::tuple(std::abs(axis_of(number).output_stride), -digit.axis, digit.significance, !digit.real_bin);
+    });
+    // The pass that takes columns gets aligned ones.
+    const bool wrote_rows = writes(flow_.passes[end - 1], inner_first.front());
+    const auto first_row = std::ranges::find_if(inner_first, [&](int digit) {
+      return wrote_rows ? reads(flow_.passes[end], digit) : writes(flow_.passes[end - 1], digit);
+    });
+    Layout layout{{Buffer::workspace, used}, std::vector<Word>(sizes.size()), ring};
+    const Word line = 128 / transform_.point_bytes();
+    Word extent = 1;
+    for (auto digit = inner_first.begin(); digit != inner_first.end(); ++digit) {
+      if (digit == first_row && extent >= line)
+        extent = round_up(extent, extent >= (ring ? 4 : 16) * line ? line : line / 4);
+      layout.strides[*digit] = extent;
+      extent *= sizes[*digit];
+    }
+    used += round_up(extent * transform_.point_bytes(), workspace_alignment);
+    return layout;
+  }
+
+  // The axis of the half spectrum into which the pass folds that digit, or -1.
+  [[nodiscard]] int folded_axis(const FlowPass& pass, int digit) const {
+    const int axis = flow_.digits[digit].axis + 3 - transform_.rank();
+    return axis < 3 && pass.folded[axis] >= 0 ? axis : -1;
+  }
+
+  [[nodiscard]] Loop loop_of(int number, const Move& move) const {
+    Loop loop{move.size, {}};
+    loop.step[sum::source] = move.from.weight * layouts_[number].strides[move.from.digit];
+    loop.step[sum::angle] = move.angle;
+    loop.step[sum::place] = move.place;
+    const Digit& to = flow_.digits[move.to.digit];
+    if (const int axis = folded_axis(flow_.passes[number], move.to.digit); axis >= 0) {
+      loop.step[sum::frequency + axis] = move.to.weight * to.weight;
+      loop.step[sum::real_digit] = to.real_bin;
+    } else {
+      loop.step[sum::sink] = move.to.weight * layouts_[number + 1].strides[move.to.digit];
+    }
+    return loop;
+  }
+
+  // The digits that all the passes leave alone tell groups apart. A group holds as much of each as makes its runs in
+  // memory long enough and its tiles full. Returns the sizes of all digits within a group.
+  std::vector<Word> group_sizes(int first, int end, std::vector<int>& common) const {
+    for (const int digit : flow_.boundaries[first]) {
+      const auto spares = [&](const FlowPass& pass) {
+        return std::ranges::any_of(pass.others,
+                                   [&](const Move& move) { return move.passes_through() && move.from.digit == digit; });
+      };
+      if (std::all_of(flow_.passes.begin() + first, flow_.passes.begin() + end, spares)) common.push_back(digit);
+    }
+    const auto nearest = [&](int digit) {
+      const FlowPass& last = flow_.passes[end - 1];
+      const int axis = folded_axis(last, digit);
+      const Word sink = axis < 0 ? layouts_[end].strides[digit]
+                                 : flow_.digits[digit].weight * layouts_[end].strides[last.folded[axis]];
+      const Word source = std::abs(layouts_[first].strides[digit]);
+      return source == 0 ? std::abs(sink) : std::min(source, std::abs(sink));
+    };
+    std::ranges::sort(common, {}, nearest);
+
+    std::vector<Word> sizes = sizes_;
+    for (const int digit : common) sizes[digit] = 1;
+    Word points = 1;
+    for (const int digit : flow_.boundaries[first + 1]) points *= sizes[digit];
+    const PassRecipe& choice = recipe_.passes[first];
+    const Word run = std::max(choice.run_bytes, recipe_.passes[end - 1].run_bytes) / transform_.point_bytes();
+    bool overhangs = false;
+    for (const int digit : common) {
+      const Word wanted =
+          std::max(ceil_div(run, std::max<Word>(nearest(digit), 1)), ceil_div<Word>(choice.tile_points, points));
+      sizes[digit] = 3 * wanted >= 2 * sizes_[digit] ? sizes_[digit] : wanted;
+      while (overhangs && sizes_[digit] % sizes[digit] != 0) --sizes[digit];
+      overhangs = overhangs || sizes_[digit] % sizes[digit] != 0;
+      points *= sizes[digit];
+    }
+    return sizes;
+  }
+
+  [[nodiscard]] Port port_at(int boundary, bool joined_end) const {
+    Port port{};
+    port.global = 1;
+    port.streams = joined_end;
+    port.outermost = boundary == 0 || boundary == recipe_.pass_count;
+    port.real = boundary == 0 && transform_.real();
+    if (port.outermost && transform_.half_storage())
+      port.element = transform_.precision == Precision::f16 ? element::f16 : element::bf16;
+    return port;
+  }
+
+  void add_policies(int number, PassShape& shape) const {
+    const FlowPass& pass = flow_.passes[number];
+    if (pass.folded[2] >= 0) {
+      shape.sink.folded = 1;
+      shape.sink.real_radix = recipe_.real_radix;
+      for (int axis = 0; axis < 3; ++axis) {
+        const int digit = pass.folded[axis];
+        shape.sink.lengths[axis] = digit < 0 ? 1 : axis_of(digit).length;
+        shape.sink.strides[axis] = digit < 0 ? 0 : layouts_[number + 1].strides[digit];
+      }
+    }
+    if (pass.window < 0) return;
+    const Window& window = flow_.windows[pass.window];
+    const bool chirped = transform_.kind != Kind::convolve;
+    if (pass.enters_window) {
+      shape.source.windowed = 1;
+      shape.source.chirped = chirped;
+      shape.source.last = window.signal;
+    }
+    if (pass.leaves_window) {
+      shape.sink.windowed = 1;
+      shape.sink.chirped = chirped;
+      shape.sink.first = transform_.skipped;
+      shape.sink.base = -transform_.skipped * transform_.axes.back().output_stride;
+      shape.sink.last = window.outputs;
+      if (window.outputs < window.signal) shape.sink.real_length = window.signal;
+    }
+  }
+
+  // A pass that closes a window is one that opens it, backwards.
+  static void swap_sides(PassShape& shape) {
+    const auto swap_steps = [](Loop& loop) { std::swap(loop.step[sum::source], loop.step[sum::sink]); };
+    std::swap(shape.source, shape.sink);
+    std::ranges::for_each(shape.others, swap_steps);
+    std::ranges::for_each(shape.groups, swap_steps);
+    swap_steps(shape.pieces.front().in);
+    swap_steps(shape.pieces.front().out);
+    shape.backwards = !shape.backwards;
+  }
+
+  PlacedLaunch launch_over(int first, int end) {
+    PlacedLaunch launch;
+    std::vector<int> common;
+    const std::vector<Word> sizes = end - first > 1 ? group_sizes(first, end, common) : sizes_;
+    bool rests = true;
+    for (int inner = first + 1; inner < end; ++inner) rests = rests && may_rest_in_output(inner);
+    for (int inner = first + 1; inner < end; ++inner) {
+      layouts_[inner] =
+          rests ? callers_layout(Buffer::output) : scratch_layout(inner - 1, inner, sizes, launch.slot_bytes);
+      Word bytes = transform_.point_bytes();
+      for (const int digit : flow_.boundaries[inner]) bytes *= sizes[digit];
+      launch.group_bytes = std::max(launch.group_bytes, bytes);
+    }
+    for (const int digit : common) launch.groups *= ceil_div(sizes_[digit], sizes[digit]);
+
+    for (int number = first; number < end; ++number) {
+      const FlowPass& pass = flow_.passes[number];
+      PassShape shape;
+      shape.point_bytes = transform_.point_bytes();
+      shape.source = port_at(number, end - first > 1 && number == first);
+      shape.sink = port_at(number + 1, end - first > 1 && number + 1 == end);
+      shape.convolves = recipe_.passes[number].role == Role::convolves;
+      shape.backwards = undone_;
+      add_policies(number, shape);
+      for (const Move& move : pass.transformed) {
+        Piece piece{move.size, move.angle, loop_of(number, move), loop_of(number, move)};
+        if (move.real_bin >= 0) {
+          piece.real_radix = recipe_.real_radix;
+          piece.real_out = loop_of(number, {.size = 1, .from = move.from, .to = {move.real_bin}});
+        }
+        shape.pieces.push_back(piece);
+      }
+      shape.groups.resize(common.size());
+      for (const Move& move : pass.others) {
+        Loop loop = loop_of(number, move);
+        if (const auto shared = std::ranges::find(common, move.from.digit); shared != common.end()) {
+          loop.count = sizes[*shared];
+          if (move.size % loop.count != 0) {
+            loop.step[sum::bound] = 1;
+            shape.group_limit = move.size;
+          }
+          Loop& groups = shape.groups[shared - common.begin()];
+          groups = scaled(loop, loop.count, ceil_div(move.size, loop.count));
+          if (layouts_[number].ring) groups.step[sum::source] = 0;
+          if (layouts_[number + 1].ring) groups.step[sum::sink] = 0;
+        }
+        shape.others.push_back(loop);
+      }
+      if (recipe_.passes[number].role == Role::closes) swap_sides(shape);
+      launch.passes.push_back({std::move(shape), layouts_[number].place, layouts_[number + 1].place, number});
+    }
+    return launch;
+  }
+
+  const Transform& transform_;
+  bool undone_;
+  const Recipe& recipe_;
+  const Flow& flow_;
+  std::vector<Word> sizes_;
+  std::vector<Layout> layouts_;  // at each boundary
+  Placement result_;
+};
+
+}  // namespace
+
+Placement place_passes(const Transform& transform, bool undone, const Recipe& recipe, const Flow& flow) {
+  return Placer(transform, undone, recipe, flow).place();
+}
+
+}  // namespace onetrip

@@ -1,0 +1,246 @@
+#include "onetrip/planner/outlines.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <tuple>
+
+#include "onetrip/planner/factors.hpp"
+
+namespace onetrip {
+namespace {
+
+using Passes = std::vector<PassRecipe>;
+using Choices = std::vector<Passes>;
+using Lengths = std::array<Word, 3>;  // 0 for an axis that is not meant
+
+constexpr std::size_t most_choices = 48;
+
+Word volume(const Lengths& lengths) {
+  Word product = 1;
+  for (const Word length : lengths) product *= std::max<Word>(length, 1);
+  return product;
+}
+
+Word largest_prime(Word n) { return n == 1 ? 1 : prime_factors(n).back(); }
+
+// Each of `first`, followed by each of `second`. Both start with their likeliest, and so does the result.
+Choices chained(const Choices& first, const Choices& second) {
+  Choices all;
+  for (std::size_t sum = 0; sum + 1 < first.size() + second.size() && all.size() < most_choices; ++sum) {
+    for (std::size_t i = 0; i <= sum; ++i) {
+      if (i >= first.size() || sum - i >= second.size()) continue;
+      all.push_back(first[i]);
+      all.back().insert(all.back().end(), second[sum - i].begin(), second[sum - i].end());
+    }
+  }
+  return all;
+}
+
+class Outliner {
+ public:
+  Outliner(const Transform& transform, const Card& card)
+      : transform_(transform),
+        tile_(card.shared_bytes_per_block / transform.point_bytes()),
+        columns_(32 / transform.point_bytes()),
+        largest_direct_(transform.precision == Precision::f64 ? 31 : max_radix) {}
+
+  std::vector<Recipe> outlines() && {
+    Lengths all{};
+    for (int axis = 0; axis < transform_.rank(); ++axis) all[axis] = transform_.axes[axis].length;
+    if (transform_.kind == Kind::convolve) {
+      const bool direct = largest_prime(all[0]) <= largest_direct_;
+      for (const Passes& passes : windows(0, all[0], direct ? all[0] : 2 * all[0] - 1, direct)) add(passes, {});
+    } else if (!transform_.real()) {
+      for (const Passes& passes : over(all, false)) add(passes, {});
+    } else {
+      for (int leading = 0; leading < transform_.rank(); ++leading) add_real(all, leading);
+    }
+    return std::move(outlines_);
+  }
+
+ private:
+  void add(const Passes& passes, Recipe recipe) {
+    if (passes.size() > max_recipe_passes) return;
+    recipe.pass_count = static_cast<int>(passes.size());
+    std::ranges::copy(passes, recipe.passes.begin());
+    outlines_.push_back(recipe);
+  }
+
+  // The trailing axes make a half spectrum, and complex passes over the leading ones follow.
+  void add_real(Lengths trailing, int leading) {
+    Lengths rest{};
+    for (int axis = 0; axis < leading; ++axis) std::swap(rest[axis], trailing[axis]);
+    Choices complex = leading == 0 ? Choices(1) : over(rest, false, true);
+    complex.resize(std::min<std::size_t>(complex.size(), 4));
+    const auto add_all = [&](const Passes& real, Recipe recipe) {
+      recipe.folding_pass = static_cast<int>(real.size()) - 1;
+      for (const Passes& passes : chained({real}, complex)) add(passes, recipe);
+    };
+    for (const Passes& real : over(trailing, true)) {
+      if (real.front().role != Role::transforms) continue;
+      for (const auto& [axis, radix] : real_digits(real.front().lengths))
+        add_all(real, {.real_axis = axis, .real_radix = radix});
+    }
+    const Word width = trailing[leading];
+    if (leading + 1 == transform_.rank() && largest_prime(width) > 23) {
+      for (const Passes& real : windows(leading, width, width + width / 2, false)) add_all(real, {});
+    }
+  }
+
+  // A real digit of radix R keeps R / 2 + 1 bins, so odd and large radices waste the least.
+  [[nodiscard]] std::vector<std::pair<int, int>> real_digits(const Lengths& lengths) const {
+    std::vector<std::tuple<double, int, int>> rated;
+    const int usual = transform_.precision == Precision::f64 ? 16 : 25;
+    for (int axis = 0; axis < 3; ++axis) {
+      for (Word radix = 1; radix <= std::min<Word>(lengths[axis], max_radix); ++radix) {
+        if (lengths[axis] % radix != 0 || (radix > 2 * usual && radix != largest_prime(radix))) continue;
+        Lengths left = lengths;
+        left[axis] /= radix;
+        double stages = 3;
+        for (const Word length : left)
+          stages += static_cast<double>(radices_for(std::max<Word>(length, 1), usual).size());
+        const Word bins = radix / 2 + 1;
+        rated.emplace_back(stages * static_cast<double>(bins) / static_cast<double>(radix) * (1 + 0.02 * axis), axis,
+                           radix);
+      }
+    }
+    std::ranges::sort(rated);
+    std::vector<std::pair<int, int>> best;
+    for (const auto& [cost, axis, radix] : rated) {
+      if (best.size() < 3 && cost < 1.25 * std::get<0>(rated.front())) best.emplace_back(axis, radix);
+    }
+    return best;
+  }
+
+  // From the outermost axis in. A prime too large for a butterfly takes a window, alone or with its whole axis.
+  Choices over(Lengths lengths, bool real, bool only_columns = false) {
+    const auto rough = std::ranges::find_if(
+        lengths, [&](Word length) { return length > 0 && largest_prime(length) > largest_direct_; });
+    if (rough == lengths.end()) return cuts(lengths, real, only_columns);
+    const auto axis = static_cast<int>(rough - lengths.begin());
+    Lengths after = lengths;
+    std::fill_n(after.begin(), axis + 1, 0);
+    const Choices later = over(after, false, only_columns);
+    Word primes = 1;
+    for (const Word prime : prime_factors(*rough)) primes *= prime > largest_direct_ ? prime : 1;
+
+    Choices all;
+    for (const Word signal : std::set{primes, *rough}) {
+      Lengths before = lengths;
+      std::fill(before.begin() + axis, before.end(), 0);
+      if (signal < *rough) before[axis] = *rough / signal;
+      const Choices some =
+          chained(chained(cuts(before, real, true), windows(axis, signal, 2 * signal - 1, false)), later);
+      all.insert(all.end(), some.begin(), some.end());
+    }
+    return all;
+  }
+
+  // The fewest passes that fit, and one more.
+  Choices cuts(const Lengths& lengths, bool real, bool only_columns) {
+    if (lengths == Lengths{}) return Choices(1);
+    Choices all;
+    int useful_counts = 0;
+    for (int count = 1; count <= 6 && useful_counts < 2; ++count) {
+      Choices some = cuts_into(count, lengths, real, only_columns);
+      some.resize(std::min(some.size(), most_choices / 2));
+      useful_counts += all.empty() && some.empty() ? 0 : 1;
+      all.insert(all.end(), some.begin(), some.end());
+    }
+    return all;
+  }
+
+  Choices cuts_into(int count, const Lengths& lengths, bool real, bool only_columns) {
+    const auto fits = [&](const Lengths& part, bool columns) {
+      return volume(part) <= (real ? 2 : 1) * tile_ / (columns ? columns_ : 1);
+    };
+    if (count == 1) return fits(lengths, only_columns) ? Choices{{{.lengths = lengths}}} : Choices{};
+    if (static_cast<double>(volume(lengths)) > 2 * std::pow(tile_, count)) return {};
+
+    // Tiles are most alike where a pass over columns takes a little less than an even share.
+    const double ideal = std::pow(static_cast<double>(volume(lengths)) / (only_columns ? 1 : 6), 1.0 / count);
+    std::vector<std::pair<double, Lengths>> firsts;
+    Lengths first{};
+    for (int axis = 0; axis < 3; first[axis] = lengths[axis], ++axis) {
+      for (const Word factor : lengths[axis] > 0 ? divisors(lengths[axis]) : std::vector<Word>{}) {
+        first[axis] = factor;
+        if (factor == 1 || volume(first) == volume(lengths) || !fits(first, true)) continue;
+        double stages = 0;
+        for (const Word length : {factor, lengths[axis] / factor})
+          stages += length > tile_ ? 0 : static_cast<double>(radices_for(length, 25).size());
+        firsts.emplace_back(std::abs(std::log(static_cast<double>(volume(first)) / ideal)) + 0.5 * stages -
+                                (factor == lengths[axis] ? 1.5 : 0),
+                            first);
+      }
+    }
+    std::ranges::sort(firsts);
+    std::vector<Choices> branches;
+    for (const auto& [distance, taken] : firsts) {
+      if (branches.size() == (count == 2 ? 8U : 4U)) break;
+      Lengths left = lengths;
+      for (int axis = 0; axis < 3; ++axis) {
+        if (taken[axis] > 0) left[axis] = taken[axis] == lengths[axis] ? 0 : lengths[axis] / taken[axis];
+      }
+      if (Choices rest = cuts_into(count - 1, left, false, only_columns); !rest.empty())
+        branches.push_back(chained({{{.lengths = taken}}}, rest));
+    }
+    Choices all;
+    for (std::size_t rank = 0; rank < 8; ++rank) {
+      for (const Choices& branch : branches) {
+        if (rank < branch.size()) all.push_back(branch[rank]);
+      }
+    }
+    return all;
+  }
+
+  // A convolution of `signal` points in a window of at least `least`.
+  Choices windows(int axis, Word signal, Word least, bool exactly) {
+    std::vector<std::pair<double, Word>> rated;
+    const int usual = transform_.precision == Precision::f64 ? 16 : 25;
+    for (const Word length : exactly ? std::vector{least} : smooth_lengths(least, least + least / 3 + 2, 7)) {
+      double work = 0;
+      for (const int radix : radices_for(length, usual)) work += operations_per_point(radix) + 14;
+      rated.emplace_back(work * static_cast<double>(length), length);
+    }
+    std::ranges::sort(rated);
+    rated.resize(std::min<std::size_t>(rated.size(), 3));
+    std::vector<Choices> by_length;
+    for (const auto& [work, length] : rated) {
+      Lengths window{};
+      window[axis] = length;
+      by_length.push_back(cuts(window, false, false));
+      // Columns that fit a tile never gain by a split.
+      if (length <= tile_ / 8) by_length.back().resize(1);
+    }
+    Choices all;
+    for (std::size_t rank = 0; rank < (exactly ? most_choices : 9); ++rank) {
+      for (const Choices& choices : by_length) {
+        if (rank >= choices.size()) continue;
+        Passes passes = choices[rank];
+        for (PassRecipe& pass : passes) pass.role = Role::opens, pass.signal = signal;
+        passes.back().role = Role::convolves;
+        for (std::size_t i = passes.size() - 1; i-- > 0;) {
+          passes.push_back(passes[i]);
+          passes.back().role = Role::closes;
+        }
+        all.push_back(std::move(passes));
+      }
+    }
+    return all;
+  }
+
+  const Transform& transform_;
+  Word tile_;     // the most points in a tile
+  Word columns_;  // the fewest that fill a sector
+  Word largest_direct_;
+  std::vector<Recipe> outlines_;
+};
+
+}  // namespace
+
+std::vector<Recipe> outlines_for(const Transform& transform, const Card& card) {
+  return Outliner(transform, card).outlines();
+}
+
+}  // namespace onetrip

@@ -1,0 +1,71 @@
+// A pass between two arrays with known strides, and its division into tiles.
+#pragma once
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "onetrip/planner/recipe.hpp"
+
+namespace onetrip {
+
+// What a pass transforms of one axis.
+struct Piece {
+  Word length = 1;
+  Word weight = 1;  // the product of what later passes take of the axis
+  Loop in{};        // the steps of one point
+  Loop out{};       // of one bin, or of `real_radix` bins
+  int real_radix = 0;
+  Loop real_out{};
+
+  [[nodiscard]] Word bins() const { return real_radix > 0 ? length / real_radix * (real_radix / 2 + 1) : length; }
+};
+
+// It is stated from points to bins. One that runs backwards is turned round once its stages are made.
+struct PassShape {
+  std::vector<Piece> pieces;
+  std::vector<Loop> others;
+  std::vector<Loop> groups;  // over the groups of a joined launch
+  Word group_limit = 0;      // where the last group is smaller. It takes the first bound
+  Port source{};
+  Port sink{};
+  int point_bytes = 8;
+  bool convolves = false;
+  bool backwards = false;
+
+  [[nodiscard]] Word bytes(const Port& port) const {
+    return (port.element == element::native ? point_bytes : 4) / (port.real ? 2 : 1);
+  }
+};
+
+struct Tiling {
+  std::vector<Loop> inside;  // the tile's share of the dimensions that are not transformed
+  std::vector<Loop> grid;
+  std::array<Word, bounds> limits{};  // 0 where no tile overhangs
+  Word points = 1;
+  Word mirrored_tiles = 1;  // as in Pass
+  Word group_tiles = 1;
+  Word tiles = 1;
+};
+
+Tiling tiling_of(const PassShape& shape, const PassRecipe& choice);
+
+// The elements between neighbours along a loop. `side` is sum::source or sum::sink.
+inline Word stride_of(const Loop& loop, int side, const Port& port) {
+  Word stride = loop.step[side];
+  for (int axis = 0; port.folded && axis < 3; ++axis) stride += loop.step[sum::frequency + axis] * port.strides[axis];
+  return std::abs(stride);
+}
+
+inline Loop scaled(Loop loop, Word factor, Word count) {
+  for (Word& step : loop.step) step *= factor;
+  loop.count = count;
+  return loop;
+}
+
+// Those that do not move on that side come last.
+void sort_by_stride(std::vector<Loop>& loops, int side, const Port& port);
+
+// Joins each loop that only carries on the one before, and drops those that run once.
+void merge_loops(std::vector<Loop>& loops);
+
+}  // namespace onetrip

@@ -1,0 +1,47 @@
+// Every choice that the planner makes for a transform. A route follows from a recipe, and the search varies recipes.
+#pragma once
+
+#include <array>
+#include <string>
+
+#include "onetrip/planner/transform.hpp"
+
+namespace onetrip {
+
+// A convolution too long for a tile opens with passes over columns, convolves rows, and closes in reverse.
+enum class Role : std::uint8_t { transforms, opens, convolves, closes };
+
+struct PassRecipe {
+  Role role = Role::transforms;
+  // The factor of each axis that the pass takes, or 0. In a convolution it is a factor of the window.
+  std::array<Word, 3> lengths{};
+  Word signal = 0;  // in a convolution: the factor of the axis that lies in the window
+
+  int largest_radix = 20;
+  int tile_points = 4096;
+  int run_bytes = 128;  // that a tile should hold of neighbouring memory
+  // Whether the data passes through shared memory on its own, since no stage would access it in order.
+  bool stages_source = false;
+  bool stages_sink = false;
+
+  bool joins_next = false;     // in one launch, meeting in L2
+  int points_per_thread = 16;  // that of a launch's first pass counts
+};
+
+inline constexpr int max_recipe_passes = 15;
+
+// C2R has the recipe of the R2C that it undoes, and runs it backwards.
+struct Recipe {
+  int pass_count = 0;
+  std::array<PassRecipe, max_recipe_passes> passes{};
+  // The first stage turns real points into half of its bins. With no radix, a chirp computes the half spectrum.
+  int real_axis = 0;
+  int real_radix = 0;
+  int folding_pass = -1;                      // it ends the real part of the transform, and writes a half spectrum
+  bool rests_in_output = true;                // between passes, where it can
+  Word most_workspace_bytes = Word{2} << 30;  // enough for the start and the end of a launch not to matter
+  // For surveys: scales how far a joined pass trails, and how far a prefetch leads.
+  int lag_percent = 100;
+};
+
+}  // namespace onetrip

@@ -1,0 +1,81 @@
+// A transform as launches and their buffers. No CUDA is called.
+#pragma once
+
+#include <optional>
+
+#include "onetrip/planner/estimate.hpp"
+#include "onetrip/planner/flow.hpp"
+#include "onetrip/planner/stages.hpp"
+
+namespace onetrip {
+
+enum class Buffer : std::uint8_t { input, output, workspace };
+
+struct Place {
+  Buffer buffer = Buffer::workspace;
+  Word offset = 0;  // in bytes
+};
+
+struct LaunchPass {
+  TileProgram tile;
+  Tiling tiling;
+  Place source;
+  Place sink;
+  int number = 0;  // in the recipe
+  int window = -1;
+  Word lag = 0;
+  Word prefetch_bytes = 0;
+};
+
+struct Launch {
+  std::vector<LaunchPass> passes;  // in the order in which they run
+  int point_bytes = 8;
+  int threads = 0;
+  int resident_blocks = 0;
+  int registers = 0;
+  Word shared_bytes = 0;
+  Word blocks = 0;
+  Word prefetch_tiles = 0;  // how far ahead
+
+  // Where passes share the launch.
+  Word groups = 1;
+  Word slots = 0;
+  Word slot_bytes = 0;
+  Word discards = 0;
+  Word resting_bytes = 0;  // between the passes at any time
+  double crowding = 0;     // the share of the lag that they want and L2 has no room for
+  Word counter_offset = 0;
+  Word counter_bytes = 0;
+
+  Load load{};
+};
+
+// A batch is done in shares where its workspace would be too large otherwise.
+struct Share {
+  std::vector<Launch> launches;
+  Word repeats = 1;
+  Word input_step = 0;  // in bytes
+  Word output_step = 0;
+};
+
+struct Route {
+  std::vector<Share> shares;
+  std::vector<Window> windows;
+  Word workspace_bytes = 0;
+  double microseconds = 0;  // an estimate
+};
+
+// A draft is enough for an estimate, and much quicker.
+enum class Finish : std::uint8_t { draft, padded };
+
+// Nothing if the recipe does not fit the card.
+std::optional<Route> route_of(const Transform& transform, const Recipe& recipe, const Card& card, Finish finish);
+
+// The data's size and 64 MiB. A route that cannot keep to it still does the transform.
+Word workspace_allowance(const Transform& transform);
+
+// For example "r16.16x32 > 16.16x9": the radices and the width of each pass's tile.
+// ">" joins passes that meet in L2, and "+" separates launches.
+std::string describe(const Route& route);
+
+}  // namespace onetrip

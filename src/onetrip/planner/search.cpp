@@ -1,0 +1,143 @@
+#include "onetrip/planner/search.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "onetrip/planner/outlines.hpp"
+#include "onetrip/planner/route.hpp"
+
+namespace onetrip {
+namespace {
+
+constexpr double impossible = std::numeric_limits<double>::infinity();
+constexpr std::size_t outlines_refined = 10;
+
+struct Rated {
+  Recipe recipe;
+  double cost = impossible;
+};
+
+Rated rate(const Transform& transform, const Recipe& recipe, const Card& card) {
+  const auto route = route_of(transform, recipe, card, Finish::draft);
+  if (!route) return {recipe};
+  return {recipe, route->microseconds * (route->workspace_bytes > workspace_allowance(transform) ? 3 : 1)};
+}
+
+// Tiles small enough to give every SM a few, and runs short enough to fit.
+Rated start_from(const Transform& transform, Recipe recipe, const Card& card) {
+  const int usual = 32768 / transform.point_bytes();
+  const auto points = static_cast<int>(std::clamp<Word>(transform.bins() / (2 * card.sm_count), 256, usual));
+  for (int i = 0; i < recipe.pass_count; ++i) {
+    PassRecipe& pass = recipe.passes[i];
+    Word volume = 1;
+    for (const Word length : pass.lengths) volume *= std::max<Word>(length, 1);
+    if (i == 0 && recipe.real_radix > 0) volume /= 2;
+    pass.tile_points = points;
+    pass.largest_radix = transform.precision == Precision::f64 || points < usual ? 16 : 25;
+    pass.points_per_thread = transform.precision == Precision::f64 || points < usual ? 8 : 16;
+    const Word column_bytes = 128 * volume;
+    pass.run_bytes =
+        column_bytes <= std::min<Word>(card.shared_bytes_per_sm / 3, 3 * Word{points} * transform.point_bytes()) ? 128
+        : column_bytes <= card.shared_bytes_per_sm * 3 / 2                                                       ? 64
+                                                                                                                 : 32;
+  }
+  Rated rated = rate(transform, recipe, card);
+  for (const int run : {32, 4}) {
+    if (rated.cost < impossible) break;
+    for (PassRecipe& pass : recipe.passes) pass.run_bytes = run;
+    rated = rate(transform, recipe, card);
+  }
+  return rated;
+}
+
+// Takes every neighbour's change that still helps, until none does.
+Rated refine(const Transform& transform, Rated best, const Card& card, int sweeps) {
+  for (bool improved = true; improved && sweeps-- > 0;) {
+    improved = false;
+    std::vector<Recipe> neighbours = neighbours_of(transform, best.recipe);
+    for (std::size_t i = 0; i < neighbours.size(); ++i) {
+      const Rated other = rate(transform, neighbours[i], card);
+      if (other.cost >= best.cost * 0.999) continue;
+      best = other;
+      improved = true;
+      neighbours = neighbours_of(transform, best.recipe);
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+std::vector<Recipe> neighbours_of(const Transform& transform, const Recipe& recipe) {
+  std::vector<Recipe> all;
+  const bool doubles = transform.precision == Precision::f64;
+  for (int i = 0; i < recipe.pass_count; ++i) {
+    const PassRecipe& own = recipe.passes[i];
+    const auto vary = [&]<class Value>(Value PassRecipe::* choice, std::initializer_list<Value> values) {
+      for (const Value value : values) all.emplace_back(recipe).passes[i].*choice = value;
+    };
+    // Staging needs the pass to hold whole axes of what it copies.
+    if (own.role == Role::transforms) {
+      vary(&PassRecipe::stages_source, {!own.stages_source});
+      const bool real_part = recipe.real_radix > 0 && i <= recipe.folding_pass;
+      if (!real_part || recipe.folding_pass == 0) vary(&PassRecipe::stages_sink, {!own.stages_sink});
+    }
+    vary(&PassRecipe::largest_radix, {6, 10, 16, doubles ? 12 : 25, doubles ? 20 : 32, doubles ? 25 : 40});
+    vary(&PassRecipe::run_bytes, {32, 64, 128, 256});
+    vary(&PassRecipe::tile_points,
+         {std::max(own.tile_points / 2, 32), own.tile_points * 3 / 4, own.tile_points * 3 / 2, own.tile_points * 2});
+    if (i == 0 || !recipe.passes[i - 1].joins_next) vary(&PassRecipe::points_per_thread, {4, 8, 16, 24, 32, 48});
+  }
+  if (recipe.pass_count > 1) {
+    all.emplace_back(recipe).rests_in_output ^= true;
+    // Joined passes share their blocks' size, so they change best together.
+    for (const int quarters : {2, 3, 6, 8}) {
+      for (PassRecipe& pass : all.emplace_back(recipe).passes)
+        pass.tile_points = std::max(pass.tile_points * quarters / 4, 32);
+    }
+    for (const int radix : {10, 16, doubles ? 20 : 32}) {
+      for (PassRecipe& pass : all.emplace_back(recipe).passes)
+        pass.largest_radix = radix, pass.points_per_thread = radix;
+    }
+  }
+  return all;
+}
+
+std::vector<Recipe> joinings_of(const Recipe& outline) {
+  std::vector<Recipe> all{outline};
+  for (int i = 0; i + 1 < outline.pass_count; ++i) {
+    for (std::size_t earlier = 0, count = all.size(); earlier < count && all.size() < 24; ++earlier) {
+      Recipe joined = all[earlier];
+      joined.passes[i].joins_next = true;
+      if (i < 2 || !joined.passes[i - 1].joins_next || !joined.passes[i - 2].joins_next) all.push_back(joined);
+    }
+  }
+  return all;
+}
+
+std::vector<Recipe> best_recipes(const Transform& transform, const Card& card, std::size_t count) {
+  // Data that stays in L2 anyway gains nothing from passes that meet there.
+  const bool joins = transform.bins() * transform.point_bytes() > card.l2_bytes / 4;
+  std::vector<Rated> rated;
+  for (const Recipe& outline : outlines_for(transform, card)) {
+    for (const Recipe& recipe : joins ? joinings_of(outline) : std::vector{outline}) {
+      if (Rated start = start_from(transform, recipe, card); start.cost < impossible) rated.push_back(start);
+    }
+  }
+  const auto keep_best = [&](std::size_t kept) {
+    std::ranges::stable_sort(rated, {}, &Rated::cost);
+    rated.resize(std::min(rated.size(), kept));
+  };
+  keep_best(std::max(outlines_refined, 2 * count));
+  for (Rated& one : rated) one = refine(transform, one, card, 1);
+  keep_best(std::max<std::size_t>(4, count));
+  for (Rated& one : rated) one = refine(transform, one, card, 3);
+  keep_best(count);
+
+  std::vector<Recipe> recipes;
+  recipes.reserve(rated.size());
+  for (const Rated& one : rated) recipes.push_back(one.recipe);
+  return recipes;
+}
+
+}  // namespace onetrip

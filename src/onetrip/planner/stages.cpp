@@ -1,0 +1,291 @@
+#include "onetrip/planner/stages.hpp"
+
+#include <numeric>
+#include <optional>
+#include <tuple>
+
+#include "onetrip/planner/banks.hpp"
+#include "onetrip/planner/factors.hpp"
+
+namespace onetrip {
+namespace {
+
+// One index of the tile.
+struct TileDigit {
+  Word radix = 0;  // 0 if it is not transformed
+  Word size = 1;   // in shared memory
+  int piece = -1;
+  Word weight = 0;  // among the points of its axis
+  Loop in{};        // its steps at the source
+  Loop out{};       // and at the sink
+  Word shared = 0;
+  Word table = 0;
+};
+
+void turn_round(std::vector<Stage>& stages) {
+  std::ranges::reverse(stages);
+  for (Stage& stage : stages) {
+    std::swap(stage.source, stage.sink);
+    std::swap(stage.point.step[sum::source], stage.point.step[sum::sink]);
+    for (Loop& loop : stage.loops) std::swap(loop.step[sum::source], loop.step[sum::sink]);
+    if (stage.operation == operation::from_reals) stage.operation = operation::to_reals;
+    if (stage.twiddles != twiddles::none) stage.twiddles = twiddles::after + twiddles::before - stage.twiddles;
+  }
+}
+
+bool needs_wide_sums(const Stage& stage) {
+  constexpr double narrow = 1 << 30;
+  for (const int side : {sum::source, sum::sink}) {
+    const Port& port = side == sum::source ? stage.source : stage.sink;
+    double span = 0;
+    // Threads past the last butterfly compute sums too.
+    for (int i = 0; i < stage.loop_count; ++i)
+      span += std::abs(static_cast<double>(stage.loops[i].step[side])) *
+              static_cast<double>(stage.loops[i].count +
+                                  (i + 1 == stage.loop_count ? 8192 * stage.loops[i].count / stage.butterflies : 0));
+    for (int axis = 0; axis < 3; ++axis)
+      span += static_cast<double>(port.lengths[axis]) * (1 + std::abs(static_cast<double>(port.strides[axis])));
+    if (span > narrow || static_cast<double>(port.last) * 4 > narrow) return true;
+  }
+  return static_cast<double>(stage.period) > narrow || static_cast<double>(stage.point.step[sum::place]) > narrow / 64;
+}
+
+class StageBuilder {
+ public:
+  StageBuilder(const PassShape& shape, const Tiling& tiling, const PassRecipe& choice)
+      : shape_(shape), inside_(tiling.inside), choice_(choice) {}
+
+  TileProgram build(Word shared_budget) && {
+    std::optional<Stage> copy_in;
+    std::optional<Stage> copy_out;
+    if (choice_.stages_source) copy_in = stage_side(sum::source);
+    if (choice_.stages_sink) copy_out = stage_side(sum::sink);
+    add_digits();
+    order_stages();
+    if (order_.size() + 2 > max_stages || digits_.size() > max_loops) return {};
+    if (order_.size() > 1) lay_out(shared_budget);
+    if (shape_.convolves) number_table();
+
+    if (copy_in) result_.stages.push_back(*copy_in);
+    for (std::size_t number = 0; number < order_.size(); ++number) result_.stages.push_back(stage_at(number));
+    if (copy_out) result_.stages.push_back(*copy_out);
+    if (shape_.backwards) turn_round(result_.stages);
+    for (Stage& stage : result_.stages) stage.wide = needs_wide_sums(stage);
+    return std::move(result_);
+  }
+
+ private:
+  static void set_loops(Stage& stage, std::vector<Loop> loops) {
+    merge_loops(loops);
+    stage.loop_count = static_cast<Word>(loops.size());
+    stage.butterflies = 1;
+    for (const Loop& loop : loops) stage.butterflies *= loop.count;
+    std::ranges::copy(loops, stage.loops);
+  }
+
+  // Moves one side of the pass into shared memory, and returns the stage that copies it in the order of its addresses.
+  Stage stage_side(int side) {
+    Port& port = side == sum::source ? shape_.source : shape_.sink;
+    struct Extent {
+      Loop loop;
+      Word* stride;
+    };
+    std::vector<Extent> extents;
+    const auto add = [&](Word count, Word& stride, const Loop* bounded = nullptr) {
+      Loop loop{count, {}};
+      loop.step[side] = stride;
+      if (bounded != nullptr) std::copy_n(bounded->step + sum::bound, bounds, loop.step + sum::bound);
+      if (count > 1) extents.push_back({loop, &stride});
+    };
+    for (int axis = 0; port.folded && axis < 3; ++axis)
+      add(axis == 2 ? port.lengths[2] / 2 + 1 : port.lengths[axis], port.strides[axis]);
+    for (Piece& piece : shape_.pieces) {
+      if (!port.folded) add(piece.length, (side == sum::source ? piece.in : piece.out).step[side]);
+    }
+    for (Loop& loop : inside_) add(loop.count, loop.step[side], &loop);
+    std::ranges::sort(extents, {}, [&](const Extent& extent) { return std::abs(extent.loop.step[side]); });
+
+    std::vector<Loop> loops;
+    Word extent = 1;
+    for (auto& [loop, stride] : extents) {
+      // An odd pitch puts the threads that run across rows in different banks.
+      *stride = loop.step[sum::source + sum::sink - side] = extent | 1;
+      extent = *stride * loop.count;
+      loops.push_back(loop);
+    }
+    Port global{};
+    std::swap(global.global, port.global);
+    std::swap(global.element, port.element);
+    std::swap(global.outermost, port.outermost);
+    std::swap(global.streams, port.streams);
+    Port shared{};
+    shared.real = global.real = port.real;
+    shared.base = port.base = result_.shared_bytes / shape_.bytes(port);
+    result_.shared_bytes += (extent * shape_.bytes(port) + 15) / 16 * 16;
+
+    Stage stage{};
+    stage.radix = stage.period = 1;
+    stage.source = side == sum::source ? global : shared;
+    stage.sink = side == sum::source ? shared : global;
+    set_loops(stage, loops);
+    return stage;
+  }
+
+  void add_digits() {
+    for (std::size_t number = 0; number < shape_.pieces.size(); ++number) {
+      const Piece& piece = shape_.pieces[number];
+      const bool real = piece.real_radix > 0;
+      std::vector<int> radices = radices_for(piece.length / (real ? piece.real_radix : 1), choice_.largest_radix);
+      if (real || radices.empty()) radices.insert(radices.begin(), std::max(piece.real_radix, 1));
+      Word points_below = piece.length;
+      Word bins_below = 1;
+      for (std::size_t i = 0; i < radices.size(); ++i) {
+        const int radix = radices[i];
+        const bool halves = real && i == 0;
+        points_below /= radix;
+        const Loop out = halves ? piece.real_out : scaled(piece.out, shape_.convolves ? points_below : bins_below, 0);
+        digits_.push_back({radix, halves ? radix / 2 + 1 : radix, static_cast<int>(number), points_below * piece.weight,
+                           scaled(piece.in, points_below, 0), out});
+        if (!halves) bins_below *= radix;
+      }
+    }
+    for (const Loop& loop : inside_) digits_.push_back({0, loop.count, -1, 0, loop, loop});
+  }
+
+  // The threads of the first and the last stage cannot run along their own digit, so those take far-apart digits.
+  void order_stages() {
+    const int transformed = static_cast<int>(digits_.size() - inside_.size());
+    order_.resize(transformed);
+    std::iota(order_.begin(), order_.end(), 0);
+    const auto real =
+        std::ranges::find_if(order_, [&](int digit) { return shape_.pieces[digits_[digit].piece].real_radix > 0; });
+    if (real != order_.end()) std::rotate(order_.begin(), real, real + 1);
+    auto last = order_.end() - 1;
+    const auto spacing = [&](int digit) { return stride_of(digits_[digit].out, sum::sink, shape_.sink); };
+    for (auto digit = order_.begin() + 1; digit < order_.end(); ++digit) {
+      const bool ends_piece = *digit + 1 == transformed || digits_[*digit + 1].piece != digits_[*digit].piece;
+      if (ends_piece && spacing(*digit) > spacing(*last)) last = digit;
+    }
+    std::rotate(last, last + 1, order_.end());
+    for (int digit = transformed - 2; shape_.convolves && digit >= 0; --digit) order_.push_back(digit);
+  }
+
+  // Neighbouring threads take neighbouring memory: the sink's in the last stage, and otherwise the source's, whose
+  // order shared memory keeps.
+  [[nodiscard]] Lanes lanes_of(int own, bool last) const {
+    Lanes lanes;
+    for (int digit = 0; digit < static_cast<int>(digits_.size()); ++digit) {
+      if (digit != own) lanes.push_back(digit);
+    }
+    std::ranges::sort(lanes, {}, [&](int digit) {
+      const Word stride = last ? stride_of(digits_[digit].out, sum::sink, shape_.sink)
+                               : stride_of(digits_[digit].in, sum::source, shape_.source);
+      return std::tuple(stride == 0, stride, digit);
+    });
+    return lanes;
+  }
+
+  // With one stage, the side that is global decides.
+  [[nodiscard]] Lanes lanes_at(std::size_t number) const {
+    return lanes_of(order_[number], number + 1 == order_.size() && (number > 0 || !shape_.source.global));
+  }
+
+  void lay_out(Word shared_budget) {
+    const Lanes inner_first = lanes_of(-1, false);
+    std::vector<Word> strides{1};
+    std::vector<Word> sizes;
+    for (const int digit : inner_first) {
+      sizes.push_back(digits_[digit].size);
+      strides.push_back(strides.back() * sizes.back());
+    }
+    if (shared_budget > 0) {
+      std::vector<Lanes> accesses;
+      for (std::size_t number = 0; number < order_.size(); ++number) {
+        Lanes lanes = lanes_at(number);
+        for (int& digit : lanes) digit = static_cast<int>(std::ranges::find(inner_first, digit) - inner_first.begin());
+        // A middle stage both reads and writes.
+        accesses.insert(accesses.end(), number == 0 || number + 1 == order_.size() ? 1 : 2, lanes);
+      }
+      strides = padded_strides(sizes, accesses, 128 / shape_.point_bytes,
+                               (shared_budget - result_.shared_bytes) / shape_.point_bytes);
+    }
+    for (std::size_t i = 0; i < sizes.size(); ++i) digits_[inner_first[i]].shared = strides[i];
+    tile_port_.base = result_.shared_bytes / shape_.point_bytes;
+    result_.shared_bytes += strides.back() * shape_.point_bytes;
+  }
+
+  // The filter's table lies in the order in which the stage that multiplies reads it.
+  void number_table() {
+    const int middle = order_[order_.size() / 2];
+    Word below = shape_.pieces.front().length;
+    for (int i = 0; i <= middle; ++i) {
+      TileDigit& digit = digits_[(i + middle) % (middle + 1)];
+      digit.table = below /= digit.radix;
+      result_.table_digits.emplace_back(digit.radix, shape_.pieces.front().length / digit.radix / digit.weight);
+    }
+  }
+
+  [[nodiscard]] Loop loop_along(const TileDigit& digit, const TileDigit& own, const Stage& stage, bool first,
+                                bool last) const {
+    Loop loop{digit.size, {}};
+    loop.step[sum::source] = first ? digit.in.step[sum::source] : digit.shared;
+    loop.step[sum::sink] = last ? digit.out.step[sum::sink] : digit.shared;
+    if (digit.piece == own.piece && digit.weight < own.weight) loop.step[sum::angle] = digit.weight;
+    if (digit.piece < 0 && stage.tile_angle) loop.step[sum::angle] = digit.in.step[sum::angle];
+    if (stage.source.windowed || stage.sink.windowed) loop.step[sum::place] = digit.in.step[sum::place];
+    if (stage.operation == operation::convolve)
+      loop.step[sum::place] = digit.piece < 0 ? digit.in.step[sum::place] : digit.table;
+    std::copy_n(digit.in.step + sum::bound, bounds, loop.step + sum::bound);
+    if (stage.source.folded || stage.sink.folded) {
+      const Loop& bins = stage.sink.folded ? digit.out : digit.in;
+      loop.step[sum::real_digit] = bins.step[sum::real_digit];
+      std::copy_n(bins.step + sum::frequency, 3, loop.step + sum::frequency);
+    }
+    return loop;
+  }
+
+  [[nodiscard]] Stage stage_at(std::size_t number) const {
+    const bool first = number == 0;
+    const bool last = number + 1 == order_.size();
+    const TileDigit& own = digits_[order_[number]];
+    const Piece& piece = shape_.pieces[own.piece];
+    Stage stage{};
+    stage.radix = own.radix;
+    stage.operation = first && piece.real_radix > 0 ? operation::from_reals : operation::transform;
+    if (shape_.convolves && 2 * number + 1 == order_.size()) stage.operation = operation::convolve;
+    const bool returning = shape_.convolves && 2 * number + 1 > order_.size();
+    stage.twiddles = own.weight == 1 || own.radix == 1 ? twiddles::none
+                     : returning                       ? twiddles::before
+                                                       : twiddles::after;
+    stage.period = own.radix * own.weight;
+    stage.tile_angle = piece.weight > 1;
+    stage.source = first ? shape_.source : tile_port_;
+    stage.sink = last ? shape_.sink : tile_port_;
+    stage.point = loop_along(own, own, stage, first, last);
+    std::vector<Loop> loops;
+    for (const int digit : lanes_at(number)) loops.push_back(loop_along(digits_[digit], own, stage, first, last));
+    set_loops(stage, std::move(loops));
+
+    const Word step = stage.point.step[sum::frequency + 2];
+    for (Port* port : {&stage.source, &stage.sink}) {
+      if (port->folded) port->reach = (step > 0 ? step : port->lengths[2]) - 1;
+    }
+    return stage;
+  }
+
+  PassShape shape_;
+  std::vector<Loop> inside_;
+  const PassRecipe& choice_;
+  std::vector<TileDigit> digits_;
+  std::vector<int> order_;  // the digit of each stage
+  Port tile_port_{};
+  TileProgram result_;
+};
+
+}  // namespace
+
+TileProgram stages_of(const PassShape& shape, const Tiling& tiling, const PassRecipe& choice, Word shared_budget) {
+  return StageBuilder(shape, tiling, choice).build(shared_budget);
+}
+
+}  // namespace onetrip

@@ -1,0 +1,65 @@
+// What the planner is asked: a validated transform in its simplest form, and the limits of a card.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "onetrip/kernels/program.hpp"
+
+namespace onetrip {
+
+enum class Kind : std::uint8_t { c2c, r2c, c2r, convolve };
+enum class Precision : std::uint8_t { f32, f64, f16, bf16 };
+
+struct Axis {
+  Word length = 1;
+  Word input_stride = 0;
+  Word output_stride = 0;
+};
+
+struct Transform {
+  Kind kind = Kind::c2c;
+  Precision precision = Precision::f32;
+  std::vector<Axis> axes;     // outermost first. A real transform halves the last
+  std::vector<Axis> batches;  // outermost first, and none of length 1
+  bool in_place = false;
+  Word skipped = 0;  // the leading points of a convolution that are not stored
+
+  [[nodiscard]] int rank() const { return static_cast<int>(axes.size()); }
+  [[nodiscard]] bool real() const { return kind == Kind::r2c || kind == Kind::c2r; }
+  [[nodiscard]] bool half_storage() const { return precision == Precision::f16 || precision == Precision::bf16; }
+  // Of a complex number, as kernels compute with it and as the caller stores it.
+  [[nodiscard]] int point_bytes() const { return precision == Precision::f64 ? 16 : 8; }
+  [[nodiscard]] int stored_bytes() const { return half_storage() ? 4 : point_bytes(); }
+  [[nodiscard]] int input_element_bytes() const { return stored_bytes() / (kind == Kind::r2c ? 2 : 1); }
+  [[nodiscard]] int output_element_bytes() const { return stored_bytes() / (kind == Kind::c2r ? 2 : 1); }
+
+  [[nodiscard]] static Word product(const std::vector<Axis>& some) {
+    Word all = 1;
+    for (const Axis& axis : some) all *= axis.length;
+    return all;
+  }
+  [[nodiscard]] Word length() const { return product(axes); }
+  [[nodiscard]] Word batch() const { return product(batches); }
+  // The complex points of the whole batch's spectrum.
+  [[nodiscard]] Word bins() const {
+    const Word width = axes.back().length;
+    return length() / width * (real() ? width / 2 + 1 : width) * batch();
+  }
+};
+
+// All fields are words, so that a card can be part of a cache's key.
+struct Card {
+  Word architecture = 0;  // 90 for sm_90
+  Word sm_count = 0;
+  Word l2_bytes = 0;
+  Word shared_bytes_per_block = 0;
+  Word shared_bytes_per_sm = 0;
+  Word threads_per_sm = 0;
+  Word has_clusters = 0;
+  Word megahertz = 0;
+  Word gigabytes_per_second = 0;
+  Word singles_per_double = 0;  // the ratio of their arithmetic rates
+};
+
+}  // namespace onetrip

@@ -1,0 +1,131 @@
+#include "onetrip/run/trial.hpp"
+
+#include <cmath>
+
+#include "fftmath/noise.hpp"
+#include "onetrip/api/validate.hpp"
+#include "onetrip/kernels/memory.hpp"
+
+namespace onetrip {
+namespace {
+
+constexpr int blocks = 1024;
+constexpr int threads = 256;
+
+template <class Number>
+__global__ void noise_kernel(Number* numbers, Word count) {
+  for (Word i = blockIdx.x * threads + threadIdx.x; i < count; i += blocks * threads)
+    numbers[i] = static_cast<Number>(noise_point<float>(i).re);
+}
+
+template <class Number>
+__global__ void fingerprint_kernel(const Number* numbers, Word count, double* sums) {
+  double weighted = 0;
+  double energy = 0;
+  for (Word i = blockIdx.x * threads + threadIdx.x; i < count; i += blocks * threads) {
+    const auto value = static_cast<double>(numbers[i]);
+    weighted += value * noise_point<float>(i).im;
+    energy += value * value;
+  }
+  atomicAdd(sums, weighted);
+  atomicAdd(sums + 1, energy);
+}
+
+template <class Visit>
+void with_number_type(Precision precision, const Visit& visit) {
+  switch (precision) {
+    case Precision::f32: return visit(float{});
+    case Precision::f64: return visit(double{});
+    case Precision::f16: return visit(__half{});
+    case Precision::bf16: return visit(__nv_bfloat16{});
+  }
+}
+
+using Event = std::unique_ptr<CUevent_st, cudaError_t (*)(cudaEvent_t)>;
+
+Event record(cudaStream_t stream) {
+  cudaEvent_t made = nullptr;
+  check_cuda(cudaEventCreate(&made), "creating an event");
+  Event event(made, cudaEventDestroy);
+  check_cuda(cudaEventRecord(made, stream), "recording an event");
+  return event;
+}
+
+}  // namespace
+
+Trial::Trial(const Transform& transform) : transform_(transform) {
+  const auto [input_low, input_high] = span_of(transform, false);
+  const auto [output_low, output_high] = span_of(transform, true);
+  before_ = (255 - std::min(input_low, output_low)) / 256 * 256;
+  bytes_ = before_ + std::max(input_high, output_high);
+  input_ = allocate(bytes_, "timing routes");
+  output_ = allocate(transform.in_place ? 0 : bytes_, "timing routes");
+  fill();
+}
+
+void Trial::fill() const {
+  with_number_type(transform_.precision, [&](auto number) {
+    noise_kernel<<<blocks, threads, 0, stream_.get()>>>(static_cast<decltype(number)*>(input_.get()),
+                                                        bytes_ / sizeof number);
+  });
+  check_cuda(cudaGetLastError(), "making noise");
+}
+
+Execution Trial::execution_of(const Runner& runner) const {
+  if (runner.workspace_bytes() > workspace_bytes_) {
+    workspace_.reset();
+    workspace_ = allocate(runner.workspace_bytes(), "timing routes");
+    workspace_bytes_ = runner.workspace_bytes();
+  }
+  // This scale keeps data finite that is transformed in place again and again.
+  return {static_cast<char*>(input_.get()) + before_,
+          static_cast<char*>((transform_.in_place ? input_ : output_).get()) + before_, workspace_.get(),
+          transform_.kind == Kind::c2r ? -1.0 : 1.0, 1 / std::sqrt(static_cast<double>(transform_.length()))};
+}
+
+double Trial::microseconds(const Runner& runner) const {
+  const Execution execution = execution_of(runner);
+  // Short runs are timed in a graph, which leaves the host's delays out.
+  const auto runs = std::clamp<Word>((Word{64} << 20) / bytes_, 1, 8);
+  cudaGraph_t made = nullptr;
+  check_cuda(cudaStreamBeginCapture(stream_.get(), cudaStreamCaptureModeRelaxed), "starting a graph");
+  for (Word run = 0; run < runs; ++run) runner.enqueue(execution, stream_.get());
+  check_cuda(cudaStreamEndCapture(stream_.get(), &made), "ending a graph");
+  const std::unique_ptr<CUgraph_st, cudaError_t (*)(cudaGraph_t)> graph(made, cudaGraphDestroy);
+  cudaGraphExec_t instance = nullptr;
+  check_cuda(cudaGraphInstantiate(&instance, made), "readying a graph");
+  const std::unique_ptr<CUgraphExec_st, cudaError_t (*)(cudaGraphExec_t)> ready(instance, cudaGraphExecDestroy);
+
+  std::vector<Event> ends;
+  std::array<float, 5> milliseconds{};
+  while (ends.size() <= milliseconds.size()) {
+    check_cuda(cudaGraphLaunch(instance, stream_.get()), "launching a graph");
+    ends.push_back(record(stream_.get()));
+  }
+  check_cuda(cudaStreamSynchronize(stream_.get()), "timing a route");
+  for (std::size_t i = 0; i < milliseconds.size(); ++i)
+    check_cuda(cudaEventElapsedTime(&milliseconds[i], ends[i].get(), ends[i + 1].get()), "timing a route");
+  std::ranges::sort(milliseconds);
+  return milliseconds[milliseconds.size() / 2] * 1e3 / static_cast<double>(runs);
+}
+
+std::pair<double, double> Trial::fingerprint(const Runner& runner) const {
+  const Execution execution = execution_of(runner);
+  if (transform_.in_place) fill();
+  if (output_) check_cuda(cudaMemsetAsync(output_.get(), 0, bytes_, stream_.get()), "clearing the output");
+  runner.enqueue(execution, stream_.get());
+  std::array<double, 2> sums{};
+  const DeviceMemory on_card = allocate(sizeof sums, "a fingerprint");
+  check_cuda(cudaMemsetAsync(on_card.get(), 0, sizeof sums, stream_.get()), "clearing a fingerprint");
+  with_number_type(transform_.precision, [&](auto number) {
+    fingerprint_kernel<<<blocks, threads, 0, stream_.get()>>>(
+        static_cast<const decltype(number)*>((output_ ? output_ : input_).get()), bytes_ / sizeof number,
+        static_cast<double*>(on_card.get()));
+  });
+  check_cuda(cudaMemcpyAsync(sums.data(), on_card.get(), sizeof sums, cudaMemcpyDeviceToHost, stream_.get()),
+             "reading a fingerprint");
+  check_cuda(cudaStreamSynchronize(stream_.get()), "running a route");
+  return {sums[0], std::sqrt(sums[1])};
+}
+
+}  // namespace onetrip

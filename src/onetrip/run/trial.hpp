@@ -1,0 +1,32 @@
+// Times runners of one transform on noise of its own, to choose among them.
+#pragma once
+
+#include "onetrip/run/runner.hpp"
+
+namespace onetrip {
+
+class Trial {
+ public:
+  explicit Trial(const Transform& transform);
+
+  // The median of a few runs.
+  [[nodiscard]] double microseconds(const Runner& runner) const;
+
+  // A weighted sum of the output's bytes read as numbers, which equal results share up to rounding, and their norm.
+  [[nodiscard]] std::pair<double, double> fingerprint(const Runner& runner) const;
+
+ private:
+  void fill() const;
+  [[nodiscard]] Execution execution_of(const Runner& runner) const;
+
+  Transform transform_;
+  OwnStream stream_ = make_stream();
+  Word before_ = 0;  // the bytes that negative strides reach below a pointer
+  Word bytes_ = 0;
+  DeviceMemory input_ = allocate(0, "");
+  DeviceMemory output_ = allocate(0, "");
+  mutable DeviceMemory workspace_ = allocate(0, "");
+  mutable Word workspace_bytes_ = 0;
+};
+
+}  // namespace onetrip

@@ -1,0 +1,222 @@
+// libonetrip as a caller meets it, and compiled routes on the GPU.
+#include <cstring>
+#include <thread>
+
+#include "cuda/check.hpp"
+#include "cuda/owners.hpp"
+#include "device_fixture.hpp"
+#include "drawn_transform.hpp"
+#include "onetrip/api/choose.hpp"
+#include "onetrip/onetrip.hpp"
+#include "same_bits.hpp"
+
+namespace onetrip {
+namespace {
+
+namespace cuda = cufft_bench::cuda;
+
+onetrip_transform rows(Word length, Word batch, onetrip_kind kind = ONETRIP_C2C, unsigned flags = 0) {
+  const Word bins = length / 2 + 1;
+  const Word reals = (flags & ONETRIP_IN_PLACE) != 0 ? 2 * bins : length;
+  const onetrip_axis signals{batch,
+                             kind == ONETRIP_C2C   ? length
+                             : kind == ONETRIP_R2C ? reals
+                                                   : bins,
+                             kind == ONETRIP_C2C   ? length
+                             : kind == ONETRIP_R2C ? bins
+                                                   : reals};
+  return {kind, ONETRIP_F32, flags, 1, {{length, 1, 1}}, 1, {signals}};
+}
+
+testing::AssertionResult is_refused(onetrip_status status, const std::string& cause,
+                                    onetrip_status expected = ONETRIP_INVALID_ARGUMENT) {
+  if (status == expected && std::string(onetrip_last_error()).find(cause) != std::string::npos)
+    return testing::AssertionSuccess();
+  return testing::AssertionFailure() << "status " << status << ": " << onetrip_last_error();
+}
+
+template <class Change>
+onetrip_status plan_changed(const Change& change) {
+  onetrip_transform description = rows(64, 3);
+  change(description);
+  auto* plan = reinterpret_cast<onetrip_plan*>(&description);
+  const onetrip_status status = onetrip_plan_transform(&description, &plan);
+  EXPECT_EQ(plan, nullptr);
+  return status;
+}
+
+TEST(LibraryInput, ABadDescriptionIsRefusedWithItsCause) {
+  onetrip_plan* plan = nullptr;
+  EXPECT_TRUE(is_refused(onetrip_plan_transform(nullptr, &plan), "null"));
+  EXPECT_TRUE(is_refused(plan_changed([](auto& d) { d.axes[0].length = 0; }), "axes[0] has the length 0"));
+  EXPECT_TRUE(is_refused(plan_changed([](auto& d) { d.batch_axes[0].length = -1; }), "batch_axes[0]"));
+  EXPECT_TRUE(is_refused(plan_changed([](auto& d) { d.rank = 4; }), "rank is 4"));
+  EXPECT_TRUE(is_refused(plan_changed([](auto& d) { d.flags = 64; }), "flags"));
+  EXPECT_TRUE(is_refused(plan_changed([](auto& d) { std::memset(&d.kind, 7, sizeof d.kind); }), "kind"));
+  EXPECT_TRUE(is_refused(plan_changed([](auto& d) { d.batch_axes[0].length = INT64_MAX; }), "2^48"));
+  EXPECT_TRUE(is_refused(plan_changed([](auto& d) { d.axes[0].input_stride = INT64_MIN; }), "2^48"));
+  EXPECT_TRUE(is_refused(plan_changed([](auto& d) { d.batch_axes[0].output_stride = 63; }), "overlaps itself"));
+  EXPECT_TRUE(is_refused(plan_changed([](auto& d) { d.axes[0].output_stride = 0; }), "overlaps itself"));
+  EXPECT_TRUE(is_refused(plan_changed([](auto& d) { d.flags = ONETRIP_IN_PLACE, d.batch_axes[0].input_stride = 65; }),
+                         "in place"));
+  EXPECT_TRUE(is_refused(plan_changed([](auto& d) { d = rows((Word{1} << 32) + 1, 1); }), "2^31", ONETRIP_UNSUPPORTED));
+
+  const onetrip_transform good = rows(64, 3);
+  const std::array<double, 130> taps{};
+  EXPECT_TRUE(is_refused(onetrip_plan_transform(&good, nullptr), "null"));
+  EXPECT_TRUE(is_refused(onetrip_plan_convolution(&good, taps.data(), 65, 0, &plan), "65 taps"));
+  EXPECT_TRUE(is_refused(onetrip_plan_convolution(&good, nullptr, 1, 0, &plan), "null"));
+  EXPECT_TRUE(is_refused(onetrip_plan_convolution(&good, taps.data(), 1, 64, &plan), "skips 64"));
+  EXPECT_TRUE(is_refused(onetrip_precompile(&good, 1, nullptr, 0, "z80"), "h100"));
+  EXPECT_TRUE(
+      is_refused(onetrip_execute(nullptr, &good, &plan, ONETRIP_FORWARD, 1, nullptr, 0, nullptr), "plan is null"));
+}
+
+class Library : public cufft_bench::OnGpu {
+ protected:
+  // `enqueue` gets an Execution on a copy of the drawn data.
+  template <class Enqueue>
+  void expect_right(const DrawnTransform& drawn, std::size_t workspace_bytes, const std::string& route,
+                    const Enqueue& enqueue) {
+    const auto memory = cuda::allocate(drawn.before.size());
+    const auto workspace = cuda::allocate(workspace_bytes);
+    CUDA_CHECK(cudaMemcpyAsync(memory.get(), drawn.before.data(), drawn.before.size(), cudaMemcpyDefault, stream()));
+    if (workspace) CUDA_CHECK(cudaMemsetAsync(workspace.get(), -1, workspace_bytes, stream()));
+    enqueue(drawn.execution(static_cast<char*>(memory.get()), workspace.get()));
+    CUDA_CHECK(cudaStreamSynchronize(stream()));
+    EXPECT_LT(drawn.relative_error(download<char>(memory.get(), drawn.before.size())), drawn.tolerance())
+        << drawn.name() << " along " << route;
+  }
+
+  void expect_right(const DrawnTransform& drawn) {
+    std::vector<std::complex<double>> taps;
+    for (const Complex<double>& tap : drawn.taps)
+      taps.emplace_back(tap.re, tap.im);  // NOLINT(performance-inefficient-vector-operation)
+    const Plan plan = taps.empty() ? Plan(drawn.description) : Plan(drawn.description, taps, drawn.transform.skipped);
+    expect_right(drawn, plan.workspace_bytes(), plan.route(), [&](const Execution& on) {
+      plan.execute(on.input, on.output, on.sign > 0 ? ONETRIP_FORWARD : ONETRIP_INVERSE, on.scale, on.workspace,
+                   plan.workspace_bytes(), stream());
+    });
+  }
+
+  [[nodiscard]] cudaStream_t stream() const { return device->stream(); }
+};
+
+class DrawnOnGpu : public Library, public testing::WithParamInterface<unsigned> {};
+
+constexpr unsigned seeds_each = 10;
+INSTANTIATE_TEST_SUITE_P(, DrawnOnGpu, testing::Range(0U, 120U, seeds_each));
+
+// Small enough for compute-sanitizer's racecheck.
+TEST_P(DrawnOnGpu, RoutesAgreeWithFftw) {
+  for (unsigned seed = GetParam(); seed < GetParam() + seeds_each; ++seed) {
+    DrawnTransform drawn(seed, 6000);
+    const Card card = current_card();
+    const Route route = drawn.draw_route(toy_card(seed));
+    const auto runner = run_route(drawn.transform, route, card, drawn.taps,
+                                  [&](const Transform& filter) { return choose_runner(filter, card, {}, false); });
+    expect_right(drawn, route.workspace_bytes, describe(route),
+                 [&](const Execution& on) { runner->enqueue(on, stream()); });
+  }
+}
+
+TEST_P(DrawnOnGpu, PlansAgreeWithFftw) {
+  for (unsigned seed = GetParam(); seed < GetParam() + 3; ++seed) expect_right(DrawnTransform(1000 + seed, 2'000'000));
+}
+
+// The data has only its element's alignment, a scale, either direction, and spectra that are not Hermitian.
+TEST_F(Library, BuiltInKernelsKeepTheSamePromises) {
+  for (const Word length : {64, 4096, 1 << 15, 1 << 18}) {
+    for (unsigned seed = 0; seed < 12; ++seed) {
+      const auto kind = static_cast<onetrip_kind>(length > 1 << 15 ? 0 : seed % 3);
+      expect_right(DrawnTransform(rows(length, 3, kind, seed / 3 % 2 * ONETRIP_IN_PLACE), -1, seed));
+    }
+  }
+  onetrip_transform overlapping = rows(1024, 5);
+  overlapping.batch_axes[0] = {5, 1000, 1000};
+  expect_right(DrawnTransform(overlapping, 24));
+}
+
+TEST_F(Library, AMeasuredPlanIsRightAndIsRemembered) {
+  const DrawnTransform drawn(rows(30, 50, ONETRIP_R2C, ONETRIP_MEASURE));
+  expect_right(drawn);
+  EXPECT_STREQ(Plan(drawn.description).route(), Plan(drawn.description).route());
+}
+
+TEST_F(Library, ABadExecutionIsRefusedWithItsCause) {
+  const Plan plan(rows(1 << 18, 64));
+  ASSERT_GT(plan.workspace_bytes(), 0U);
+  constexpr std::size_t bytes = 128 << 20;
+  const auto memory = cuda::allocate(2 * bytes + plan.workspace_bytes());
+  char* input = static_cast<char*>(memory.get());
+  const auto execute = [&](const char* from, char* to, char* workspace, std::size_t short_by = 0) {
+    return onetrip_execute(plan.get(), from, to, ONETRIP_FORWARD, 1, workspace, plan.workspace_bytes() - short_by,
+                           stream());
+  };
+  EXPECT_TRUE(is_refused(execute(nullptr, input + bytes, input + 2 * bytes), "input is null"));
+  EXPECT_TRUE(is_refused(execute(input, input + bytes + 4, input + 2 * bytes), "not aligned to 8"));
+  EXPECT_TRUE(is_refused(execute(input, input, input + 2 * bytes), "ONETRIP_IN_PLACE"));
+  EXPECT_TRUE(is_refused(execute(input, input + 8, input + 2 * bytes), "overlap"));
+  EXPECT_TRUE(is_refused(execute(input, input + bytes, nullptr), "workspace is null"));
+  EXPECT_TRUE(is_refused(execute(input, input + bytes, input), "workspace overlaps"));
+  EXPECT_TRUE(is_refused(execute(input, input + bytes, input + 2 * bytes, 1), "the plan needs"));
+}
+
+TEST_F(Library, TheApplicationsPendingErrorStays) {
+  ASSERT_EQ(cudaSetDevice(1 << 20), cudaErrorInvalidDevice);
+  const Plan plan(rows(139, 3));
+  EXPECT_EQ(plan.device(), 0);
+  EXPECT_EQ(cudaGetLastError(), cudaErrorInvalidDevice);
+}
+
+// Capturing in the global mode fails on any use of the null stream, and on any call that is unsafe there.
+TEST_F(Library, PlanningAndExecutingWorkDuringCapture) {
+  const DrawnTransform drawn(rows(139, 3));
+  expect_right(drawn, 0, "a graph", [&](const Execution& on) {
+    const auto blocking = cudaStreamPerThread;
+    CUDA_CHECK(cudaStreamSynchronize(stream()));
+    CUDA_CHECK(cudaStreamBeginCapture(blocking, cudaStreamCaptureModeGlobal));
+    const Plan plan(drawn.description);
+    plan.execute(on.input, on.output, on.sign > 0 ? ONETRIP_FORWARD : ONETRIP_INVERSE, on.scale, nullptr, 0, blocking);
+    cudaGraph_t graph = nullptr;
+    cudaGraphExec_t ready = nullptr;
+    CUDA_CHECK(cudaStreamEndCapture(blocking, &graph));
+    CUDA_CHECK(cudaGraphInstantiate(&ready, graph));
+    CUDA_CHECK(cudaGraphLaunch(ready, stream()));
+    CUDA_CHECK(cudaStreamSynchronize(stream()));
+    cudaGraphExecDestroy(ready);
+    cudaGraphDestroy(graph);
+  });
+}
+
+// Both have passes that meet in L2, and so counters in their workspace.
+TEST_F(Library, OnePlanServesFourThreadsAndStreams) {
+  for (const onetrip_transform& description : {rows(1 << 18, 24), rows(200000, 100, ONETRIP_R2C)}) {
+    const DrawnTransform drawn(description);
+    const Plan plan(description);
+    ASSERT_GT(plan.workspace_bytes(), 0U);
+    expect_right(drawn, plan.workspace_bytes(), plan.route(), [&](const Execution& on) {
+      const auto direction = on.sign > 0 ? ONETRIP_FORWARD : ONETRIP_INVERSE;
+      plan.execute(on.input, on.output, direction, on.scale, on.workspace, plan.workspace_bytes(), stream());
+      CUDA_CHECK(cudaStreamSynchronize(stream()));
+      const std::size_t bytes = drawn.transform.bins() * 8;
+      std::vector<std::jthread> threads(4);
+      for (std::jthread& thread : threads) {
+        thread = std::jthread([&] {
+          const cuda::Stream own = cuda::make_stream();
+          const auto output = cuda::allocate(bytes);
+          const auto workspace = cuda::allocate(plan.workspace_bytes());
+          for (int run = 0; run < 1000; ++run) {
+            CUDA_CHECK(cudaMemsetAsync(output.get(), 0, bytes, own.get()));
+            plan.execute(on.input, output.get(), direction, on.scale, workspace.get(), plan.workspace_bytes(),
+                         own.get());
+            ASSERT_TRUE(cufft_bench::same_bits(output.get(), on.output, bytes, own.get())) << "run " << run;
+          }
+        });
+      }
+    });
+  }
+}
+
+}  // namespace
+}  // namespace onetrip

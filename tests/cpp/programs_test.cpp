@@ -1,0 +1,96 @@
+// Drawn transforms along drawn routes, run on the CPU by the kernel's own code.
+#include <gtest/gtest.h>
+
+#include "drawn_transform.hpp"
+#include "onetrip/api/validate.hpp"
+#include "onetrip/planner/cards.hpp"
+#include "onetrip/planner/search.hpp"
+#include "route_emulator.hpp"
+
+namespace onetrip {
+namespace {
+
+double emulated_error(const DrawnTransform& drawn, const Route& route) {
+  std::vector<char> memory = drawn.before;
+  std::vector<char> workspace(route.workspace_bytes, -1);
+  emulate(drawn.transform, route, drawn.taps, drawn.execution(memory.data(), workspace.data()));
+  return drawn.relative_error(memory);
+}
+
+onetrip_transform dense(onetrip_kind kind, const std::vector<Word>& shape, Word batch,
+                        onetrip_precision precision = ONETRIP_F32) {
+  onetrip_transform description{kind, precision, 0, static_cast<int>(shape.size()), {}, 1, {}};
+  onetrip_axis next{batch, 1, 1};
+  for (int axis = description.rank - 1; axis >= 0; --axis) {
+    description.axes[axis] = {shape[axis], next.input_stride, next.output_stride};
+    const Word bins = axis + 1 == description.rank ? shape[axis] / 2 + 1 : shape[axis];
+    next.input_stride *= kind == ONETRIP_C2R ? bins : shape[axis];
+    next.output_stride *= kind == ONETRIP_R2C ? bins : shape[axis];
+  }
+  description.batch_axes[0] = next;
+  return description;
+}
+
+TEST(Programs, DrawnRoutesAgreeWithFftw) {
+  std::map<std::string, int> seen;
+  for (unsigned seed = 0; seed < 900; ++seed) {
+    DrawnTransform drawn(seed, 6000);
+    const Route route = drawn.draw_route(toy_card(seed));
+    const std::string text = describe(route);
+    ASSERT_LT(emulated_error(drawn, route), drawn.tolerance()) << seed << ": " << drawn.name() << " along " << text;
+    for (const char* part : {" > ", " + ", "*", "r"}) seen[part] += text.find(part) != std::string::npos;
+    seen["shares"] += route.shares.size() > 1 || route.shares.front().repeats > 1;
+    for (const Launch& launch : route.shares.front().launches) {
+      seen["three joined passes"] += launch.passes.size() == 3;
+      seen["discards"] += launch.discards > 0;
+      seen["a ring that wraps"] += launch.slots > 0 && launch.slots < launch.groups;
+    }
+  }
+  for (const auto& [feature, count] : seen) EXPECT_GT(count, 0) << feature;
+}
+
+TEST(Programs, ThePlannersOwnChoiceIsRightAtEveryShortLength) {
+  for (Word length = 1; length <= 70; ++length) {
+    for (const onetrip_kind kind : {ONETRIP_C2C, ONETRIP_R2C, ONETRIP_C2R}) {
+      const DrawnTransform drawn(dense(kind, {length}, 5, length % 3 == 0 ? ONETRIP_F64 : ONETRIP_F32));
+      const Route route = planned_route(drawn.transform, card_named("h100"));
+      ASSERT_LT(emulated_error(drawn, route), drawn.tolerance()) << drawn.name() << " along " << describe(route);
+    }
+  }
+}
+
+TEST(Programs, LargeTransformsHaveRoutesWithinEachCardsLimits) {
+  const Card turing{75, 40, 4 << 20, 64 << 10, 64 << 10, 1024, 0, 1600, 300, 32};
+  const std::vector<std::vector<Word>> shapes{{Word{3} << 30}, {16777213},         {65536, 49152},
+                                              {1080, 1920},    {1536, 1536, 1536}, {383, 379, 373}};
+  for (const Card& card : {turing, card_named("h200")}) {
+    for (const auto& shape : shapes) {
+      const auto kind = static_cast<onetrip_kind>((&shape - shapes.data() + card.architecture / 5) % 3);
+      const onetrip_transform description = dense(kind, shape, 3, shape.size() == 2 ? ONETRIP_F64 : ONETRIP_F32);
+      const Transform transform = validated(&description);
+      const Route route = planned_route(transform, card);
+      SCOPED_TRACE(describe(route));
+      if (route.windows.empty()) {
+        EXPECT_LE(route.workspace_bytes, workspace_allowance(transform));
+      }
+      for (const Launch& launch : route.shares.at(0).launches) {
+        EXPECT_LE(launch.shared_bytes, card.shared_bytes_per_block);
+        EXPECT_LE(launch.threads * launch.resident_blocks, card.threads_per_sm);
+        EXPECT_LT(launch.blocks, Word{1} << 31);
+      }
+    }
+  }
+}
+
+TEST(Programs, ALargeBatchCrossesDramOnceWhileASignalFitsL2) {
+  for (const std::vector<Word>& shape : {std::vector<Word>{1000}, {100000}, {300, 500}, {48, 60, 72}}) {
+    for (const onetrip_kind kind : {ONETRIP_C2C, ONETRIP_R2C, ONETRIP_C2R}) {
+      const onetrip_transform description = dense(kind, shape, shape.size() == 1 && shape[0] == 1000 ? 100000 : 1000);
+      const Route route = planned_route(validated(&description), card_named("h100"));
+      EXPECT_EQ(route.shares.at(0).launches.size(), 1U) << describe(route);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace onetrip

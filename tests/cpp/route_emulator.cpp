@@ -1,0 +1,115 @@
+#include "route_emulator.hpp"
+
+#include <cstring>
+#include <deque>
+#include <stdexcept>
+
+#include "onetrip/kernels/stage.hpp"
+#include "onetrip/kernels/tickets.hpp"
+#include "onetrip/planner/launches.hpp"
+
+namespace onetrip {
+namespace {
+
+// The arithmetic is in double whatever the data's precision, which halves the time to compile every radix.
+using Butterfly = void (*)(const Stage&, Complex<double>*, double, const Complex<double>*);
+
+Butterfly butterfly_of(const Stage& stage) {
+  static const auto table = [] {
+    std::array<std::array<Butterfly, 4>, max_radix + 1> all{};
+    unrolled<max_radix + 1, 1>([&](auto constant) {
+      constexpr int radix = decltype(constant)::value;
+      all[radix] = {compute<radix, operation::transform, double>, compute<radix, operation::from_reals, double>,
+                    compute<radix, operation::to_reals, double>, compute<radix, operation::convolve, double>};
+    });
+    return all;
+  }();
+  return table.at(stage.radix).at(stage.operation);
+}
+
+template <class Real>
+void run_tile(const Program& program, const Launch& launch, const Arguments& arguments, int number, unsigned tile) {
+  const Pass& pass = program.passes[number];
+  // Bytes of all ones are NaN, and AddressSanitizer guards the end.
+  std::vector<char> shared(launch.shared_bytes, -1);
+  TileFrame<Real> frame = frame_of<Real>(pass, arguments.passes[number], arguments, tile, shared.data());
+  if (program.pass_count > 1) move_to_slot(frame, program, number, tile / pass.tiles);
+  for (const Stage& stage : std::span(pass.stages, pass.stage_count)) {
+    const auto compute = [&, butterfly = butterfly_of(stage)](Complex<Real>* points, Real turns,
+                                                              const Complex<Real>* filter) {
+      Complex<double> wide[max_radix];
+      Complex<double> entries[max_radix];
+      for (int j = 0; j < stage.radix; ++j) {
+        wide[j] = complex_cast<double>(points[j]);
+        if (stage.operation == operation::convolve)
+          entries[j] = complex_cast<double>(filter[j * stage.point.step[sum::place]]);
+      }
+      Stage dense;
+      dense.twiddles = stage.twiddles;
+      dense.point.step[sum::place] = 1;
+      butterfly(dense, wide, turns, entries);
+      for (int j = 0; j < stage.radix; ++j) points[j] = complex_cast<Real>(wide[j]);
+    };
+    const auto threads = static_cast<unsigned>(program.threads);
+    for (unsigned thread = 0; thread < std::min<Word>(threads, stage.butterflies + 1); ++thread) {
+      if (stage.wide) {
+        run_stage<max_radix, 16, Word>(pass, stage, frame, thread, threads, compute);
+      } else {
+        run_stage<max_radix, 16, int>(pass, stage, frame, thread, threads, compute);
+      }
+    }
+  }
+  if (number + 1 == program.pass_count && program.discards > 0)
+    std::memset(const_cast<char*>(frame.source), -1, round_up(program.discards, 128));
+}
+
+template <class Real>
+void run_launch(const Launch& launch, const Arguments& arguments) {
+  const auto program = program_of(launch);
+  if (program->pass_count == 1) {
+    // Backwards, since blocks may run in any order.
+    for (Word tile = launch.blocks; tile-- > 0;) run_tile<Real>(*program, launch, arguments, 0, tile);
+    return;
+  }
+  std::memset(arguments.counters, 0, launch.counter_bytes);
+  Word left = launch.groups * round_tickets(*program);
+  for (unsigned ticket = 0; ticket < launch.blocks; ++ticket) {
+    const Task task = task_of(*program, arguments, ticket);
+    const Word tiles = program->passes[task.pass].tiles;
+    if (task.tile < 0 || task.tile >= tiles * launch.groups) continue;
+    const Awaited awaited = awaited_by(*program, arguments, task.pass, task.tile / tiles);
+    if (arguments.counters[awaited.counter] < awaited.tiles) throw std::logic_error("a tile waits for a later ticket");
+    run_tile<Real>(*program, launch, arguments, task.pass, task.tile);
+    ++arguments.counters[progress_counter(task.tile / tiles, task.pass)];
+    --left;
+  }
+  if (left != 0) throw std::logic_error("the launch has too few blocks");
+}
+
+template <class Real>
+void run_route(const Transform& transform, const Route& route, Taps taps, const Execution& execution) {
+  std::deque<std::vector<Complex<Real>>> memory;
+  const auto fill = [&](Word count, const auto& entry) {
+    auto& table = memory.emplace_back(count);
+    for (Word index = 0; index < count; ++index) table[index] = complex_cast<Real>(entry(index));
+    return table.data();
+  };
+  std::vector<WindowTables> tables;
+  tables.reserve(route.windows.size());
+  for (const Window& window : route.windows) {
+    tables.push_back(
+        {fill(window.signal, entering_chirp(window, transform.kind)), fill(window.signal, Chirp{window.signal}),
+         fill(window.length, table_order(window, spectrum_of(response_of(window, transform.kind, taps)).data()))});
+  }
+  for_each_launch(route, execution, [&](const Launch& launch, std::size_t /*number*/, const Execution& own) {
+    run_launch<Real>(launch, arguments_of(launch, own, tables));
+  });
+}
+
+}  // namespace
+
+void emulate(const Transform& transform, const Route& route, Taps taps, const Execution& execution) {
+  (transform.precision == Precision::f64 ? run_route<double> : run_route<float>)(transform, route, taps, execution);
+}
+
+}  // namespace onetrip

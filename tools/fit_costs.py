@@ -1,0 +1,72 @@
+"""Fits the planner's weights to surveys, and writes them: fit_costs.py LOADS.csv...
+
+Each file comes from `survey_routes loads`. The model is that of src/onetrip/planner/estimate.cpp.
+"""
+
+import re
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.optimize import least_squares
+from scipy.stats import gmean
+
+WEIGHTS = Path(__file__).parent.parent / "src/onetrip/planner/weights.cpp"
+ENTRY = re.compile(r'(\{"(\w+)", Resource::\w+, )([-.\de]+)\}')
+SMOOTHNESS = 3
+# The planner compares routes of one case, so an error that they share matters less.
+SHARED_ERROR_WEIGHT = 0.3
+# Holds a weight near its old value where the survey says little.
+INERTIA = 0.03
+
+Floats = NDArray[np.float64]
+
+
+class Survey:
+    def __init__(self, paths: list[str], names: list[str]) -> None:
+        launches = pd.concat(pd.read_csv(path).assign(file=path) for path in paths)
+        self.route_of_launch = launches.groupby(["file", "entry"], sort=False).ngroup().to_numpy()
+        self.routes = launches.drop_duplicates(["file", "entry"])
+        self.case_of_route = self.routes.groupby(["file", "case"]).ngroup().to_numpy()
+        self.measured = self.routes["microseconds"].to_numpy(dtype=float)
+        self.loads = launches[names].to_numpy(dtype=float)
+        self.repeats = launches["repeats"].to_numpy(dtype=float)
+        self.resources = pd.get_dummies([name.split("_")[0] for name in names], dtype=float)
+
+    def estimates(self, weights: Floats) -> Floats:
+        busy = (self.loads * weights) @ self.resources.to_numpy()
+        fixed = self.resources.columns == "fixed"
+        launches = busy[:, fixed].sum(axis=1) + np.linalg.norm(busy[:, ~fixed], SMOOTHNESS, axis=1)
+        return np.bincount(self.route_of_launch, launches * self.repeats).astype(float)
+
+    def errors(self, weights: Floats) -> Floats:
+        errors: Floats = np.log(self.estimates(weights) / self.measured)
+        shared = np.bincount(self.case_of_route, errors) / np.bincount(self.case_of_route)
+        return np.asarray(errors - (1 - SHARED_ERROR_WEIGHT) * shared[self.case_of_route])
+
+    def regret(self, weights: Floats) -> float:
+        """The time of the routes that these weights choose, over that of the best surveyed."""
+        cases = pd.DataFrame({"estimate": self.estimates(weights), "time": self.measured}).groupby(self.case_of_route)
+        return float(gmean(self.measured[cases["estimate"].idxmin().to_numpy()] / cases["time"].min().to_numpy()))
+
+
+def main(paths: list[str]) -> None:
+    source = WEIGHTS.read_text()
+    old = {name: float(value) for _, name, value in ENTRY.findall(source)}
+    start = np.array(list(old.values()))
+    survey = Survey(paths, list(old))
+
+    def residuals(weights: Floats) -> Floats:
+        return np.concatenate([survey.errors(weights), INERTIA * (weights - start) / (start + 0.2)])
+
+    fitted = least_squares(residuals, start + 1e-6, bounds=(0, np.inf), loss="soft_l1", f_scale=0.05).x
+    for label, weights in (("before", start), ("after", fitted)):
+        print(f"{label}: error {np.std(survey.errors(weights)):.3f}, chosen over best {survey.regret(weights):.3f}")
+    new = dict(zip(old, fitted, strict=True))
+    WEIGHTS.write_text(ENTRY.sub(lambda entry: f"{entry[1]}{round(new[entry[2]], 4):g}}}", source))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or sys.exit(__doc__))
