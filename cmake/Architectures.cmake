@@ -1,4 +1,5 @@
-# The card that is present. With none, sm_90 plus PTX for the toolkit's oldest architecture, which runs on any card.
+# The card that is present. With none, sm_90 plus PTX for the oldest architecture that both the toolkit and our
+# kernels have, which runs on any later card.
 function(default_cuda_architectures result)
   set(probe "${CMAKE_CURRENT_BINARY_DIR}/list_cards.cpp")
   file(WRITE "${probe}" [[
@@ -14,6 +15,8 @@ function(default_cuda_architectures result)
   execute_process(COMMAND "${CMAKE_CUDA_COMPILER}" --list-gpu-arch OUTPUT_VARIABLE listed COMMAND_ERROR_IS_FATAL ANY)
   string(REGEX MATCHALL "[0-9]+" known "${listed}")
   list(SORT known COMPARE NATURAL)
+  # Acquiring and releasing loads and stores came with sm_70.
+  list(FILTER known EXCLUDE REGEX "^[1-6].$")
 
   set(present)
   foreach(architecture IN LISTS known)

@@ -2,8 +2,8 @@
 # Finds what the machine lacks. Each function prints one line for each missing thing, and fetches nothing.
 
 missing_cuda() {
-  "${CUDACXX:-nvcc}" --version 2>/dev/null | grep -E 'release (1[2-9]|[2-9][0-9])\.' >/dev/null ||
-    echo "CUDA toolkit 12 or later (nvcc)"
+  "${CUDACXX:-nvcc}" --version 2>/dev/null | grep -E 'release (12\.([2-9]|[1-9][0-9])|1[3-9]\.|[2-9][0-9]\.)' >/dev/null ||
+    echo "CUDA toolkit 12.2 or later (nvcc)"
 }
 
 missing_build_tools() {

@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.24)
 project(probe LANGUAGES CXX)
 
-find_package(CUDAToolkit 12 QUIET)
+find_package(CUDAToolkit 12.2 QUIET)
 find_package(benchmark 1.7.1 QUIET)
 find_package(CLI11 2.1 QUIET)
 find_package(fmt QUIET)
