@@ -38,7 +38,7 @@ TEST(Programs, DrawnRoutesAgreeWithFftw) {
     const Route route = drawn.draw_route(toy_card(seed));
     const std::string text = describe(route);
     ASSERT_LT(emulated_error(drawn, route), drawn.tolerance()) << seed << ": " << drawn.name() << " along " << text;
-    for (const char* part : {" > ", " + ", "*", "r"}) seen[part] += text.find(part) != std::string::npos;
+    for (const char* part : {" > ", " + ", "*", "r", "c"}) seen[part] += text.find(part) != std::string::npos;
     seen["shares"] += route.shares.size() > 1 || route.shares.front().repeats > 1;
     for (const Launch& launch : route.shares.front().launches) {
       seen["three joined passes"] += launch.passes.size() == 3;

@@ -27,13 +27,20 @@ Butterfly butterfly_of(const Stage& stage) {
   return table.at(stage.radix).at(stage.operation);
 }
 
+// With clusters, `tile` is the first of its cluster.
 template <class Real>
 void run_tile(const Program& program, const Launch& launch, const Arguments& arguments, int number, unsigned tile) {
   const Pass& pass = program.passes[number];
   // Bytes of all ones are NaN, and AddressSanitizer guards the end.
-  std::vector<char> shared(launch.shared_bytes, -1);
-  TileFrame<Real> frame = frame_of<Real>(pass, arguments.passes[number], arguments, tile, shared.data());
-  if (program.pass_count > 1) move_to_slot(frame, program, number, tile / pass.tiles);
+  std::vector shared(program.cluster_blocks, std::vector<char>(launch.shared_bytes, -1));
+  std::array<char*, max_cluster_blocks> cluster{};
+  std::vector<TileFrame<Real>> frames;
+  for (int block = 0; block < program.cluster_blocks; ++block) {
+    cluster.at(block) = shared[block].data();
+    frames.push_back(frame_of<Real>(pass, arguments.passes[number], arguments, tile + block, cluster[block]));
+    frames.back().cluster = cluster.data();
+  }
+  if (program.pass_count > 1) move_to_slot(frames[0], program, number, tile / pass.tiles);
   for (const Stage& stage : std::span(pass.stages, pass.stage_count)) {
     const auto compute = [&, butterfly = butterfly_of(stage)](Complex<Real>* points, Real turns,
                                                               const Complex<Real>* filter) {
@@ -51,16 +58,18 @@ void run_tile(const Program& program, const Launch& launch, const Arguments& arg
       for (int j = 0; j < stage.radix; ++j) points[j] = complex_cast<Real>(wide[j]);
     };
     const auto threads = static_cast<unsigned>(program.threads);
-    for (unsigned thread = 0; thread < std::min<Word>(threads, stage.butterflies + 1); ++thread) {
-      if (stage.wide) {
-        run_stage<max_radix, 16, Word>(pass, stage, frame, thread, threads, compute);
-      } else {
-        run_stage<max_radix, 16, int>(pass, stage, frame, thread, threads, compute);
+    for (unsigned block = 0; block < frames.size(); ++block) {
+      for (unsigned thread = 0; thread < std::min<Word>(threads, stage.butterflies + 1); ++thread) {
+        if (stage.wide) {
+          run_stage<max_radix, 16, Word>(pass, stage, frames[block], thread, threads, block, compute);
+        } else {
+          run_stage<max_radix, 16, int>(pass, stage, frames[block], thread, threads, block, compute);
+        }
       }
     }
   }
   if (number + 1 == program.pass_count && program.discards > 0)
-    std::memset(const_cast<char*>(frame.source), -1, round_up(program.discards, 128));
+    std::memset(const_cast<char*>(frames[0].source), -1, round_up(program.discards, 128));
 }
 
 template <class Real>
@@ -68,7 +77,7 @@ void run_launch(const Launch& launch, const Arguments& arguments) {
   const auto program = program_of(launch);
   if (program->pass_count == 1) {
     // Backwards, since blocks may run in any order.
-    for (Word tile = launch.blocks; tile-- > 0;) run_tile<Real>(*program, launch, arguments, 0, tile);
+    for (Word tile = launch.blocks; (tile -= launch.cluster_blocks) >= 0;) run_tile<Real>(*program, launch, arguments, 0, tile);
     return;
   }
   std::memset(arguments.counters, 0, launch.counter_bytes);

@@ -98,7 +98,7 @@ Recipe fastest_recipe(const Transform& transform, const Card& card, Taps taps) {
 
 }  // namespace
 
-std::unique_ptr<Runner> choose_runner(const Transform& transform, const Card& card, Taps taps, bool measures) {
+std::unique_ptr<Runner> choose_runner(const Transform& transform, const Card& card, Taps taps, bool measures) try {
   if (measures) {
     const auto recipe =
         remembered<Recipe>("fastest", transform, card, [&] { return fastest_recipe(transform, card, taps); });
@@ -106,6 +106,10 @@ std::unique_ptr<Runner> choose_runner(const Transform& transform, const Card& ca
   }
   if (auto runner = built_runner(transform, card, taps)) return runner;
   return compiled_runner(transform, likeliest_route(transform, card), card, taps);
+} catch (const ClusterTooLarge&) {
+  Card smaller = card;
+  smaller.has_clusters = 0;
+  return choose_runner(transform, smaller, taps, measures);
 }
 
 void precompile(const Transform& transform, const Card& card) {

@@ -29,12 +29,23 @@ __device__ __forceinline__ void count_done(unsigned* counter) {
   asm volatile("red.release.gpu.global.add.u32 [%0], 1;" ::"l"(counter) : "memory");
 }
 
+// With `orders`, each block then sees what the others wrote. Without, it only knows that they have come this far.
+__device__ __forceinline__ void cluster_barrier([[maybe_unused]] bool orders) {
+#if __CUDA_ARCH__ >= 900
+  if (orders) {
+    asm volatile("barrier.cluster.arrive.release; barrier.cluster.wait.acquire;" ::: "memory");
+  } else {
+    asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
+  }
+#endif
+}
+
 template <int PassNumber, int StageNumber>
 __device__ __forceinline__ void run_numbered_stage(const TileFrame<Real>& tile) {
   constexpr const Pass& pass = program.passes[PassNumber];
   constexpr const Stage& stage = pass.stages[StageNumber];
   run_stage<stage.radix, stage.together, typename Either<stage.wide != 0, int, Word>::Type>(
-      pass, stage, tile, threadIdx.x, program.threads, [](Complex<Real>* v, Real turns, const Complex<Real>* filter) {
+      pass, stage, tile, threadIdx.x, program.threads, blockIdx.x % program.cluster_blocks, [](Complex<Real>* v, Real turns, const Complex<Real>* filter) {
         constexpr const Stage& same = program.passes[PassNumber].stages[StageNumber];
         compute<same.radix, same.operation>(same, v, turns, filter);
       });
@@ -68,7 +79,13 @@ __device__ __forceinline__ void run_tile(const Arguments& arguments, unsigned nu
   }
   unrolled<pass.stage_count>([&](auto stage) {
     constexpr int index = decltype(stage)::value;
-    if (index > 0) __syncthreads();
+    // A block's shared memory exists only while the block runs.
+    if (pass.stages[index].sink.remote) cluster_barrier(false);
+    if (pass.stages[index].source.remote || (index == 1 && pass.stages[0].sink.remote)) {
+      cluster_barrier(true);
+    } else if (index > 0) {
+      __syncthreads();
+    }
     if (index == 1 && pass.prefetch_bytes > 0) prefetch(tile, pass.prefetch_bytes);
     if (index == 1 && joined && last && program.ring_bytes > 0) {
 #if __CUDA_ARCH__ >= 800
@@ -83,6 +100,7 @@ __device__ __forceinline__ void run_tile(const Arguments& arguments, unsigned nu
     if (index == 0 && waits_late && threadIdx.x == program.threads - 1)
       wait_for(arguments.counters, awaited_by(program, arguments, PassNumber, group));
     run_numbered_stage<PassNumber, index>(tile);
+    if (pass.stages[index].source.remote) cluster_barrier(false);
   });
   if (joined && (!last || (program.ring_bytes > 0 && pass.stage_count == 1))) {
     __syncthreads();

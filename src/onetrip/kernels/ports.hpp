@@ -21,6 +21,24 @@ struct TileFrame {
   char* shared;
   Sums<Word> origin;
   int room[bounds];  // from the origin to each limit
+#ifdef __CUDACC_RTC__
+  __device__ __forceinline__ char* in_block(char* address, [[maybe_unused]] unsigned block) const {
+#if __CUDA_ARCH__ >= 900
+    asm("mapa.u64 %0, %0, %1;" : "+l"(address) : "r"(block));
+#endif
+    return address;
+  }
+#else
+  char* const* cluster = nullptr;  // each block's shared memory
+  char* in_block(const char* address, unsigned block) const { return cluster[block] + (address - shared); }
+#endif
+
+  // Of point j, which folding may move further.
+  [[nodiscard]] HOST_DEVICE char* address(const Port& port, const char* global, Word offset, Word step, int j) const {
+    const Word bytes = element_bytes<Real>(port);
+    char* first = (port.global ? const_cast<char*>(global) : shared) + offset * bytes + port.base * bytes;
+    return port.remote > 0 ? in_block(first, j / port.remote) + j % port.remote * step * bytes : first + j * step * bytes;
+  }
 
   [[nodiscard]] HOST_DEVICE Real sign() const {
     return sizeof(Real) == sizeof(float) ? arguments.sign_f32 : static_cast<Real>(arguments.sign);
@@ -71,8 +89,7 @@ HOST_DEVICE Complex<Real> fetch(const Stage& stage, const TileFrame<Real>& tile,
                                 bool mirror) {
   const Port& port = stage.source;
   const Word bytes = element_bytes<Real>(port);
-  const char* from = (port.global ? tile.source : tile.shared) + at.of[sum::source] * bytes +
-                     (port.base + j * stage.point.step[sum::source]) * bytes;
+  const char* from = tile.address(port, tile.source, at.of[sum::source], stage.point.step[sum::source], j);
   if (port.windowed && !lies_before(port.last, stage, at, j)) return {0, 0};
   if (!port.folded) return mirror ? Complex<Real>{0, 0} : load_element<Real>(port, from);
   const Fold<Integer> fold(port, stage.point, at, j);
@@ -110,8 +127,7 @@ HOST_DEVICE void store(const Stage& stage, const TileFrame<Real>& tile, const Su
                        Complex<Real> value) {
   const Port& port = stage.sink;
   const Word bytes = element_bytes<Real>(port);
-  char* to = (port.global ? tile.sink : tile.shared) + at.of[sum::sink] * bytes +
-             (port.base + j * stage.point.step[sum::sink]) * bytes;
+  char* to = tile.address(port, tile.sink, at.of[sum::sink], stage.point.step[sum::sink], j);
   if (port.windowed) {
     const Word least_place = j * stage.point.step[sum::place];
     if (!lies_before(port.last, stage, at, j) || lies_before(port.first, stage, at, j)) return;

@@ -46,6 +46,7 @@ enum : std::uint8_t { native, f16, bf16 };
 struct Port {
   Word global;
   Word base;  // in elements
+  Word remote;  // if not 0, the points lie in the blocks of the cluster, so many in each
   Word real;
   Word element;
   Word outermost;  // it is the caller's data, so direction and scale apply
@@ -78,6 +79,7 @@ struct Stage {
   Word period;      // the angle of a whole turn
   Word tile_angle;  // whether the tile's own angle counts
   Word together;    // butterflies that a thread loads before it computes any
+  Word blocks;      // of the cluster that share the butterflies, or 1
   Word wide;        // whether sums need 64 bits
   Port source;
   Port sink;
@@ -105,6 +107,7 @@ struct Program {
   Word double_precision;
   Word threads;
   Word resident_blocks;
+  Word cluster_blocks;
   Word ring_bytes;  // of a slot in the ring between the passes. 0 if they meet in the output
   Word discards;
   Word pass_count;

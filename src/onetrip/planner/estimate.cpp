@@ -66,7 +66,7 @@ Access access_of(const LaunchPass& pass, int side, int point_bytes, double windo
                                                          : 32.0 * static_cast<double>(run) /
                                                                static_cast<double>(run + 32 - std::gcd<Word>(run, 32));
   return {
-      static_cast<double>(stage.butterflies * points_at(stage, side) * element) * (port.windowed ? window_share : 1),
+      static_cast<double>(own_butterflies(stage) * points_at(stage, side) * element) * (port.windowed ? window_share : 1),
       mean_run * static_cast<double>(element), static_cast<double>(tile_run * element),
       static_cast<double>(common * element)};
 }
@@ -119,7 +119,9 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
   for (const LaunchPass& pass : launch.passes) all_tiles += static_cast<double>(pass.tiling.tiles);
   // The busiest SM sets the time.
   const double sm_tiles = std::ceil(all_tiles / sms);
-  const double resident = std::min<double>(sm_tiles, launch.resident_blocks);
+  // A cluster lies within one group of about 16 SMs.
+  const int in_whole_clusters = 16 * launch.resident_blocks / launch.cluster_blocks * launch.cluster_blocks;
+  const double resident = std::min(sm_tiles, in_whole_clusters / 16.0);
   const double waves = std::ceil(sm_tiles / resident) * 0.5 + sm_tiles / resident * 0.5;
   double code = 0;
   for (const LaunchPass& pass : launch.passes) {
@@ -165,13 +167,20 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
     load[l1_lines] += (read.units(128) + written.units(128)) * sm_cycle;
     const double wave = waves * share;
     load[latency_block] += wave;
+    if (launch.cluster_blocks > 1) {
+      const double remote_bytes = static_cast<double>(pass.tiling.points * launch.point_bytes) * (1 - 1.0 / launch.cluster_blocks);
+      load[last.source.remote ? l2_remote_reads : l2_remote_writes] += remote_bytes / 16 * sm_cycle;
+      load[latency_cluster] += wave;
+      load[latency_cluster_blocks] += wave * launch.cluster_blocks / 16;
+      load[latency_remote] += wave * remote_bytes / 32 * cycle;
+    }
     load[latency_ticket] += joined ? wave : 0;
     if (&pass != &launch.passes.front() || (launch.slots > 0 && pass.tile.stages.size() == 1))
       load[latency_poll] += wave;
     load[latency_bytes] += wave * (read.units(32) + written.units(32)) * cycle;
     for (const Stage& stage : pass.tile.stages) {
       const Instructions each = instructions_of(stage);
-      const auto warps = static_cast<double>(ceil_div<Word>(stage.butterflies, 32));
+      const auto warps = static_cast<double>(ceil_div<Word>(own_butterflies(stage), 32));
       const double issued = warps / 4 * sm_cycle;
       const double slow = doubles ? static_cast<double>(card.singles_per_double) - 1 : 0;
       load[issue_arithmetic] += each.arithmetic * issued;
@@ -191,7 +200,7 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
                               ? 1
                               : 0.5 * static_cast<double>(stage.source.chirped + stage.sink.chirped));
 
-      const auto turns = static_cast<double>(ceil_div<Word>(stage.butterflies, launch.threads));
+      const auto turns = static_cast<double>(ceil_div<Word>(own_butterflies(stage), launch.threads));
       const double rounds = std::ceil(turns / static_cast<double>(stage.together));
       const double work = each.all() + (each.arithmetic + each.twiddles) * slow;
       if (stage.source.global || stage.operation == operation::convolve || stage.sink.chirped)

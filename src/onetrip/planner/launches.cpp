@@ -46,7 +46,7 @@ int threads_near(const Launch& launch, double wanted, int most) {
     for (const LaunchPass& pass : launch.passes) {
       for (const Stage& stage : pass.tile.stages)
         slots +=
-            static_cast<double>(round_up(stage.butterflies, threads) * pass.tiling.group_tiles) * held_points(stage);
+            static_cast<double>(round_up(own_butterflies(stage), threads) * pass.tiling.group_tiles) * held_points(stage);
     }
     const double cost = slots * (1 + 0.15 * std::abs(std::log(threads / wanted)));
     if (cost < least) least = cost, best = threads;
@@ -63,7 +63,7 @@ void choose_turns(Launch& launch) {
   launch.registers = 32;
   for (LaunchPass& pass : launch.passes) {
     for (Stage& stage : pass.tile.stages) {
-      const Word turns = ceil_div<Word>(stage.butterflies, launch.threads);
+      const Word turns = ceil_div<Word>(own_butterflies(stage), launch.threads);
       const auto most =
           std::clamp<Word>(static_cast<Word>(budget / (stage.source.global ? 1 : 2) / held_points(stage)), 1, 16);
       stage.together = ceil_div(turns, ceil_div(turns, most));
@@ -179,10 +179,13 @@ std::optional<Launch> launch_of(const PlacedLaunch& placed, bool undone, const R
   if (placed.passes.size() > max_passes) return std::nullopt;
   for (const PlacedPass& own : placed.passes) {
     const PassRecipe& choice = recipe.passes[own.number];
+    const bool alone = placed.passes.size() == 1 && choice.role == Role::transforms && !choice.stages_source && !choice.stages_sink;
+    if (choice.cluster > 1 && !(card.has_clusters && alone)) return std::nullopt;
     LaunchPass pass{.tile = {}, .tiling = tiling_of(own.shape, choice), .source = own.source, .sink = own.sink};
     if (pass.tiling.grid.size() > max_loops || pass.tiling.points > 1 << 16) return std::nullopt;
     pass.tile = stages_of(own.shape, pass.tiling, choice, 0);
     if (pass.tile.stages.empty()) return std::nullopt;
+    launch.cluster_blocks = pass.tiling.sharing.blocks;
     launch.passes.push_back(std::move(pass));
   }
   if (!size_blocks(launch, recipe.passes[placed.passes.front().number].points_per_thread, card)) return std::nullopt;
@@ -210,7 +213,7 @@ std::optional<Launch> launch_of(const PlacedLaunch& placed, bool undone, const R
   launch.blocks = first.tiling.tiles;
   if (launch.passes.size() > 1) {
     if (!schedule(launch, placed, recipe, card, used)) return std::nullopt;
-  } else if (launch.resident_blocks <= 2 && first.tiling.grid.size() == 1 && first.tile.stages.size() > 1) {
+  } else if (launch.resident_blocks <= 2 && launch.cluster_blocks == 1 && first.tiling.grid.size() == 1 && first.tile.stages.size() > 1) {
     // Where the tiles follow one another in memory.
     const Port& port = first.tile.stages.front().source;
     const Word step = first.tiling.grid[0].step[sum::source] *
@@ -230,6 +233,7 @@ std::unique_ptr<Program> program_of(const Launch& launch) {
   program->double_precision = launch.point_bytes == 16;
   program->threads = launch.threads;
   program->resident_blocks = launch.resident_blocks;
+  program->cluster_blocks = launch.cluster_blocks;
   program->ring_bytes = launch.slot_bytes;
   program->discards = launch.discards;
   for (const LaunchPass& own : launch.passes) {

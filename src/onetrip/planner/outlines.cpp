@@ -39,9 +39,10 @@ Choices chained(const Choices& first, const Choices& second) {
 
 class Outliner {
  public:
-  Outliner(const Transform& transform, const Card& card)
+  // With several `blocks`, a tile is a cluster's.
+  Outliner(const Transform& transform, const Card& card, int blocks)
       : transform_(transform),
-        tile_(card.shared_bytes_per_block / transform.point_bytes()),
+        blocks_(blocks), tile_(blocks * card.shared_bytes_per_block / transform.point_bytes()),
         columns_(32 / transform.point_bytes()),
         largest_direct_(transform.precision == Precision::f64 ? 31 : max_radix) {}
 
@@ -64,6 +65,16 @@ class Outliner {
     if (passes.size() > max_recipe_passes) return;
     recipe.pass_count = static_cast<int>(passes.size());
     std::ranges::copy(passes, recipe.passes.begin());
+    bool needs_cluster = false;
+    for (int i = 0; blocks_ > 1 && i < recipe.pass_count; ++i) {
+      PassRecipe& pass = recipe.passes[i];
+      const bool columns = pass.lengths[transform_.rank() - 1] == 0 || (i + 1 < recipe.pass_count && i != recipe.folding_pass);
+      const Word points = volume(pass.lengths) * (columns ? 4 * columns_ : 1) / (i == 0 && recipe.real_radix > 0 ? 2 : 1);
+      // Four blocks on an SM hide each other's waits.
+      const Word blocks = points / (tile_ / blocks_ / 4) + 1;
+      if (pass.role == Role::transforms && blocks > 2) pass.cluster = static_cast<int>(std::min<Word>(blocks + 1, max_cluster_blocks)), needs_cluster = true;
+    }
+    if (blocks_ > 1 && !needs_cluster) return;
     outlines_.push_back(recipe);
   }
 
@@ -142,7 +153,7 @@ class Outliner {
     if (lengths == Lengths{}) return Choices(1);
     Choices all;
     int useful_counts = 0;
-    for (int count = 1; count <= 6 && useful_counts < 2; ++count) {
+    for (int count = 1; count <= 6 && useful_counts < (blocks_ > 1 ? 1 : 2); ++count) {
       Choices some = cuts_into(count, lengths, real, only_columns);
       some.resize(std::min(some.size(), most_choices / 2));
       useful_counts += all.empty() && some.empty() ? 0 : 1;
@@ -231,6 +242,7 @@ class Outliner {
   }
 
   const Transform& transform_;
+  int blocks_;
   Word tile_;     // the most points in a tile
   Word columns_;  // the fewest that fill a sector
   Word largest_direct_;
@@ -240,7 +252,9 @@ class Outliner {
 }  // namespace
 
 std::vector<Recipe> outlines_for(const Transform& transform, const Card& card) {
-  return Outliner(transform, card).outlines();
+  std::vector<Recipe> all = Outliner(transform, card, 1).outlines();
+  if (card.has_clusters) std::ranges::copy(Outliner(transform, card, 10).outlines(), std::back_inserter(all));
+  return all;
 }
 
 }  // namespace onetrip

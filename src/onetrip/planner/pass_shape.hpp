@@ -37,11 +37,21 @@ struct PassShape {
   }
 };
 
+// How a cluster shares a tile. The first stage sends each bin of its digit to a block, which does the rest with it.
+struct Sharing {
+  int blocks = 1;
+  int piece = 0;
+  int radix = 0;
+  int bins_each = 0;
+  int bound = 0;  // if the last block gets fewer
+};
+
 struct Tiling {
+  Sharing sharing;
   std::vector<Loop> inside;  // the tile's share of the dimensions that are not transformed
   std::vector<Loop> grid;
   std::array<Word, bounds> limits{};  // 0 where no tile overhangs
-  Word points = 1;
+  Word points = 1;  // in one block
   Word mirrored_tiles = 1;  // as in Pass
   Word group_tiles = 1;
   Word tiles = 1;
@@ -55,6 +65,8 @@ inline Word stride_of(const Loop& loop, int side, const Port& port) {
   for (int axis = 0; port.folded && axis < 3; ++axis) stride += loop.step[sum::frequency + axis] * port.strides[axis];
   return std::abs(stride);
 }
+
+inline Word own_butterflies(const Stage& stage) { return (stage.butterflies + stage.blocks - 1) / stage.blocks; }
 
 inline Loop scaled(Loop loop, Word factor, Word count) {
   for (Word& step : loop.step) step *= factor;

@@ -24,11 +24,13 @@ struct PassRecipe {
   bool stages_source = false;
   bool stages_sink = false;
 
+  int cluster = 1;             // the most blocks that share a tile, by its first digit
   bool joins_next = false;     // in one launch, meeting in L2
   int points_per_thread = 16;  // that of a launch's first pass counts
 };
 
 inline constexpr int max_recipe_passes = 15;
+inline constexpr int max_cluster_blocks = 16;
 
 // C2R has the recipe of the R2C that it undoes, and runs it backwards.
 struct Recipe {

@@ -32,6 +32,7 @@ struct Launch {
   int point_bytes = 8;
   int threads = 0;
   int resident_blocks = 0;
+  int cluster_blocks = 1;
   int registers = 0;
   Word shared_bytes = 0;
   Word blocks = 0;
@@ -75,7 +76,7 @@ std::optional<Route> route_of(const Transform& transform, const Recipe& recipe, 
 Word workspace_allowance(const Transform& transform);
 
 // For example "r16.16x32 > 16.16x9": the radices and the width of each pass's tile.
-// ">" joins passes that meet in L2, and "+" separates launches.
+// ">" joins passes that meet in L2, "+" separates launches, and "c" counts a cluster's blocks.
 std::string describe(const Route& route);
 
 }  // namespace onetrip

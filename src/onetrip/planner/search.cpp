@@ -32,6 +32,7 @@ Rated start_from(const Transform& transform, Recipe recipe, const Card& card) {
     Word volume = 1;
     for (const Word length : pass.lengths) volume *= std::max<Word>(length, 1);
     if (i == 0 && recipe.real_radix > 0) volume /= 2;
+    volume /= pass.cluster;
     pass.tile_points = points;
     pass.largest_radix = transform.precision == Precision::f64 || points < usual ? 16 : 25;
     pass.points_per_thread = transform.precision == Precision::f64 || points < usual ? 8 : 16;
@@ -78,6 +79,7 @@ std::vector<Recipe> neighbours_of(const Transform& transform, const Recipe& reci
     };
     // Staging needs the pass to hold whole axes of what it copies.
     if (own.role == Role::transforms) {
+      vary(&PassRecipe::cluster, {1, 2, 4, 6, 8, 11, max_cluster_blocks});
       vary(&PassRecipe::stages_source, {!own.stages_source});
       const bool real_part = recipe.real_radix > 0 && i <= recipe.folding_pass;
       if (!real_part || recipe.folding_pass == 0) vary(&PassRecipe::stages_sink, {!own.stages_sink});
@@ -108,6 +110,7 @@ std::vector<Recipe> joinings_of(const Recipe& outline) {
   for (int i = 0; i + 1 < outline.pass_count; ++i) {
     for (std::size_t earlier = 0, count = all.size(); earlier < count && all.size() < 24; ++earlier) {
       Recipe joined = all[earlier];
+      if (joined.passes[i].cluster > 1 || joined.passes[i + 1].cluster > 1) continue;
       joined.passes[i].joins_next = true;
       if (i < 2 || !joined.passes[i - 1].joins_next || !joined.passes[i - 2].joins_next) all.push_back(joined);
     }

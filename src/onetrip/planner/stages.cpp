@@ -42,7 +42,7 @@ bool needs_wide_sums(const Stage& stage) {
     for (int i = 0; i < stage.loop_count; ++i)
       span += std::abs(static_cast<double>(stage.loops[i].step[side])) *
               static_cast<double>(stage.loops[i].count +
-                                  (i + 1 == stage.loop_count ? 8192 * stage.loops[i].count / stage.butterflies : 0));
+                                  (i + 1 == stage.loop_count ? (1 << 14) * stage.blocks * stage.loops[i].count / stage.butterflies : 0));
     for (int axis = 0; axis < 3; ++axis)
       span += static_cast<double>(port.lengths[axis]) * (1 + std::abs(static_cast<double>(port.strides[axis])));
     if (span > narrow || static_cast<double>(port.last) * 4 > narrow) return true;
@@ -53,7 +53,7 @@ bool needs_wide_sums(const Stage& stage) {
 class StageBuilder {
  public:
   StageBuilder(const PassShape& shape, const Tiling& tiling, const PassRecipe& choice)
-      : shape_(shape), inside_(tiling.inside), choice_(choice) {}
+      : shape_(shape), inside_(tiling.inside), sharing_(tiling.sharing), choice_(choice) {}
 
   TileProgram build(Word shared_budget) && {
     std::optional<Stage> copy_in;
@@ -124,7 +124,7 @@ class StageBuilder {
     result_.shared_bytes += (extent * shape_.bytes(port) + 15) / 16 * 16;
 
     Stage stage{};
-    stage.radix = stage.period = 1;
+    stage.radix = stage.period = stage.blocks = 1;
     stage.source = side == sum::source ? global : shared;
     stage.sink = side == sum::source ? shared : global;
     set_loops(stage, loops);
@@ -135,8 +135,10 @@ class StageBuilder {
     for (std::size_t number = 0; number < shape_.pieces.size(); ++number) {
       const Piece& piece = shape_.pieces[number];
       const bool real = piece.real_radix > 0;
-      std::vector<int> radices = radices_for(piece.length / (real ? piece.real_radix : 1), choice_.largest_radix);
-      if (real || radices.empty()) radices.insert(radices.begin(), std::max(piece.real_radix, 1));
+      const bool shared = sharing_.blocks > 1 && sharing_.piece == static_cast<int>(number);
+      const int leading = real ? piece.real_radix : shared ? sharing_.radix : 1;
+      std::vector<int> radices = radices_for(piece.length / leading, choice_.largest_radix);
+      if (real || shared || radices.empty()) radices.insert(radices.begin(), leading);
       Word points_below = piece.length;
       Word bins_below = 1;
       for (std::size_t i = 0; i < radices.size(); ++i) {
@@ -147,6 +149,9 @@ class StageBuilder {
         digits_.push_back({radix, halves ? radix / 2 + 1 : radix, static_cast<int>(number), points_below * piece.weight,
                            scaled(piece.in, points_below, 0), out});
         if (!halves) bins_below *= radix;
+        if (!shared || i > 0) continue;
+        digits_.back().size = sharing_.bins_each;
+        if (sharing_.bound > 0) digits_.back().in.step[sum::bound + sharing_.bound] = 1;
       }
     }
     for (const Loop& loop : inside_) digits_.push_back({0, loop.count, -1, 0, loop, loop});
@@ -261,6 +266,8 @@ class StageBuilder {
     stage.tile_angle = piece.weight > 1;
     stage.source = first ? shape_.source : tile_port_;
     stage.sink = last ? shape_.sink : tile_port_;
+    stage.blocks = first ? sharing_.blocks : 1;
+    if (stage.blocks > 1) stage.sink.remote = sharing_.bins_each;
     stage.point = loop_along(own, own, stage, first, last);
     std::vector<Loop> loops;
     for (const int digit : lanes_at(number)) loops.push_back(loop_along(digits_[digit], own, stage, first, last));
@@ -275,6 +282,7 @@ class StageBuilder {
 
   PassShape shape_;
   std::vector<Loop> inside_;
+  Sharing sharing_;
   const PassRecipe& choice_;
   std::vector<TileDigit> digits_;
   std::vector<int> order_;  // the digit of each stage

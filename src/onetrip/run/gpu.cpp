@@ -37,6 +37,7 @@ const Driver& driver() {
     find(found.unload_module, "cuModuleUnload");
     find(found.get_function, "cuModuleGetFunction");
     find(found.set_attribute, "cuFuncSetAttribute");
+    find(found.count_clusters, "cuOccupancyMaxActiveClusters");
     find(found.launch, "cuLaunchKernelEx");
     return found;
   }();

@@ -26,6 +26,7 @@ struct Driver {
   decltype(&cuModuleUnload) unload_module;
   decltype(&cuModuleGetFunction) get_function;
   decltype(&cuFuncSetAttribute) set_attribute;
+  decltype(&cuOccupancyMaxActiveClusters) count_clusters;
   decltype(&cuLaunchKernelEx) launch;
 };
 

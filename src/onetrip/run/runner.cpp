@@ -2,10 +2,26 @@
 
 #include "onetrip/jit/compiler.hpp"
 #include "onetrip/planner/launches.hpp"
+#include "onetrip/run/clear.hpp"
 #include "onetrip/run/window_tables.hpp"
 
 namespace onetrip {
 namespace {
+
+using Attributes = std::array<CUlaunchAttribute, 2>;
+
+CUlaunchConfig config_of(const Launch& launch, bool starts_early, cudaStream_t stream, Attributes& attributes) {
+  unsigned count = 0;
+  if (starts_early) {
+    attributes[count].id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+    attributes[count++].value.programmaticStreamSerializationAllowed = 1;
+  }
+  if (launch.cluster_blocks > 1) {
+    attributes[count].id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
+    attributes[count++].value.clusterDim = {static_cast<unsigned>(launch.cluster_blocks), 1, 1};
+  }
+  return {static_cast<unsigned>(launch.blocks), 1, 1, static_cast<unsigned>(launch.threads), 1, 1, static_cast<unsigned>(launch.shared_bytes), stream, attributes.data(), count};
+}
 
 class Kernel {
  public:
@@ -17,17 +33,22 @@ class Kernel {
     check_cuda(driver().set_attribute(function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                       static_cast<int>(launch.shared_bytes)),
                "reserving shared memory");
+    if (launch.counter_bytes > 0) load_clearing_kernel();
+    if (launch.cluster_blocks == 1) return;
+    Attributes attributes{};
+    const CUlaunchConfig config = config_of(launch, false, nullptr, attributes);
+    int resident = 0;
+    if (driver().set_attribute(function_, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1) != CUDA_SUCCESS ||
+        driver().count_clusters(&resident, function_, &config) != CUDA_SUCCESS || resident == 0) {
+      throw ClusterTooLarge();
+    }
   }
 
   void enqueue(const Launch& launch, Arguments arguments, bool starts_early, cudaStream_t stream) const {
     if (launch.counter_bytes > 0)
-      check_cuda(cudaMemsetAsync(arguments.counters, 0, launch.counter_bytes, stream), "clearing the counters");
-    CUlaunchAttribute early{};
-    early.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
-    early.value.programmaticStreamSerializationAllowed = 1;
-    const CUlaunchConfig config{
-        static_cast<unsigned>(launch.blocks),       1,      1,      static_cast<unsigned>(launch.threads),    1, 1,
-        static_cast<unsigned>(launch.shared_bytes), stream, &early, starts_early && launch.counter_bytes == 0};
+      enqueue_clearing(arguments.counters, launch.counter_bytes, stream);
+    Attributes attributes{};
+    const CUlaunchConfig config = config_of(launch, starts_early, stream, attributes);
     void* parameter = &arguments;
     check_cuda(driver().launch(&config, function_, &parameter, nullptr), "launching a kernel");
   }

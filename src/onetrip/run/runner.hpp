@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "onetrip/failure.hpp"
 #include "onetrip/planner/operands.hpp"
 #include "onetrip/run/gpu.hpp"
 
@@ -19,6 +20,11 @@ class Runner {
   [[nodiscard]] virtual std::string description() const = 0;
   // The workspace is aligned to `workspace_alignment`.
   virtual void enqueue(const Execution& execution, cudaStream_t stream) const = 0;
+};
+
+// Clusters of more than 8 blocks are an option that not every card or partition of one has.
+struct ClusterTooLarge : Failure {
+  ClusterTooLarge() : Failure(ONETRIP_UNSUPPORTED, "the card cannot hold the route's cluster") {}
 };
 
 // Makes the runner of the plain transform that computes a long filter's spectrum.
