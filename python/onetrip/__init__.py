@@ -1,0 +1,27 @@
+"""FFTs of PyTorch tensors and CuPy arrays on the GPU, with numpy.fft's arguments. Neither framework is imported."""
+
+from onetrip import scipy_backend
+from onetrip.convolution import convolve
+from onetrip.execution import cache_clear, cache_info
+from onetrip.functions import (
+    fft,
+    fft2,
+    fftn,
+    hfft,
+    ifft,
+    ifft2,
+    ifftn,
+    ihfft,
+    irfft,
+    irfft2,
+    irfftn,
+    rfft,
+    rfft2,
+    rfftn,
+)
+from onetrip.library import version
+
+__all__ = [
+    "cache_clear", "cache_info", "convolve", "fft", "fft2", "fftn", "hfft", "ifft", "ifft2", "ifftn", "ihfft", "irfft",
+    "irfft2", "irfftn", "rfft", "rfft2", "rfftn", "scipy_backend", "version",
+]  # fmt: skip

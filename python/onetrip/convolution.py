@@ -1,0 +1,114 @@
+"""Convolution along one axis, as a circular one that is long enough for the wanted part to be untouched by the wrap."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from onetrip.dispatch import framework_of
+from onetrip.execution import execute
+from onetrip.framework import Array, Framework
+from onetrip.functions import fft, ifft, irfft, rfft
+from onetrip.request import C2C, Request, Shape, place_of
+from onetrip.schedule import number_type_of
+from onetrip.views import is_complex
+
+_MODES = ("full", "same", "valid", "circular")
+# Padded lengths are one of these times a power of two: fast, and few enough to share their kernels.
+_ODD_FACTORS = (1, 3, 5, 9)
+
+
+class Window(NamedTuple):
+    """The result is the `points` from `start` of a circular convolution of `period` points."""
+
+    period: int
+    start: int
+    points: int
+
+
+def window_of(points: int, taps: int, mode: str) -> Window:
+    if mode not in _MODES:
+        raise ValueError(f"the mode {mode!r} is unknown; choose from {', '.join(_MODES)}")
+    if min(points, taps) < 1:
+        raise ValueError(f"cannot convolve {points} points with {taps} taps: the axis is empty")
+    if mode == "circular":
+        if taps > points:
+            raise ValueError(f"a circular convolution of {points} points cannot take {taps} taps")
+        return Window(points, 0, points)
+    full = points + taps - 1
+    count = {"full": full, "same": points, "valid": abs(points - taps) + 1}[mode]
+    start = (full - count) // 2
+    return Window(_fast_length(max(full - start, points, taps)), start, count)
+
+
+def convolve(a: Array, taps: Any, mode: str = "full", axis: int = -1, *, dim: int | None = None) -> Array:
+    """Convolves every signal along one axis, as scipy.signal.fftconvolve(a, taps, mode, axes=axis) does.
+
+    `taps` is one filter, or has filters that broadcast against the other axes of `a`. It is an array of the same
+    framework, or a list or NumPy array. `mode` is "full", "same", "valid", or "circular" for the period of `a`.
+    """
+    if dim is not None and axis != -1:
+        raise TypeError("give either axis or dim, not both")
+    framework = framework_of(a)
+    place = place_of(axis if dim is None else dim, a.ndim)
+    on_host = isinstance(taps, np.ndarray | list | tuple)
+    if on_host:
+        taps = np.asarray(taps)
+        if taps.dtype.kind not in "biufc":
+            raise TypeError(f"the taps must be numbers, and are {taps.dtype}")
+    elif framework_of(taps) is not framework:
+        raise TypeError("the signal and the taps belong to different frameworks")
+    elif taps.device != a.device:
+        raise ValueError(f"the taps are on {taps.device}, and the signal on {a.device}")
+    shape = _aligned_shape(tuple(taps.shape), tuple(a.shape), place)
+    period, start, count = window_of(a.shape[place], shape[place], mode)
+
+    if on_host and taps.ndim == 1 and is_complex(framework.dtype(a)) and not framework.is_tracked(a):
+        request = Request(C2C, False, (place,), (period,), 0.0)
+        circular = execute(framework, request, a, taps=taps.astype(np.complex128).tobytes())
+    else:
+        circular = _through_spectra(framework, a, taps.reshape(shape), on_host, period, place)
+    return circular if count == period else circular[(slice(None),) * place + (slice(start, start + count),)]
+
+
+def _through_spectra(framework: Framework, a: Array, taps: Any, on_host: bool, period: int, axis: int) -> Array:
+    # Values on the host count as Python's numbers do: they take the signal's precision.
+    number_type = number_type_of(framework.dtype(a), framework.promotions)
+    taps_type = taps.dtype.name if on_host else framework.dtype(taps)
+    if not on_host and number_type_of(taps_type, framework.promotions).real_bytes > number_type.real_bytes:
+        number_type = number_type_of(taps_type, framework.promotions)
+    is_real = not is_complex(framework.dtype(a)) and not is_complex(taps_type)
+    dtype = number_type.real if is_real else number_type.complex
+    forward, inverse = (rfft, irfft) if is_real else (fft, ifft)
+
+    # Half the scale on either side keeps a 16-bit spectrum in range.
+    spectrum = forward(framework.converted(a, dtype, a), period, axis, "ortho")
+    response = forward(framework.converted(taps, dtype, a), period, axis)
+    grows = any(own == 1 and other != 1 for own, other in zip(spectrum.shape, response.shape, strict=True))
+    if grows or framework.is_tracked(spectrum) or framework.is_tracked(response):
+        spectrum = spectrum * response
+    else:
+        spectrum *= response
+    return inverse(spectrum, period, axis, "ortho")
+
+
+def _aligned_shape(taps: Shape, signal: Shape, axis: int) -> Shape:
+    """The shape of the taps, with as many axes as the signal has."""
+    if len(taps) == 1:
+        return (1,) * axis + taps + (1,) * (len(signal) - axis - 1)
+    if not len(signal) - axis <= len(taps) <= len(signal):
+        raise ValueError(f"taps of the shape {taps} do not fit axis {axis} of the shape {signal}")
+    aligned = (1,) * (len(signal) - len(taps)) + taps
+    for place, (own, other) in enumerate(zip(aligned, signal, strict=True)):
+        if place != axis and own != other and own != 1 and other != 1:
+            raise ValueError(f"taps of the shape {taps} do not broadcast against the shape {signal}")
+    return aligned
+
+
+def _fast_length(least: int) -> int:
+    lengths = []
+    for factor in _ODD_FACTORS:
+        length = 2 * factor
+        while length < least:
+            length *= 2
+        lengths.append(length)
+    return min(lengths)

@@ -1,0 +1,54 @@
+"""What onetrip needs from the owner of an array."""
+
+from collections.abc import Callable, Hashable, Mapping
+from contextlib import AbstractContextManager
+from typing import Any, Protocol
+
+from onetrip.request import Arguments, Request
+from onetrip.views import View
+
+# A tensor or an array. No framework is installed with this package, so their types cannot be named.
+Array = Any
+
+INTEGERS = ("bool", *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)))
+
+
+class Framework(Hashable, Protocol):
+    @property
+    def promotions(self) -> Mapping[str, str]:
+        """The type in which it computes each type that the library lacks."""
+
+    def transform(self, arguments: Request | Arguments, array: Array, out: Array) -> Array:
+        """The whole call, with whatever the framework adds to `execution.execute`."""
+
+    def is_tracked(self, array: Array) -> bool:
+        """Whether a gradient or a compiler has to see what is done to it."""
+
+    def layout(self, array: Array) -> Hashable:
+        """All that `view` needs, in the form that is quickest to get."""
+
+    def view(self, layout: Any) -> View: ...
+
+    def address(self, array: Array) -> int: ...
+
+    def device(self, array: Array) -> int:
+        """Raises TypeError unless it is on a GPU."""
+
+    def dtype(self, array: Array) -> str: ...
+
+    def converted(self, values: Any, dtype: str, beside: Array) -> Array:
+        """An array of its own, or values on the host, as an array of that type on the device of `beside`."""
+
+    def allocator(self, view: View, device: int) -> Callable[[], Array]: ...
+
+    def current_device(self) -> int: ...
+
+    def on_device(self, device: int) -> AbstractContextManager[object]: ...
+
+    def stream(self, device: int) -> int: ...
+
+    def is_capturing(self) -> bool: ...
+
+    def synchronize(self) -> None: ...
+
+    def release_unused_memory(self) -> None: ...

@@ -1,0 +1,127 @@
+"""numpy.fft's functions."""
+
+import operator
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+from onetrip.dispatch import framework_of
+from onetrip.framework import Array
+from onetrip.request import C2C, C2R, R2C, Function, Shape
+
+Integers = Sequence[int] | int | None
+
+_LAST_TWO = (-2, -1)
+_BOTH_NAMES = "give the axes either by NumPy's name or as dim, not both"
+_COMMON_DOC = """
+
+It has the arguments and meaning of numpy.fft.{name}, and `dim` is another name for the axes. It takes a PyTorch tensor
+or a CuPy array on a GPU, and returns the same kind, computed on the current stream.
+"""
+
+
+class OverOneAxis(Protocol):
+    def __call__(
+        self,
+        a: Array,
+        n: int | None = None,
+        axis: int = -1,
+        norm: str | None = None,
+        out: Array = None,
+        *,
+        dim: int | None = None,
+    ) -> Array: ...
+
+
+class OverAxes(Protocol):
+    def __call__(
+        self,
+        a: Array,
+        s: Integers = None,
+        axes: Integers = ...,
+        norm: str | None = None,
+        out: Array = None,
+        *,
+        dim: Integers = None,
+    ) -> Array: ...
+
+
+def _integer(value: Any) -> int:
+    # torch.compile would fix a symbolic length that went through index().
+    return value if isinstance(value, int) else operator.index(value)
+
+
+def _integers(values: Any) -> Shape | None:
+    if values is None:
+        return None
+    if isinstance(values, (tuple, list)) or hasattr(values, "__len__"):
+        return tuple([_integer(value) for value in values])
+    return (_integer(values),)
+
+
+def _label(call: Any, name: str, summary: str) -> None:
+    call.__name__ = call.__qualname__ = name
+    call.__doc__ = summary + _COMMON_DOC.format(name=name)
+
+
+def _over_one_axis(name: str, function: Function, summary: str) -> OverOneAxis:
+    def call(
+        a: Array,
+        n: int | None = None,
+        axis: int = -1,
+        norm: str | None = None,
+        out: Array = None,
+        *,
+        dim: int | None = None,
+    ) -> Array:
+        if dim is not None:
+            if axis != -1:
+                raise TypeError(_BOTH_NAMES)
+            axis = dim
+        if n is not None and n < 1:
+            raise ValueError(f"Invalid number of FFT data points ({n}) specified")
+        s = None if n is None else (_integer(n),)
+        return framework_of(a).transform((function, s, (_integer(axis),), norm), a, out)
+
+    _label(call, name, summary)
+    return call
+
+
+def _over_axes(name: str, function: Function, default_axes: Shape | None, summary: str) -> OverAxes:
+    def call(
+        a: Array,
+        s: Integers = None,
+        axes: Integers = default_axes,
+        norm: str | None = None,
+        out: Array = None,
+        *,
+        dim: Integers = None,
+    ) -> Array:
+        if dim is not None:
+            if _integers(axes) != default_axes:
+                raise TypeError(_BOTH_NAMES)
+            axes = dim
+        return framework_of(a).transform((function, _integers(s), _integers(axes), norm), a, out)
+
+    _label(call, name, summary)
+    return call
+
+
+_FORWARD, _INVERSE = Function(C2C, inverse=False), Function(C2C, inverse=True)
+_FROM_REAL, _TO_REAL = Function(R2C, inverse=False), Function(C2R, inverse=True)
+
+fft = _over_one_axis("fft", _FORWARD, "The Fourier transform along one axis.")
+ifft = _over_one_axis("ifft", _INVERSE, "The inverse of fft.")
+rfft = _over_one_axis("rfft", _FROM_REAL, "The n // 2 + 1 distinct bins of a real signal's transform.")
+irfft = _over_one_axis("irfft", _TO_REAL, "The inverse of rfft.")
+hfft = _over_one_axis("hfft", Function(C2R, inverse=False), "The real spectrum of a Hermitian signal, given its half.")
+ihfft = _over_one_axis("ihfft", Function(R2C, inverse=True), "The inverse of hfft.")
+
+fft2 = _over_axes("fft2", _FORWARD, _LAST_TWO, "The Fourier transform along two axes.")
+ifft2 = _over_axes("ifft2", _INVERSE, _LAST_TWO, "The inverse of fft2.")
+rfft2 = _over_axes("rfft2", _FROM_REAL, _LAST_TWO, "fft2 of real data, with the last of the axes halved.")
+irfft2 = _over_axes("irfft2", _TO_REAL, _LAST_TWO, "The inverse of rfft2.")
+
+fftn = _over_axes("fftn", _FORWARD, None, "The Fourier transform along any axes.")
+ifftn = _over_axes("ifftn", _INVERSE, None, "The inverse of fftn.")
+rfftn = _over_axes("rfftn", _FROM_REAL, None, "fftn of real data, with the last of the axes halved.")
+irfftn = _over_axes("irfftn", _TO_REAL, None, "The inverse of rfftn.")

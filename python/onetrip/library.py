@@ -1,0 +1,83 @@
+"""Finds libonetrip, and declares its C interface."""
+
+import ctypes
+import functools
+import importlib.metadata
+import os
+from contextlib import suppress
+from ctypes import POINTER, c_char_p, c_double, c_int, c_int64, c_size_t, c_uint, c_void_p
+from pathlib import Path
+
+from onetrip.schedule import MAX_BATCH_RANK, MAX_RANK, Description
+
+_FILE_NAME = "libonetrip.so.0"
+_IN_PLACE = 1
+_ERRORS = {1: ValueError, 2: NotImplementedError, 3: MemoryError}
+
+
+class _Axis(ctypes.Structure):
+    _fields_ = (("length", c_int64), ("input_stride", c_int64), ("output_stride", c_int64))
+
+
+class Transform(ctypes.Structure):
+    _fields_ = (
+        ("kind", c_int),
+        ("precision", c_int),
+        ("flags", c_uint),
+        ("rank", c_int),
+        ("axes", _Axis * MAX_RANK),
+        ("batch_rank", c_int),
+        ("batch_axes", _Axis * MAX_BATCH_RANK),
+    )
+
+
+_SIGNATURES = {
+    "onetrip_plan_transform": (c_int, [POINTER(Transform), POINTER(c_void_p)]),
+    "onetrip_plan_convolution": (c_int, [POINTER(Transform), c_char_p, c_int64, c_int64, POINTER(c_void_p)]),
+    "onetrip_destroy": (None, [c_void_p]),
+    "onetrip_workspace_bytes": (c_size_t, [c_void_p]),
+    "onetrip_execute": (c_int, [c_void_p, c_void_p, c_void_p, c_int, c_double, c_void_p, c_size_t, c_void_p]),
+    "onetrip_last_error": (c_char_p, []),
+    "onetrip_version": (c_char_p, []),
+}
+
+
+def structure_of(description: Description) -> Transform:
+    kind, precision, in_place, axes, batch_axes = description
+    return Transform(kind, precision, _IN_PLACE if in_place else 0, len(axes), axes, len(batch_axes), batch_axes)
+
+
+@functools.cache
+def load() -> ctypes.CDLL:
+    try:
+        library = ctypes.CDLL(_location())
+    except OSError as error:
+        raise OSError(f"cannot load libonetrip ({error}); build it, or name its file in ONETRIP_LIBRARY") from error
+    for name, (result, parameters) in _SIGNATURES.items():
+        function = getattr(library, name)
+        function.restype, function.argtypes = result, parameters
+    return library
+
+
+def failure(status: int) -> Exception:
+    """For the status that this thread's last call returned."""
+    return _ERRORS.get(status, RuntimeError)(f"onetrip: {load().onetrip_last_error().decode(errors='replace')}")
+
+
+def version() -> str:
+    """That of the C library, which this loads. It needs no GPU."""
+    return str(load().onetrip_version().decode())
+
+
+def _location() -> str:
+    if chosen := os.environ.get("ONETRIP_LIBRARY"):
+        return chosen
+    packages = Path(__file__).resolve().parents[1]
+    if (packages.parent / "include/onetrip").is_dir() and packages.name == "python":
+        return str(Path(os.environ.get("CUFFT_BENCH_BUILD", packages.parent / "build"), _FILE_NAME))
+    # pip --target keeps the wheel's lib beside its packages.
+    candidates = [packages / "lib" / _FILE_NAME]
+    with suppress(importlib.metadata.PackageNotFoundError):
+        installed = importlib.metadata.files("cufft_bench") or []
+        candidates += [Path(file.locate()) for file in installed if file.name == _FILE_NAME]
+    return next((str(path) for path in candidates if path.exists()), _FILE_NAME)

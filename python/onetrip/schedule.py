@@ -1,0 +1,139 @@
+"""Turns a request on a view into descriptions for the library. It needs no GPU and no framework."""
+
+import itertools
+import math
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from onetrip.request import C2C, C2R, R2C, Request, Shape
+from onetrip.views import NUMBER_TYPES, NumberType, View, dense_like, is_complex
+
+MAX_RANK = 3
+MAX_BATCH_RANK = 4
+
+# The arrays that a step can read or write.
+SOURCE, RESULT, SPARE = 0, 1, 2
+
+
+class Axis(NamedTuple):
+    length: int
+    input_stride: int
+    output_stride: int
+
+
+class Description(NamedTuple):
+    """An onetrip_transform."""
+
+    kind: int
+    precision: int
+    in_place: bool
+    axes: tuple[Axis, ...]
+    batch_axes: tuple[Axis, ...]
+
+
+class Step(NamedTuple):
+    """One plan, executed once for each pair of byte offsets into the two arrays."""
+
+    description: Description
+    reads: int
+    writes: int
+    offsets: tuple[tuple[int, int], ...]
+    inverse: bool
+    scale: float
+
+
+class Schedule(NamedTuple):
+    """Where the input must be padded or converted, the source is a copy of it that lies as `staged` does."""
+
+    staged: View | None
+    spare: View | None
+    result: View
+    steps: tuple[Step, ...]
+
+
+def number_type_of(dtype: str, promotions: Mapping[str, str]) -> NumberType:
+    number_type = NUMBER_TYPES.get(promotions.get(dtype, dtype))
+    if number_type is None:
+        raise TypeError(f"onetrip does not support the type {dtype}")
+    return number_type
+
+
+def result_of(request: Request, given: View, promotions: Mapping[str, str]) -> View:
+    number_type = number_type_of(given.dtype, promotions)
+    if request.kind == R2C and is_complex(given.dtype):
+        raise TypeError(f"a transform of real data was given {given.dtype}")
+    dtype = number_type.real if request.kind == C2R else number_type.complex
+    return dense_like(given, request.result_shape(given.shape), dtype)
+
+
+def schedule_of(
+    request: Request, given: View, promotions: Mapping[str, str], out: View | None = None, in_place: bool = False
+) -> Schedule:
+    """`promotions` names the type in which the framework computes each that the library lacks."""
+    result = out or result_of(request, given, promotions)
+    if 0 in result.shape:
+        return Schedule(None, None, result, ())
+    number_type = NUMBER_TYPES[result.dtype]
+    read_type = number_type.real if request.kind == R2C else number_type.complex
+    read_shape = request.read_shape(given.shape)
+    pads = any(needed > present for needed, present in zip(read_shape, given.shape, strict=True))
+    needs_copy = pads or given.dtype != read_type or (given.conjugated and request.kind == C2C)
+    staged = dense_like(given, read_shape, read_type) if needs_copy else None
+    source = staged or given._replace(shape=read_shape)
+
+    groups = _groups_of(request)
+    spare = dense_like(given, read_shape, read_type) if request.kind == C2R and len(groups) > 1 else None
+    views = {SOURCE: source, RESULT: result, SPARE: spare or result}
+    # The real signal of a conjugated spectrum is that of the spectrum itself, in the other direction.
+    inverse = request.inverse != source.conjugated
+    lengths = dict(zip(request.axes, request.lengths, strict=True))
+    steps = []
+    reads, sign = SOURCE, -1 if source.negated else 1
+    for kind, axes in groups:
+        writes = SPARE if spare and kind == C2C else RESULT
+        own = {axis: lengths[axis] for axis in axes}
+        same_array = reads == writes or (in_place and not staged)
+        description, offsets = describe(kind, own, views[reads], views[writes], same_array)
+        scale = sign / math.prod(own.values()) ** request.power
+        steps.append(Step(description, reads, writes, offsets, inverse, scale))
+        reads, sign = writes, 1
+    return Schedule(staged, spare, result, tuple(steps))
+
+
+def describe(
+    kind: int, lengths: Mapping[int, int], source: View, target: View, in_place: bool
+) -> tuple[Description, tuple[tuple[int, int], ...]]:
+    """Transforms the axes that have `lengths`. Batch axes past the library's limit become offsets."""
+    axes = tuple(Axis(length, source.strides[axis], target.strides[axis]) for axis, length in lengths.items())
+    every_axis = enumerate(zip(target.shape, source.strides, target.strides, strict=True))
+    batches = _merged([Axis(*own) for axis, own in every_axis if axis not in lengths and own[0] > 1])
+    batches.sort(key=lambda axis: -axis.length)
+    loops = [
+        [(i * axis.input_stride, i * axis.output_stride) for i in range(axis.length)]
+        for axis in batches[MAX_BATCH_RANK:]
+    ]
+    offsets = tuple(
+        (sum(at for at, _ in places) * source.element_bytes, sum(at for _, at in places) * target.element_bytes)
+        for places in itertools.product(*loops)
+    )
+    precision = NUMBER_TYPES[target.dtype].precision
+    return Description(kind, precision, in_place, axes or (Axis(1, 1, 1),), tuple(batches[:MAX_BATCH_RANK])), offsets
+
+
+def _groups_of(request: Request) -> list[tuple[int, Shape]]:
+    """The kind and axes of each step. The real step meets the real data, so it comes first or last."""
+    last, others = request.axes[-MAX_RANK:], request.axes[:-MAX_RANK]
+    real = [(request.kind, last)]
+    rest = [(C2C, others[start : start + MAX_RANK]) for start in range(0, len(others), MAX_RANK)]
+    return rest + real if request.kind == C2R else real + rest
+
+
+def _merged(batches: list[Axis]) -> list[Axis]:
+    merged: list[Axis] = []
+    for axis in sorted(batches, key=lambda axis: abs(axis.output_stride)):
+        inner = merged[-1] if merged else None
+        if inner and axis[1:] == (inner.length * inner.input_stride, inner.length * inner.output_stride):
+            merged[-1] = inner._replace(length=inner.length * axis.length)
+        else:
+            merged.append(axis)
+    return merged

@@ -1,0 +1,34 @@
+"""What costs time: copies, steps and launches."""
+
+import pytest
+
+from onetrip.request import C2C, C2R, R2C, Function, resolve
+from onetrip.schedule import Axis, schedule_of
+from onetrip.views import View
+
+
+def schedule(kind, view, axes, s=None):
+    return schedule_of(resolve((Function(kind, kind == C2R), s, axes, None), view.shape), view, {})
+
+
+def test_overlapping_frames_are_read_where_they_lie():
+    frames = schedule(R2C, View((16, 2998, 400), (480000, 160, 1), "float32"), (2,))
+    (step,) = frames.steps
+    assert frames.staged is None
+    assert step.description.axes == (Axis(400, 1, 1),)
+    assert step.description.batch_axes == (Axis(2998, 160, 201), Axis(16, 480000, 2998 * 201))
+
+
+def test_any_number_of_dense_batch_axes_is_one_launch():
+    (step,) = schedule(C2C, View((2,) * 8, tuple(2**i for i in reversed(range(8))), "complex64"), (7,)).steps
+    assert (step.description.batch_axes, step.offsets) == ((Axis(128, 2, 2),), ((0, 0),))
+
+
+def test_a_lazy_view_of_a_spectrum_changes_only_the_direction_and_the_scale():
+    lazy = schedule(C2R, View((5,), (1,), "complex64", conjugated=True, negated=True), (0,))
+    assert (lazy.staged, lazy.steps[0].inverse, lazy.steps[0].scale) == (None, False, -1 / 8)
+
+
+@pytest.mark.parametrize(("length", "copies"), [(7, False), (8, False), (9, True)])
+def test_only_padding_takes_a_copy(length, copies):
+    assert bool(schedule(R2C, View((8,), (1,), "float32"), (0,), (length,)).staged) == copies

@@ -1,0 +1,124 @@
+import numpy as np
+import pytest
+from owners import assert_close, noise
+
+import onetrip
+
+# PyTorch's own, from its compiler and its complex half type.
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore:ComplexHalf", "ignore:Torchinductor")
+
+
+@pytest.mark.parametrize(
+    ("name", "dtype", "arguments"),
+    [
+        ("fft", "complex128", {"n": 6}),
+        ("ifft", "float64", {"norm": "ortho"}),
+        ("rfft", "float64", {"n": 3}),
+        ("rfft2", "float64", {"axes": (1, 0), "norm": "forward"}),
+        ("irfft", "complex128", {"n": 9}),
+        ("irfft2", "complex128", {"s": (2, 4)}),
+        ("hfft", "complex128", {}),
+        ("ihfft", "float64", {}),
+    ],
+)
+def test_first_and_second_derivatives(in_torch, name, dtype, arguments):
+    def call(x):
+        return getattr(onetrip, name)(x, **arguments)
+
+    x = in_torch.put(noise((3, 4), dtype)).requires_grad_()
+    assert in_torch.torch.autograd.gradcheck(call, x, check_forward_ad=True)
+    assert in_torch.torch.autograd.gradgradcheck(call, x, fast_mode=True)
+
+
+def test_a_convolution_has_gradients_for_signal_and_taps(in_torch):
+    signal, taps = (in_torch.put(noise(shape, "float64")).requires_grad_() for shape in ((2, 6), (2, 3)))
+    assert in_torch.torch.autograd.gradcheck(lambda *both: onetrip.convolve(*both, "same"), (signal, taps))
+
+
+def test_vmap(in_torch):
+    x = noise((8, 3), "complex64")
+    assert_close(in_torch.get(in_torch.torch.vmap(onetrip.fft, 1)(in_torch.put(x))), np.fft.fft(x.T))
+
+
+def test_a_jacobian_by_torch_func(in_torch):
+    torch, x = in_torch.torch, in_torch.put(noise((3,), "complex128"))
+    ours, theirs = (torch.func.jacrev(lambda x, fft=fft: fft.irfft(x + 1j))(x.real) for fft in (onetrip, torch.fft))
+    torch.testing.assert_close(ours, theirs)
+
+
+def test_lazy_views_are_honoured(in_torch):
+    x = noise((4, 9), "complex64")
+    conjugated = in_torch.put(x).conj()
+    assert conjugated.is_conj() and conjugated.imag.is_neg()
+    assert_close(in_torch.get(onetrip.fft(conjugated)), np.fft.fft(x.conj()))
+    assert_close(in_torch.get(onetrip.irfft2(conjugated)), np.fft.irfft2(x.conj()))
+    assert_close(in_torch.get(onetrip.rfft(conjugated.imag)), np.fft.rfft(-x.imag))
+    assert_close(in_torch.get(onetrip.fft(in_torch.put(x), out=conjugated).resolve_conj()), np.fft.fft(x))
+
+
+@pytest.mark.parametrize(("dtype", "result_type"), [("float16", "complex32"), ("bfloat16", "complex64")])
+def test_16_bit_types(in_torch, dtype, result_type):
+    torch = in_torch.torch
+    x = in_torch.put(noise((4, 60), "float32")).to(getattr(torch, dtype))
+    result = onetrip.rfft(x)
+    assert result.dtype == getattr(torch, result_type)
+    assert_close(in_torch.get(result.to(torch.complex64)), np.fft.rfft(in_torch.get(x.double())), 1e-3)
+
+
+def test_out_and_autograd(in_torch):
+    x, out = in_torch.put(noise((8,), "complex64")).requires_grad_(), in_torch.put(noise((8,), "complex64"))
+    with pytest.raises(RuntimeError, match="automatic differentiation"):
+        onetrip.fft(x, out=out)
+    loss = (x * out).abs().sum()
+    onetrip.fft(x.detach(), out=out)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
+
+
+@pytest.mark.parametrize(("backend", "dynamic"), [("aot_eager", True), ("inductor", False)])
+def test_a_model_compiles_into_one_graph(in_torch, backend, dynamic):
+    def model(fft, x):
+        return fft.irfft2(fft.rfft2(x.transpose(0, 2), norm="ortho")[..., :3], s=(6, x.shape[0])) + 1
+
+    torch = in_torch.torch
+    torch.compiler.reset()
+    x = in_torch.put(noise((8, 6, 5), "float32")).requires_grad_()
+    ours = torch.compile(lambda x: model(onetrip, x), fullgraph=True, backend=backend, dynamic=dynamic)(x)
+    theirs = model(torch.fft, x)
+    torch.testing.assert_close(ours, theirs)
+    torch.testing.assert_close(*(torch.autograd.grad(y, x, theirs.detach()) for y in (ours, theirs)))
+
+
+def test_a_tensor_on_the_host_is_refused():
+    torch = pytest.importorskip("torch")
+    with pytest.raises(TypeError, match="this one is on cpu"):
+        onetrip.fft(torch.zeros(4))
+
+
+def test_a_graph_plans_during_capture_and_outlives_the_cache(torch_on_gpu):
+    torch = torch_on_gpu
+    x, graph = torch.zeros(7, 1009, device="cuda"), torch.cuda.CUDAGraph()
+    onetrip.cache_clear()
+    with torch.cuda.graph(graph):
+        result = onetrip.rfft(x)
+    onetrip.cache_clear()
+    onetrip.fft(torch.zeros(5, 128, device="cuda"))
+    x.normal_()
+    graph.replay()
+    assert_close(result.cpu().numpy(), np.fft.rfft(x.double().cpu().numpy()))
+
+
+def test_work_is_ordered_on_the_current_stream(torch_on_gpu):
+    torch = torch_on_gpu
+    with torch.cuda.stream(torch.cuda.Stream()):
+        x = torch.zeros(4, 256, dtype=torch.complex64, device="cuda")
+        onetrip.fft(x.fill_(0))
+        torch.cuda._sleep(10**8)
+        assert onetrip.fft(x.fill_(1))[0, 0].item() == 256
+
+
+def test_calls_work_after_running_out_of_memory(torch_on_gpu):
+    x = torch_on_gpu.ones(1, 256, dtype=torch_on_gpu.complex64, device="cuda")
+    with pytest.raises(torch_on_gpu.OutOfMemoryError):
+        onetrip.fft(x.expand(2**30, 256))
+    assert onetrip.fft(x)[0, 0].item() == 256
