@@ -3,4 +3,4 @@
 set -euo pipefail
 source "$(dirname "$(realpath "$0")")/setup/common.sh"
 
-PYTHONPATH=$root/scripts${PYTHONPATH:+:$PYTHONPATH} exec "$(project_python)" -P -m fftlab "$@"
+PYTHONPATH=$root/scripts:$root/python${PYTHONPATH:+:$PYTHONPATH} exec "$(project_python)" -P -m fftlab "$@"

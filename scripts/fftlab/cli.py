@@ -11,6 +11,7 @@ from fftlab import installation
 from fftlab.advise.command import advise
 from fftlab.compare.command import compare
 from fftlab.errors import InputError
+from fftlab.frameworks.command import frameworks
 from fftlab.gate import BAD_INPUT
 from fftlab.nightly.commands import ab, accept, changes, nightly
 from fftlab.report.command import report
@@ -57,7 +58,7 @@ def plot(
     show("".join(f"{path}\n" for path in paths))
 
 
-for command in (report, advise, compare, nightly, accept, changes, ab):
+for command in (report, advise, compare, nightly, accept, changes, ab, frameworks):
     app.command()(command)
 
 

@@ -1,0 +1,96 @@
+"""Prints the tables of docs/python.md that compare onetrip with PyTorch: host time, copies, convolution and a model."""
+
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import torch
+
+import onetrip
+from onetrip.framework import Array
+
+Call = Callable[[], Any]
+
+
+def microseconds(call: Call, count: int, waits: bool) -> float:
+    """Without the wait it is the host's time, as long as the calls fit the launch queue."""
+    samples = []
+    for _ in range(10):
+        torch.cuda.synchronize()
+        start = time.perf_counter()
+        for _ in range(count):
+            call()
+        if waits:
+            torch.cuda.synchronize()
+        samples.append((time.perf_counter() - start) / count * 1e6)
+    return statistics.median(samples[1:])
+
+
+def print_row(label: str, theirs: Call, ours: Call, count: int = 20, waits: bool = True) -> None:
+    exact = theirs()
+    error = torch.linalg.vector_norm(ours() - exact) / torch.linalg.vector_norm(exact)
+    if not error < 1e-5:
+        sys.exit(f"{label}: the results differ by {error:.1e}")
+    before, after = (microseconds(call, count, waits) for call in (theirs, ours))
+    print(f"| {label} | {before:.1f} | {after:.1f} | {before / after:.2f} |", flush=True)
+
+
+def host_time() -> None:
+    real, spectra = torch.randn(4, 64, 256, device="cuda"), torch.randn(4, 64, 129, dtype=torch.cfloat, device="cuda")
+    signals = real.to(torch.cfloat)
+    for name, x in (("fft", signals), ("ifft", signals), ("rfft", real), ("rfft2", real), ("irfft2", spectra)):
+        theirs, ours = (partial(getattr(fft, name), x) for fft in (torch.fft, onetrip))
+        print_row(f"`{name}`", theirs, ours, count=100, waits=False)
+    real.requires_grad_()
+    print_row("`rfft`, recorded by autograd", partial(torch.fft.rfft, real), partial(onetrip.rfft, real), 100, False)
+
+
+def copied_input() -> None:
+    x = torch.randn(16384, 2048, device="cuda")
+    print_row("`fft` of real data", partial(torch.fft.fft, x), partial(onetrip.fft, x))
+    print_row("`rfft` padded to 4096", partial(torch.fft.rfft, x, 4096), partial(onetrip.rfft, x, 4096))
+
+
+def filtered(x: Array, response: Array) -> Array:
+    return torch.fft.irfft(torch.fft.rfft(x) * response)
+
+
+def filtered_by_onetrip(x: Array, response: Array) -> Array:
+    return onetrip.irfft(onetrip.rfft(x).mul_(response))
+
+
+def convolution() -> None:
+    for points in (1024, 4096, 16384, 65536):
+        x, taps = torch.randn(2**18 // points, 256, points, device="cuda"), torch.randn(256, points, device="cuda")
+        response = torch.fft.rfft(taps)
+        theirs = partial(filtered, x, response)
+        print_row(f"{points}, `convolve`", theirs, partial(onetrip.convolve, x, taps, "circular"))
+        print_row(f"{points}, given `H`", theirs, partial(filtered_by_onetrip, x, response))
+
+
+def global_filter(fft: Any, x: Array, weights: Array) -> Array:
+    spectrum = fft.rfft2(x, dim=(1, 2), norm="ortho")
+    return fft.irfft2(spectrum * weights, s=x.shape[1:3], dim=(1, 2), norm="ortho")
+
+
+def gradient_of_weights(fft: Any, x: Array, weights: Array) -> Array:
+    return torch.autograd.grad(global_filter(fft, x, weights), (x, weights), x)[1]
+
+
+def model() -> None:
+    x = torch.randn(64, 56, 56, 192, device="cuda", requires_grad=True)
+    weights = torch.randn(56, 29, 192, dtype=torch.cfloat, device="cuda", requires_grad=True)
+    with torch.no_grad():
+        theirs, ours = (partial(global_filter, fft, x, weights) for fft in (torch.fft, onetrip))
+        print_row("Forward", theirs, ours)
+    theirs, ours = (partial(gradient_of_weights, fft, x, weights) for fft in (torch.fft, onetrip))
+    print_row("Forward and backward", theirs, ours)
+
+
+if __name__ == "__main__":
+    for table in (host_time, copied_input, convolution, model):
+        print(f"\n| {table.__name__} | PyTorch, us | onetrip, us | Speed-up |\n|---|---|---|---|")
+        table()

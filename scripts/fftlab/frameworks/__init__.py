@@ -1,0 +1,1 @@
+"""Times cases as the calls that a Python program makes."""
