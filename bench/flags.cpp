@@ -47,10 +47,12 @@ std::vector<Group> flag_groups() {
         {"layouts=pitched",
          "contiguous (the default), interleaved, pitched, or numbers: stride4_dist8192, pitch1100.\n"
          "Two sides that differ are written like interleaved_to_contiguous"},
-        {"cases=FILE", "instead of the axes above: one case a line, as in C2C/2048/batch:64/f32/fwd/out"},
+        {"cases=FILE",
+         "instead of the axes above: one case a line, as in C2C/2048/batch:64/f32/fwd/out,\n"
+         "or a recording of fftlab record"},
         {"backends=cufft,tuned",
          "cufft, radix2 and tuned by default; driver, tuned_plain, tuned_measured; vkfft if built.\n"
-         "On the CPU: fftw, radix2. For Shift2D: linear, pitched, texture, serial"},
+         "On the CPU: fftw, radix2. For Shift2D: linear, pitched, texture, serial. Or all"},
         {"ptx=FILE", "your own kernels for the back end driver"}}},
       {"Method",
        {{"timing=device",

@@ -9,6 +9,7 @@
 #include "application_cases.hpp"
 #include "backends/backends.hpp"
 #include "bench/flags.hpp"
+#include "bench/recording.hpp"
 #include "core/case_list.hpp"
 #include "core/errors.hpp"
 #include "core/parse.hpp"
@@ -47,6 +48,12 @@ void read_device(const Flags& flags, const std::vector<Backend>& backends, Optio
     if (backend.runs_by_default) options.sweep.backends.push_back({std::string(backend.name), backend.families});
   }
   flags.read("backends", [&](const std::string& value) {
+    if (lower_case(value) == "all") {
+      options.sweep.backends.clear();
+      for (const Backend& backend : options.backends)
+        options.sweep.backends.push_back({std::string(backend.name), backend.families});
+      return;
+    }
     for (const auto& name : split_list(value)) {
       if (std::ranges::count(names, name) == 0 && std::ranges::count(backends, name, &Backend::name) > 0) {
         throw UsageError(fmt::format("'{}' needs --device={}; this device has {}", name,
@@ -103,7 +110,7 @@ void read_cases(const Flags& flags, Options& options) {
     }
     if (path.empty()) throw UsageError("the value is empty; give a file with one case a line");
     // The process that times a first use is told its case, and a pipe cannot be read twice.
-    if (options.first_use.empty()) options.sweep.listed = read_case_list(path);
+    if (options.first_use.empty()) options.sweep.listed = read_cases_or_recording(path);
   });
 }
 

@@ -13,7 +13,6 @@
 namespace cufft_bench {
 namespace {
 
-constexpr std::size_t max_file_bytes = 64 << 20;
 constexpr std::size_t max_name_length = 1000;
 constexpr std::string_view example = "C2C/2048/batch:64/f32/fwd/out";
 
@@ -97,7 +96,7 @@ std::vector<Problem> parse_case_list(std::string_view text, std::string_view sou
 }
 
 std::vector<Problem> read_case_list(const std::filesystem::path& path) {
-  return parse_case_list(read_text(path, max_file_bytes), path.string());
+  return parse_case_list(read_text(path, max_case_list_bytes), path.string());
 }
 
 }  // namespace cufft_bench

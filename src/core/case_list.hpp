@@ -9,6 +9,8 @@
 
 namespace cufft_bench {
 
+inline constexpr std::size_t max_case_list_bytes = 64 << 20;
+
 // The inverse of problem_name(), in any letter case. A back end and Google Benchmark's suffix may follow, and are
 // ignored. Throws UsageError.
 Problem parse_problem(std::string_view name);
