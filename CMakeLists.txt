@@ -132,6 +132,7 @@ target_include_directories(fft_apply PRIVATE "${PROJECT_SOURCE_DIR}" "${PROJECT_
 target_link_libraries(fft_apply PRIVATE cufft_bench_backends cufft_bench_formats CLI11::CLI11)
 
 add_custom_target(programs DEPENDS cufft_bench fft_apply)
+add_subdirectory(src/interpose)
 
 set_target_properties(cufft_bench fft_apply PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON INSTALL_RPATH "$ORIGIN/../lib")
 if(SKBUILD)
@@ -146,4 +147,5 @@ target_link_libraries(survey_routes PRIVATE cufft_bench_core onetrip_internals)
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests/cpp)
+  add_subdirectory(tests/interpose)
 endif()

@@ -1,5 +1,6 @@
 #include "bench/program.hpp"
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 #include <sys/prctl.h>
 
@@ -36,6 +37,15 @@ void check_user_files(const Options& options, std::span<const Case> cases) {
   }
 }
 
+// Its rows would hold onetrip's times under cuFFT's name.
+void refuse_accelerated_cufft(std::span<const Case> cases) {
+  if (dlopen("libfftlab_accelerate.so", RTLD_LAZY | RTLD_NOLOAD) == nullptr) return;
+  for (const auto& [problem, name] : cases) {
+    if (name != "cufft") continue;
+    throw UsageError("cufft cannot be timed while libfftlab_accelerate.so is preloaded; run without fftlab accelerate");
+  }
+}
+
 void prepare_backends(const Options& options, std::span<const Case> cases) {
   for (const Backend& backend : options.backends) {
     if (!backend.prepare) continue;
@@ -68,6 +78,7 @@ void print_first_use(const Options& options) {
 }
 
 int measure(const Options& options, std::span<const Case> cases) {
+  refuse_accelerated_cufft(cases);
   const auto report = std::make_shared<Report>(options, cases);
   save_and_exit_on_interrupt([report] { report->finish(); });
 

@@ -13,6 +13,7 @@ from fftlab.compare.command import compare
 from fftlab.errors import InputError
 from fftlab.frameworks.command import frameworks
 from fftlab.gate import BAD_INPUT
+from fftlab.interpose.commands import accelerate, record, replay
 from fftlab.nightly.commands import ab, accept, changes, nightly
 from fftlab.report.command import report
 from fftlab.terminal import complain, show
@@ -58,7 +59,7 @@ def plot(
     show("".join(f"{path}\n" for path in paths))
 
 
-for command in (report, advise, compare, nightly, accept, changes, ab, frameworks):
+for command in (record, replay, accelerate, report, advise, compare, nightly, accept, changes, ab, frameworks):
     app.command()(command)
 
 

@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import tempfile
 import uuid
 import zlib
 from collections.abc import Iterator
@@ -78,6 +79,15 @@ def write_bytes(path: Path, data: bytes) -> None:
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def require_writable(path: Path) -> None:
+    """Before long work, and without touching what is there."""
+    with naming(f"cannot write {path}"):
+        if path.is_dir():
+            raise InputError("it is a folder")
+        if path.is_file() or not path.exists():
+            tempfile.TemporaryFile(dir=path.resolve().parent).close()
 
 
 def refuse_overwriting(inputs: list[Path], outputs: list[Path]) -> None:

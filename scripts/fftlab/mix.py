@@ -12,6 +12,7 @@ from fftlab.errors import InputError
 from fftlab.files import naming, parse_json, read_bytes
 from fftlab.text import printable
 
+RECORDING_FORMAT = 1
 MAX_PROBLEMS = 10_000
 MAX_CALLS = 2**53
 
@@ -35,6 +36,9 @@ def load_mix(path: Path) -> dict[str, int]:
 
 def _recorded(text: str) -> Iterator[tuple[str, str, int]]:
     document = parse_json(text)
+    if isinstance(document, dict) and (version := document.get("format", RECORDING_FORMAT)) != RECORDING_FORMAT:
+        written = f"{version:g}" if isinstance(version, float) else printable(repr(version))
+        raise InputError(f"format is {written}, and this fftlab reads {RECORDING_FORMAT}: use a newer fftlab")
     if not isinstance(document, dict) or not isinstance(document.get("cases"), list):
         raise InputError('not a recording: it needs a list of "cases", each with "name" and "calls"')
     for number, case in enumerate(document["cases"], start=1):

@@ -9,6 +9,11 @@ def show(text: str) -> None:
     _write(sys.stdout, text)
 
 
+def show_aside(text: str) -> None:
+    """Where standard output belongs to a program that we run."""
+    _write(sys.stderr, text)
+
+
 def complain(message: object) -> None:
     _write(sys.stderr, f"fftlab: {message}\n")
 

@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 SuiteFile = Annotated[
     Path,
     typer.Argument(
-        metavar="SUITE.toml", help="What to measure. The word `default` is the suite that comes with fftlab."
+        metavar="SUITE.toml",
+        help="What to measure: a suite, a recording (.json), or `default` for the suite that comes with fftlab.",
     ),
 ]
 HistoryFolder = Annotated[Path, typer.Option(metavar="DIR", help="The folder of nights and baselines.")]

@@ -8,6 +8,7 @@ from fftlab.errors import InputError
 from fftlab.files import naming, read_bytes
 from fftlab.gate import Gate
 from fftlab.installation import default_program
+from fftlab.mix import load_mix
 from fftlab.modes import MODES
 from fftlab.nightly.suite_file import SlurmTable, SweepTable, validate_suite
 from fftlab.text import printable
@@ -44,8 +45,12 @@ class Suite:
 
 
 def load_suite(path: Path) -> Suite:
+    """Of a TOML file, or of a recording, which is one sweep with every key at its default."""
+    is_recording = path.suffix.lower() == ".json"
+    if is_recording:
+        load_mix(path)
     with naming(path):
-        table = validate_suite(_read_toml(path))
+        table = validate_suite({"sweep": {"cases": str(path.absolute())}} if is_recording else _read_toml(path))
         if not table.sweep:
             raise InputError('a suite needs at least one [[sweep]], with a line such as sizes = "2^8..2^20"')
     folder = path.absolute().parent

@@ -1,0 +1,95 @@
+"""Records a command's transforms, as a file and as a table."""
+
+import contextlib
+import json
+import tempfile
+from pathlib import Path
+
+from fftlab.errors import InputError
+from fftlab.files import require_writable, write_text
+from fftlab.interpose.launch import LEDGER_FILE, NO_CALLS, preloading, run_command
+from fftlab.interpose.ledger import Ledger, Tally, read_ledger
+from fftlab.mix import RECORDING_FORMAT
+from fftlab.terminal import show_aside
+from fftlab.text import aligned, counted, duration
+
+MAX_ROWS = 40
+
+
+def record_command(command: list[str], output: Path, program: Path) -> int:
+    require_writable(output)
+    with tempfile.TemporaryDirectory(prefix="fftlab-") as name:
+        folder = Path(name)
+
+        def save_so_far() -> None:
+            # The command must run on, whatever happens to the disk. The last save reports it.
+            with contextlib.suppress(InputError, OSError):
+                if (output.is_file() or not output.exists()) and (so_far := read_ledger(folder / LEDGER_FILE)).tallies:
+                    write_text(output, as_json(so_far, complete=False))
+
+        status = run_command(command, preloading("record", program, folder), save_so_far)
+        ledger = read_ledger(folder / LEDGER_FILE)
+    show_aside(as_text(ledger))
+    write_text(output, as_json(ledger, complete=status == 0 and not ledger.lost_entries))
+    return status
+
+
+def as_json(ledger: Ledger, complete: bool) -> str:
+    called = [tally for tally in ledger.tallies if tally.calls]
+    document = {
+        "format": RECORDING_FORMAT,
+        "complete": complete,
+        "cases": [_case(tally) for tally in called if not tally.obstacle],
+        "not_replayable": [_case(tally) | {"reason": tally.obstacle} for tally in called if tally.obstacle],
+        "never_executed": [_case(tally) for tally in ledger.tallies if not tally.calls],
+    }
+    return json.dumps(document, indent=2) + "\n"
+
+
+def _case(tally: Tally) -> dict[str, object]:
+    times = {key: getattr(tally, key) for key in ("seconds_per_call", "gpu_seconds", "plan_seconds")}
+    counts = {key: getattr(tally, key) for key in ("name", "calls", "captured_calls", "plans")}
+    return counts | {key: None if time is None else float(f"{time:.6g}") for key, time in times.items()}
+
+
+def as_text(ledger: Ledger) -> str:
+    tallies = ledger.tallies
+    if not tallies and not ledger.lost_entries:
+        return NO_CALLS
+    total = sum(tally.gpu_seconds or 0 for tally in tallies)
+    rows = [["transform", "calls", "each", "GPU time", "share", "planning", ""]]
+    rows += [_row(tally, total) for tally in tallies[:MAX_ROWS]]
+    lines = aligned(rows)
+    if len(tallies) > MAX_ROWS:
+        lines.append(f"and {len(tallies) - MAX_ROWS:,} more, which the file has")
+    calls, plans = sum(tally.calls for tally in tallies), sum(tally.plans for tally in tallies)
+    planning = sum(tally.plan_seconds for tally in tallies)
+    lines.append(
+        f"{counted(calls, 'call')} took {_time(total)} on the GPU, and {counted(plans, 'plan')} {_time(planning)}."
+    )
+    if any(tally.captured_calls for tally in tallies):
+        lines.append("A call captured into a graph counts once and has no time, since its replays are not seen.")
+    if ledger.lost_entries:
+        lines.append(f"Missing: {counted(ledger.lost_entries, 'transform')}, past the limit or on a full disk.")
+    return "\n".join(lines) + "\n"
+
+
+def _row(tally: Tally, total: float) -> list[str]:
+    notes = [
+        f"{tally.captured_calls:,} captured into a graph" if tally.captured_calls else "",
+        f"cannot be replayed: {tally.obstacle}" if tally.obstacle else "",
+        "" if tally.calls else "never executed",
+    ]
+    return [
+        tally.name,
+        f"{tally.calls:,}",
+        _time(tally.seconds_per_call, "-"),
+        _time(tally.gpu_seconds, "-"),
+        f"{tally.gpu_seconds / total:.0%}" if tally.gpu_seconds else "-",
+        _time(tally.plan_seconds, "-"),
+        "; ".join(filter(None, notes)),
+    ]
+
+
+def _time(seconds: float | None, otherwise: str = "no measured time") -> str:
+    return duration(seconds) if seconds else otherwise

@@ -1,0 +1,153 @@
+"""Measures a recording's cases, and says what the best back end would save."""
+
+import math
+import os
+import subprocess
+import tempfile
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from fftlab.bounds import floors
+from fftlab.cases import SKIPS
+from fftlab.errors import InputError
+from fftlab.files import parse_json, read_bytes, require_writable, write_text
+from fftlab.identity import device_of
+from fftlab.interpose.launch import run_command
+from fftlab.mix import load_mix
+from fftlab.result import Result, load
+from fftlab.terminal import show
+from fftlab.text import aligned, counted, duration, factor, printable
+
+MAX_ROWS = 20
+
+# A shorter recorded time has much of the host's delay in it.
+_LEAST_COMPARABLE_SECONDS = 100e-6
+_USUAL_DIFFERENCE = 0.1
+
+
+@dataclass(frozen=True)
+class Saving:
+    """The seconds are of all calls. `floor` is what the ceilings allow, or NaN."""
+
+    name: str
+    calls: int
+    on_library: float
+    floor: float
+    winner: str
+    best: float
+
+
+def replay_recordings(recordings: list[Path], output: Path, program: Path, flags: list[str]) -> int:
+    calls = sum((Counter(load_mix(path)) for path in recordings), Counter[str]())
+    if output.resolve() in {path.resolve() for path in recordings}:
+        raise InputError(f"{output} is the recording, and would be overwritten")
+    require_writable(output)
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("BENCHMARK_")}
+    with tempfile.TemporaryDirectory(prefix="fftlab-") as folder:
+        cases, draft = Path(folder, "cases.txt"), Path(folder, "result.json")
+        calls = _under_plainest_names(calls, cases, [str(program), *flags], environment)
+        command = [str(program), *flags, f"--cases={cases}", f"--benchmark_out={draft}"]
+        status = run_command(command, environment, stdout=subprocess.DEVNULL)
+        if not draft.exists():
+            return status or 1
+        write_text(output, draft.read_text())
+    recorded = {name: seconds for path in recordings for name, seconds in _recorded_seconds(path).items()}
+    show(as_text(dict(calls), load(output), recorded))
+    return status
+
+
+def _under_plainest_names(
+    calls: Counter[str], cases: Path, command: list[str], environment: dict[str, str]
+) -> Counter[str]:
+    """Writes `cases`. A mix that was typed may spell a transform otherwise than its rows will."""
+
+    def listed(names: list[str]) -> list[str]:
+        cases.write_text("".join(f"{name}\n" for name in names))
+        asked = [*command, f"--cases={cases}", "--benchmark_list_tests=true"]
+        done = subprocess.run(asked, env=environment, capture_output=True, text=True, check=False)
+        if done.returncode != 0:
+            raise InputError(done.stderr.strip().replace(str(cases), "the mix") or f"{command[0]} failed")
+        return ["/".join(line.split("/")[:6]) for line in done.stdout.splitlines()]
+
+    known, renamed = set(listed(list(calls))), Counter[str]()
+    for name, count in calls.items():
+        renamed[name if name in known else listed([name])[0]] += count
+    cases.write_text("".join(f"{name}\n" for name in renamed))
+    return renamed
+
+
+def _recorded_seconds(path: Path) -> dict[str, float]:
+    """Of one call of each case. A table has none, and a pipe has been read."""
+    text = read_bytes(path).decode("utf-8-sig") if path.is_file() else ""
+    match parse_json(text) if text.lstrip().startswith("{") else None:
+        case {"cases": list(cases)}:
+            times = {case["name"]: case.get("seconds_per_call") for case in cases}
+            return {name: time for name, time in times.items() if isinstance(time, float) and 0 < time < math.inf}
+    return {}
+
+
+def as_text(calls: dict[str, int], result: Result, recorded: dict[str, float]) -> str:
+    library = "fftw" if result.on_cpu else "cufft"
+    cases = result.cases.assign(floor=floors(result).max(axis="columns")).set_index("name")
+    timed = cases[cases["status"] == "ok"]
+    rivals = dict(list(timed.groupby(timed.index.str.rpartition("/").get_level_values(0)))) if len(timed) else {}
+    savings = [
+        _saving(name, count, rivals[name], library)
+        for name, count in calls.items()
+        if f"{name}/{library}" in timed.index
+    ]
+    savings.sort(key=lambda saving: (saving.best - saving.on_library, -saving.on_library))
+    lines = [*_table(savings, library), *_totals(savings, library, device_of(result))] if savings else []
+    for saving in savings[:MAX_ROWS]:
+        seen, replayed = recorded.get(saving.name, 0), saving.on_library / saving.calls
+        if seen > _LEAST_COMPARABLE_SECONDS and abs(replayed / seen - 1) > _USUAL_DIFFERENCE and not result.on_cpu:
+            lines.append(f"In the program, {saving.name} took {duration(seen)} a call, not {duration(replayed)}.")
+    for name in calls:
+        if (case := f"{name}/{library}") not in timed.index:
+            reason = cases["reason"].get(case, "it was not measured")
+            lines.append(f"Left out, with no time on {library}: {name}: {printable(reason, 200)}")
+    faults = cases[~cases["status"].isin(["ok", *SKIPS])]
+    lines += [f"{row['status']}: {name}: {printable(row['reason'], 200)}" for name, row in faults.iterrows()]
+    return "\n".join(lines) + "\n"
+
+
+def _saving(name: str, calls: int, rows: pd.DataFrame, library: str) -> Saving:
+    own, best = rows[rows["backend"] == library].iloc[0], rows.sort_values("seconds", kind="stable").iloc[0]
+    return Saving(name, calls, calls * own["seconds"], calls * own["floor"], best["backend"], calls * best["seconds"])
+
+
+def _table(savings: list[Saving], library: str) -> list[str]:
+    rows = [["transform", "calls", f"{library}, each", "best", "each", "speed-up", "saves"]]
+    for saving in savings[:MAX_ROWS]:
+        saved = saving.on_library - saving.best
+        rows.append(
+            [
+                saving.name,
+                f"{saving.calls:,}",
+                duration(saving.on_library / saving.calls),
+                saving.winner,
+                duration(saving.best / saving.calls),
+                factor(saving.on_library / saving.best),
+                duration(saved) if saved else "-",
+            ]
+        )
+    more = len(savings) - MAX_ROWS
+    return aligned(rows) + [f"and {more:,} more, which save less"] * (more > 0)
+
+
+def _totals(savings: list[Saving], library: str, card: str) -> list[str]:
+    total, best = sum(saving.on_library for saving in savings), sum(saving.best for saving in savings)
+    calls = counted(sum(saving.calls for saving in savings), "call")
+    lines = [f"On {card}, the program's {calls} take {duration(total)} with {library}."]
+    if bounded := [saving for saving in savings if saving.floor > 0]:
+        floor = sum(saving.floor for saving in bounded)
+        distance = factor(sum(saving.on_library for saving in bounded) / floor)
+        part = "" if len(bounded) == len(savings) else f", in the {counted(len(bounded), 'case')} that have any"
+        lines.append(f"That is {distance} times the {duration(floor)} that the ceilings allow{part}.")
+    if best == total:
+        return [*lines, "No back end is faster."]
+    saved = f"{duration(total - best)} ({1 - best / total:.0%})"
+    return [*lines, f"The best back end for each would take {duration(best)}, and save {saved}."]

@@ -1,0 +1,36 @@
+# For each of record and accelerate: a preloaded library, and the module that it loads at the first call of cuFFT.
+# The first needs only libc, so it brings no libstdc++, fmt or CUDA into a program that has versions of its own.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+set_target_properties(cufft_bench_core PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+add_folder(interpose USES core LINKS ${CMAKE_DL_LIBS} Threads::Threads SOURCES decode.cpp ledger.cpp tracker.cpp)
+target_include_directories(cufft_bench_interpose SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
+
+add_library(interpose_hooks OBJECT preload/hooks.cpp preload/linking.cpp)
+target_include_directories(interpose_hooks PRIVATE "${PROJECT_BINARY_DIR}/folders/interpose/src")
+# In every type of build, dlsym must end in a jump, and a shell without a sanitizer must be able to load it.
+target_compile_options(interpose_hooks PRIVATE -O2 -fno-exceptions -fno-sanitize=all)
+
+foreach(name IN ITEMS record accelerate)
+  add_library(fftlab_${name} SHARED $<TARGET_OBJECTS:interpose_hooks>)
+  target_link_libraries(fftlab_${name} PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
+  target_link_options(fftlab_${name} PRIVATE -fno-sanitize=all LINKER:--as-needed
+                      "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/preload/exports.map")
+
+  add_library(fftlab_${name}_module MODULE ${name}.cpp)
+  target_link_libraries(fftlab_${name}_module PRIVATE cufft_bench_interpose)
+  target_link_options(fftlab_${name}_module PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+  set_target_properties(fftlab_${name}_module PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON INSTALL_RPATH "$ORIGIN")
+
+  add_dependencies(programs fftlab_${name} fftlab_${name}_module)
+  if(SKBUILD)
+    install(TARGETS fftlab_${name} fftlab_${name}_module DESTINATION "${SKBUILD_DATA_DIR}/lib")
+  else()
+    install(TARGETS fftlab_${name} fftlab_${name}_module DESTINATION lib)
+  endif()
+endforeach()
+
+# It shares a header with the back end `tuned`, and none of the back ends' libraries.
+target_include_directories(fftlab_accelerate_module PRIVATE "${PROJECT_BINARY_DIR}/folders/backends/src")
+target_link_libraries(fftlab_accelerate_module PRIVATE onetrip::onetrip)

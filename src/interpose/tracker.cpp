@@ -1,0 +1,120 @@
+#include "interpose/tracker.hpp"
+
+#include <cufft.h>
+#include <pthread.h>
+
+#include <bit>
+#include <utility>
+
+namespace cufft_bench::interpose {
+namespace {
+
+void charge(const Case& what, const PlanCall& call, int sign) {
+  what.entry->plans += sign;
+  what.entry->plan_nanoseconds += sign * call.nanoseconds;
+}
+
+// Nothing of ours may go into the default stream either, while a stream that waits for it is captured.
+bool is_captured(CUstream stream) {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  const CUresult result = driver().get_capture_status(stream, &status);
+  return result == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT || status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+}  // namespace
+
+Tracker::Tracker() {
+  static std::mutex* held_over_fork = &mutex_;
+  const auto unlock = [] { held_over_fork->unlock(); };
+  pthread_atfork([] { held_over_fork->lock(); }, unlock, unlock);
+}
+
+void Tracker::planned(PlanId id, const PlanCall& call) noexcept try {
+  const std::scoped_lock lock(mutex_);
+  Plan& plan = plans_[id];
+  plan.call = call;
+  plan.cases = {};
+  plan.settings.work_bytes = call.work_bytes;
+  plan.charged = &case_of(plan, Direction::forward, Placement::out_of_place);
+  charge(*plan.charged, call, 1);
+  plan.settings.context = CallContext(0).id();
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "fftlab: a plan is not followed: %s\n", error.what());
+}
+
+void Tracker::changed(PlanId id, Setting setting, std::uintptr_t value) noexcept {
+  const std::scoped_lock lock(mutex_);
+  Plan& plan = plans_[id];
+  void* const pointer = std::bit_cast<void*>(value);
+  switch (setting) {
+    case Setting::stream: plan.settings.stream = static_cast<CUstream>(pointer); return;
+    case Setting::work_area: plan.settings.work_area = pointer; return;
+    case Setting::auto_allocation:
+      // Once the plan is made, cuFFT has allocated or not.
+      if (!plan.call) plan.settings.allocates_work_area = value != 0;
+      return;
+    case Setting::work_area_policy: plan.settings.has_work_area_policy = true; return;
+    case Setting::callback: plan.callbacks |= 1U << value % 32; break;
+    case Setting::no_callback: plan.callbacks &= ~(1U << value % 32); break;
+    case Setting::several_gpus: plan.several_gpus = true; break;
+  }
+  plan.cases = {};
+}
+
+int Tracker::execute(PlanId id, const ExecCall& call) noexcept try {
+  Execution execution = resolve(id, call);
+  const CallContext context(execution.plan.context);
+  if (execution.plan.context == 0 || execution.plan.context == context.id()) execution.context = context.id();
+  execution.captured = is_captured(execution.plan.stream);
+  const int status = run(execution);
+  if (status == CUFFT_SUCCESS) {
+    ++execution.what.entry->calls;
+    if (execution.captured) ++execution.what.entry->captured_calls;
+  }
+  return status;
+} catch (const std::exception&) {
+  return call.on_cufft();
+}
+
+void Tracker::forget(PlanId id) noexcept {
+  const std::scoped_lock lock(mutex_);
+  plans_.erase(id);
+}
+
+void Tracker::note_declined(const Case& what, const std::string& reason) {
+  const std::scoped_lock lock(mutex_);
+  ++interned({std::nullopt, what.decoded.name, "declined: " + reason}).entry->calls;
+}
+
+const Case& Tracker::case_of(Plan& plan, Direction direction, Placement placement) {
+  const Case*& known = plan.cases.at(2 * static_cast<int>(direction) + static_cast<int>(placement));
+  if (known != nullptr) return *known;
+  Decoded decoded = plan.call ? decode(*plan.call, direction, placement)
+                              : Decoded{std::nullopt, "unknown", "its planning was not seen"};
+  if (plan.callbacks != 0) decoded = {std::nullopt, decoded.name, "it has a callback"};
+  if (plan.several_gpus) decoded = {std::nullopt, decoded.name, "it runs on several GPUs"};
+  known = &interned(decoded);
+  return *known;
+}
+
+const Case& Tracker::interned(const Decoded& decoded) {
+  const auto [place, is_new] = cases_.try_emplace({decoded.name, decoded.obstacle}, Case{decoded, nullptr});
+  if (is_new) place->second.entry = &ledger_.add(decoded.name, decoded.obstacle);
+  return place->second;
+}
+
+Execution Tracker::resolve(PlanId id, const ExecCall& call) {
+  const std::scoped_lock lock(mutex_);
+  Plan unseen;
+  const auto found = plans_.find(id);
+  Plan& plan = found != plans_.end() ? found->second : unseen;
+  const Case& what = case_of(plan, call.direction == CUFFT_INVERSE ? Direction::inverse : Direction::forward,
+                             call.input == call.output ? Placement::in_place : Placement::out_of_place);
+  if (const Case* guessed = std::exchange(plan.charged, nullptr); guessed != nullptr && plan.call) {
+    charge(*guessed, *plan.call, -1);
+    charge(what, *plan.call, 1);
+  }
+  return {call, what, plan.settings};
+}
+
+}  // namespace cufft_bench::interpose

@@ -1,0 +1,86 @@
+// Follows a program's plans, and names and counts each execution. Recording and accelerating both build on it.
+#pragma once
+
+#include <cstdio>
+#include <map>
+#include <mutex>
+
+#include "interpose/decode.hpp"
+#include "interpose/driver.hpp"
+#include "interpose/ledger.hpp"
+
+namespace cufft_bench::interpose {
+
+// It lives as long as the process.
+struct Case {
+  Decoded decoded;
+  LedgerEntry* entry;
+};
+
+struct PlanSettings {
+  std::uint64_t context = 0;  // 0 where it is not known
+  CUstream stream = nullptr;
+  void* work_area = nullptr;  // the program's
+  std::size_t work_bytes = 0;
+  bool allocates_work_area = true;
+  bool has_work_area_policy = false;
+};
+
+struct Execution {
+  const ExecCall& call;
+  const Case& what;
+  PlanSettings plan;
+  std::uint64_t context = 0;  // 0 unless the plan's is current
+  bool captured = false;
+};
+
+// Never destroyed: programs call cuFFT from the destructors of their statics.
+class Tracker : public Listener {
+ public:
+  Tracker();
+
+  void planned(PlanId id, const PlanCall& call) noexcept final;
+  void changed(PlanId id, Setting setting, std::uintptr_t value) noexcept final;
+  int execute(PlanId id, const ExecCall& call) noexcept final;
+  void forget(PlanId id) noexcept final;
+
+ protected:
+  ~Tracker() = default;
+
+  // Returns a cufftResult. It may throw only before it has enqueued anything; cuFFT then gets the call.
+  virtual int run(const Execution& execution) = 0;
+
+  // Counts a call that went to cuFFT for that reason.
+  void note_declined(const Case& what, const std::string& reason);
+
+ private:
+  struct Plan {
+    std::optional<PlanCall> call;
+    PlanSettings settings;
+    unsigned callbacks = 0;  // a bit for each type
+    bool several_gpus = false;
+    std::array<const Case*, 4> cases{};  // by direction and placement, once met
+    const Case* charged = nullptr;       // with the planning, until an execution shows which case it was for
+  };
+
+  const Case& case_of(Plan& plan, Direction direction, Placement placement);
+  const Case& interned(const Decoded& decoded);
+  Execution resolve(PlanId id, const ExecCall& call);
+
+  std::mutex mutex_;
+  Ledger ledger_;
+  std::map<PlanId, Plan> plans_;
+  std::map<std::pair<std::string, std::string>, Case> cases_;
+};
+
+template <class Kind>
+Listener* start_tracker() {
+  try {
+    return new Kind;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "fftlab: this process calls cuFFT unseen: %s\n", error.what());
+    return nullptr;
+  }
+}
+
+}  // namespace cufft_bench::interpose

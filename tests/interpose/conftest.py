@@ -1,0 +1,24 @@
+import os
+
+import pytest
+from workbench import BUILD, Workbench
+
+
+@pytest.fixture
+def real(tmp_path):
+    """The build as it is."""
+    return Workbench(tmp_path, BUILD / "cufft_bench", {})
+
+
+@pytest.fixture
+def bench(tmp_path):
+    """The preloaded libraries on the stand-ins, beside a cufft_bench that only lists a card."""
+    home = tmp_path / "a build: with odd characters"
+    home.mkdir()
+    for library in BUILD.glob("libfftlab_*.so"):
+        (home / library.name).symlink_to(library)
+    (program := home / "cufft_bench").write_text("""#!/bin/sh\necho '[{"name": "Stand-in 1"}]'\n""")
+    program.chmod(0o755)
+    stand_ins = BUILD / "stand_in"
+    paths = f"{stand_ins}:{os.environ.get('LD_LIBRARY_PATH', '')}".rstrip(":")
+    return Workbench(tmp_path, program, {"LD_LIBRARY_PATH": paths, "STAND_IN": str(stand_ins / "libcufft.so")})

@@ -1,0 +1,186 @@
+// cuFFT, the driver and onetrip, without a card. Memory is the host's. A transform stores one number, and takes 0.25
+// ms.
+#include <cuda.h>
+#include <cufftXt.h>
+
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "onetrip/onetrip.h"
+
+namespace {
+
+constexpr std::size_t cufft_work_bytes = 1024;
+constexpr std::uintptr_t capturing_stream = 0xca;
+constexpr int refused_length = 13;
+
+std::atomic<int> handles;
+thread_local double clock_milliseconds;
+thread_local CUcontext current_context;
+
+double setting(const char* name, double otherwise) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? std::strtod(value, nullptr) : otherwise;
+}
+
+cufftResult plan(long long length, size_t* work) {
+  if (work != nullptr) *work = cufft_work_bytes;
+  return length == refused_length ? CUFFT_INVALID_SIZE : CUFFT_SUCCESS;
+}
+
+bool is_capturing(CUstream stream) { return reinterpret_cast<std::uintptr_t>(stream) == capturing_stream; }
+
+}  // namespace
+
+extern "C" {
+
+// What the tests look at. `last_runner` is 'c' or 'o'.
+char last_runner;
+const void* last_stream;
+const void* last_workspace;
+int last_direction;
+onetrip_transform last_transform;
+int live_allocations;
+std::atomic<int> live_events;
+int context_id = 1;
+
+cufftResult cufftCreate(cufftHandle* handle) {
+  *handle = ++handles;
+  return CUFFT_SUCCESS;
+}
+cufftResult cufftDestroy(cufftHandle) { return CUFFT_SUCCESS; }
+cufftResult cufftMakePlan1d(cufftHandle, int nx, cufftType, int, size_t* work) { return plan(nx, work); }
+cufftResult cufftMakePlan2d(cufftHandle, int nx, int, cufftType, size_t* work) { return plan(nx, work); }
+cufftResult cufftMakePlan3d(cufftHandle, int nx, int, int, cufftType, size_t* work) { return plan(nx, work); }
+cufftResult cufftMakePlanMany(cufftHandle, int, int* n, int*, int, int, int*, int, int, cufftType, int, size_t* work) {
+  return plan(*n, work);
+}
+cufftResult cufftMakePlanMany64(cufftHandle, int, long long* n, long long*, long long, long long, long long*, long long,
+                                long long, cufftType, long long, size_t* work) {
+  return plan(*n, work);
+}
+cufftResult cufftXtMakePlanMany(cufftHandle, int, long long* n, long long*, long long, long long, cudaDataType,
+                                long long*, long long, long long, cudaDataType, long long, size_t* work, cudaDataType) {
+  return plan(*n, work);
+}
+// This one calls other exports, which must not count twice.
+cufftResult cufftPlan1d(cufftHandle* handle, int nx, cufftType type, int batch) {
+  cufftCreate(handle);
+  return cufftMakePlan1d(*handle, nx, type, batch, nullptr);
+}
+cufftResult cufftPlan2d(cufftHandle* handle, int, int, cufftType) { return cufftCreate(handle); }
+cufftResult cufftPlan3d(cufftHandle* handle, int, int, int, cufftType) { return cufftCreate(handle); }
+cufftResult cufftPlanMany(cufftHandle* handle, int, int*, int*, int, int, int*, int, int, cufftType, int) {
+  return cufftCreate(handle);
+}
+cufftResult cufftSetStream(cufftHandle, cudaStream_t) { return CUFFT_SUCCESS; }
+cufftResult cufftSetWorkArea(cufftHandle, void*) { return CUFFT_SUCCESS; }
+cufftResult cufftSetAutoAllocation(cufftHandle, int) { return CUFFT_SUCCESS; }
+cufftResult cufftXtSetGPUs(cufftHandle, int, int*) { return CUFFT_SUCCESS; }
+cufftResult cufftXtSetCallback(cufftHandle, void**, cufftXtCallbackType, void**) { return CUFFT_SUCCESS; }
+cufftResult cufftXtClearCallback(cufftHandle, cufftXtCallbackType) { return CUFFT_SUCCESS; }
+cufftResult cufftXtExecDescriptor(cufftHandle, cudaLibXtDesc*, cudaLibXtDesc*, int) { return CUFFT_SUCCESS; }
+
+cufftResult cufftXtExec(cufftHandle handle, void*, void* output, int) {
+  last_runner = 'c';
+  if (handle < 1 || handle > handles) return CUFFT_INVALID_PLAN;
+  if (reinterpret_cast<std::uintptr_t>(output) % 8 != 0) return CUFFT_INVALID_VALUE;
+  *static_cast<float*>(output) = 1;
+  clock_milliseconds += 0.25;
+  return CUFFT_SUCCESS;
+}
+cufftResult cufftExecC2C(cufftHandle h, cufftComplex* in, cufftComplex* out, int) { return cufftXtExec(h, in, out, 0); }
+cufftResult cufftExecR2C(cufftHandle h, float* in, cufftComplex* out) { return cufftXtExec(h, in, out, 0); }
+cufftResult cufftExecC2R(cufftHandle h, cufftComplex* in, float* out) { return cufftXtExec(h, in, out, 0); }
+cufftResult cufftExecZ2Z(cufftHandle h, double2* in, double2* out, int) { return cufftXtExec(h, in, out, 0); }
+cufftResult cufftExecD2Z(cufftHandle h, double* in, double2* out) { return cufftXtExec(h, in, out, 0); }
+cufftResult cufftExecZ2D(cufftHandle h, double2* in, double* out) { return cufftXtExec(h, in, out, 0); }
+
+onetrip_status onetrip_plan_transform(const onetrip_transform* transform, onetrip_plan** made) {
+  last_transform = *transform;
+  *made = reinterpret_cast<onetrip_plan*>(&last_transform);
+  return static_cast<onetrip_status>(setting("STAND_IN_PLAN_STATUS", ONETRIP_SUCCESS));
+}
+size_t onetrip_workspace_bytes(const onetrip_plan*) { return setting("STAND_IN_WORKSPACE", 0); }
+const char* onetrip_last_error() { return "the stand-in refuses"; }
+onetrip_status onetrip_execute(const onetrip_plan*, const void*, void* output, onetrip_direction direction, double,
+                               void* workspace, size_t, CUstream stream) {
+  last_runner = 'o';
+  last_stream = stream;
+  last_workspace = workspace;
+  last_direction = direction;
+  *static_cast<float*>(output) = static_cast<float>(setting("STAND_IN_RESULT", 1));
+  return static_cast<onetrip_status>(setting("STAND_IN_EXECUTE_STATUS", ONETRIP_SUCCESS));
+}
+
+CUresult cuCtxGetCurrent(CUcontext* context) { return *context = current_context, CUDA_SUCCESS; }
+CUresult cuCtxPushCurrent(CUcontext context) { return current_context = context, CUDA_SUCCESS; }
+CUresult cuCtxPopCurrent(CUcontext*) { return cuCtxPushCurrent(nullptr); }
+CUresult cuCtxGetId(CUcontext, unsigned long long* id) { return *id = context_id, CUDA_SUCCESS; }
+CUresult cuCtxGetDevice(CUdevice* device) { return *device = 0, CUDA_SUCCESS; }
+CUresult cuDeviceGetName(char* name, int size, CUdevice) {
+  std::snprintf(name, size, "Stand-in %g", setting("STAND_IN_MODEL", 1));
+  return CUDA_SUCCESS;
+}
+CUresult cuDevicePrimaryCtxGetState(CUdevice, unsigned*, int* active) { return *active = 1, CUDA_SUCCESS; }
+CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice) {
+  return *context = reinterpret_cast<CUcontext>(&handles), CUDA_SUCCESS;
+}
+CUresult cuDevicePrimaryCtxRelease(CUdevice) { return CUDA_SUCCESS; }
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode*) { return CUDA_SUCCESS; }
+CUresult cuStreamSynchronize(CUstream) { return CUDA_SUCCESS; }
+CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) {
+  *status = is_capturing(stream) ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE;
+  return CUDA_SUCCESS;
+}
+
+struct CUevent_st {  // NOLINT(readability-identifier-naming)
+  double milliseconds;
+  int context;
+};
+CUresult cuEventCreate(CUevent* event, unsigned) {
+  static CUevent_st events[4096];
+  *event = &events[live_events++];
+  (*event)->context = context_id;
+  return CUDA_SUCCESS;
+}
+// The real driver crashes on an event that a reset has destroyed, and one in a graph would change the graph.
+CUresult cuEventQuery(CUevent event) {
+  if (event->context != context_id) std::abort();
+  return CUDA_SUCCESS;
+}
+CUresult cuEventRecord(CUevent event, CUstream stream) {
+  if (is_capturing(stream) || current_context == nullptr) std::abort();
+  event->milliseconds = clock_milliseconds;
+  return cuEventQuery(event);
+}
+#undef cuEventElapsedTime
+CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent stop) {
+  return *milliseconds = static_cast<float>(stop->milliseconds - start->milliseconds), CUDA_SUCCESS;
+}
+
+// NOLINTBEGIN(performance-no-int-to-ptr)
+CUresult cuMemPoolCreate(CUmemoryPool* pool, const CUmemPoolProps*) {
+  return *pool = reinterpret_cast<CUmemoryPool>(&handles), CUDA_SUCCESS;
+}
+CUresult cuMemPoolSetAttribute(CUmemoryPool, CUmemPool_attribute, void*) { return CUDA_SUCCESS; }
+CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {
+  if (bytes > 1 << 30) return CUDA_ERROR_OUT_OF_MEMORY;
+  ++live_allocations;
+  return *address = reinterpret_cast<CUdeviceptr>(std::calloc(bytes, 1)), CUDA_SUCCESS;
+}
+CUresult cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t bytes, CUmemoryPool, CUstream) {
+  return cuMemAlloc(address, bytes);
+}
+CUresult cuMemFreeAsync(CUdeviceptr address, CUstream) {
+  --live_allocations;
+  return std::free(reinterpret_cast<void*>(address)), CUDA_SUCCESS;
+}
+CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream) {
+  return std::memcpy(reinterpret_cast<void*>(to), reinterpret_cast<void*>(from), bytes), CUDA_SUCCESS;
+}
+// NOLINTEND(performance-no-int-to-ptr)
+
+}  // extern "C"
