@@ -1,4 +1,4 @@
-"""Prints random transforms, one case a line, to show speed on shapes that nobody tuned for: draw_cases.py SEED [COUNT]"""
+"""Prints random transforms, to show speed on shapes that nobody tuned for: draw_cases.py SEED [COUNT]"""
 
 import math
 import random

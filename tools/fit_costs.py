@@ -33,7 +33,7 @@ class Survey:
         self.measured = self.routes["microseconds"].to_numpy(dtype=float)
         self.loads = launches[names].to_numpy(dtype=float)
         self.repeats = launches["repeats"].to_numpy(dtype=float)
-        self.resources = pd.get_dummies([name.split("_")[0] for name in names], dtype=float)
+        self.resources = pd.get_dummies(pd.Series([name.split("_")[0] for name in names]), dtype=float)
 
     def estimates(self, weights: Floats) -> Floats:
         busy = (self.loads * weights) @ self.resources.to_numpy()

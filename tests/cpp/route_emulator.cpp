@@ -77,7 +77,8 @@ void run_launch(const Launch& launch, const Arguments& arguments) {
   const auto program = program_of(launch);
   if (program->pass_count == 1) {
     // Backwards, since blocks may run in any order.
-    for (Word tile = launch.blocks; (tile -= launch.cluster_blocks) >= 0;) run_tile<Real>(*program, launch, arguments, 0, tile);
+    for (Word tile = launch.blocks; (tile -= launch.cluster_blocks) >= 0;)
+      run_tile<Real>(*program, launch, arguments, 0, tile);
     return;
   }
   std::memset(arguments.counters, 0, launch.counter_bytes);

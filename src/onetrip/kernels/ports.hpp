@@ -37,7 +37,8 @@ struct TileFrame {
   [[nodiscard]] HOST_DEVICE char* address(const Port& port, const char* global, Word offset, Word step, int j) const {
     const Word bytes = element_bytes<Real>(port);
     char* first = (port.global ? const_cast<char*>(global) : shared) + offset * bytes + port.base * bytes;
-    return port.remote > 0 ? in_block(first, j / port.remote) + j % port.remote * step * bytes : first + j * step * bytes;
+    return port.remote > 0 ? in_block(first, j / port.remote) + j % port.remote * step * bytes
+                           : first + j * step * bytes;
   }
 
   [[nodiscard]] HOST_DEVICE Real sign() const {

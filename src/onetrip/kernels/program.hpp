@@ -17,7 +17,7 @@ using Word = std::int64_t;
 inline constexpr int max_loops = 9;
 inline constexpr int max_stages = 11;
 inline constexpr int max_passes = 3;
-inline constexpr int max_radix = 61;
+inline constexpr int max_radix = 64;
 inline constexpr int bounds = 3;
 
 namespace sum {
@@ -45,7 +45,7 @@ enum : std::uint8_t { native, f16, bf16 };
 // Where a stage reads or writes.
 struct Port {
   Word global;
-  Word base;  // in elements
+  Word base;    // in elements
   Word remote;  // if not 0, the points lie in the blocks of the cluster, so many in each
   Word real;
   Word element;

@@ -136,7 +136,8 @@ struct Turn {
 
 // `Capacity` and `Together` size the registers, and are at least the stage's radix and its `together`.
 template <int Capacity, int Together, class Integer, class Real, class Compute>
-HOST_DEVICE void run_stage(const Pass& pass, const Stage& stage, const TileFrame<Real>& tile, unsigned thread, unsigned threads, unsigned block, const Compute& compute) {
+HOST_DEVICE void run_stage(const Pass& pass, const Stage& stage, const TileFrame<Real>& tile, unsigned thread,
+                           unsigned threads, unsigned block, const Compute& compute) {
   if (stage.blocks > 1) {
     // The blocks of the cluster take warps in turn.
     thread = (thread / 32 * static_cast<unsigned>(stage.blocks) + block) * 32 + thread % 32;

@@ -65,10 +65,10 @@ Access access_of(const LaunchPass& pass, int side, int point_bytes, double windo
   const double mean_run = 32 % run == 0 || run % 32 == 0 ? static_cast<double>(std::min<Word>(run, 32))
                                                          : 32.0 * static_cast<double>(run) /
                                                                static_cast<double>(run + 32 - std::gcd<Word>(run, 32));
-  return {
-      static_cast<double>(own_butterflies(stage) * points_at(stage, side) * element) * (port.windowed ? window_share : 1),
-      mean_run * static_cast<double>(element), static_cast<double>(tile_run * element),
-      static_cast<double>(common * element)};
+  return {static_cast<double>(own_butterflies(stage) * points_at(stage, side) * element) *
+              (port.windowed ? window_share : 1),
+          mean_run * static_cast<double>(element), static_cast<double>(tile_run * element),
+          static_cast<double>(common * element)};
 }
 
 // The share of a window's places that its signal fills.
@@ -147,7 +147,20 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
     load[dram_short_writes] += tiles * to_dram * written.bytes / written.tile_run * 64 * dram_byte;
     if (written.alignment < 32)
       load[dram_partial_writes] += tiles * to_dram * written.bytes / written.tile_run * 64 * dram_byte;
+    // Runs that end inside a line leave the rest of it to another block.
+    if (written.alignment < 128 && written.tile_run < 1024) {
+      load[l2_shared_lines] += tiles * written.bytes / written.tile_run * 128 * l2_byte;
+      if (last.sink.folded)
+        load[dram_far_writes] += tiles * to_dram * written.bytes / written.tile_run * 256 * dram_byte;
+    }
+    load[fixed_partial_writes] += tiles * to_dram * written.partial_sectors() * 32 * dram_byte;
+    if (pass.window >= 0 && first.source.windowed + last.sink.windowed < 2)
+      load[l2_tables] += tiles * static_cast<double>(pass.tiling.points * launch.point_bytes) * l2_byte;
     if (&pass != &launch.passes.back()) {
+      if (launch.passes.size() > 2)
+        load[dram_three_passes] +=
+            tiles * written.bytes * dram_byte * static_cast<double>(launch.resting_bytes) / l2 * 3;
+      load[dram_large_groups] += tiles * written.bytes * dram_byte * static_cast<double>(launch.group_bytes) / l2 * 4;
       load[l2_crowding] += tiles * written.bytes * launch.crowding * l2_byte;
       if (launch.slots > 0) load[l2_ring] += tiles * written.bytes * l2_byte;
       load[dram_spilled] += tiles * written.bytes * 2 * dram_byte *
@@ -168,7 +181,8 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
     const double wave = waves * share;
     load[latency_block] += wave;
     if (launch.cluster_blocks > 1) {
-      const double remote_bytes = static_cast<double>(pass.tiling.points * launch.point_bytes) * (1 - 1.0 / launch.cluster_blocks);
+      const double remote_bytes =
+          static_cast<double>(pass.tiling.points * launch.point_bytes) * (1 - 1.0 / launch.cluster_blocks);
       load[last.source.remote ? l2_remote_reads : l2_remote_writes] += remote_bytes / 16 * sm_cycle;
       load[latency_cluster] += wave;
       load[latency_cluster_blocks] += wave * launch.cluster_blocks / 16;
@@ -190,6 +204,8 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
       load[issue_indices] += each.indices * issued;
       load[issue_folds] += each.folds * issued;
       load[issue_windows] += each.windows * issued;
+      if (stage.radix * launch.point_bytes > 25 * 8 * (stage.source.real || stage.sink.real ? 2 : 1))
+        load[issue_large_radix] += each.all() * issued;
       // Code that outgrows the instruction cache runs slower.
       load[issue_code] += each.all() * issued * std::clamp(code / 3000 - 0.6, 0.0, 2.0);
       const double wavefronts = warps * launch.point_bytes / 4 * sm_cycle;
@@ -214,6 +230,10 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
   }
   // While the first blocks load and the last ones compute, nothing overlaps.
   load[fixed_ramp] = (load[latency_issue] + load[latency_bytes]) / waves * resident * (joined ? 2 : 1);
+  // Nor does much where an SM has few blocks.
+  const double serial = load[latency_issue] + load[latency_bytes];
+  load[launch.cluster_blocks > 1 ? fixed_alone_cluster : fixed_alone] = serial / resident;
+  if (joined) load[l2_tickets] = static_cast<double>(launch.blocks) * 8 * cycle;
   return load;
 }
 

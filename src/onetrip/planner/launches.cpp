@@ -45,8 +45,8 @@ int threads_near(const Launch& launch, double wanted, int most) {
     double slots = 0;
     for (const LaunchPass& pass : launch.passes) {
       for (const Stage& stage : pass.tile.stages)
-        slots +=
-            static_cast<double>(round_up(own_butterflies(stage), threads) * pass.tiling.group_tiles) * held_points(stage);
+        slots += static_cast<double>(round_up(own_butterflies(stage), threads) * pass.tiling.group_tiles) *
+                 held_points(stage);
     }
     const double cost = slots * (1 + 0.15 * std::abs(std::log(threads / wanted)));
     if (cost < least) least = cost, best = threads;
@@ -137,6 +137,7 @@ bool schedule(Launch& launch, const PlacedLaunch& placed, const Recipe& recipe, 
     margin = 2 / tiles;
   }
   launch.groups = placed.groups;
+  launch.group_bytes = placed.group_bytes;
   launch.blocks =
       static_cast<Word>(std::ceil((static_cast<double>(launch.groups) + lag) * static_cast<double>(round))) + 4;
   launch.resting_bytes =
@@ -179,7 +180,8 @@ std::optional<Launch> launch_of(const PlacedLaunch& placed, bool undone, const R
   if (placed.passes.size() > max_passes) return std::nullopt;
   for (const PlacedPass& own : placed.passes) {
     const PassRecipe& choice = recipe.passes[own.number];
-    const bool alone = placed.passes.size() == 1 && choice.role == Role::transforms && !choice.stages_source && !choice.stages_sink;
+    const bool alone =
+        placed.passes.size() == 1 && choice.role == Role::transforms && !choice.stages_source && !choice.stages_sink;
     if (choice.cluster > 1 && !(card.has_clusters && alone)) return std::nullopt;
     LaunchPass pass{.tile = {}, .tiling = tiling_of(own.shape, choice), .source = own.source, .sink = own.sink};
     if (pass.tiling.grid.size() > max_loops || pass.tiling.points > 1 << 16) return std::nullopt;
@@ -213,7 +215,8 @@ std::optional<Launch> launch_of(const PlacedLaunch& placed, bool undone, const R
   launch.blocks = first.tiling.tiles;
   if (launch.passes.size() > 1) {
     if (!schedule(launch, placed, recipe, card, used)) return std::nullopt;
-  } else if (launch.resident_blocks <= 2 && launch.cluster_blocks == 1 && first.tiling.grid.size() == 1 && first.tile.stages.size() > 1) {
+  } else if (launch.resident_blocks <= 2 && launch.cluster_blocks == 1 && first.tiling.grid.size() == 1 &&
+             first.tile.stages.size() > 1) {
     // Where the tiles follow one another in memory.
     const Port& port = first.tile.stages.front().source;
     const Word step = first.tiling.grid[0].step[sum::source] *

@@ -42,9 +42,10 @@ class Outliner {
   // With several `blocks`, a tile is a cluster's.
   Outliner(const Transform& transform, const Card& card, int blocks)
       : transform_(transform),
-        blocks_(blocks), tile_(blocks * card.shared_bytes_per_block / transform.point_bytes()),
+        blocks_(blocks),
+        tile_(blocks * card.shared_bytes_per_block / transform.point_bytes()),
         columns_(32 / transform.point_bytes()),
-        largest_direct_(transform.precision == Precision::f64 ? 31 : max_radix) {}
+        largest_direct_(transform.precision == Precision::f64 ? 31 : 61) {}
 
   std::vector<Recipe> outlines() && {
     Lengths all{};
@@ -68,11 +69,14 @@ class Outliner {
     bool needs_cluster = false;
     for (int i = 0; blocks_ > 1 && i < recipe.pass_count; ++i) {
       PassRecipe& pass = recipe.passes[i];
-      const bool columns = pass.lengths[transform_.rank() - 1] == 0 || (i + 1 < recipe.pass_count && i != recipe.folding_pass);
-      const Word points = volume(pass.lengths) * (columns ? 4 * columns_ : 1) / (i == 0 && recipe.real_radix > 0 ? 2 : 1);
+      const bool columns =
+          pass.lengths[transform_.rank() - 1] == 0 || (i + 1 < recipe.pass_count && i != recipe.folding_pass);
+      const Word points =
+          volume(pass.lengths) * (columns ? 4 * columns_ : 1) / (i == 0 && recipe.real_radix > 0 ? 2 : 1);
       // Four blocks on an SM hide each other's waits.
       const Word blocks = points / (tile_ / blocks_ / 4) + 1;
-      if (pass.role == Role::transforms && blocks > 2) pass.cluster = static_cast<int>(std::min<Word>(blocks + 1, max_cluster_blocks)), needs_cluster = true;
+      if (pass.role == Role::transforms && blocks > 2)
+        pass.cluster = static_cast<int>(std::min<Word>(blocks + 1, max_cluster_blocks)), needs_cluster = true;
     }
     if (blocks_ > 1 && !needs_cluster) return;
     outlines_.push_back(recipe);
@@ -105,7 +109,7 @@ class Outliner {
     const int usual = transform_.precision == Precision::f64 ? 16 : 25;
     for (int axis = 0; axis < 3; ++axis) {
       for (Word radix = 1; radix <= std::min<Word>(lengths[axis], max_radix); ++radix) {
-        if (lengths[axis] % radix != 0 || (radix > 2 * usual && radix != largest_prime(radix))) continue;
+        if (lengths[axis] % radix != 0 || radix > largest_direct_ + 3) continue;
         Lengths left = lengths;
         left[axis] /= radix;
         double stages = 3;
@@ -119,7 +123,7 @@ class Outliner {
     std::ranges::sort(rated);
     std::vector<std::pair<int, int>> best;
     for (const auto& [cost, axis, radix] : rated) {
-      if (best.size() < 3 && cost < 1.25 * std::get<0>(rated.front())) best.emplace_back(axis, radix);
+      if (best.size() < 4 && cost < 1.25 * std::get<0>(rated.front())) best.emplace_back(axis, radix);
     }
     return best;
   }

@@ -51,8 +51,8 @@ struct Tiling {
   std::vector<Loop> inside;  // the tile's share of the dimensions that are not transformed
   std::vector<Loop> grid;
   std::array<Word, bounds> limits{};  // 0 where no tile overhangs
-  Word points = 1;  // in one block
-  Word mirrored_tiles = 1;  // as in Pass
+  Word points = 1;                    // in one block
+  Word mirrored_tiles = 1;            // as in Pass
   Word group_tiles = 1;
   Word tiles = 1;
 };

@@ -40,6 +40,7 @@ struct Launch {
 
   // Where passes share the launch.
   Word groups = 1;
+  Word group_bytes = 0;
   Word slots = 0;
   Word slot_bytes = 0;
   Word discards = 0;

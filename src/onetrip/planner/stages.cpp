@@ -40,9 +40,11 @@ bool needs_wide_sums(const Stage& stage) {
     double span = 0;
     // Threads past the last butterfly compute sums too.
     for (int i = 0; i < stage.loop_count; ++i)
-      span += std::abs(static_cast<double>(stage.loops[i].step[side])) *
-              static_cast<double>(stage.loops[i].count +
-                                  (i + 1 == stage.loop_count ? (1 << 14) * stage.blocks * stage.loops[i].count / stage.butterflies : 0));
+      span +=
+          std::abs(static_cast<double>(stage.loops[i].step[side])) *
+          static_cast<double>(
+              stage.loops[i].count +
+              (i + 1 == stage.loop_count ? (1 << 14) * stage.blocks * stage.loops[i].count / stage.butterflies : 0));
     for (int axis = 0; axis < 3; ++axis)
       span += static_cast<double>(port.lengths[axis]) * (1 + std::abs(static_cast<double>(port.strides[axis])));
     if (span > narrow || static_cast<double>(port.last) * 4 > narrow) return true;

@@ -20,7 +20,16 @@ CUlaunchConfig config_of(const Launch& launch, bool starts_early, cudaStream_t s
     attributes[count].id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
     attributes[count++].value.clusterDim = {static_cast<unsigned>(launch.cluster_blocks), 1, 1};
   }
-  return {static_cast<unsigned>(launch.blocks), 1, 1, static_cast<unsigned>(launch.threads), 1, 1, static_cast<unsigned>(launch.shared_bytes), stream, attributes.data(), count};
+  return {static_cast<unsigned>(launch.blocks),
+          1,
+          1,
+          static_cast<unsigned>(launch.threads),
+          1,
+          1,
+          static_cast<unsigned>(launch.shared_bytes),
+          stream,
+          attributes.data(),
+          count};
 }
 
 class Kernel {
@@ -45,8 +54,7 @@ class Kernel {
   }
 
   void enqueue(const Launch& launch, Arguments arguments, bool starts_early, cudaStream_t stream) const {
-    if (launch.counter_bytes > 0)
-      enqueue_clearing(arguments.counters, launch.counter_bytes, stream);
+    if (launch.counter_bytes > 0) enqueue_clearing(arguments.counters, launch.counter_bytes, stream);
     Attributes attributes{};
     const CUlaunchConfig config = config_of(launch, starts_early, stream, attributes);
     void* parameter = &arguments;
