@@ -37,8 +37,9 @@ def load_mix(path: Path) -> dict[str, int]:
 def _recorded(text: str) -> Iterator[tuple[str, str, int]]:
     document = parse_json(text)
     if isinstance(document, dict) and (version := document.get("format", RECORDING_FORMAT)) != RECORDING_FORMAT:
-        written = f"{version:g}" if isinstance(version, float) else printable(repr(version))
-        raise InputError(f"format is {written}, and this fftlab reads {RECORDING_FORMAT}: use a newer fftlab")
+        if not isinstance(version, float):
+            raise InputError(f"format is {printable(repr(version))}, not a number")
+        raise InputError(f"format is {version:g}, and this fftlab reads {RECORDING_FORMAT}: use a newer fftlab")
     if not isinstance(document, dict) or not isinstance(document.get("cases"), list):
         raise InputError('not a recording: it needs a list of "cases", each with "name" and "calls"')
     for number, case in enumerate(document["cases"], start=1):

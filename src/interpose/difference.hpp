@@ -50,7 +50,7 @@ inline double relative_difference(const Array& array, const std::byte* ours, con
     }
   }
   if (std::isnan(difference)) return std::numeric_limits<double>::infinity();
-  return difference == 0 ? 0 : static_cast<double>(std::sqrt(difference / norm));
+  return difference == 0 ? 0 : std::sqrt(difference / norm);
 }
 
 }  // namespace cufft_bench::interpose
