@@ -1,4 +1,4 @@
-"""Prints the tables of docs/python.md that compare onetrip with PyTorch: host time, copies, convolution and a model."""
+"""Prints the tables of docs/python.md that compare onetrip with PyTorch: host time, inputs, convolution and a model."""
 
 import statistics
 import sys
@@ -48,7 +48,7 @@ def host_time() -> None:
     print_row("`rfft`, recorded by autograd", partial(torch.fft.rfft, real), partial(onetrip.rfft, real), 100, False)
 
 
-def copied_input() -> None:
+def converted_and_padded() -> None:
     x = torch.randn(16384, 2048, device="cuda")
     print_row("`fft` of real data", partial(torch.fft.fft, x), partial(onetrip.fft, x))
     print_row("`rfft` padded to 4096", partial(torch.fft.rfft, x, 4096), partial(onetrip.rfft, x, 4096))
@@ -58,8 +58,8 @@ def filtered(x: Array, response: Array) -> Array:
     return torch.fft.irfft(torch.fft.rfft(x) * response)
 
 
-def filtered_by_onetrip(x: Array, response: Array) -> Array:
-    return onetrip.irfft(onetrip.rfft(x).mul_(response))
+def fully_filtered(x: Array, response: Array, period: int, points: int) -> Array:
+    return torch.fft.irfft(torch.fft.rfft(x, period) * response)[..., :points]
 
 
 def convolution() -> None:
@@ -67,8 +67,9 @@ def convolution() -> None:
         x, taps = torch.randn(2**18 // points, 256, points, device="cuda"), torch.randn(256, points, device="cuda")
         response = torch.fft.rfft(taps)
         theirs = partial(filtered, x, response)
-        print_row(f"{points}, `convolve`", theirs, partial(onetrip.convolve, x, taps, "circular"))
-        print_row(f"{points}, given `H`", theirs, partial(filtered_by_onetrip, x, response))
+        print_row(f"{points}, circular", theirs, partial(onetrip.convolve, x, taps, "circular"))
+        theirs = partial(fully_filtered, x, torch.fft.rfft(taps, 2 * points), 2 * points, 2 * points - 1)
+        print_row(f"{points}, full", theirs, partial(onetrip.convolve, x, taps, "full"))
 
 
 def global_filter(fft: Any, x: Array, weights: Array) -> Array:
@@ -91,6 +92,6 @@ def model() -> None:
 
 
 if __name__ == "__main__":
-    for table in (host_time, copied_input, convolution, model):
+    for table in (host_time, converted_and_padded, convolution, model):
         print(f"\n| {table.__name__} | PyTorch, us | onetrip, us | Speed-up |\n|---|---|---|---|")
         table()

@@ -61,6 +61,16 @@ typedef struct onetrip_transform {
   onetrip_axis batch_axes[ONETRIP_MAX_BATCH_RANK];
 } onetrip_transform;
 
+/* Each signal is padded with zeros to the transform's length, transformed, multiplied by a spectrum, and transformed
+ * back. The output has `output_length` points of that, from the point `skipped` on. */
+typedef struct onetrip_filtering {
+  int64_t input_length;
+  int64_t skipped;
+  int64_t output_length;
+  /* In bins, for each batch axis. Signals share a spectrum along an axis whose stride is 0. */
+  int64_t spectrum_strides[ONETRIP_MAX_BATCH_RANK];
+} onetrip_filtering;
+
 /* It never changes, so any number of threads and streams may execute it at once, each with its own workspace. */
 typedef struct onetrip_plan onetrip_plan;
 
@@ -70,11 +80,20 @@ struct CUstream_st;
 /* Plans for the calling thread's current device. It may compile kernels, which takes seconds the first time. */
 onetrip_status onetrip_plan_transform(const onetrip_transform* transform, onetrip_plan** plan);
 
+/* The same for a C2C or R2C whose input has only `input_lengths` points along its axes. The rest count as zero. */
+onetrip_status onetrip_plan_padded(const onetrip_transform* transform, const int64_t* input_lengths,
+                                   onetrip_plan** plan);
+
 /* Plans the circular convolution of every signal of a 1-D C2C `transform` with one filter. `taps` is host memory with
  * `tap_count` pairs of a real and an imaginary part, at most a signal's length. The first `skipped` points of each
  * result are dropped, and the next is stored at its start: overlap-save skips tap_count - 1. */
 onetrip_status onetrip_plan_convolution(const onetrip_transform* transform, const double* taps, int64_t tap_count,
                                         int64_t skipped, onetrip_plan** plan);
+
+/* Plans convolutions whose filters come with each execution. `transform` has rank 1 and a length with no prime factor
+ * above 31. It is C2C for complex signals, and R2C for signals that are real on both sides. */
+onetrip_status onetrip_plan_filtering(const onetrip_transform* transform, const onetrip_filtering* filtering,
+                                      onetrip_plan** plan);
 
 /* The plan's executions must have ended. Null is allowed. */
 void onetrip_destroy(onetrip_plan* plan);
@@ -90,6 +109,12 @@ const char* onetrip_route(const onetrip_plan* plan);
  * the input is only read. A convolution takes only ONETRIP_FORWARD. */
 onetrip_status onetrip_execute(const onetrip_plan* plan, const void* input, void* output, onetrip_direction direction,
                                double scale, void* workspace, size_t workspace_bytes, struct CUstream_st* stream);
+
+/* The same for a filtering. `spectra` is device memory with each filter's forward transform, bin next to bin: all N,
+ * or N / 2 + 1 for real signals. They are f64 in an f64 plan, and otherwise f32. A scale of 1 / N normalises. */
+onetrip_status onetrip_execute_filtering(const onetrip_plan* plan, const void* input, void* output, const void* spectra,
+                                         double scale, void* workspace, size_t workspace_bytes,
+                                         struct CUstream_st* stream);
 
 /* Compiles the kernels of those transforms into the cache, on all cores, and those of the convolutions of the next
  * list. `card` is null for the current device. A name such as "h100" or "a100" needs no GPU. */

@@ -35,6 +35,19 @@ class Plan {
     plan_.reset(made);
   }
 
+  // `input_lengths` has one for each transformed axis.
+  static Plan padded(const onetrip_transform& transform, const int64_t* input_lengths) {
+    onetrip_plan* made = nullptr;
+    check(onetrip_plan_padded(&transform, input_lengths, &made));
+    return Plan(made);
+  }
+
+  static Plan filtering(const onetrip_transform& transform, const onetrip_filtering& filtering) {
+    onetrip_plan* made = nullptr;
+    check(onetrip_plan_filtering(&transform, &filtering, &made));
+    return Plan(made);
+  }
+
   size_t workspace_bytes() const { return onetrip_workspace_bytes(get()); }
   int device() const { return onetrip_device(get()); }
   const char* route() const { return onetrip_route(get()); }
@@ -45,7 +58,14 @@ class Plan {
     check(onetrip_execute(get(), input, output, direction, scale, workspace, workspace_size, stream));
   }
 
+  void filter(const void* input, void* output, const void* spectra, double scale, void* workspace,
+              size_t workspace_size, CUstream_st* stream) const {
+    check(onetrip_execute_filtering(get(), input, output, spectra, scale, workspace, workspace_size, stream));
+  }
+
  private:
+  explicit Plan(onetrip_plan* made) { plan_.reset(made); }
+
   std::unique_ptr<onetrip_plan, void (*)(onetrip_plan*)> plan_{nullptr, onetrip_destroy};
 };
 

@@ -1,8 +1,8 @@
 """FFTs of PyTorch tensors and CuPy arrays on the GPU, with numpy.fft's arguments. Neither framework is imported."""
 
 from onetrip import scipy_backend
+from onetrip.cache import cache_clear, cache_info
 from onetrip.convolution import convolve
-from onetrip.execution import cache_clear, cache_info
 from onetrip.functions import (
     fft,
     fft2,

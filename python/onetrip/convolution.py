@@ -1,28 +1,20 @@
 """Convolution along one axis, as a circular one that is long enough for the wanted part to be untouched by the wrap."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from onetrip.dispatch import framework_of
-from onetrip.execution import execute
+from onetrip.filtering import Window, fused
 from onetrip.framework import Array, Framework
 from onetrip.functions import fft, ifft, irfft, rfft
-from onetrip.request import C2C, Request, Shape, place_of
+from onetrip.request import Shape, place_of
 from onetrip.schedule import number_type_of
-from onetrip.views import is_complex
+from onetrip.views import NUMBER_TYPES, is_complex
 
 _MODES = ("full", "same", "valid", "circular")
 # Padded lengths are one of these times a power of two: fast, and few enough to share their kernels.
 _ODD_FACTORS = (1, 3, 5, 9)
-
-
-class Window(NamedTuple):
-    """The result is the `points` from `start` of a circular convolution of `period` points."""
-
-    period: int
-    start: int
-    points: int
 
 
 def window_of(points: int, taps: int, mode: str) -> Window:
@@ -60,29 +52,35 @@ def convolve(a: Array, taps: Any, mode: str = "full", axis: int = -1, *, dim: in
     elif taps.device != a.device:
         raise ValueError(f"the taps are on {taps.device}, and the signal on {a.device}")
     shape = _aligned_shape(tuple(taps.shape), tuple(a.shape), place)
-    period, start, count = window_of(a.shape[place], shape[place], mode)
+    window = window_of(a.shape[place], shape[place], mode)
 
-    if on_host and taps.ndim == 1 and is_complex(framework.dtype(a)) and not framework.is_tracked(a):
-        request = Request(C2C, False, (place,), (period,), 0.0)
-        circular = execute(framework, request, a, taps=taps.astype(np.complex128).tobytes())
-    else:
-        circular = _through_spectra(framework, a, taps.reshape(shape), on_host, period, place)
-    return circular if count == period else circular[(slice(None),) * place + (slice(start, start + count),)]
+    signal_type, taps_type = _types_of(framework, a, taps, on_host)
+    a, taps = framework.converted(a, signal_type, a), framework.converted(taps.reshape(shape), taps_type, a)
+    if not framework.is_tracked(a) and not framework.is_tracked(taps):
+        result = fused(framework, a, taps, place, window)
+        if result is not None:
+            return result
+    circular = _through_spectra(framework, a, framework.converted(taps, signal_type, a), window.period, place)
+    return circular[(slice(None),) * place + (slice(window.start, window.start + window.points),)]
 
 
-def _through_spectra(framework: Framework, a: Array, taps: Any, on_host: bool, period: int, axis: int) -> Array:
+def _types_of(framework: Framework, a: Array, taps: Any, on_host: bool) -> tuple[str, str]:
+    """Those to which the signal and the taps are converted."""
     # Values on the host count as Python's numbers do: they take the signal's precision.
     number_type = number_type_of(framework.dtype(a), framework.promotions)
     taps_type = taps.dtype.name if on_host else framework.dtype(taps)
     if not on_host and number_type_of(taps_type, framework.promotions).real_bytes > number_type.real_bytes:
         number_type = number_type_of(taps_type, framework.promotions)
     is_real = not is_complex(framework.dtype(a)) and not is_complex(taps_type)
-    dtype = number_type.real if is_real else number_type.complex
-    forward, inverse = (rfft, irfft) if is_real else (fft, ifft)
+    wide = NUMBER_TYPES["float32"] if number_type is NUMBER_TYPES["float16"] else number_type
+    return (number_type.real, wide.real) if is_real else (number_type.complex, wide.complex)
 
+
+def _through_spectra(framework: Framework, a: Array, taps: Array, period: int, axis: int) -> Array:
+    forward, inverse = (fft, ifft) if is_complex(framework.dtype(a)) else (rfft, irfft)
     # Half the scale on either side keeps a 16-bit spectrum in range.
-    spectrum = forward(framework.converted(a, dtype, a), period, axis, "ortho")
-    response = forward(framework.converted(taps, dtype, a), period, axis)
+    spectrum = forward(a, period, axis, "ortho")
+    response = forward(taps, period, axis)
     grows = any(own == 1 and other != 1 for own, other in zip(spectrum.shape, response.shape, strict=True))
     if grows or framework.is_tracked(spectrum) or framework.is_tracked(response):
         spectrum = spectrum * response

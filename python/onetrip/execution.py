@@ -1,7 +1,7 @@
 """Runs requests on a framework's arrays, through a cache of prepared calls."""
 
 import functools
-from typing import Any, NamedTuple
+from typing import Any
 
 from onetrip.framework import Array, Framework
 from onetrip.prepared import PreparedCall
@@ -12,34 +12,14 @@ from onetrip.views import NUMBER_TYPES, View
 CACHED_CALLS = 256
 
 
-class CacheInfo(NamedTuple):
-    hits: int
-    misses: int
-    maxsize: int | None
-    currsize: int
-
-
-def cache_info() -> CacheInfo:
-    """Of the cache of prepared calls, as functools.lru_cache reports it."""
-    return CacheInfo(*_prepare.cache_info())
-
-
-def cache_clear() -> None:
-    """Forgets every prepared call. Their plans are destroyed when the next one is made."""
-    _prepare.cache_clear()
-
-
-def execute(
-    framework: Framework, asked: Request | Arguments, array: Array, out: Array = None, taps: bytes = b""
-) -> Array:
-    """With `taps`, a forward C2C along one axis stands for the circular convolution with them."""
+def execute(framework: Framework, asked: Request | Arguments, array: Array, out: Array = None) -> Array:
     device = framework.device(array)
     if device != framework.current_device():
         with framework.on_device(device):
-            return execute(framework, asked, array, out, taps)
+            return execute(framework, asked, array, out)
     layout = framework.layout(array)
     if out is None:
-        return _prepare(framework, device, asked, layout, taps).run(array)
+        return prepare(framework, device, asked, layout).run(array)
 
     if framework.device(out) != device:
         raise ValueError(f"out is on device {framework.device(out)}, and the input on device {device}")
@@ -48,9 +28,9 @@ def execute(
     in_place = source_at == target_at and given == target and resolve(asked, given.shape).kind == C2C
     if target.conjugated or target.negated or (not in_place and _overlap(given, source_at, target, target_at)):
         require_fit(target, result_of(resolve(asked, given.shape), given, framework.promotions))
-        out[...] = execute(framework, asked, array, None, taps)
+        out[...] = execute(framework, asked, array)
         return out
-    return _prepare(framework, device, asked, layout, taps, target, in_place).run(array, out)
+    return prepare(framework, device, asked, layout, target, in_place).run(array, out)
 
 
 def require_fit(out: View, result: View) -> None:
@@ -69,12 +49,11 @@ def _overlap(source: View, source_at: int, target: View, target_at: int) -> bool
 
 
 @functools.lru_cache(CACHED_CALLS)
-def _prepare(
+def prepare(
     framework: Framework,
     device: int,
     asked: Request | Arguments,
     layout: Any,
-    taps: bytes,
     out: View | None = None,
     in_place: bool = False,
 ) -> PreparedCall:
@@ -82,4 +61,4 @@ def _prepare(
     request = resolve(asked, given.shape)
     if out:
         require_fit(out, result_of(request, given, framework.promotions))
-    return PreparedCall(framework, device, schedule_of(request, given, framework.promotions, out, in_place), taps)
+    return PreparedCall(framework, device, schedule_of(request, given, framework.promotions, out, in_place))

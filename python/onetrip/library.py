@@ -31,19 +31,32 @@ class Transform(ctypes.Structure):
     )
 
 
+class Filtering(ctypes.Structure):
+    _fields_ = (
+        ("input_length", c_int64),
+        ("skipped", c_int64),
+        ("output_length", c_int64),
+        ("spectrum_strides", c_int64 * MAX_BATCH_RANK),
+    )
+
+
+Lengths = c_int64 * MAX_RANK
+
 _SIGNATURES = {
     "onetrip_plan_transform": (c_int, [POINTER(Transform), POINTER(c_void_p)]),
-    "onetrip_plan_convolution": (c_int, [POINTER(Transform), c_char_p, c_int64, c_int64, POINTER(c_void_p)]),
+    "onetrip_plan_padded": (c_int, [POINTER(Transform), POINTER(c_int64), POINTER(c_void_p)]),
+    "onetrip_plan_filtering": (c_int, [POINTER(Transform), POINTER(Filtering), POINTER(c_void_p)]),
     "onetrip_destroy": (None, [c_void_p]),
     "onetrip_workspace_bytes": (c_size_t, [c_void_p]),
     "onetrip_execute": (c_int, [c_void_p, c_void_p, c_void_p, c_int, c_double, c_void_p, c_size_t, c_void_p]),
+    "onetrip_execute_filtering": (c_int, [*[c_void_p] * 4, c_double, c_void_p, c_size_t, c_void_p]),
     "onetrip_last_error": (c_char_p, []),
     "onetrip_version": (c_char_p, []),
 }
 
 
 def structure_of(description: Description) -> Transform:
-    kind, precision, in_place, axes, batch_axes = description
+    kind, precision, in_place, axes, batch_axes = description[:5]
     return Transform(kind, precision, _IN_PLACE if in_place else 0, len(axes), axes, len(batch_axes), batch_axes)
 
 

@@ -9,8 +9,6 @@ from onetrip import library
 from onetrip.framework import Framework
 from onetrip.schedule import Description
 
-_TAP_BYTES = 16
-
 
 class Plan:
     def __init__(self, handle: int, device: int) -> None:
@@ -21,33 +19,35 @@ class Plan:
 
 
 _lock = threading.Lock()
-_living: weakref.WeakValueDictionary[tuple[int, Description, bytes], Plan] = weakref.WeakValueDictionary()
+_living: weakref.WeakValueDictionary[tuple[int, Description], Plan] = weakref.WeakValueDictionary()
 _retired: defaultdict[int, list[int]] = defaultdict(list)
 # No framework tells when a graph is gone, so these stay for good.
 captured: set[Plan] = set()
 
 
-def plan_for(framework: Framework, device: int, description: Description, taps: bytes = b"") -> Plan:
-    """On the current device. With `taps`, which are complex doubles, it is a convolution."""
-    key = (device, description, taps)
+def plan_for(framework: Framework, device: int, description: Description) -> Plan:
+    """On the current device."""
+    key = (device, description)
     with _lock:
         plan = _living.get(key)
         if plan is None:
             _destroy_retired(framework, device)
             try:
-                handle = _create(description, taps)
+                handle = _create(description)
             except MemoryError:
                 # A plan's tables come from CUDA, whose free memory the framework's pool may hold.
                 framework.release_unused_memory()
-                handle = _create(description, taps)
+                handle = _create(description)
             plan = _living[key] = Plan(handle, device)
         return plan
 
 
-def _create(description: Description, taps: bytes) -> int:
+def _create(description: Description) -> int:
     functions, transform, handle = library.load(), library.structure_of(description), ctypes.c_void_p()
-    if taps:
-        status = functions.onetrip_plan_convolution(transform, taps, len(taps) // _TAP_BYTES, 0, handle)
+    if description.filtering:
+        status = functions.onetrip_plan_filtering(transform, library.Filtering(*description.filtering), handle)
+    elif description.input_lengths:
+        status = functions.onetrip_plan_padded(transform, library.Lengths(*description.input_lengths), handle)
     else:
         status = functions.onetrip_plan_transform(transform, handle)
     if status:

@@ -9,9 +9,9 @@ from onetrip.views import View
 
 
 class PreparedCall:
-    def __init__(self, framework: Framework, device: int, schedule: Schedule, taps: bytes = b"") -> None:
+    def __init__(self, framework: Framework, device: int, schedule: Schedule) -> None:
         self._framework, self._device = framework, device
-        self._plans = [plans.plan_for(framework, device, step.description, taps) for step in schedule.steps]
+        self._plans = [plans.plan_for(framework, device, step.description) for step in schedule.steps]
         workspace_bytes = max((plan.workspace_bytes for plan in self._plans), default=0)
         self._new_result = framework.allocator(schedule.result, device)
         self._new_staged = schedule.staged and framework.allocator(schedule.staged, device)
@@ -19,7 +19,8 @@ class PreparedCall:
         workspace = View((workspace_bytes,), (1,), "uint8")
         self._new_workspace = framework.allocator(workspace, device) if workspace_bytes else None
         self._workspace_bytes = c_size_t(workspace_bytes)
-        self._enqueue = library.load().onetrip_execute
+        filters = any(step.description.filtering for step in schedule.steps)
+        self._enqueue = library.load().onetrip_execute_filtering if filters else library.load().onetrip_execute
         self._launches = [
             (
                 c_void_p(plan.handle),
@@ -33,7 +34,7 @@ class PreparedCall:
             for offsets in step.offsets
         ]
 
-    def run(self, array: Array, out: Array = None) -> Array:
+    def run(self, array: Array, out: Array = None, spectra: Array = None) -> Array:
         framework = self._framework
         address = framework.address
         if out is None:
@@ -52,7 +53,9 @@ class PreparedCall:
             plans.captured.update(self._plans)
         for plan, reads, writes, source_offset, target_offset, direction, scale in self._launches:
             source, target = addresses[reads] + source_offset, addresses[writes] + target_offset
-            status = self._enqueue(plan, source, target, direction, scale, workspace_at, self._workspace_bytes, stream)
+            # A filtering takes its spectra where a transform takes its direction.
+            how = direction if spectra is None else address(spectra)
+            status = self._enqueue(plan, source, target, how, scale, workspace_at, self._workspace_bytes, stream)
             if status:
                 raise library.failure(status)
         return out

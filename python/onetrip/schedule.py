@@ -21,14 +21,25 @@ class Axis(NamedTuple):
     output_stride: int
 
 
+class Filtering(NamedTuple):
+    """An onetrip_filtering."""
+
+    input_length: int
+    skipped: int
+    output_length: int
+    spectrum_strides: Shape
+
+
 class Description(NamedTuple):
-    """An onetrip_transform."""
+    """An onetrip_transform, and what else its plan is made from."""
 
     kind: int
     precision: int
     in_place: bool
     axes: tuple[Axis, ...]
     batch_axes: tuple[Axis, ...]
+    input_lengths: Shape = ()  # where the library pads the input
+    filtering: Filtering | None = None
 
 
 class Step(NamedTuple):
@@ -43,7 +54,7 @@ class Step(NamedTuple):
 
 
 class Schedule(NamedTuple):
-    """Where the input must be padded or converted, the source is a copy of it that lies as `staged` does."""
+    """Where the library cannot read the input as it is, the source is a copy of it that lies as `staged` does."""
 
     staged: View | None
     spare: View | None
@@ -76,12 +87,14 @@ def schedule_of(
     number_type = NUMBER_TYPES[result.dtype]
     read_type = number_type.real if request.kind == R2C else number_type.complex
     read_shape = request.read_shape(given.shape)
-    pads = any(needed > present for needed, present in zip(read_shape, given.shape, strict=True))
-    needs_copy = pads or given.dtype != read_type or (given.conjugated and request.kind == C2C)
-    staged = dense_like(given, read_shape, read_type) if needs_copy else None
-    source = staged or given._replace(shape=read_shape)
-
     groups = _groups_of(request)
+    present = tuple(map(min, read_shape, given.shape))
+    library_can_pad = request.kind != C2R and len(groups) == 1 and 0 not in present
+    needs_copy = given.dtype != read_type or (given.conjugated and request.kind == C2C)
+    kept_shape = present if library_can_pad else read_shape
+    staged = dense_like(given, kept_shape, read_type) if needs_copy or kept_shape != present else None
+    source = staged or given._replace(shape=present)
+
     spare = dense_like(given, read_shape, read_type) if request.kind == C2R and len(groups) > 1 else None
     views = {SOURCE: source, RESULT: result, SPARE: spare or result}
     # The real signal of a conjugated spectrum is that of the spectrum itself, in the other direction.
@@ -94,6 +107,8 @@ def schedule_of(
         own = {axis: lengths[axis] for axis in axes}
         same_array = reads == writes or (in_place and not staged)
         description, offsets = describe(kind, own, views[reads], views[writes], same_array)
+        if kept_shape != read_shape:
+            description = description._replace(input_lengths=tuple(present[axis] for axis in axes))
         scale = sign / math.prod(own.values()) ** request.power
         steps.append(Step(description, reads, writes, offsets, inverse, scale))
         reads, sign = writes, 1

@@ -67,8 +67,8 @@ TEST_F(Caching, ReadersNeverSeeHalfAnEntry) {
 // ONETRIP_COMPILED_ROUTES=N compiles the first N routes that the GPU tests run, which fills their cache.
 TEST(Compiling, DrawnRoutesBecomeMachineCode) {
   const char* count = std::getenv("ONETRIP_COMPILED_ROUTES");
-  for (unsigned seed = 0; seed < (count != nullptr ? std::stoul(count) : 3); ++seed) {
-    DrawnTransform drawn(seed, 6000);
+  for (unsigned seed = 0; seed < (count != nullptr ? std::stoul(count) : 6); ++seed) {
+    DrawnTransform drawn = DrawnTransform::of_any_kind(seed, 6000);
     const Route route = drawn.draw_route(toy_card(seed));
     for (const std::string& code : machine_code_of(route, card_named(count == nullptr && seed == 0 ? "a100" : "h100")))
       EXPECT_TRUE(code.starts_with("\177ELF"));

@@ -27,7 +27,7 @@ std::vector<onetrip_axis*> all_axes(onetrip_transform& description) {
 
 Port port_of(const Transform& transform, bool output) {
   Port port{};
-  port.real = transform.kind == (output ? Kind::c2r : Kind::r2c);
+  port.real = output ? transform.real_output() : transform.real_input();
   if (transform.half_storage()) port.element = transform.precision == Precision::f16 ? element::f16 : element::bf16;
   return port;
 }
@@ -74,11 +74,67 @@ DrawnTransform::DrawnTransform(const onetrip_transform& given, Word skipped, uns
   make_data(skipped);
 }
 
-void DrawnTransform::draw_description(Word most_points) {
-  description.kind = static_cast<onetrip_kind>(draw(0, 2));
+DrawnTransform DrawnTransform::padded_or_filtering(unsigned seed, Word most_points) {
+  DrawnTransform drawn(seed);
+  onetrip_transform& description = drawn.description;
+  const bool filters = seed % 2 == 1;
+  do {
+    drawn.draw_description(most_points, filters);
+  } while (description.kind == ONETRIP_C2R || (description.flags != 0 && !filters));
+  for (int i = 0; i < description.rank; ++i) {
+    const Word length = description.axes[i].length;
+    drawn.input_lengths.at(i) = description.flags != 0 || drawn.draw(0, 3) == 0 ? length : drawn.draw(1, length);
+  }
+  if (filters) drawn.draw_filtering();
+  drawn.transform = filters ? validated_filtering(&description, &drawn.filtering)
+                            : validated_padded(&description, drawn.input_lengths.data());
+  drawn.make_data();
+  return drawn;
+}
+
+void DrawnTransform::draw_filtering() {
+  const Word length = description.axes[0].length;
+  const bool whole = description.flags != 0 || draw(0, 3) == 0;
+  filtering.input_length = input_lengths[0];
+  filtering.skipped = whole ? 0 : draw(0, length - 1);
+  filtering.output_length = whole ? length : draw(1, length - filtering.skipped);
+  description.kind = static_cast<onetrip_kind>(draw(0, 1));
+  Word extent = length + draw(0, 1);
+  for (int i = description.batch_rank; i-- > 0;) {
+    filtering.spectrum_strides[i] = extent * std::array{0, 1, 1, -1}.at(draw(0, 3));
+    if (filtering.spectrum_strides[i] != 0) extent *= description.batch_axes[i].length;
+  }
+}
+
+void DrawnTransform::multiply_by_spectra(std::vector<Value>& values) {
+  const Word width = transform.length();
+  const auto [low, high] = spectra_span_of(transform);
+  const Port port{};
+  const bool doubles = transform.precision == Precision::f64;
+  for (Word byte = spectra_at_ + low; byte < spectra_at_ + high; byte += transform.point_bytes()) {
+    const Value bin{static_cast<double>(draw(-99, 99)) / 64, static_cast<double>(draw(-99, 99)) / 64};
+    doubles ? store_element(port, &before[byte], bin) : store_element(port, &before[byte], complex_cast<float>(bin));
+  }
+  for (Word index = 0; index < std::ssize(values); ++index) {
+    const Word bin = index % width;
+    const bool mirrored = transform.real_signals && 2 * bin > width;
+    Word offset = mirrored ? width - bin : bin;
+    Word rest = index / width;
+    for (int i = description.batch_rank; i-- > 0; rest /= description.batch_axes[i].length)
+      offset += rest % description.batch_axes[i].length * filtering.spectrum_strides[i];
+    const char* from = &before[spectra_at_ + offset * transform.point_bytes()];
+    const Value entry =
+        doubles ? load_element<double>(port, from) : complex_cast<double>(load_element<float>(port, from));
+    values[index] = values[index] * (mirrored ? conjugate(entry) : entry);
+  }
+}
+
+void DrawnTransform::draw_description(Word most_points, bool filters) {
+  // Both sides of a filtering lie as those of a C2C do.
+  description.kind = filters ? ONETRIP_C2C : static_cast<onetrip_kind>(draw(0, 2));
   description.precision = static_cast<onetrip_precision>(draw(0, 4) == 0 ? draw(2, 3) : draw(0, 1));
   description.flags = draw(0, 2) == 0 ? ONETRIP_IN_PLACE : 0;
-  description.rank = static_cast<int>(draw(1, 3));
+  description.rank = filters ? 1 : static_cast<int>(draw(1, 3));
   description.batch_rank = static_cast<int>(draw(0, 2));
   std::vector<onetrip_axis*> axes = all_axes(description);
   std::shuffle(axes.begin(), axes.end(), random_);
@@ -86,7 +142,7 @@ void DrawnTransform::draw_description(Word most_points) {
     const double share =
         static_cast<double>(draw(axis == axes.back() ? 60 : 0, 100)) / (axis == axes.back() ? 100 : 130);
     axis->length = std::max<Word>(1, std::lround(std::pow(most_points, share)));
-    const Word largest_prime = std::array{2, 7, 13, 1 << 30, 1 << 30}.at(draw(0, 4));
+    const Word largest_prime = std::array{2, 7, 13, 31, 1 << 30, 1 << 30}.at(draw(0, filters ? 3 : 5));
     while (axis->length > 1 && prime_factors(axis->length).back() > largest_prime) --axis->length;
     most_points = std::max<Word>(most_points / axis->length, 1);
   }
@@ -119,10 +175,17 @@ void DrawnTransform::draw_strides(bool output) {
 
 void DrawnTransform::make_data(Word skipped) {
   transform = validated(&description, skipped < 0 ? std::nullopt : std::optional(skipped));
+  for (int i = 0; i < description.rank; ++i) input_lengths.at(i) = description.axes[i].length;
+  make_data();
+}
+
+void DrawnTransform::make_data() {
+  const bool convolves = transform.kind == Kind::convolve;
   const auto noise = [&] { return std::uniform_real_distribution<double>(-1, 1)(random_); };
-  sign_ = skipped < 0 && draw(0, 1) == 0 ? -1 : 1;
+  sign_ = !convolves && draw(0, 1) == 0 ? -1 : 1;
   scale_ = (1.5 + noise()) / std::sqrt(transform.length());
-  taps.resize(skipped < 0 ? 0 : draw(1, transform.length()));
+  if (transform.takes_spectra) scale_ /= std::sqrt(transform.length());
+  taps.resize(convolves && !transform.takes_spectra ? draw(1, transform.length()) : 0);
   for (Value& tap : taps) tap = {noise(), noise()};
 
   // Each side has no more than its element's alignment.
@@ -134,7 +197,10 @@ void DrawnTransform::make_data(Word skipped) {
   output_at_ = transform.in_place ? input_at_
                                   : (input_at_ + input_high - output_low) / guard * guard + 2 * guard +
                                         transform.output_element_bytes();
-  before.assign(std::max(output_at_ + output_high, input_at_ + input_high) + guard, -1);
+  const auto [spectra_low, spectra_high] = spectra_span_of(transform);
+  spectra_at_ = (std::max(output_at_ + output_high, input_at_ + input_high) - spectra_low) / guard * guard + 2 * guard +
+                transform.point_bytes();
+  before.assign(spectra_at_ + spectra_high + guard, -1);
 
   // Calls `visit(index, byte, column)` for each element of a side. The index is in the dense array of full spectra.
   const std::vector<onetrip_axis*> axes = all_axes(description);
@@ -144,7 +210,11 @@ void DrawnTransform::make_data(Word skipped) {
     for (Word index = 0; index < points; ++index) {
       const Word column = index % width;
       if (transform.kind == (output ? Kind::r2c : Kind::c2r) && column > width / 2) continue;
-      if (output && column < transform.skipped) continue;
+      if (output && (column < transform.skipped || column >= width - transform.dropped)) continue;
+      bool padding = false;
+      for (Word axis = description.rank, rest = index; axis-- > 0; rest /= description.axes[axis].length)
+        padding |= rest % description.axes[axis].length >= input_lengths.at(axis);
+      if (!output && padding) continue;
       Word offset = output ? -transform.skipped * axes.back()->output_stride : 0;
       Word rest = index;
       for (auto axis = axes.rbegin(); axis != axes.rend(); rest /= (*axis++)->length)
@@ -178,8 +248,12 @@ void DrawnTransform::make_data(Word skipped) {
       values[index] = 1.0 / static_cast<double>(width) * (values[index] * spectrum[index % width]);
     fftw_in_place(values, lengths, FFTW_BACKWARD);
   }
+  if (transform.takes_spectra) {
+    multiply_by_spectra(values);
+    fftw_in_place(values, lengths, FFTW_BACKWARD);
+  }
   for_each_element(true, [&](Word index, Word byte, Word) {
-    expected_.emplace_back(byte, scale_ * Value{values[index].re, transform.kind == Kind::c2r ? 0 : values[index].im});
+    expected_.emplace_back(byte, scale_ * Value{values[index].re, transform.real_output() ? 0 : values[index].im});
   });
 }
 
@@ -215,13 +289,19 @@ double DrawnTransform::relative_error(const std::vector<char>& memory) const {
   if (rest != before && !(transform.in_place && transform.kind == Kind::c2r))
     throw std::logic_error("memory outside the output changed");
   // A few points can cancel to nearly nothing.
-  return std::sqrt(error / (energy + scale_ * scale_ * static_cast<double>(transform.length())));
+  const double usual = scale_ * scale_ * std::pow(transform.length(), transform.takes_spectra ? 2 : 1);
+  return std::sqrt(error / (energy + usual));
 }
 
 double DrawnTransform::tolerance() const { return std::array{6e-7, 2e-15, 5e-4, 4e-3}.at(description.precision); }
 
 Execution DrawnTransform::execution(char* memory, void* workspace) const {
-  return {memory + input_at_, memory + output_at_, workspace, sign_, scale_};
+  return {memory + input_at_,
+          memory + output_at_,
+          workspace,
+          sign_,
+          scale_,
+          transform.takes_spectra ? memory + spectra_at_ : nullptr};
 }
 
 std::string DrawnTransform::name() const {
@@ -229,7 +309,8 @@ std::string DrawnTransform::name() const {
                              transform.in_place ? ", in place" : "");
   for (const auto* axes : {&transform.axes, &transform.batches}) {
     text += axes == &transform.axes ? ", axes" : ", batches";
-    for (const Axis& axis : *axes) text += text_of(' ', axis.length, ':', axis.input_stride, ':', axis.output_stride);
+    for (const Axis& axis : *axes)
+      text += text_of(' ', axis.length, '-', axis.padding, ':', axis.input_stride, ':', axis.output_stride);
   }
   return text;
 }

@@ -67,6 +67,12 @@ TEST(LibraryInput, ABadDescriptionIsRefusedWithItsCause) {
   EXPECT_TRUE(is_refused(onetrip_plan_convolution(&good, taps.data(), 65, 0, &plan), "65 taps"));
   EXPECT_TRUE(is_refused(onetrip_plan_convolution(&good, nullptr, 1, 0, &plan), "null"));
   EXPECT_TRUE(is_refused(onetrip_plan_convolution(&good, taps.data(), 1, 64, &plan), "skips 64"));
+  const std::int64_t too_long = 65;
+  EXPECT_TRUE(is_refused(onetrip_plan_padded(&good, &too_long, &plan), "65 points"));
+  const onetrip_filtering past_the_end{64, 10, 55, {}};
+  EXPECT_TRUE(is_refused(onetrip_plan_filtering(&good, &past_the_end, &plan), "from 1 to 54"));
+  const onetrip_transform prime = rows(67, 3);
+  EXPECT_TRUE(is_refused(onetrip_plan_filtering(&prime, &past_the_end, &plan), "above 31", ONETRIP_UNSUPPORTED));
   EXPECT_TRUE(is_refused(onetrip_precompile(&good, 1, nullptr, 0, "z80"), "h100"));
   EXPECT_TRUE(
       is_refused(onetrip_execute(nullptr, &good, &plan, ONETRIP_FORWARD, 1, nullptr, 0, nullptr), "plan is null"));
@@ -92,8 +98,14 @@ class Library : public cufft_bench::OnGpu {
     std::vector<std::complex<double>> taps;
     for (const Complex<double>& tap : drawn.taps)
       taps.emplace_back(tap.re, tap.im);  // NOLINT(performance-inefficient-vector-operation)
-    const Plan plan = taps.empty() ? Plan(drawn.description) : Plan(drawn.description, taps, drawn.transform.skipped);
+    const Transform& transform = drawn.transform;
+    const Plan plan = transform.takes_spectra ? Plan::filtering(drawn.description, drawn.filtering)
+                      : transform.padded()    ? Plan::padded(drawn.description, drawn.input_lengths.data())
+                      : taps.empty()          ? Plan(drawn.description)
+                                              : Plan(drawn.description, taps, transform.skipped);
     expect_right(drawn, plan.workspace_bytes(), plan.route(), [&](const Execution& on) {
+      if (transform.takes_spectra)
+        return plan.filter(on.input, on.output, on.spectra, on.scale, on.workspace, plan.workspace_bytes(), stream());
       plan.execute(on.input, on.output, on.sign > 0 ? ONETRIP_FORWARD : ONETRIP_INVERSE, on.scale, on.workspace,
                    plan.workspace_bytes(), stream());
     });
@@ -110,7 +122,7 @@ INSTANTIATE_TEST_SUITE_P(, DrawnOnGpu, testing::Range(0U, 120U, seeds_each));
 // Small enough for compute-sanitizer's racecheck.
 TEST_P(DrawnOnGpu, RoutesAgreeWithFftw) {
   for (unsigned seed = GetParam(); seed < GetParam() + seeds_each; ++seed) {
-    DrawnTransform drawn(seed, 6000);
+    DrawnTransform drawn = DrawnTransform::of_any_kind(seed, 6000);
     const Card card = current_card();
     const Route route = drawn.draw_route(toy_card(seed));
     const auto runner = run_route(drawn.transform, route, card, drawn.taps,
@@ -121,7 +133,8 @@ TEST_P(DrawnOnGpu, RoutesAgreeWithFftw) {
 }
 
 TEST_P(DrawnOnGpu, PlansAgreeWithFftw) {
-  for (unsigned seed = GetParam(); seed < GetParam() + 3; ++seed) expect_right(DrawnTransform(1000 + seed, 2'000'000));
+  for (unsigned seed = GetParam(); seed < GetParam() + 3; ++seed)
+    expect_right(DrawnTransform::of_any_kind(1000 + seed + seed / 10, 2'000'000));
 }
 
 // The data has only its element's alignment, a scale, either direction, and spectra that are not Hermitian.

@@ -1,6 +1,8 @@
 // Drawn transforms along drawn routes, run on the CPU by the kernel's own code.
 #include <gtest/gtest.h>
 
+#include <set>
+
 #include "drawn_transform.hpp"
 #include "onetrip/api/validate.hpp"
 #include "onetrip/planner/cards.hpp"
@@ -47,6 +49,22 @@ TEST(Programs, DrawnRoutesAgreeWithFftw) {
     }
   }
   for (const auto& [feature, count] : seen) EXPECT_GT(count, 0) << feature;
+}
+
+TEST(Programs, DrawnPaddingAndFilteringAgreeWithFftw) {
+  std::set<std::pair<bool, int>> passes_of_filterings;
+  for (unsigned seed = 0; seed < 600; ++seed) {
+    DrawnTransform drawn = DrawnTransform::padded_or_filtering(seed, 6000);
+    const Route route = drawn.draw_route(toy_card(seed / 2));
+    ASSERT_LT(emulated_error(drawn, route), drawn.tolerance())
+        << seed << ": " << drawn.name() << " along " << describe(route);
+    if (drawn.transform.takes_spectra)
+      passes_of_filterings.emplace(drawn.transform.real_signals,
+                                   route.shares[0].launches.back().passes.back().number + 1);
+  }
+  for (const bool real : {false, true}) {
+    for (const int passes : {1, 3, 5}) EXPECT_TRUE(passes_of_filterings.contains({real, passes})) << real << passes;
+  }
 }
 
 TEST(Programs, ThePlannersOwnChoiceIsRightAtEveryShortLength) {

@@ -12,7 +12,7 @@ namespace onetrip {
 namespace {
 
 // The arithmetic is in double whatever the data's precision, which halves the time to compile every radix.
-using Butterfly = void (*)(const Stage&, Complex<double>*, double, const Complex<double>*);
+using Butterfly = void (*)(const Stage&, Complex<double>*, double, const Filter<double>&);
 
 Butterfly butterfly_of(const Stage& stage) {
   static const auto table = [] {
@@ -43,18 +43,18 @@ void run_tile(const Program& program, const Launch& launch, const Arguments& arg
   if (program.pass_count > 1) move_to_slot(frames[0], program, number, tile / pass.tiles);
   for (const Stage& stage : std::span(pass.stages, pass.stage_count)) {
     const auto compute = [&, butterfly = butterfly_of(stage)](Complex<Real>* points, Real turns,
-                                                              const Complex<Real>* filter) {
+                                                              const Filter<Real>& filter) {
       Complex<double> wide[max_radix];
       Complex<double> entries[max_radix];
       for (int j = 0; j < stage.radix; ++j) {
         wide[j] = complex_cast<double>(points[j]);
-        if (stage.operation == operation::convolve)
-          entries[j] = complex_cast<double>(filter[j * stage.point.step[sum::place]]);
+        if (stage.operation == operation::convolve) entries[j] = complex_cast<double>(filter.at(stage, j));
       }
       Stage dense;
       dense.twiddles = stage.twiddles;
+      dense.spectrum_length = 0;
       dense.point.step[sum::place] = 1;
-      butterfly(dense, wide, turns, entries);
+      butterfly(dense, wide, turns, {entries, 0});
       for (int j = 0; j < stage.radix; ++j) points[j] = complex_cast<Real>(wide[j]);
     };
     const auto threads = static_cast<unsigned>(program.threads);

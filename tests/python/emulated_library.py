@@ -18,13 +18,20 @@ class EmulatedLibrary:
         self._handles = itertools.count(1)
 
     def onetrip_plan_transform(self, transform, handle):
-        return self.onetrip_plan_convolution(transform, None, 0, 0, handle)
+        return self._plan(handle, transform)
 
-    def onetrip_plan_convolution(self, transform, taps, tap_count, skipped, handle):
+    def onetrip_plan_padded(self, transform, input_lengths, handle):
+        assert transform.kind != C2R and not transform.flags
+        return self._plan(handle, transform, input_lengths[: transform.rank])
+
+    def onetrip_plan_filtering(self, transform, filtering, handle):
+        return self._plan(handle, transform, filtering)
+
+    def _plan(self, handle, transform, extra=None):
         if self.refusals:
             return self.refusals.pop()
         handle.value = next(self._handles)
-        self.plans[handle.value] = transform, taps and np.frombuffer(taps, complex, tap_count)
+        self.plans[handle.value] = transform, extra
         return 0
 
     def onetrip_destroy(self, handle):
@@ -37,23 +44,47 @@ class EmulatedLibrary:
         return b"refused by the test"
 
     def onetrip_execute(self, handle, source, target, direction, scale, workspace, workspace_bytes, stream):
-        (transform, taps), direction, scale = self.plans[handle.value], direction.value, scale.value
+        (transform, input_lengths), direction, scale = self.plans[handle.value], direction.value, scale.value
         assert workspace and workspace_bytes.value >= WORKSPACE_BYTES
         read, written = _side(transform, source, output=False), _side(transform, target, output=True)
+        if input_lengths:
+            read = read[(..., *map(slice, input_lengths), slice(None))]
         assert (source == target) if transform.flags else not np.may_share_memory(read, written)
 
         values = read[..., 0].astype(complex) + (0 if transform.kind == R2C else 1j * read[..., 1].astype(float))
         axes = tuple(range(-transform.rank, 0))
         lengths = [axis.length for axis in transform.axes[: transform.rank]]
-        if taps is not None:
-            values = np.fft.ifft(np.fft.fft(values) * np.fft.fft(taps, lengths[0]))
-        elif transform.kind == C2R:
+        if transform.kind == C2R:
             values = np.fft.irfftn(values if direction > 0 else values.conj(), lengths, axes, "forward")
         else:
-            values = np.fft.fftn(values, axes=axes) if direction < 0 else np.fft.ifftn(values, None, axes, "forward")
+            values = (
+                np.fft.fftn(values, lengths, axes) if direction < 0 else np.fft.ifftn(values, lengths, axes, "forward")
+            )
         values = values[..., : written.shape[-2]] * scale
         written[...] = np.stack([values.real, values.imag], axis=-1)[..., : written.shape[-1]]
         return 0
+
+    def onetrip_execute_filtering(self, handle, source, target, spectra, scale, workspace, workspace_bytes, stream):
+        transform, filtering = self.plans[handle.value]
+        real, (axis,) = transform.kind == R2C, transform.axes[: transform.rank]
+        batches = transform.batch_axes[: transform.batch_rank]
+        dtype = np.result_type(_REAL_TYPES[transform.precision], *([] if real else [np.complex64]))
+        shape = [batch.length for batch in batches]
+        read = _at(source, dtype, [*shape, filtering.input_length], [own.input_stride for own in (*batches, axis)])
+        written = _at(target, dtype, [*shape, filtering.output_length], [own.output_stride for own in (*batches, axis)])
+        forward, inverse = (np.fft.rfft, np.fft.irfft) if real else (np.fft.fft, np.fft.ifft)
+        bins = forward(read, axis.length)
+        bins *= _at(
+            spectra, np.result_type(dtype, np.complex64), bins.shape, [*filtering.spectrum_strides[: len(shape)], 1]
+        )
+        whole = inverse(bins, axis.length, norm="forward") * scale.value
+        written[...] = whole[..., filtering.skipped :][..., : filtering.output_length]
+        return 0
+
+
+def _at(address, dtype, shape, strides):
+    first = np.frombuffer((ctypes.c_char * dtype.itemsize).from_address(address), dtype)
+    return np.lib.stride_tricks.as_strided(first, shape, [stride * dtype.itemsize for stride in strides])
 
 
 def _side(transform, address, output):
@@ -64,6 +95,5 @@ def _side(transform, address, output):
     shape = [axis.length for axis in axes]
     if parts == 2 and transform.kind != C2C:
         shape[-1] = shape[-1] // 2 + 1
-    strides = [(axis.output_stride if output else axis.input_stride) * parts * real.itemsize for axis in axes]
-    first = np.frombuffer((ctypes.c_char * real.itemsize).from_address(address), real)
-    return np.lib.stride_tricks.as_strided(first, (*shape, parts), (*strides, real.itemsize))
+    strides = [(axis.output_stride if output else axis.input_stride) * parts for axis in axes]
+    return _at(address, real, (*shape, parts), (*strides, 1))

@@ -37,17 +37,26 @@ def test_a_bank_of_filters_along_another_axis(owner):
     assert_close(owner.get(result), scipy.signal.fftconvolve(signal, bank, axes=0))
 
 
-def test_a_host_filter_that_changes_gets_a_new_plan(owner):
+def test_a_host_filter_may_change(owner):
     signal, taps = noise((2, 16), "complex64"), np.array([1.0, 0.0])
     assert_close(owner.get(onetrip.convolve(owner.put(signal), taps, "circular")), signal)
     taps[:] = 0, 1
     assert_close(owner.get(onetrip.convolve(owner.put(signal), taps, "circular")), np.roll(signal, 1, axis=1))
 
 
-def test_complex_signals_with_a_host_filter_take_one_plan(host, emulated):
-    onetrip.convolve(noise((4, 16), "complex64"), [1, 2, 3], "valid")
-    ((_, taps),) = emulated.plans.values()
-    assert list(taps) == [1, 2, 3]
+def test_the_signals_take_one_plan_which_pads_and_cuts(host, emulated):
+    result = onetrip.convolve(noise((4, 3, 16), "float32"), noise((3, 5), "float32"), "same")
+    (_, filtering), (_, taps_lengths) = emulated.plans.values()
+    assert (filtering.input_length, filtering.skipped, filtering.output_length) == (16, 2, 16)
+    assert (filtering.spectrum_strides[:2], taps_lengths) == ([0, 10], [5])
+    assert result.flags.c_contiguous
+
+
+@pytest.mark.parametrize("shape", [(2, 37), (2, 2, 2, 2, 2, 6), (0, 6)])
+def test_what_the_library_cannot_fuse_is_right_too(owner, shape):
+    signals = noise(shape, "float32")
+    result = onetrip.convolve(owner.put(signals), [1.0, 2.0], "circular")
+    assert_close(owner.get(result), signals + 2 * np.roll(signals, 1, axis=-1))
 
 
 @pytest.mark.parametrize(

@@ -29,6 +29,7 @@ def test_a_lazy_view_of_a_spectrum_changes_only_the_direction_and_the_scale():
     assert (lazy.staged, lazy.steps[0].inverse, lazy.steps[0].scale) == (None, False, -1 / 8)
 
 
-@pytest.mark.parametrize(("length", "copies"), [(7, False), (8, False), (9, True)])
-def test_only_padding_takes_a_copy(length, copies):
-    assert bool(schedule(R2C, View((8,), (1,), "float32"), (0,), (length,)).staged) == copies
+@pytest.mark.parametrize(("s", "input_lengths"), [((3, 7), ()), ((4, 8), ()), ((3, 9), (3, 8)), ((5, 9), (4, 8))])
+def test_cutting_and_padding_take_no_copy(s, input_lengths):
+    padded = schedule(R2C, View((4, 8), (8, 1), "float32"), (0, 1), s)
+    assert (padded.staged, padded.steps[0].description.input_lengths) == (None, input_lengths)

@@ -26,7 +26,8 @@ template <class Value, class Find>
 Value remembered(std::string_view what, const Transform& transform, const Card& card, const Find& find) {
   std::string key =
       text_of(what, planner_digest(), bytes_of(card), bytes_of(transform.kind), bytes_of(transform.precision),
-              transform.in_place, transform.rank(), bytes_of(transform.skipped));
+              transform.in_place, transform.rank(), bytes_of(transform.skipped), bytes_of(transform.dropped),
+              transform.takes_spectra, transform.real_signals);
   for (const auto* axes : {&transform.axes, &transform.batches}) {
     for (const Axis& axis : *axes) key += bytes_of(axis);
   }

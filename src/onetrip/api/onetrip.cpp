@@ -63,6 +63,14 @@ onetrip_plan* make_plan(const onetrip_transform& description, const Transform& t
   return plan.release();
 }
 
+void execute(const onetrip_plan& plan, Execution execution, std::size_t workspace_bytes, cudaStream_t stream) {
+  validate(plan.transform, execution, workspace_bytes, static_cast<Word>(onetrip_workspace_bytes(&plan)));
+  execution.workspace = static_cast<char*>(execution.workspace) +
+                        -reinterpret_cast<std::uintptr_t>(execution.workspace) % workspace_alignment;
+  const ContextScope scope(plan.context);
+  plan.runner->enqueue(execution, stream);
+}
+
 }  // namespace
 }  // namespace onetrip
 
@@ -72,6 +80,24 @@ onetrip_status onetrip_plan_transform(const onetrip_transform* transform, onetri
   return guarded([&] {
     onetrip_plan*& result = cleared(plan);
     const Transform valid = validated(transform);
+    result = make_plan(*transform, valid, {});
+  });
+}
+
+onetrip_status onetrip_plan_padded(const onetrip_transform* transform, const int64_t* input_lengths,
+                                   onetrip_plan** plan) {
+  return guarded([&] {
+    onetrip_plan*& result = cleared(plan);
+    const Transform valid = validated_padded(transform, input_lengths);
+    result = make_plan(*transform, valid, {});
+  });
+}
+
+onetrip_status onetrip_plan_filtering(const onetrip_transform* transform, const onetrip_filtering* filtering,
+                                      onetrip_plan** plan) {
+  return guarded([&] {
+    onetrip_plan*& result = cleared(plan);
+    const Transform valid = validated_filtering(transform, filtering);
     result = make_plan(*transform, valid, {});
   });
 }
@@ -120,12 +146,17 @@ onetrip_status onetrip_execute(const onetrip_plan* plan, const void* input, void
     require(sign == ONETRIP_FORWARD || sign == ONETRIP_INVERSE, "the direction ", sign,
             " is neither ONETRIP_FORWARD nor ONETRIP_INVERSE");
     require(sign == ONETRIP_FORWARD || plan->transform.kind != Kind::convolve, "a convolution has no inverse");
-    Execution execution{input, output, workspace, -static_cast<double>(sign), scale};
-    validate(plan->transform, execution, workspace_bytes, static_cast<Word>(onetrip_workspace_bytes(plan)));
-    execution.workspace =
-        static_cast<char*>(workspace) + -reinterpret_cast<std::uintptr_t>(workspace) % workspace_alignment;
-    const ContextScope scope(plan->context);
-    plan->runner->enqueue(execution, stream);
+    require(!plan->transform.takes_spectra, "the plan is a filtering, which onetrip_execute_filtering runs");
+    execute(*plan, {input, output, workspace, -static_cast<double>(sign), scale}, workspace_bytes, stream);
+  });
+}
+
+onetrip_status onetrip_execute_filtering(const onetrip_plan* plan, const void* input, void* output, const void* spectra,
+                                         double scale, void* workspace, size_t workspace_bytes, CUstream_st* stream) {
+  return guarded([&] {
+    require(plan != nullptr, "the plan is null");
+    require(plan->transform.takes_spectra, "the plan is not a filtering");
+    execute(*plan, {input, output, workspace, 1, scale, spectra}, workspace_bytes, stream);
   });
 }
 

@@ -15,7 +15,10 @@ void for_each_extent(const Transform& transform, bool output, const Visit& visit
     for (const Axis& axis : *axes) {
       const bool last = &axis == &transform.axes.back();
       const bool halved = last && transform.kind == (output ? Kind::r2c : Kind::c2r);
-      visit(halved ? axis.length / 2 + 1 : axis.length - (last && output ? transform.skipped : 0),
+      visit(halved ? axis.length / 2 + 1
+                   : axis.length - (!output ? axis.padding
+                                    : last  ? transform.skipped + transform.dropped
+                                            : 0),
             output ? axis.output_stride : axis.input_stride);
     }
   }
@@ -30,9 +33,18 @@ void require_within_limits(const Transform& transform) {
       points *= static_cast<double>(count);
       span += static_cast<double>(count - 1) * std::abs(static_cast<double>(stride));
     });
+    // Kernels work out the addresses of points that they then pass over.
+    for (const Axis& axis : transform.axes) {
+      span += static_cast<double>(output ? transform.skipped + transform.dropped : axis.padding) *
+              std::abs(static_cast<double>(output ? axis.output_stride : axis.input_stride));
+    }
     require(std::max(points, span) * transform.point_bytes() <= largest_span_bytes, "the ", output ? "output" : "input",
             " is past the limit of 2^48 bytes");
   }
+  double spectra = 0;
+  for (const Axis& axis : transform.batches)
+    spectra += static_cast<double>(axis.length - 1) * std::abs(static_cast<double>(axis.spectrum_stride));
+  require(spectra * transform.point_bytes() <= largest_span_bytes, "the spectra are past the limit of 2^48 bytes");
   for (const Axis& axis : transform.axes) {
     if (axis.length > longest_axis)
       throw Failure(ONETRIP_UNSUPPORTED, "the length ", axis.length, " is past the limit of 2^36");
@@ -63,7 +75,8 @@ void require_separate_outputs(const Transform& transform) {
 }
 
 void require_same_places(const Transform& transform) {
-  require(transform.skipped == 0, "a convolution that skips points cannot be in place");
+  require(transform.skipped + transform.dropped == 0, "a convolution that skips points cannot be in place");
+  require(!transform.padded(), "a transform that pads its input cannot be in place");
   for (const auto* axes : {&transform.axes, &transform.batches}) {
     for (const Axis& axis : *axes) {
       if (transform.real() && &axis == &transform.axes.back()) {
@@ -107,16 +120,15 @@ void merge_batches(std::vector<Axis>& batches) {
   for (std::size_t inner = batches.size(); inner-- > 1;) {
     Axis& outer = batches[inner - 1];
     const Axis own = batches[inner];
-    if (outer.input_stride != own.input_stride * own.length || outer.output_stride != own.output_stride * own.length)
+    if (outer.input_stride != own.input_stride * own.length || outer.output_stride != own.output_stride * own.length ||
+        outer.spectrum_stride != own.spectrum_stride * own.length)
       continue;
-    outer = {outer.length * own.length, own.input_stride, own.output_stride};
+    outer = {outer.length * own.length, own.input_stride, own.output_stride, 0, own.spectrum_stride};
     batches.erase(batches.begin() + static_cast<int>(inner));
   }
 }
 
-}  // namespace
-
-Transform validated(const onetrip_transform* description, std::optional<Word> skipped) {
+Transform as_described(const onetrip_transform* description) {
   require(description != nullptr, "the transform is null");
   const onetrip_transform& given = *description;
   require(number_in(given.kind) >= 0 && number_in(given.kind) <= ONETRIP_C2R, "the kind ", number_in(given.kind),
@@ -138,22 +150,83 @@ Transform validated(const onetrip_transform* description, std::optional<Word> sk
     }
     return all;
   };
-  Transform transform{.kind = skipped ? Kind::convolve : static_cast<Kind>(given.kind),
-                      .precision = static_cast<Precision>(given.precision),
-                      .axes = axes_of(given.axes, given.rank, "axes"),
-                      .batches = axes_of(given.batch_axes, given.batch_rank, "batch_axes"),
-                      .in_place = (given.flags & ONETRIP_IN_PLACE) != 0,
-                      .skipped = skipped.value_or(0)};
-  if (skipped && (given.kind != ONETRIP_C2C || given.rank != 1))
-    throw Failure(ONETRIP_UNSUPPORTED, "a convolution takes a C2C transform of rank 1");
-  require(transform.skipped >= 0 && transform.skipped < given.axes[0].length, "it skips ", transform.skipped,
-          " points of ", given.axes[0].length);
+  return {.kind = static_cast<Kind>(given.kind),
+          .precision = static_cast<Precision>(given.precision),
+          .axes = axes_of(given.axes, given.rank, "axes"),
+          .batches = axes_of(given.batch_axes, given.batch_rank, "batch_axes"),
+          .in_place = (given.flags & ONETRIP_IN_PLACE) != 0};
+}
+
+void make_convolution(Transform& transform, Word skipped) {
+  const Word length = transform.axes.front().length;
+  require(skipped >= 0 && skipped < length, "it skips ", skipped, " points of ", length);
+  transform.kind = Kind::convolve;
+  transform.skipped = skipped;
+}
+
+void pad(Axis& axis, Word input_length) {
+  require(input_length >= 1 && input_length <= axis.length, "an input has ", input_length,
+          " points, and its axis takes from 1 to ", axis.length);
+  axis.padding = axis.length - input_length;
+}
+
+Transform simplest_form(Transform transform) {
   require_within_limits(transform);
   simplify(transform);
   merge_batches(transform.batches);
   require_separate_outputs(transform);
   if (transform.in_place) require_same_places(transform);
   return transform;
+}
+
+}  // namespace
+
+Transform validated(const onetrip_transform* description, std::optional<Word> skipped) {
+  Transform transform = as_described(description);
+  if (skipped && (transform.kind != Kind::c2c || transform.rank() != 1))
+    throw Failure(ONETRIP_UNSUPPORTED, "a convolution takes a C2C transform of rank 1");
+  if (skipped) make_convolution(transform, *skipped);
+  return simplest_form(std::move(transform));
+}
+
+Transform validated_padded(const onetrip_transform* description, const std::int64_t* input_lengths) {
+  Transform transform = as_described(description);
+  require(input_lengths != nullptr, "the input's lengths are null");
+  if (transform.kind == Kind::c2r) throw Failure(ONETRIP_UNSUPPORTED, "a C2R transform cannot pad its input");
+  for (Axis& axis : transform.axes) pad(axis, *input_lengths++);
+  return simplest_form(std::move(transform));
+}
+
+Transform validated_filtering(const onetrip_transform* description, const onetrip_filtering* filtering) {
+  Transform transform = as_described(description);
+  require(filtering != nullptr, "the filtering is null");
+  if (transform.kind == Kind::c2r || transform.rank() != 1)
+    throw Failure(ONETRIP_UNSUPPORTED, "a filtering takes a C2C or R2C transform of rank 1");
+  transform.takes_spectra = true;
+  transform.real_signals = transform.kind == Kind::r2c;
+  make_convolution(transform, filtering->skipped);
+  pad(transform.axes.front(), filtering->input_length);
+  const Word left = transform.length() - transform.skipped;
+  require(filtering->output_length >= 1 && filtering->output_length <= left, "the output has ",
+          filtering->output_length, " points, and takes from 1 to ", left);
+  transform.dropped = left - filtering->output_length;
+  for (std::size_t i = 0; i < transform.batches.size(); ++i)
+    transform.batches[i].spectrum_stride = filtering->spectrum_strides[i];
+  transform = simplest_form(std::move(transform));
+  if (transform.length() > 1 && prime_factors(transform.length()).back() > 31) {
+    throw Failure(ONETRIP_UNSUPPORTED, "the length ", transform.length(),
+                  " has a prime factor above 31, which a filtering cannot take");
+  }
+  return transform;
+}
+
+std::pair<Word, Word> spectra_span_of(const Transform& transform) {
+  if (!transform.takes_spectra) return {0, 0};
+  std::pair<Word, Word> span{0, transform.bins() / transform.batch() * transform.point_bytes()};
+  for (const Axis& axis : transform.batches)
+    (axis.spectrum_stride < 0 ? span.first : span.second) +=
+        (axis.length - 1) * axis.spectrum_stride * transform.point_bytes();
+  return span;
 }
 
 std::pair<Word, Word> span_of(const Transform& transform, bool output) {
@@ -187,12 +260,19 @@ void validate(const Transform& transform, const Execution& execution, std::size_
     return a.second <= b.first || b.second <= a.first;
   };
   require(transform.in_place || apart(bytes_of(false), bytes_of(true)), "the input and the output overlap");
+  const auto [spectra_low, spectra_high] = spectra_span_of(transform);
+  const std::pair spectra(address(execution.spectra) + spectra_low, address(execution.spectra) + spectra_high);
+  if (transform.takes_spectra) {
+    require_aligned(execution.spectra, transform.point_bytes(), "first spectrum");
+    require(apart(spectra, bytes_of(true)), "the spectra and the output overlap");
+  }
   if (needed_bytes == 0) return;
   require(workspace_bytes >= static_cast<std::size_t>(needed_bytes), "the workspace has ", workspace_bytes,
           " bytes, and the plan needs ", needed_bytes);
   require_aligned(execution.workspace, 16, "workspace");
   const std::pair workspace(address(execution.workspace), address(execution.workspace) + needed_bytes);
-  require(apart(workspace, bytes_of(false)) && apart(workspace, bytes_of(true)), "the workspace overlaps the data");
+  require(apart(workspace, bytes_of(false)) && apart(workspace, bytes_of(true)) && apart(workspace, spectra),
+          "the workspace overlaps the data");
 }
 
 }  // namespace onetrip

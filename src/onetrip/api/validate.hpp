@@ -28,9 +28,12 @@ int number_in(const Enumeration& field) {
 
 // The simplest equal transform. With `skipped`, it is a convolution.
 Transform validated(const onetrip_transform* description, std::optional<Word> skipped = std::nullopt);
+Transform validated_padded(const onetrip_transform* description, const std::int64_t* input_lengths);
+Transform validated_filtering(const onetrip_transform* description, const onetrip_filtering* filtering);
 
 // The lowest and past the highest byte that one side touches, counted from its pointer.
 std::pair<Word, Word> span_of(const Transform& transform, bool output);
+std::pair<Word, Word> spectra_span_of(const Transform& transform);
 
 void validate(const Transform& transform, const Execution& execution, std::size_t workspace_bytes, Word needed_bytes);
 

@@ -46,7 +46,7 @@ __device__ __forceinline__ void run_numbered_stage(const TileFrame<Real>& tile) 
   constexpr const Stage& stage = pass.stages[StageNumber];
   run_stage<stage.radix, stage.together, typename Either<stage.wide != 0, int, Word>::Type>(
       pass, stage, tile, threadIdx.x, program.threads, blockIdx.x % program.cluster_blocks,
-      [](Complex<Real>* v, Real turns, const Complex<Real>* filter) {
+      [](Complex<Real>* v, Real turns, const Filter<Real>& filter) {
         constexpr const Stage& same = program.passes[PassNumber].stages[StageNumber];
         compute<same.radix, same.operation>(same, v, turns, filter);
       });

@@ -77,10 +77,11 @@ __device__ __forceinline__ void write(const Port& port, Complex<Real>* to, Compl
   write(port, reinterpret_cast<typename Pair<Real>::Type*>(to), {value.re, value.im});
 }
 
-// Every block reads the tables, so they go through L1.
+// Every block reads the tables, so they go through L1. One that the launch before may have written is not constant.
 template <class Real>
-__device__ __forceinline__ Complex<Real> look_up(const Complex<Real>* entry) {
-  const auto pair = __ldg(reinterpret_cast<const typename Pair<Real>::Type*>(entry));
+__device__ __forceinline__ Complex<Real> look_up(const Complex<Real>* entry, bool constant = true) {
+  const auto* from = reinterpret_cast<const typename Pair<Real>::Type*>(entry);
+  const auto pair = constant ? __ldg(from) : __ldca(from);
   return {pair.x, pair.y};
 }
 
@@ -105,7 +106,7 @@ void write(const Port& /*port*/, Type* to, Type value) {
 }
 
 template <class Real>
-Complex<Real> look_up(const Complex<Real>* entry) {
+Complex<Real> look_up(const Complex<Real>* entry, bool /*constant*/ = true) {
   return *entry;
 }
 

@@ -1,5 +1,5 @@
-// Point j of a butterfly to or from a port, through the port's policies: direction and scale, folding, and the window.
-// On the GPU, the port and j are constants, so each policy that is off costs nothing.
+// Point j of a butterfly to or from a port, through the port's policies: direction and scale, padding, folding, and the
+// window. On the GPU, the port and j are constants, so each policy that is off costs nothing.
 #pragma once
 
 #include "onetrip/kernels/memory.hpp"
@@ -83,6 +83,36 @@ HOST_DEVICE bool lies_before(Word place, const Stage& stage, const Sums<Integer>
   return (j + 1) * step <= place || (j * step < place && at.of[sum::place] < static_cast<Integer>(place - j * step));
 }
 
+template <class Integer>
+HOST_DEVICE bool lies_in_padding(const Stage& stage, const Sums<Integer>& at, int j) {
+  bool outside = false;
+  UNROLL
+  for (int axis = 0; axis < 3; ++axis) {
+    const Word room = stage.source.filled[axis] - j * stage.point.step[sum::position + axis];
+    outside |=
+        stage.source.filled[axis] > 0 && (room <= 0 || at.of[sum::position + axis] >= static_cast<Integer>(room));
+  }
+  return outside;
+}
+
+// What one butterfly's bins are multiplied by.
+template <class Real>
+struct Filter {
+  const Complex<Real>* entries;  // a table's for the first bin, or a whole spectrum
+  Word first_bin;
+
+  [[nodiscard]] HOST_DEVICE Complex<Real> at(const Stage& stage, int j) const {
+    if (stage.spectrum_length == 0) return look_up(entries + j * stage.point.step[sum::place]);
+    const Word step = stage.point.step[sum::frequency + 2];
+    const Word last = stage.half_spectrum ? stage.spectrum_length / 2 : stage.spectrum_length - 1;
+    // The butterfly takes the highest digit of the frequency, so for most j the constants alone decide.
+    const bool stored = (j + 1) * step <= last + 1 || (j * step <= last && first_bin <= last - j * step);
+    const Complex<Real> entry = look_up(
+        stored ? entries + first_bin + j * step : entries - first_bin + (stage.spectrum_length - j * step), false);
+    return stored ? entry : conjugate(entry);
+  }
+};
+
 // Loading is two steps, so that every load is under way before any value is waited for. This is the first. With
 // `mirror`, it fetches the image of an edge bin.
 template <class Real, class Integer>
@@ -91,7 +121,7 @@ HOST_DEVICE Complex<Real> fetch(const Stage& stage, const TileFrame<Real>& tile,
   const Port& port = stage.source;
   const Word bytes = element_bytes<Real>(port);
   const char* from = tile.address(port, tile.source, at.of[sum::source], stage.point.step[sum::source], j);
-  if (port.windowed && !lies_before(port.last, stage, at, j)) return {0, 0};
+  if (lies_in_padding(stage, at, j) || (port.windowed && !lies_before(port.last, stage, at, j))) return {0, 0};
   if (!port.folded) return mirror ? Complex<Real>{0, 0} : load_element<Real>(port, from);
   const Fold<Integer> fold(port, stage.point, at, j);
   if (mirror && !(fold.edge && port.lengths[0] * port.lengths[1] > 1)) return {0, 0};

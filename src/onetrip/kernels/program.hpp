@@ -22,13 +22,15 @@ inline constexpr int bounds = 3;
 
 namespace sum {
 enum : std::uint8_t {
-  source,                      // elements into the memory that is read
-  sink,                        // and into that which is written
-  angle,                       // the digits that later stages transform, which set the twiddles
-  place,                       // in a convolution: the position in the window, or in the filter's table
-  real_digit,                  // the bin of the stage that took real points
-  bound,                       // positions along what a tile may overhang
-  frequency = bound + bounds,  // along each of three axes, for folding
+  source,                     // elements into the memory that is read
+  sink,                       // and into that which is written
+  angle,                      // the digits that later stages transform, which set the twiddles
+  place,                      // in a convolution: the position in the window, or in the filter's table
+  real_digit,                 // the bin of the stage that took real points
+  spectrum,                   // bins from the first of the caller's spectra to this signal's
+  bound,                      // positions along what a tile may overhang
+  position = bound + bounds,  // along each axis of a padded input
+  frequency = position + 3,   // along each of three axes, for folding. The last also counts in a caller's spectrum
   count = frequency + 3
 };
 }
@@ -51,6 +53,7 @@ struct Port {
   Word element;
   Word outermost;  // it is the caller's data, so direction and scale apply
   Word streams;    // nothing will read these lines again
+  Word filled[3];  // if not 0, the axis is zero from this position on, and is not read there
   // A convolution's signal fills only the places from `first` to before `last`. A chirp may weight them.
   Word windowed;
   Word first;
@@ -81,6 +84,9 @@ struct Stage {
   Word together;    // butterflies that a thread loads before it computes any
   Word blocks;      // of the cluster that share the butterflies, or 1
   Word wide;        // whether sums need 64 bits
+  // If not 0, the filter is a caller's spectrum of this length in its natural order, and not a table.
+  Word spectrum_length;
+  Word half_spectrum;
   Port source;
   Port sink;
   Loop point;  // over the points of one butterfly

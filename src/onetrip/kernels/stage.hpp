@@ -46,9 +46,9 @@ HOST_DEVICE TileFrame<Real> frame_of(const Pass& pass, const PassArguments& own,
   return frame;
 }
 
-// The arithmetic of one butterfly. `filter` is the entry for its first point.
+// The arithmetic of one butterfly.
 template <int Radix, int Operation, class Real>
-HOST_DEVICE void compute(const Stage& stage, Complex<Real>* points, Real turns, const Complex<Real>* filter) {
+HOST_DEVICE void compute(const Stage& stage, Complex<Real>* points, Real turns, const Filter<Real>& filter) {
   if constexpr (Operation == operation::from_reals) {
     Real reals[Radix];
     Complex<Real> bins[Radix / 2 + 1];
@@ -76,7 +76,7 @@ HOST_DEVICE void compute(const Stage& stage, Complex<Real>* points, Real turns, 
     if (stage.twiddles == twiddles::after) twiddle<Radix>(v, turns);
     if constexpr (Operation == operation::convolve) {
       UNROLL
-      for (int j = 0; j < Radix; ++j) v[j] = conjugate(v[j] * look_up(filter + j * stage.point.step[sum::place]));
+      for (int j = 0; j < Radix; ++j) v[j] = conjugate(v[j] * filter.at(stage, j));
       dft(v);
     }
     UNROLL
@@ -126,8 +126,10 @@ struct Turn {
     const double reciprocal = 1.0 / static_cast<double>(stage.period);
     const auto high = static_cast<Real>(reciprocal);
     const auto low = static_cast<Real>(reciprocal - high);
-    compute(points, low == 0 ? angle * high : angle * high + angle * low,
-            static_cast<const Complex<Real>*>(tile.own.filter) + at.of[sum::place]);
+    const Filter<Real> filter{static_cast<const Complex<Real>*>(tile.own.filter) +
+                                  (stage.spectrum_length > 0 ? at.of[sum::spectrum] : at.of[sum::place]),
+                              at.of[sum::frequency + 2]};
+    compute(points, low == 0 ? angle * high : angle * high + angle * low, filter);
     const int outputs = stage.operation == operation::from_reals ? stage.radix / 2 + 1 : stage.radix;
     UNROLL
     for (int j = 0; j < outputs; ++j) store(stage, tile, at, j, points[j]);

@@ -106,6 +106,11 @@ class FlowBuilder {
       // Less significant than any digit outside the window.
       parts_.push_back(add({axis, size, window.length / earlier / size, 0, -static_cast<Word>(parts_.size())}));
     }
+    if (transform_.real_signals) {
+      Digit& first = flow_.digits[parts_.front()];
+      first.size /= recipe_.real_radix;
+      real_bin_ = add({axis, recipe_.real_radix / 2 + 1, 1, 0, first.significance, true});
+    }
     window.table_digits.pop_back();
     flow_.windows.push_back(window);
     depth_ = 0;
@@ -128,6 +133,8 @@ class FlowBuilder {
           add({axis, flow_.windows.back().outputs, points.output_weight, points.output_weight, points.significance});
     }
     pass_through(pass, outside_);
+    const bool convolves = choice.role == Role::convolves;
+    Word frequency = 1;
     for (int depth = 0; depth < static_cast<int>(parts_.size()); ++depth) {
       const int part = parts_[depth];
       const Word weight = flow_.digits[part].weight;
@@ -135,11 +142,29 @@ class FlowBuilder {
                 .from = pass.enters_window ? Along{signal_, weight} : Along{part},
                 .to = pass.leaves_window ? Along{result, weight} : Along{part},
                 .angle = depth >= depth_ ? weight : 0,
-                .place = depth_ == 0 || choice.role == Role::convolves ? weight : 0};
+                .place = depth_ == 0 || convolves ? weight : 0,
+                .frequency = convolves ? frequency : 0};
+      frequency *= move.size;
+      if (depth == 0 && transform_.real_signals) {
+        split_off_real_bin(move, pass);
+        frequency *= recipe_.real_radix;
+      }
       (depth == depth_ ? pass.transformed : pass.others).push_back(move);
     }
     if (choice.role == Role::opens) ++depth_;
     return pass;
+  }
+
+  // The window's first digit is two between the passes at its ends, which transform them as one.
+  void split_off_real_bin(Move& move, FlowPass& pass) const {
+    if (depth_ == 0) {
+      move.size *= recipe_.real_radix;
+      move.real_bin = real_bin_;
+    } else {
+      pass.others.push_back(
+          {.size = flow_.digits[real_bin_].size, .from = {real_bin_}, .to = {real_bin_}, .frequency = move.frequency});
+      move.frequency *= recipe_.real_radix;
+    }
   }
 
   // The digits of every finished axis give way to one.
@@ -160,6 +185,7 @@ class FlowBuilder {
 
   // Of the window that is open.
   int signal_ = -1;
+  int real_bin_ = -1;
   int depth_ = 0;
   std::vector<int> parts_;
   std::vector<int> outside_;

@@ -27,7 +27,8 @@ struct Move {
   Along to;
   Word angle = 0;  // for a transformed one: the product of the factors that later passes take
   Word place = 0;
-  int real_bin = -1;  // a second digit that it writes
+  int real_bin = -1;   // a second digit that it writes, or reads if it closes a window
+  Word frequency = 0;  // in a pass that convolves: its weight in a bin of the window
 
   [[nodiscard]] bool passes_through() const { return from.digit == to.digit; }
 };

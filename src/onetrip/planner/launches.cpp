@@ -101,7 +101,7 @@ bool size_blocks(Launch& launch, int points_per_thread, const Card& card) {
 // The bytes of a tile's source if they are all in one stretch that no other tile reaches into, or 0.
 Word source_stretch(const LaunchPass& pass, int point_bytes) {
   const Stage& stage = pass.tile.stages.front();
-  if (stage.source.folded || stage.source.windowed) return 0;
+  if (stage.source.folded || stage.source.windowed || is_padded(stage.source)) return 0;
   Word span = 1 + (stage.point.count - 1) * stage.point.step[sum::source] * (stage.radix > 1);
   for (int i = 0; i < stage.loop_count; ++i) {
     if (stage.loops[i].step[sum::source] <= 0) return 0;

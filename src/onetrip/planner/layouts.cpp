@@ -20,7 +20,9 @@ bool writes(const FlowPass& pass, int digit) {
 }
 
 bool reads(const FlowPass& pass, int digit) {
-  return std::ranges::any_of(pass.transformed, [&](const Move& move) { return move.from.digit == digit; });
+  return std::ranges::any_of(pass.transformed, [&](const Move& move) {
+    return move.from.digit == digit || (pass.leaves_window && move.real_bin == digit);
+  });
 }
 
 bool keeps_sizes(const FlowPass& pass) {
@@ -124,6 +126,13 @@ class Placer {
     loop.step[sum::source] = move.from.weight * layouts_[number].strides[move.from.digit];
     loop.step[sum::angle] = move.angle;
     loop.step[sum::place] = move.place;
+    const Digit& from = flow_.digits[move.from.digit];
+    if (number == 0 && axis_of(move.from.digit).padding > 0)
+      loop.step[sum::position + from.axis] = move.from.weight * from.weight;
+    if (transform_.takes_spectra && recipe_.passes[number].role == Role::convolves) {
+      loop.step[sum::spectrum] = axis_of(move.from.digit).spectrum_stride;
+      loop.step[sum::frequency + 2] = move.frequency;
+    }
     const Digit& to = flow_.digits[move.to.digit];
     if (const int axis = folded_axis(flow_.passes[number], move.to.digit); axis >= 0) {
       loop.step[sum::frequency + axis] = move.to.weight * to.weight;
@@ -177,7 +186,7 @@ class Placer {
     port.global = 1;
     port.streams = joined_end;
     port.outermost = boundary == 0 || boundary == recipe_.pass_count;
-    port.real = boundary == 0 && transform_.real();
+    port.real = (boundary == 0 && transform_.real_input()) || (port.outermost && transform_.real_signals);
     if (port.outermost && transform_.half_storage())
       port.element = transform_.precision == Precision::f16 ? element::f16 : element::bf16;
     return port;
@@ -185,6 +194,20 @@ class Placer {
 
   void add_policies(int number, PassShape& shape) const {
     const FlowPass& pass = flow_.passes[number];
+    constexpr Word narrow = Word{1} << 28;
+    for (int axis = 0; number == 0 && axis < transform_.rank(); ++axis) {
+      const Axis& own = transform_.axes[axis];
+      if (own.padding == 0) continue;
+      shape.source.filled[axis] = own.length - own.padding;
+      shape.wide |= own.length > narrow;
+    }
+    if (transform_.takes_spectra && shape.convolves) {
+      shape.spectrum_length = transform_.length();
+      shape.half_spectrum = transform_.real_signals;
+      Word span = transform_.length();
+      for (const Axis& batch : transform_.batches) span += batch.length * std::abs(batch.spectrum_stride);
+      shape.wide |= span > narrow;
+    }
     if (pass.folded[2] >= 0) {
       shape.sink.folded = 1;
       shape.sink.real_radix = recipe_.real_radix;
@@ -207,7 +230,7 @@ class Placer {
       shape.sink.chirped = chirped;
       shape.sink.first = transform_.skipped;
       shape.sink.base = -transform_.skipped * transform_.axes.back().output_stride;
-      shape.sink.last = window.outputs;
+      shape.sink.last = window.outputs - transform_.dropped;
       if (window.outputs < window.signal) shape.sink.real_length = window.signal;
     }
   }
@@ -220,6 +243,7 @@ class Placer {
     std::ranges::for_each(shape.groups, swap_steps);
     swap_steps(shape.pieces.front().in);
     swap_steps(shape.pieces.front().out);
+    swap_steps(shape.pieces.front().real_out);
     shape.backwards = !shape.backwards;
   }
 
@@ -251,7 +275,10 @@ class Placer {
         Piece piece{move.size, move.angle, loop_of(number, move), loop_of(number, move)};
         if (move.real_bin >= 0) {
           piece.real_radix = recipe_.real_radix;
-          piece.real_out = loop_of(number, {.size = 1, .from = move.from, .to = {move.real_bin}});
+          piece.real_out = shape.convolves ? piece.out
+                           : pass.leaves_window
+                               ? loop_of(number, {.size = 1, .from = {move.real_bin}, .to = move.to})
+                               : loop_of(number, {.size = 1, .from = move.from, .to = {move.real_bin}});
         }
         shape.pieces.push_back(piece);
       }

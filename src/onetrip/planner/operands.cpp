@@ -53,7 +53,8 @@ Arguments arguments_of(const Launch& launch, const Execution& execution, std::sp
   Arguments arguments{};
   PassArguments* own = arguments.passes;
   for (const LaunchPass& pass : launch.passes) {
-    const WindowTables table = pass.window < 0 ? WindowTables{} : tables[pass.window];
+    const WindowTables table =
+        pass.window < 0 || tables.empty() ? WindowTables{.filter = execution.spectra} : tables[pass.window];
     *own = {address(pass.source), address(pass.sink), {}, pass.lag, table.chirp_in, table.chirp_out, table.filter};
     std::ranges::copy(pass.tiling.limits, own++->limits);
   }

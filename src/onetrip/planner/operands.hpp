@@ -22,6 +22,7 @@ struct Execution {
   void* workspace = nullptr;
   double sign = 1;  // -1 for the inverse
   double scale = 1;
+  const void* spectra = nullptr;
 };
 
 Response response_of(const Window& window, Kind kind, Taps taps);
@@ -54,6 +55,7 @@ void for_each_launch(const Route& route, Execution execution, const Visit& visit
       for (std::size_t i = 0; i < share.launches.size(); ++i) visit(share.launches[i], first + i, execution);
       execution.input = static_cast<const char*>(execution.input) + share.input_step;
       execution.output = static_cast<char*>(execution.output) + share.output_step;
+      execution.spectra = static_cast<const char*>(execution.spectra) + share.spectra_step;
     }
     first += share.launches.size();
   }

@@ -52,7 +52,14 @@ class Outliner {
     for (int axis = 0; axis < transform_.rank(); ++axis) all[axis] = transform_.axes[axis].length;
     if (transform_.kind == Kind::convolve) {
       const bool direct = largest_prime(all[0]) <= largest_direct_;
-      for (const Passes& passes : windows(0, all[0], direct ? all[0] : 2 * all[0] - 1, direct)) add(passes, {});
+      for (const Passes& passes : windows(0, all[0], direct ? all[0] : 2 * all[0] - 1, direct)) {
+        if (!transform_.real_signals) {
+          add(passes, {});
+          continue;
+        }
+        for (const auto& [axis, radix] : real_digits(passes.front().lengths))
+          add(passes, {.real_axis = axis, .real_radix = radix});
+      }
     } else if (!transform_.real()) {
       for (const Passes& passes : over(all, false)) add(passes, {});
     } else {
@@ -224,7 +231,7 @@ class Outliner {
     for (const auto& [work, length] : rated) {
       Lengths window{};
       window[axis] = length;
-      by_length.push_back(cuts(window, false, false));
+      by_length.push_back(cuts(window, transform_.real_signals, false));
       // Columns that fit a tile never gain by a split.
       if (length <= tile_ / 8) by_length.back().resize(1);
     }

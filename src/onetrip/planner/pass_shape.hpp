@@ -31,6 +31,9 @@ struct PassShape {
   int point_bytes = 8;
   bool convolves = false;
   bool backwards = false;
+  Word spectrum_length = 0;  // as in Stage
+  bool half_spectrum = false;
+  bool wide = false;  // whether a padded axis or the spectra need 64 bits
 
   [[nodiscard]] Word bytes(const Port& port) const {
     return (port.element == element::native ? point_bytes : 4) / (port.real ? 2 : 1);
@@ -65,6 +68,8 @@ inline Word stride_of(const Loop& loop, int side, const Port& port) {
   for (int axis = 0; port.folded && axis < 3; ++axis) stride += loop.step[sum::frequency + axis] * port.strides[axis];
   return std::abs(stride);
 }
+
+inline bool is_padded(const Port& port) { return std::ranges::max(port.filled) > 0; }
 
 inline Word own_butterflies(const Stage& stage) { return (stage.butterflies + stage.blocks - 1) / stage.blocks; }
 

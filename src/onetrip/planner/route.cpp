@@ -40,7 +40,7 @@ bool add_share(const Transform& transform, const Recipe& recipe, const Card& car
   const Word footprint = transform.bins() * transform.stored_bytes() * (transform.in_place ? 1 : 2) + used;
   for (Launch& launch : share.launches) launch.load = load_of(launch, footprint, card);
   route.shares.push_back(std::move(share));
-  route.windows = std::move(flow.windows);
+  if (!transform.takes_spectra) route.windows = std::move(flow.windows);
   route.workspace_bytes = std::max(route.workspace_bytes, used);
   return true;
 }
@@ -48,7 +48,8 @@ bool add_share(const Transform& transform, const Recipe& recipe, const Card& car
 }  // namespace
 
 Word workspace_allowance(const Transform& transform) {
-  return transform.length() * transform.batch() * transform.stored_bytes() / (transform.real() ? 2 : 1) +
+  return transform.length() * transform.batch() * transform.stored_bytes() /
+             (transform.real() || transform.real_signals ? 2 : 1) +
          (Word{64} << 20);
 }
 
@@ -72,6 +73,7 @@ std::optional<Route> route_of(const Transform& transform, const Recipe& recipe, 
       route.shares.back().repeats = repeats;
       route.shares.back().input_step = length * whole.input_stride * transform.input_element_bytes();
       route.shares.back().output_step = length * whole.output_stride * transform.output_element_bytes();
+      route.shares.back().spectra_step = length * whole.spectrum_stride * transform.point_bytes();
     }
   }
   for (const Share& share : route.shares) {

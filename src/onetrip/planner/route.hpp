@@ -58,11 +58,12 @@ struct Share {
   Word repeats = 1;
   Word input_step = 0;  // in bytes
   Word output_step = 0;
+  Word spectra_step = 0;
 };
 
 struct Route {
   std::vector<Share> shares;
-  std::vector<Window> windows;
+  std::vector<Window> windows;  // those that need tables
   Word workspace_bytes = 0;
   double microseconds = 0;  // an estimate
 };

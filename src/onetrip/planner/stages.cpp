@@ -20,6 +20,7 @@ struct TileDigit {
   Loop out{};       // and at the sink
   Word shared = 0;
   Word table = 0;
+  Word frequency = 0;  // the step of its bins in a caller's spectrum
 };
 
 void turn_round(std::vector<Stage>& stages) {
@@ -66,13 +67,13 @@ class StageBuilder {
     order_stages();
     if (order_.size() + 2 > max_stages || digits_.size() > max_loops) return {};
     if (order_.size() > 1) lay_out(shared_budget);
-    if (shape_.convolves) number_table();
+    if (shape_.convolves && shape_.spectrum_length == 0) number_table();
 
     if (copy_in) result_.stages.push_back(*copy_in);
     for (std::size_t number = 0; number < order_.size(); ++number) result_.stages.push_back(stage_at(number));
     if (copy_out) result_.stages.push_back(*copy_out);
     if (shape_.backwards) turn_round(result_.stages);
-    for (Stage& stage : result_.stages) stage.wide = needs_wide_sums(stage);
+    for (Stage& stage : result_.stages) stage.wide = shape_.wide || needs_wide_sums(stage);
     return std::move(result_);
   }
 
@@ -93,18 +94,19 @@ class StageBuilder {
       Word* stride;
     };
     std::vector<Extent> extents;
-    const auto add = [&](Word count, Word& stride, const Loop* bounded = nullptr) {
+    const auto add = [&](Word count, Word& stride, const Loop& own = {}, bool bounded = false) {
       Loop loop{count, {}};
       loop.step[side] = stride;
-      if (bounded != nullptr) std::copy_n(bounded->step + sum::bound, bounds, loop.step + sum::bound);
+      if (bounded) std::copy_n(own.step + sum::bound, bounds, loop.step + sum::bound);
+      if (is_padded(port)) std::copy_n(own.step + sum::position, 3, loop.step + sum::position);
       if (count > 1) extents.push_back({loop, &stride});
     };
     for (int axis = 0; port.folded && axis < 3; ++axis)
       add(axis == 2 ? port.lengths[2] / 2 + 1 : port.lengths[axis], port.strides[axis]);
     for (Piece& piece : shape_.pieces) {
-      if (!port.folded) add(piece.length, (side == sum::source ? piece.in : piece.out).step[side]);
+      if (!port.folded) add(piece.length, (side == sum::source ? piece.in : piece.out).step[side], piece.in);
     }
-    for (Loop& loop : inside_) add(loop.count, loop.step[side], &loop);
+    for (Loop& loop : inside_) add(loop.count, loop.step[side], loop, true);
     std::ranges::sort(extents, {}, [&](const Extent& extent) { return std::abs(extent.loop.step[side]); });
 
     std::vector<Loop> loops;
@@ -120,6 +122,7 @@ class StageBuilder {
     std::swap(global.element, port.element);
     std::swap(global.outermost, port.outermost);
     std::swap(global.streams, port.streams);
+    std::swap(global.filled, port.filled);
     Port shared{};
     shared.real = global.real = port.real;
     shared.base = port.base = result_.shared_bytes / shape_.bytes(port);
@@ -141,22 +144,28 @@ class StageBuilder {
       const int leading = real ? piece.real_radix : shared ? sharing_.radix : 1;
       std::vector<int> radices = radices_for(piece.length / leading, choice_.largest_radix);
       if (real || shared || radices.empty()) radices.insert(radices.begin(), leading);
+      // Only a complex stage can multiply by the filter.
+      if (real && shape_.convolves && radices.size() == 1) radices.push_back(1);
       Word points_below = piece.length;
       Word bins_below = 1;
       for (std::size_t i = 0; i < radices.size(); ++i) {
         const int radix = radices[i];
         const bool halves = real && i == 0;
         points_below /= radix;
-        const Loop out = halves ? piece.real_out : scaled(piece.out, shape_.convolves ? points_below : bins_below, 0);
+        const Loop out = shape_.convolves ? scaled(piece.out, points_below, 0)
+                         : halves         ? piece.real_out
+                                          : scaled(piece.out, bins_below, 0);
         digits_.push_back({radix, halves ? radix / 2 + 1 : radix, static_cast<int>(number), points_below * piece.weight,
                            scaled(piece.in, points_below, 0), out});
+        digits_.back().frequency = piece.length / points_below / radix * piece.in.step[sum::frequency + 2];
         if (!halves) bins_below *= radix;
         if (!shared || i > 0) continue;
         digits_.back().size = sharing_.bins_each;
         if (sharing_.bound > 0) digits_.back().in.step[sum::bound + sharing_.bound] = 1;
       }
     }
-    for (const Loop& loop : inside_) digits_.push_back({0, loop.count, -1, 0, loop, loop});
+    for (const Loop& loop : inside_)
+      digits_.push_back({.size = loop.count, .in = loop, .out = loop, .frequency = loop.step[sum::frequency + 2]});
   }
 
   // The threads of the first and the last stage cannot run along their own digit, so those take far-apart digits.
@@ -192,9 +201,14 @@ class StageBuilder {
     return lanes;
   }
 
-  // With one stage, the side that is global decides.
+  // With one stage, the side that is global decides. One that reads a caller's spectrum runs along its bins.
   [[nodiscard]] Lanes lanes_at(std::size_t number) const {
-    return lanes_of(order_[number], number + 1 == order_.size() && (number > 0 || !shape_.source.global));
+    Lanes lanes = lanes_of(order_[number], number + 1 == order_.size() && (number > 0 || !shape_.source.global));
+    if (shape_.spectrum_length > 0 && number > 0 && 2 * number + 1 == order_.size()) {
+      std::ranges::stable_sort(
+          lanes, {}, [&](int digit) { return std::pair(digits_[digit].frequency == 0, digits_[digit].frequency); });
+    }
+    return lanes;
   }
 
   void lay_out(Word shared_budget) {
@@ -240,8 +254,13 @@ class StageBuilder {
     if (digit.piece == own.piece && digit.weight < own.weight) loop.step[sum::angle] = digit.weight;
     if (digit.piece < 0 && stage.tile_angle) loop.step[sum::angle] = digit.in.step[sum::angle];
     if (stage.source.windowed || stage.sink.windowed) loop.step[sum::place] = digit.in.step[sum::place];
-    if (stage.operation == operation::convolve)
+    if (stage.spectrum_length > 0) {
+      loop.step[sum::spectrum] = digit.in.step[sum::spectrum];
+      loop.step[sum::frequency + 2] = digit.frequency;
+    } else if (stage.operation == operation::convolve) {
       loop.step[sum::place] = digit.piece < 0 ? digit.in.step[sum::place] : digit.table;
+    }
+    if (is_padded(stage.source)) std::copy_n(digit.in.step + sum::position, 3, loop.step + sum::position);
     std::copy_n(digit.in.step + sum::bound, bounds, loop.step + sum::bound);
     if (stage.source.folded || stage.sink.folded) {
       const Loop& bins = stage.sink.folded ? digit.out : digit.in;
@@ -259,7 +278,12 @@ class StageBuilder {
     Stage stage{};
     stage.radix = own.radix;
     stage.operation = first && piece.real_radix > 0 ? operation::from_reals : operation::transform;
-    if (shape_.convolves && 2 * number + 1 == order_.size()) stage.operation = operation::convolve;
+    if (shape_.convolves && last && piece.real_radix > 0) stage.operation = operation::to_reals;
+    if (shape_.convolves && 2 * number + 1 == order_.size()) {
+      stage.operation = operation::convolve;
+      stage.spectrum_length = shape_.spectrum_length;
+      stage.half_spectrum = shape_.half_spectrum;
+    }
     const bool returning = shape_.convolves && 2 * number + 1 > order_.size();
     stage.twiddles = own.weight == 1 || own.radix == 1 ? twiddles::none
                      : returning                       ? twiddles::before

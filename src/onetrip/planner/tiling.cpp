@@ -79,6 +79,7 @@ void share_among_cluster(const PassShape& shape, const PassRecipe& choice, Tilin
   tiling.sharing = {ceil_div(bins, each), static_cast<int>(real - shape.pieces.begin()), radix, each};
   Loop blocks = real->real_radix > 0 ? real->real_out : real->out;
   blocks.step[sum::source] = blocks.step[sum::angle] = 0;
+  std::fill_n(blocks.step + sum::position, 3, 0);
   if (bins % each != 0) {
     blocks.step[sum::bound + bound] = 1;
     tiling.sharing.bound = bound;
@@ -121,6 +122,11 @@ Tiling tiling_of(const PassShape& shape, const PassRecipe& choice) {
   std::vector<Word> chunks(others.size(), 1);
   take_run(shape, others, sum::source, choice.run_bytes, chunks);
   take_run(shape, others, sum::sink, choice.run_bytes, chunks);
+  // Rows whose bins are neighbours in a caller's spectrum share its sectors.
+  for (std::size_t i = 0; shape.spectrum_length > 0 && i < others.size(); ++i) {
+    if (others[i].step[sum::frequency + 2] == 1)
+      chunks[i] = std::clamp<Word>(std::min(choice.run_bytes, 64) / shape.point_bytes, chunks[i], others[i].count);
+  }
 
   Tiling tiling;
   tiling.limits[0] = shape.group_limit;
@@ -149,8 +155,8 @@ Tiling tiling_of(const PassShape& shape, const PassRecipe& choice) {
     }
     if (chunk > 1) tiling.inside.push_back(scaled(loop, 1, chunk));
     tiling.grid.push_back(scaled(loop, chunk, ceil_div(loop.count, chunk)));
-    const bool folds =
-        std::any_of(loop.step + sum::frequency, loop.step + sum::count, [](Word step) { return step != 0; });
+    const bool folds = shape.sink.folded && std::any_of(loop.step + sum::frequency, loop.step + sum::count,
+                                                        [](Word step) { return step != 0; });
     if (folds && tiling.mirrored_tiles == tiling.group_tiles) tiling.mirrored_tiles *= tiling.grid.back().count;
     tiling.group_tiles *= tiling.grid.back().count;
   }

@@ -1,6 +1,7 @@
 // What the planner is asked: a validated transform in its simplest form, and the limits of a card.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -15,6 +16,8 @@ struct Axis {
   Word length = 1;
   Word input_stride = 0;
   Word output_stride = 0;
+  Word padding = 0;          // the trailing points that the input lacks, which count as zero
+  Word spectrum_stride = 0;  // of a batch axis, where the caller gives the filters' spectra
 };
 
 struct Transform {
@@ -23,16 +26,25 @@ struct Transform {
   std::vector<Axis> axes;     // outermost first. A real transform halves the last
   std::vector<Axis> batches;  // outermost first, and none of length 1
   bool in_place = false;
-  Word skipped = 0;  // the leading points of a convolution that are not stored
+  // Of a convolution.
+  Word skipped = 0;            // the leading points that are not stored
+  Word dropped = 0;            // and the trailing ones
+  bool takes_spectra = false;  // with each execution, in place of a filter of its own
+  bool real_signals = false;
 
   [[nodiscard]] int rank() const { return static_cast<int>(axes.size()); }
   [[nodiscard]] bool real() const { return kind == Kind::r2c || kind == Kind::c2r; }
+  [[nodiscard]] bool real_input() const { return kind == Kind::r2c || real_signals; }
+  [[nodiscard]] bool real_output() const { return kind == Kind::c2r || real_signals; }
+  [[nodiscard]] bool padded() const {
+    return std::ranges::any_of(axes, [](const Axis& axis) { return axis.padding > 0; });
+  }
   [[nodiscard]] bool half_storage() const { return precision == Precision::f16 || precision == Precision::bf16; }
   // Of a complex number, as kernels compute with it and as the caller stores it.
   [[nodiscard]] int point_bytes() const { return precision == Precision::f64 ? 16 : 8; }
   [[nodiscard]] int stored_bytes() const { return half_storage() ? 4 : point_bytes(); }
-  [[nodiscard]] int input_element_bytes() const { return stored_bytes() / (kind == Kind::r2c ? 2 : 1); }
-  [[nodiscard]] int output_element_bytes() const { return stored_bytes() / (kind == Kind::c2r ? 2 : 1); }
+  [[nodiscard]] int input_element_bytes() const { return stored_bytes() / (real_input() ? 2 : 1); }
+  [[nodiscard]] int output_element_bytes() const { return stored_bytes() / (real_output() ? 2 : 1); }
 
   [[nodiscard]] static Word product(const std::vector<Axis>& some) {
     Word all = 1;
@@ -44,7 +56,7 @@ struct Transform {
   // The complex points of the whole batch's spectrum.
   [[nodiscard]] Word bins() const {
     const Word width = axes.back().length;
-    return length() / width * (real() ? width / 2 + 1 : width) * batch();
+    return length() / width * (real() || real_signals ? width / 2 + 1 : width) * batch();
   }
 };
 

@@ -107,6 +107,7 @@ std::optional<Dense> dense_form(const Transform& transform) {
     return {};
   if (row.input_stride != 1 || row.output_stride != 1 || transform.rank() > 2 || transform.batches.size() > 1)
     return {};
+  if (transform.padded() || transform.takes_spectra) return {};
   // A launch has fewer than 2^31 blocks.
   if (points * transform.batch() > Word{1} << 38) return {};
   Dense dense{transform.kind,    transform.precision, transform.real() ? points / 2 : points, 0,

@@ -56,8 +56,10 @@ Event record(cudaStream_t stream) {
 Trial::Trial(const Transform& transform) : transform_(transform) {
   const auto [input_low, input_high] = span_of(transform, false);
   const auto [output_low, output_high] = span_of(transform, true);
-  before_ = (255 - std::min(input_low, output_low)) / 256 * 256;
-  bytes_ = before_ + std::max(input_high, output_high);
+  // The input's noise serves as the spectra too.
+  const auto [spectra_low, spectra_high] = spectra_span_of(transform);
+  before_ = (255 - std::min({input_low, output_low, spectra_low})) / 256 * 256;
+  bytes_ = before_ + std::max({input_high, output_high, spectra_high});
   input_ = allocate(bytes_, "timing routes");
   output_ = allocate(transform.in_place ? 0 : bytes_, "timing routes");
   fill();
@@ -79,8 +81,11 @@ Execution Trial::execution_of(const Runner& runner) const {
   }
   // This scale keeps data finite that is transformed in place again and again.
   return {static_cast<char*>(input_.get()) + before_,
-          static_cast<char*>((transform_.in_place ? input_ : output_).get()) + before_, workspace_.get(),
-          transform_.kind == Kind::c2r ? -1.0 : 1.0, 1 / std::sqrt(static_cast<double>(transform_.length()))};
+          static_cast<char*>((transform_.in_place ? input_ : output_).get()) + before_,
+          workspace_.get(),
+          transform_.kind == Kind::c2r ? -1.0 : 1.0,
+          1 / std::sqrt(static_cast<double>(transform_.length())),
+          static_cast<char*>(input_.get()) + before_};
 }
 
 double Trial::microseconds(const Runner& runner) const {

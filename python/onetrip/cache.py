@@ -1,0 +1,23 @@
+"""The caches of prepared calls: one of transforms, and one of convolutions."""
+
+from typing import NamedTuple
+
+from onetrip import execution, filtering
+
+
+class CacheInfo(NamedTuple):
+    hits: int
+    misses: int
+    maxsize: int | None
+    currsize: int
+
+
+def cache_info() -> CacheInfo:
+    """Of the cache of transforms, as functools.lru_cache reports it."""
+    return CacheInfo(*execution.prepare.cache_info())
+
+
+def cache_clear() -> None:
+    """Forgets every prepared call. Their plans are destroyed when the next one is made."""
+    execution.prepare.cache_clear()
+    filtering.prepare.cache_clear()
