@@ -83,14 +83,16 @@ add_folder(timing USES workloads LINKS CUDA::cufft)
 add_folder(backends USES workloads USES_PRIVATELY textbook LINKS onetrip::onetrip CUDA::cufft PkgConfig::FFTW
            SOURCES "${PROJECT_BINARY_DIR}/generated/all_backends.cpp")
 
-find_path(VKFFT_INCLUDE_DIR vkFFT.h PATH_SUFFIXES vkFFT DOC "The folder of vkFFT.h, for the optional back end vkfft")
-if(VKFFT_INCLUDE_DIR AND TARGET CUDA::nvrtc)
+# Not the target CUDA::nvrtc, which some versions of CMake make depend on the driver.
+target_link_libraries(cufft_bench_backends PRIVATE "${CUDA_nvrtc_LIBRARY}")
+
+find_path(VKFFT_INCLUDE_DIR vkFFT.h HINTS "${PROJECT_SOURCE_DIR}/.vkfft" PATH_SUFFIXES vkFFT
+          DOC "The folder of vkFFT.h, for the optional back end vkfft")
+if(VKFFT_INCLUDE_DIR)
   set(vkfft_if_found vkfft.cpp)
   target_include_directories(cufft_bench_backends SYSTEM PRIVATE "${VKFFT_INCLUDE_DIR}")
   # CMake never passes /usr/include on, and conda's compilers do not look there.
   set_source_files_properties(src/backends/vkfft.cpp PROPERTIES COMPILE_OPTIONS "-idirafter${VKFFT_INCLUDE_DIR}")
-  # Not the target CUDA::nvrtc, which some versions of CMake make depend on the driver.
-  target_link_libraries(cufft_bench_backends PRIVATE "${CUDA_nvrtc_LIBRARY}")
 endif()
 add_backends(cufft_bench_backends
   cufft.cpp
@@ -98,6 +100,7 @@ add_backends(cufft_bench_backends
   radix2.cpp
   driver.cpp
   tuned.cpp
+  cufft_jit.cpp
   ${vkfft_if_found}
   shift.cpp)
 

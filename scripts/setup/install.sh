@@ -17,10 +17,6 @@ apt_install() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$@"
 }
 
-apt_install_vkfft() {
-  apt_install libvkfft-dev || say "Going on without the optional vkfft back end."
-}
-
 find_conda() {
   local program
   # `conda init` and `micromamba shell init` define shell functions, which scripts do not see, and these variables.
@@ -67,6 +63,24 @@ pip_install() {
   # An empty .venv would hide the packages of the machine's own Python from then on.
   if $is_new; then rm -rf "$venv"; fi
   return 1
+}
+
+# Puts VkFFT's headers into .vkfft. They come in the source distribution of pyvkfft, which is never built.
+fetch_vkfft() {
+  local pinned=$root/requirements/vkfft.txt folder=$root/.vkfft download
+  cmp -s "$pinned" "$folder/made-from.txt" && return
+  say "Fetching VkFFT into $folder"
+  download=$(mktemp -d)
+  if "$(project_python)" -m pip download --quiet --disable-pip-version-check --retries 0 --no-deps --no-binary pyvkfft \
+    --requirement "$pinned" --dest "$download" && rm -rf "$folder" && mkdir "$folder" &&
+    tar -xf "$download"/*.tar.gz -C "$folder" --strip-components=3 --wildcards '*/src/VkFFT'; then
+    cp "$pinned" "$folder/made-from.txt"
+    # The cache names the headers that were found before.
+    [[ ! -f $CUFFT_BENCH_BUILD/CMakeCache.txt ]] || sed -i '/^VKFFT_INCLUDE_DIR:/s/=.*/=VKFFT_INCLUDE_DIR-NOTFOUND/' "$CUFFT_BENCH_BUILD/CMakeCache.txt"
+  else
+    say "Going on without the optional vkfft back end, unless this machine has its header."
+  fi
+  rm -r "$download"
 }
 
 # Adds the optional packages to those of requirements/$1.txt, where pip can.

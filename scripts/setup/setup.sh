@@ -27,7 +27,6 @@ get_dependencies() {
 
   # The distributions' own CUDA is too old or absent, so without a toolkit apt cannot finish the job.
   if [[ -n $missing && -z $(missing_cuda) ]] && apt_install "${apt_packages[@]}"; then
-    apt_install_vkfft
     missing=$(missing_from_system "$1")
   fi
   if [[ -n $missing ]] && conda_create "$root/.conda" conda-build; then
@@ -38,7 +37,12 @@ get_dependencies() {
   fi
   if [[ -z $missing && -n $(missing_python_packages "$1") ]]; then
     say "Installing Python packages into $root/.venv"
-    if pip_install "$1"; then pip_install_optional "$1"; else say "pip failed."; fi
+    if pip_install "$1"; then
+      pip_install_optional "$1"
+      fetch_vkfft
+    else
+      say "pip failed."
+    fi
   fi
 
   missing=$(

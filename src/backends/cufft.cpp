@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "backends/backends.hpp"
+#include "backends/cufft_plan.hpp"
 #include "core/axes.hpp"
 #include "core/errors.hpp"
 #include "core/parse.hpp"
@@ -92,7 +93,7 @@ struct Handle {
 // A plan of cuFFT has one batch axis. It gets the longest, and each index of the others is a launch.
 class CufftPlan final : public Plan {
  public:
-  explicit CufftPlan(const Problem& problem)
+  CufftPlan(const Problem& problem, const CufftOptions& options)
       : sign_(problem.inverse() ? CUFFT_INVERSE : CUFFT_FORWARD),
         input_(problem.input()),
         output_(problem.output()),
@@ -105,6 +106,7 @@ class CufftPlan final : public Plan {
       looped_.erase(longest);
     }
     for (const Axis& axis : looped_) launches_ *= axis.length;
+    if (options) check(options(handle_.id), "setting a plan's options");
     make_plan(problem, batch);
     if (problem.half_spectrum()) allocate_aligned_copy(problem, batch);
   }
@@ -189,9 +191,13 @@ class CufftPlan final : public Plan {
 
 }  // namespace
 
+std::unique_ptr<Plan> plan_cufft(const Problem& problem, const CufftOptions& options) {
+  return std::make_unique<CufftPlan>(problem, options);
+}
+
 std::vector<Backend> cufft_backends() {
   return {{.name = "cufft",
-           .plan = [](const Problem& problem) { return std::make_unique<CufftPlan>(problem); },
+           .plan = [](const Problem& problem) { return plan_cufft(problem); },
            .families = library_families(),
            .has_half_precision = true,
            .has_layouts = true,

@@ -8,6 +8,8 @@
 #include "core/errors.hpp"
 #include "cuda/check.hpp"
 #include "cuda/driver_api.hpp"
+#include "cuda/owners.hpp"
+#include "workloads/convolution/plan.hpp"
 
 // VkFFT calls the Driver API by name.
 #define cuDeviceGetAttribute CUDA_DRIVER_FUNCTION(cuDeviceGetAttribute)
@@ -35,10 +37,17 @@ void check(VkFFTResult status, std::string_view call) {
   throw std::runtime_error(fmt::format("{} failed with VkFFTResult {}", call, static_cast<int>(status)));
 }
 
+bool is_capturing(cudaStream_t stream) {
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  CUDA_CHECK(cudaStreamIsCapturing(stream, &status));
+  return status != cudaStreamCaptureStatusNone;
+}
+
 // VkFFT keeps pointers to the members.
 class VkfftPlan final : public Plan {
  public:
-  explicit VkfftPlan(const Problem& problem) : inverse_(problem.inverse()), swapped_(problem.kind == Kind::c2r) {
+  explicit VkfftPlan(const Problem& problem, const std::function<void(VkFFTConfiguration&)>& adjust = {})
+      : inverse_(problem.inverse()), swapped_(problem.kind == Kind::c2r) {
     const Shape& shape = problem.shape;
     if (std::find(shape.axes.end() - shape.rank, shape.axes.end(), 1) != shape.axes.end()) {
       throw Unsupported("VkFFT needs a length of 2 or more");
@@ -71,6 +80,7 @@ class VkfftPlan final : public Plan {
       configuration.inputBufferStride[1] = shape.width() * shape.height();
       configuration.inputBufferStride[2] = shape.points();
     }
+    if (adjust) adjust(configuration);
     check(initializeVkFFT(&application_, configuration), "initializeVkFFT");
   }
   ~VkfftPlan() override { deleteVkFFT(&application_); }
@@ -81,8 +91,14 @@ class VkfftPlan final : public Plan {
     if (swapped_) std::swap(buffer_, other_buffer_);
     stream_ = stream;
     VkFFTLaunchParams parameters{};
-    check(VkFFTAppend(&application_, inverse_ ? 1 : -1, &parameters), "VkFFTAppend");
+    const VkFFTResult status = VkFFTAppend(&application_, inverse_ ? 1 : -1, &parameters);
+    if (status == VKFFT_ERROR_FAILED_TO_COPY && is_capturing(stream)) {
+      throw Unsupported("before 1.3, VkFFT copies arguments between its launches, which a graph cannot capture");
+    }
+    check(status, "VkFFTAppend");
   }
+
+  [[nodiscard]] bool uses_bluestein() const { return application_.useBluesteinFFT[0] != 0; }
 
   [[nodiscard]] std::size_t workspace_bytes() const override {
     const VkFFTConfiguration& configuration = application_.configuration;
@@ -102,15 +118,65 @@ class VkfftPlan final : public Plan {
   VkFFTApplication application_{};
 };
 
+// VkFFT reads a spectrum of its own for each signal, in an order that only its own transform makes.
+class FusedConvolution final : public Plan {
+ public:
+  FusedConvolution(const Problem& problem, const ConvolutionFilter& filter)
+      : spectra_bytes_(problem.input_bytes()), spectra_(cuda::allocate(spectra_bytes_)), address_(spectra_.get()) {
+    const Problem transform{problem.shape, problem.batch, problem.precision, Direction::forward, Placement::in_place};
+    VkfftPlan of_filter(transform, [](VkFFTConfiguration& configuration) { configuration.kernelConvolution = 1; });
+    if (of_filter.uses_bluestein()) throw Unsupported("VkFFT's convolution lacks lengths with a large prime factor");
+    repeat(padded_filter(problem, filter), spectra_bytes_ / problem.batch);
+    of_filter.execute(address_, address_, nullptr);
+    CUDA_CHECK(cudaStreamSynchronize(nullptr));
+
+    plan_ = std::make_unique<VkfftPlan>(Problem{problem.shape, problem.batch, problem.precision},
+                                        [this](VkFFTConfiguration& configuration) {
+                                          configuration.performConvolution = 1;
+                                          configuration.makeForwardPlanOnly = 0;
+                                          configuration.kernel = &address_;
+                                          configuration.kernelSize = &spectra_bytes_;
+                                        });
+  }
+
+  void execute(const void* input, void* output, StreamHandle stream) override { plan_->execute(input, output, stream); }
+
+  [[nodiscard]] std::size_t workspace_bytes() const override { return plan_->workspace_bytes() + spectra_bytes_; }
+
+ private:
+  void repeat(const Memory& signal, std::uint64_t bytes) {
+    CUDA_CHECK(cudaMemcpy(address_, signal.get(), bytes, cudaMemcpyHostToDevice));
+    for (std::uint64_t filled = bytes; filled < spectra_bytes_; filled *= 2) {
+      CUDA_CHECK(cudaMemcpy(static_cast<std::byte*>(address_) + filled, address_,
+                            std::min(filled, spectra_bytes_ - filled), cudaMemcpyDeviceToDevice));
+    }
+  }
+
+  std::uint64_t spectra_bytes_;
+  Memory spectra_;
+  void* address_;
+  std::unique_ptr<VkfftPlan> plan_;
+};
+
 }  // namespace
 
 std::vector<Backend> vkfft_backends() {
   const int version = VkFFTGetVersion();
+  const PlanMaker plan = [](const Problem& problem) { return std::make_unique<VkfftPlan>(problem); };
   return {{.name = "vkfft",
            .runs_by_default = false,
-           .plan = [](const Problem& problem) { return std::make_unique<VkfftPlan>(problem); },
+           .plan = plan,
            .families = library_families(),
-           .version = fmt::format("{}.{}.{}", version / 10000, version / 100 % 100, version % 100)}};
+           .version = fmt::format("{}.{}.{}", version / 10000, version / 100 % 100, version % 100)},
+          {.name = "vkfft_fused",
+           .runs_by_default = false,
+           .plan = plan,
+           .families = {"Convolve"},
+           .convolve = [](const Problem& problem, const ConvolutionFilter& filter) {
+             if (VkFFTGetVersion() < 10300) throw Unsupported("it needs VkFFT 1.3 or later");
+             require_circular(filter);
+             return std::make_unique<FusedConvolution>(problem, filter);
+           }}};
 }
 
 }  // namespace cufft_bench

@@ -163,6 +163,18 @@ TEST_P(Families, WorkloadsAtAwkwardSizes) {
   }
 }
 
+TEST_P(Families, EveryBackEndThatOnlyConvolvesIsRight) {
+  for (const Backend& backend : all_backends()) {
+    if (backend.device != GetParam() || backend.families.front() != "Convolve") continue;
+    for (const char* name : {"Convolve/512/batch:5/f32/fwd/out", "Convolve/1000/batch:3/f64/fwd/out",
+                             "Convolve/65536/batch:3/f32/fwd/out"}) {
+      const Measurement result = measure(backend, parse_problem(name));
+      if (result.reason.starts_with("it needs VkFFT") || result.reason.starts_with("this cuFFT lacks")) continue;
+      EXPECT_TRUE(is_ok(result)) << name << '/' << backend.name;
+    }
+  }
+}
+
 TEST_P(Families, EveryShiftIsExact) {
   for (const Backend& backend : all_backends()) {
     if (backend.device != GetParam() || backend.families.front() != "Shift2D") continue;

@@ -1,5 +1,6 @@
 import json
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -48,7 +49,24 @@ def test_test_goes_on_offline_without_the_optional_packages(checkout):
     done = checkout.run("test")
     assert done.returncode == 0, done.stderr
     assert "Going on without requirements/optional.txt" in done.stderr
+    assert "without the optional vkfft" in done.stderr
     assert not (checkout.root / ".venv").exists()
+
+
+def test_vkfft_is_fetched_once_and_replaces_the_headers_found_before(checkout, tmp_path):
+    headers = tmp_path / "pyvkfft-1/src/VkFFT/vkFFT"
+    headers.mkdir(parents=True)
+    (headers / "vkFFT.h").write_text("new")
+    archive = shutil.make_archive(tmp_path / "source", "gztar", tmp_path, "pyvkfft-1")
+    checkout.installer("python3", f'for folder; do :; done; cp "{archive}" "$folder"')
+    cache = checkout.root / "build/CMakeCache.txt"
+    cache.parent.mkdir()
+    cache.write_text("VKFFT_INCLUDE_DIR:PATH=/usr/include\n")
+    checkout.program("fetch", 'exec bash -ec \'source "$0"/scripts/setup/setup.sh; fetch_vkfft; fetch_vkfft\' "$1"')
+    subprocess.run([checkout.bin / "fetch", checkout.root], env=checkout.environment, check=True)
+    assert (checkout.root / ".vkfft/vkFFT/vkFFT.h").read_text() == "new"
+    assert len(checkout.log.read_text().splitlines()) == 1
+    assert cache.read_text().endswith("-NOTFOUND\n")
 
 
 def test_one_message_lists_all_that_a_bare_machine_lacks(checkout):
@@ -66,13 +84,12 @@ def test_one_message_lists_all_that_a_bare_machine_lacks(checkout):
         assert need in listed
 
 
-def test_apt_supplies_what_is_missing_and_may_lack_vkfft(checkout):
+def test_apt_supplies_what_is_missing(checkout):
     checkout.program("cmake", "echo cmake version 3.22.1")
-    checkout.installer("apt-get", f'case "$*" in *libvkfft-dev*) exit 100;; *cmake*) rm "{checkout.bin}/cmake";; esac')
+    checkout.installer("apt-get", f'case "$*" in *cmake*) rm "{checkout.bin}/cmake";; esac')
     done = checkout.run("run", "--help")
     assert done.returncode == 0, done.stderr
     assert "libfftw3-dev" in checkout.log.read_text()
-    assert "without the optional vkfft" in done.stderr
     assert "micromamba" not in checkout.log.read_text()
 
 

@@ -8,7 +8,7 @@ from fftlab.google_benchmark import case_of
 from fftlab.nightly.process import inherited_environment
 
 # These run only when named, and not every build has them.
-_ON_REQUEST = ["vkfft", "tuned_plain", "driver"]
+_ON_REQUEST = ["vkfft", "cufft_jit", "tuned_plain", "driver"]
 _SECONDS_TO_LIST = 60
 
 

@@ -29,6 +29,9 @@ _BACKEND_LOOKS = {
     "fftw": ("#56B4E9", "v", 7.5),
     "driver": ("#000000", "x", 5),
     "tuned_plain": ("#999933", "<", 5),
+    "cufft_jit": ("#332288", "h", 5),
+    "cufft_callback": ("#88CCEE", "p", 5),
+    "vkfft_fused": ("#882255", "d", 5),
     # Shift2D's, which never share a figure with those above.
     "linear": ("#0072B2", "o", 7.5),
     "pitched": ("#009E73", "^", 5),

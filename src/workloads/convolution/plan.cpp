@@ -48,20 +48,29 @@ std::unique_ptr<Plan> plan_convolution_pipeline(const PlanMaker& transforms, Dev
 
 std::unique_ptr<Plan> plan_convolution_pipeline(const PlanMaker& transforms, std::unique_ptr<Machine> machine,
                                                 const Problem& problem, const ConvolutionFilter& filter) {
-  if (filter.overlap_save) throw Unsupported("overlap-save needs a fused kernel");
+  require_circular(filter);
   return std::make_unique<Pipeline>(transforms, std::move(machine), problem, filter);
+}
+
+void require_circular(const ConvolutionFilter& filter) {
+  if (filter.overlap_save) throw Unsupported("overlap-save needs a fused kernel");
+}
+
+Memory padded_filter(const Problem& problem, const ConvolutionFilter& filter) {
+  Memory padded = allocate_host(problem.length() * bytes_per_point(problem.precision));
+  with_real_type(problem.precision, [&]<class Real>(Real) {
+    std::ranges::transform(filter.taps, static_cast<std::complex<Real>*>(padded.get()), [&](std::complex<double> tap) {
+      return std::complex<Real>(tap / static_cast<double>(problem.length()));
+    });
+  });
+  return padded;
 }
 
 Memory filter_spectrum(const PlanMaker& transforms, const MemorySpace& memory, const Problem& problem,
                        const ConvolutionFilter& filter) {
   const Problem single{problem.shape, 1, problem.precision, Direction::forward, Placement::in_place};
   const auto transform = transforms(single);
-  const Memory padded = allocate_host(single.input_bytes());
-  with_real_type(problem.precision, [&]<class Real>(Real) {
-    std::ranges::transform(filter.taps, static_cast<std::complex<Real>*>(padded.get()), [&](std::complex<double> tap) {
-      return std::complex<Real>(tap / static_cast<double>(problem.length()));
-    });
-  });
+  const Memory padded = padded_filter(problem, filter);
   Memory spectrum = memory.upload(padded.get(), single.input_bytes());
   transform->execute(spectrum.get(), spectrum.get(), nullptr);
   // Waits for the transform, whose plan ends here.

@@ -18,7 +18,14 @@ std::unique_ptr<Plan> plan_convolution_pipeline(const PlanMaker& transforms, Dev
 std::unique_ptr<Plan> plan_convolution_pipeline(const PlanMaker& transforms, std::unique_ptr<Machine> machine,
                                                 const Problem& problem, const ConvolutionFilter& filter);
 
-// Of the filter padded to the problem's length, and divided by that length to normalise the round trip.
+// Throws Unsupported for overlap-save.
+void require_circular(const ConvolutionFilter& filter);
+
+// On the host: the taps in the problem's precision, padded to its length, and divided by that length to normalise the
+// round trip.
+Memory padded_filter(const Problem& problem, const ConvolutionFilter& filter);
+
+// Of the padded filter.
 Memory filter_spectrum(const PlanMaker& transforms, const MemorySpace& memory, const Problem& problem,
                        const ConvolutionFilter& filter);
 
