@@ -40,8 +40,8 @@ namespace detail {
 // The cosines and sines of an odd prime. A table in place of a template for each product keeps compiling quick.
 template <class Real, int Prime>
 struct PrimeRoots {
-  Complex<Real> of[Prime];
-  HOST_DEVICE constexpr PrimeRoots() : of{} {
+  Complex<Real> of[Prime]{};
+  HOST_DEVICE constexpr PrimeRoots() {
     for (int k = 0; k < Prime; ++k) of[k] = complex_cast<Real>(phase(-k, Prime));
   }
 };

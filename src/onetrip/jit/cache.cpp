@@ -103,7 +103,8 @@ void Cache::drop_least_recent() const {
   std::ranges::sort(entries, std::greater{}, &Entry::used);
   std::uintmax_t kept = 0;
   for (const Entry& entry : entries) {
-    if ((kept += entry.bytes) > most_bytes_) fs::remove(entry.path, error);
+    kept += entry.bytes;
+    if (kept > most_bytes_) fs::remove(entry.path, error);
   }
 }
 

@@ -34,9 +34,9 @@ inline Chirp entering_chirp(const Window& window, Kind kind) {
 template <class Real>
 Reordered<Real> table_order(const Window& window, const Complex<Real>* spectrum) {
   Reordered<Real> order{spectrum};
-  for (auto digit = window.table_digits.rbegin(); digit != window.table_digits.rend(); ++digit) {
-    order.sizes[order.digits] = digit->first;
-    order.weights[order.digits++] = digit->second;
+  for (std::size_t digit = window.table_digits.size(); digit-- > 0; ++order.digits) {
+    order.sizes[order.digits] = window.table_digits[digit].first;
+    order.weights[order.digits] = window.table_digits[digit].second;
   }
   return order;
 }

@@ -55,8 +55,8 @@ bool needs_wide_sums(const Stage& stage) {
 
 class StageBuilder {
  public:
-  StageBuilder(const PassShape& shape, const Tiling& tiling, const PassRecipe& choice)
-      : shape_(shape), inside_(tiling.inside), sharing_(tiling.sharing), choice_(choice) {}
+  StageBuilder(PassShape shape, const Tiling& tiling, const PassRecipe& choice)
+      : shape_(std::move(shape)), inside_(tiling.inside), sharing_(tiling.sharing), choice_(choice) {}
 
   TileProgram build(Word shared_budget) && {
     std::optional<Stage> copy_in;

@@ -55,13 +55,13 @@ CUcontext current_context() {
   return context;
 }
 
-ContextScope::ContextScope(CUcontext context) {
-  check_cuda(driver().push_context(context), "entering the plan's CUDA context");
+ContextScope::ContextScope(CUcontext context) : driver_(driver()) {
+  check_cuda(driver_.push_context(context), "entering the plan's CUDA context");
 }
 
 ContextScope::~ContextScope() {
   CUcontext left = nullptr;
-  driver().pop_context(&left);
+  driver_.pop_context(&left);
 }
 
 DeviceMemory allocate(std::size_t bytes, std::string_view purpose) {

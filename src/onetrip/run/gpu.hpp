@@ -41,6 +41,9 @@ class ContextScope {
   ContextScope(const ContextScope&) = delete;
   ContextScope& operator=(const ContextScope&) = delete;
   ~ContextScope();
+
+ private:
+  const Driver& driver_;
 };
 
 // Lets this thread allocate and wait while a graph is being captured.
