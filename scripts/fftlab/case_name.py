@@ -13,7 +13,7 @@ PARTS = [*TEXT_PARTS, "points", "batch", "input_bytes"]
 _COUNT = r"[1-9]\d{0,13}"
 _NAME = re.compile(
     rf"(?P<family>\w{{1,200}})/(?P<size>{_COUNT}(?:x{_COUNT}){{0,2}})/batch:(?P<batch>{_COUNT})"
-    r"/(?P<precision>bf16|f(?:16|32|64))/(?P<direction>fwd|inv)/(?P<placement>in|out)/(?P<backend>\w{1,64})",
+    r"/(?P<precision>bf16|f(?:16|32|64))/(?P<direction>fwd|inv)/(?P<placement>in|out)/(?P<backend>[\w.-]{1,64})",
     re.ASCII,
 )
 

@@ -29,6 +29,13 @@ def curves(figure):
     return {line.get_label(): list(line.get_ydata()) for line in figure.axes[0].get_lines()}
 
 
+def test_plugins_are_drawn_by_name_and_look_unlike(draw):
+    names = ["cufft", "my-fft", "My-FFT.2"]
+    figures = draw([timed(size=size, backend=backend) for size in (4, 8) for backend in names])
+    lines = [line for line in figures["time"].axes[0].get_lines() if line.get_label() in names]
+    assert len({line.get_color() for line in lines}) == len({line.get_marker() for line in lines}) == 3
+
+
 def test_curves_and_ceilings_have_the_measured_values(draw):
     figures = draw(
         [

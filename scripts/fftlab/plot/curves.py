@@ -9,7 +9,7 @@ from matplotlib.lines import Line2D
 from fftlab.plot import style
 from fftlab.plot.frame import new_panels, put_legend, ring_disturbed
 from fftlab.plot.metrics import Metric
-from fftlab.plot.runs import Run
+from fftlab.plot.runs import Run, backends_of
 from fftlab.plot.scales import scale_x, scale_y
 from fftlab.series import LISTED, Series
 
@@ -29,7 +29,7 @@ def draw_curves(metric: Metric, runs: list[Run]) -> Figure | None:
     figure, grid, legend = new_panels(metric.subject, runs, len(panels), min(len(panels), 2))
     for axes, (title, contents) in zip(grid, panels.items(), strict=True):
         for run, series in contents:
-            _draw_series(axes, metric, run, series)
+            _draw_series(axes, metric, run, series, backends_of(runs))
         axes.set_title(title)
         scale_x(axes, [series for _, series in contents])
         scale_y(axes, metric)
@@ -37,13 +37,13 @@ def draw_curves(metric: Metric, runs: list[Run]) -> Figure | None:
     return figure
 
 
-def _draw_series(axes: Axes, metric: Metric, run: Run, series: Series) -> None:
+def _draw_series(axes: Axes, metric: Metric, run: Run, series: Series, company: set[str]) -> None:
     line = style.RUN_LINES[run.position]
     for backend, group in series.cases.groupby("backend", sort=False):
         # Cases without a value stay in as NaN, which breaks the line there.
         cases = group.sort_values(series.axis)
         if cases[metric.column].notna().any():
-            colour, marker, marker_size = style.backend_look(str(backend))
+            colour, marker, marker_size = style.backend_look(str(backend), company)
             axes.plot(
                 cases[series.axis],
                 cases[metric.column],

@@ -26,6 +26,10 @@ class Run:
     cases: pd.DataFrame
 
 
+def backends_of(runs: list[Run]) -> set[str]:
+    return {backend for run in runs for backend in run.result.cases["backend"].dropna().unique()}
+
+
 def whole_runs(results: list[Result]) -> list[Run]:
     """One for each file, with all its workloads."""
     runs = []

@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from fftlab.families import reference_names
 from fftlab.plot import style
 from fftlab.plot.frame import new_figure, put_legend, ring_disturbed
-from fftlab.plot.runs import Run
+from fftlab.plot.runs import Run, backends_of
 
 MAX_ROWS = 100
 
@@ -42,7 +42,7 @@ def _draw_rows(runs: list[Run], problems: list[str], cases: pd.DataFrame) -> Fig
         axes = figure.add_subplot(grid[0, place])
         for run in runs:
             own = run.cases.assign(row=run.cases["problem"].map(row_of)).dropna(subset=["row", column])
-            marks = _draw_marks(axes, own, column, run, len(runs) > 1) | marks
+            marks = _draw_marks(axes, own, column, run, runs) | marks
         _scale(axes, title, problems if place == 0 else [""] * len(problems))
         if column != "seconds":
             axes.axvline(1, color=style.GUIDE_COLOUR, linewidth=1, zorder=1.9)
@@ -50,11 +50,11 @@ def _draw_rows(runs: list[Run], problems: list[str], cases: pd.DataFrame) -> Fig
     return figure
 
 
-def _draw_marks(axes: Axes, cases: pd.DataFrame, column: str, run: Run, name_file: bool) -> dict[str, Line2D]:
+def _draw_marks(axes: Axes, cases: pd.DataFrame, column: str, run: Run, runs: list[Run]) -> dict[str, Line2D]:
     marks = {}
     for backend, own in cases.groupby("backend", sort=False):
-        colour, marker, size = style.backend_look(str(backend))
-        label = f"{backend}, {run.label}" if name_file else str(backend)
+        colour, marker, size = style.backend_look(str(backend), backends_of(runs))
+        label = f"{backend}, {run.label}" if len(runs) > 1 else str(backend)
         (marks[label],) = axes.plot(own[column], own["row"], linestyle="", marker=marker, color=colour, label=label)
         marks[label].set(markersize=min(size, 6), fillstyle=_FILLS[run.position])
     ring_disturbed(axes, cases, column, "row")

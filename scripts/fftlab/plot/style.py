@@ -1,5 +1,6 @@
 """Colours, line styles and tick labels, the same in every figure."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from matplotlib.typing import LineStyleType
@@ -35,7 +36,11 @@ _BACKEND_LOOKS = {
     "texture": ("#CC79A7", "D", 4),
     "serial": ("#E69F00", "s", 4.5),
 }
-_OTHER_LOOK = ("#D55E00", "P", 5)
+# For plug-ins and other projects' back ends: the palette's last colour, then Paul Tol's muted ones.
+_OTHER_LOOKS = [
+    *[("#D55E00", "P", 5), ("#882255", "X", 5), ("#332288", "*", 6), ("#44AA99", "p", 5)],
+    *[("#AA4499", "h", 5), ("#117733", ">", 5), ("#CC6677", "d", 5), ("#888888", "8", 5)],
+]
 
 RUN_LINES: list[LineStyleType] = ["-", "--", ":", "-.", (0, (8, 2)), (0, (4, 1, 1, 1, 1, 1))]
 MARK_COLOUR = "#D7191C"
@@ -43,6 +48,9 @@ GUIDE_COLOUR = "0.25"
 SLANTED: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
 
 
-def backend_look(backend: str) -> tuple[str, str, float]:
-    """Colour, marker and marker size."""
-    return _BACKEND_LOOKS.get(backend, _OTHER_LOOK)
+def backend_look(backend: str, company: Iterable[str] = ()) -> tuple[str, str, float]:
+    """Colour, marker and marker size, unlike those of the figure's other back ends, which are its `company`."""
+    if backend in _BACKEND_LOOKS:
+        return _BACKEND_LOOKS[backend]
+    others = sorted({backend, *company} - _BACKEND_LOOKS.keys())
+    return _OTHER_LOOKS[others.index(backend) % len(_OTHER_LOOKS)]
