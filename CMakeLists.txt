@@ -80,6 +80,8 @@ embed_textbook_ptx(cufft_bench_textbook)
 add_folder(verify USES cuda fftmath LINKS PkgConfig::FFTW Threads::Threads)
 add_folder(workloads USES verify USES_PRIVATELY textbook)
 add_folder(timing USES workloads LINKS CUDA::cufft)
+add_folder(conformance USES timing)
+add_subdirectory(src/plugin)
 add_folder(backends USES workloads USES_PRIVATELY textbook LINKS onetrip::onetrip CUDA::cufft PkgConfig::FFTW
            SOURCES "${PROJECT_BINARY_DIR}/generated/all_backends.cpp")
 
@@ -122,6 +124,7 @@ add_dependencies(cufft_bench_program build_info)
 target_include_directories(cufft_bench_program PUBLIC "${PROJECT_SOURCE_DIR}" PRIVATE "${PROJECT_BINARY_DIR}/generated")
 target_link_libraries(cufft_bench_program PUBLIC cufft_bench_backends cufft_bench_timing benchmark::benchmark
                       nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
+target_link_libraries(cufft_bench_program PUBLIC cufft_bench_conformance cufft_bench_plugin)
 
 add_executable(cufft_bench bench/main.cpp)
 target_link_libraries(cufft_bench PRIVATE cufft_bench_program)
@@ -148,4 +151,5 @@ if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests/cpp)
   add_subdirectory(tests/interpose)
+  add_subdirectory(tests/plugin)
 endif()

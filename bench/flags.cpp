@@ -54,6 +54,12 @@ std::vector<Group> flag_groups() {
          "cufft, radix2 and tuned by default; driver, tuned_plain, tuned_measured; vkfft if built.\n"
          "On the CPU: fftw, radix2. For Shift2D: linear, pitched, texture, serial. Or all"},
         {"ptx=FILE", "your own kernels for the back end driver"}}},
+      {"Your own FFT",
+       {{"plugin=FILE", "load back ends from a shared library; they run by default. May be repeated"},
+        {"conformance",
+         "instead of timing them, try the plug-ins' back ends on odd batches, in place, in a graph,\n"
+         "repeatedly and between guard bytes, and say what broke"},
+        {"conformance_timeout=60", "the seconds after which one such case counts as hung"}}},
       {"Method",
        {{"timing=device",
          "device  one execution between CUDA events, without the host's launch delay\n"
@@ -65,6 +71,7 @@ std::vector<Group> flag_groups() {
         {"whole_cost", "also the first plan and execution in a fresh process, and the time with transfers"}}},
       {"For other programs",
        {{"list_devices", "print the cards as a JSON list, and stop"},
+        {"list_backends", "print the device's back ends as a JSON list, and stop"},
         {"compile_for=h100", "fill the cache with the cases' kernels for h100, h200 or a100, and stop; needs no GPU"},
         {"progress=FILE", "append a line of JSON as each case starts and ends"},
         {"version", "print the version and commit, and stop"}}},
@@ -77,6 +84,7 @@ std::vector<Group> flag_groups() {
       {"",
        {{"help"},
         {"first_use=CASE"},
+        {"conformance_from=0"},
         {"benchmark_format=json"},
         {"benchmark_out_format=csv"},
         {"benchmark_report_aggregates_only"},
@@ -155,7 +163,7 @@ Flags::Flags(std::span<const std::string> arguments) {
     throw UsageError(error.what());
   }
   for (const CLI::Option* option : app.get_options()) {
-    if (option->count() > 0) values_[option->get_lnames().front()] = option->results().back();
+    if (option->count() > 0) values_[option->get_lnames().front()] = option->results();
   }
   library_flags_ = app.remaining();
   for (const std::string& flag : library_flags_) {
@@ -167,7 +175,7 @@ Flags::Flags(std::span<const std::string> arguments) {
 
 bool Flags::is_set(const std::string& name) const {
   constexpr std::array negatives{"0", "f", "n", "false", "no", "off"};
-  return has(name) && std::ranges::count(negatives, lower_case(values_.at(name))) == 0;
+  return has(name) && std::ranges::count(negatives, lower_case(values_.at(name).back())) == 0;
 }
 
 std::string help_text() {

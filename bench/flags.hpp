@@ -22,6 +22,12 @@ class Flags {
   // Calls `use` with the flag's last value, if it was given. An error names the flag.
   template <class Use>
   void read(const std::string& name, const Use& use) const {
+    read_all(name, [&](const std::vector<std::string>& values) { use(values.back()); });
+  }
+
+  // The same with all its values, for a flag that may be repeated.
+  template <class Use>
+  void read_all(const std::string& name, const Use& use) const {
     try {
       if (has(name)) use(values_.at(name));
     } catch (const UsageError& error) {
@@ -36,7 +42,7 @@ class Flags {
   [[nodiscard]] const std::vector<std::string>& library_flags() const { return library_flags_; }
 
  private:
-  std::map<std::string, std::string> values_;
+  std::map<std::string, std::vector<std::string>> values_;
   std::vector<std::string> library_flags_;
 };
 

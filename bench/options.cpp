@@ -5,11 +5,13 @@
 
 #include <algorithm>
 #include <charconv>
+#include <iostream>
 
 #include "application_cases.hpp"
 #include "backends/backends.hpp"
 #include "bench/flags.hpp"
 #include "bench/recording.hpp"
+#include "conformance/cases.hpp"
 #include "core/case_list.hpp"
 #include "core/errors.hpp"
 #include "core/parse.hpp"
@@ -28,6 +30,25 @@ std::optional<Number> parse_number(std::string_view text) {
   const auto [stop, error] = std::from_chars(text.data(), end, number);
   if (error != std::errc{} || stop != end || !(number >= 0)) return std::nullopt;
   return number;
+}
+
+// Returns the back ends of both devices, the built-in ones first.
+std::vector<Backend> read_plugins(const Flags& flags, std::vector<Backend> backends, Options& options) {
+  flags.read_all("plugin", [&](const auto& files) { options.plugins = load_plugins(files, backends); });
+  for (const PluginBackend& added : options.plugins) backends.push_back(added.backend);
+  return backends;
+}
+
+void keep_plugins_of_device(Options& options) {
+  const auto is_elsewhere = [&](const PluginBackend& added) { return added.backend.device != options.device; };
+  std::map<std::filesystem::path, bool> is_used;
+  for (const PluginBackend& added : options.plugins) is_used[added.file] |= !is_elsewhere(added);
+  for (const auto& [file, used] : is_used) {
+    if (used) continue;
+    std::cerr << fmt::format("cufft_bench: {} has no back end for this device; it needs --device={}\n", file.string(),
+                             options.device == DeviceKind::cpu ? "0" : "cpu");
+  }
+  std::erase_if(options.plugins, is_elsewhere);
 }
 
 void read_device(const Flags& flags, const std::vector<Backend>& backends, Options& options) {
@@ -54,8 +75,9 @@ void read_device(const Flags& flags, const std::vector<Backend>& backends, Optio
         options.sweep.backends.push_back({std::string(backend.name), backend.families});
       return;
     }
+    const auto lower_name = [](const Backend& backend) { return lower_case(backend.name); };
     for (const auto& name : split_list(value)) {
-      if (std::ranges::count(names, name) == 0 && std::ranges::count(backends, name, &Backend::name) > 0) {
+      if (std::ranges::count(names, name, lower_case) == 0 && std::ranges::count(backends, name, lower_name) > 0) {
         throw UsageError(fmt::format("'{}' needs --device={}; this device has {}", name,
                                      options.device == DeviceKind::cpu ? "0" : "cpu", fmt::join(names, ", ")));
       }
@@ -165,6 +187,41 @@ void read_output(const Flags& flags, Options& options) {
   options.display.aggregates_only = flags.is_set("benchmark_display_aggregates_only") || options.file.aggregates_only;
 }
 
+void read_conformance(const Flags& flags, Options& options) {
+  options.conformance = flags.is_set("conformance");
+  flags.read("conformance_timeout", [&](const std::string& value) {
+    if (!options.conformance) throw UsageError("it needs --conformance");
+    options.conformance_timeout = parse_number<int>(value).value_or(0);
+    if (options.conformance_timeout < 1) throw UsageError(fmt::format("'{}' is not whole seconds, such as 60", value));
+  });
+  if (!options.conformance) return;
+  for (const char* flag : {"benchmark_out", "progress", "timing", "cache", "energy", "whole_cost", "compile_for"}) {
+    if (flags.has(flag)) throw UsageError(fmt::format("--conformance times nothing, so --{} cannot apply", flag));
+  }
+  flags.read("cases", [](const std::string& path) {
+    if (!std::filesystem::is_regular_file(path)) {
+      throw UsageError("--conformance reads it more than once, so it must be an ordinary file");
+    }
+  });
+  flags.read("conformance_from",
+             [&](const std::string& value) { options.conformance_from = parse_number<std::size_t>(value); });
+  if (!flags.has("backends")) {
+    if (options.plugins.empty()) {
+      throw UsageError("--conformance needs a --plugin with a back end for this device, or --backends");
+    }
+    options.sweep.backends.clear();
+    for (const PluginBackend& added : options.plugins)
+      options.sweep.backends.push_back({std::string(added.backend.name)});
+  }
+  for (BackendChoice& chosen : options.sweep.backends) {
+    chosen.only_families = options.backend(chosen.name).families;
+    // Its plans work on memory of their own, which no guard bytes surround.
+    std::erase(chosen.only_families, family_name(Kind::shift, 2));
+  }
+  std::erase_if(options.sweep.backends, [](const BackendChoice& chosen) { return chosen.only_families.empty(); });
+  widen_for_conformance(options.sweep);
+}
+
 }  // namespace
 
 const Backend& Options::backend(std::string_view name) const {
@@ -184,12 +241,15 @@ Options parse_options(std::span<const std::string> command_line, const std::vect
   if (options.help || options.version || options.list_devices) return options;
 
   flags.read("compile_for", [&](const std::string& card) { options.compile_for = card; });
-  read_device(flags, backends, options);
+  read_device(flags, read_plugins(flags, backends, options), options);
+  keep_plugins_of_device(options);
+  options.list_backends = flags.is_set("list_backends");
   read_cases(flags, options);
   read_sweep(flags, options.sweep);
   read_method(flags, options.method);
   read_duration(flags, options);
   read_output(flags, options);
+  read_conformance(flags, options);
   options.library_flags = flags.library_flags();
   return options;
 }

@@ -8,6 +8,7 @@
 
 #include "core/backend.hpp"
 #include "core/sweep.hpp"
+#include "plugin/plugin.hpp"
 #include "timing/method.hpp"
 
 namespace cufft_bench {
@@ -27,14 +28,20 @@ struct Options {
   bool version = false;
   bool list = false;
   bool list_devices = false;
+  bool list_backends = false;
   std::string compile_for;
   std::string progress_path;
   std::string first_use;  // the case that this process was started to time the first use of
   std::vector<std::string> command_line;
 
+  bool conformance = false;
+  int conformance_timeout = 60;
+  std::optional<std::size_t> conformance_from;  // the case that this process was started to try first
+
   DeviceKind device = DeviceKind::cuda;
   int ordinal = 0;
-  std::vector<Backend> backends;  // all of that device
+  std::vector<Backend> backends;       // all of that device
+  std::vector<PluginBackend> plugins;  // those among them that were loaded
   Sweep sweep;
   Method method;
 

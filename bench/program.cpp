@@ -8,6 +8,8 @@
 #include <iostream>
 #include <set>
 
+#include "bench/backend_list.hpp"
+#include "bench/conformance.hpp"
 #include "bench/device_list.hpp"
 #include "bench/flags.hpp"
 #include "bench/fresh_process.hpp"
@@ -15,6 +17,7 @@
 #include "bench/registry.hpp"
 #include "bench/runner.hpp"
 #include "build_info.hpp"
+#include "conformance/cases.hpp"
 #include "core/case_list.hpp"
 #include "core/errors.hpp"
 #include "timing/ceilings.hpp"
@@ -63,14 +66,14 @@ void prepare_backends(const Options& options, std::span<const Case> cases) {
   }
 }
 
-void print_first_use(const Options& options) {
+void answer_first_use(const Options& options) {
   // Our signals are blocked as the parent's are, so this process ends with that one instead.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   const Problem problem = parse_problem(options.first_use);
   const Backend& backend = options.backend(options.first_use.substr(options.first_use.rfind('/') + 1));
   require_offered(backend, problem);
   try {
-    std::cout << first_use_text(time_first_use(*open_device(options), backend, problem));
+    answer_parent(first_use_text(time_first_use(*open_device(options), backend, problem)));
   } catch (const std::exception& error) {
     throw std::runtime_error(fmt::format("--whole_cost: {} has no times of first use, which take a second process: {}",
                                          options.first_use, error.what()));
@@ -105,13 +108,21 @@ int run(std::span<const std::string> command_line, const std::vector<Backend>& b
     std::cout << fmt::format("cufft_bench {} ({})\n", build_info::version, build_info::commit);
   } else if (options.list_devices) {
     std::cout << device_list() << '\n';
+  } else if (options.list_backends) {
+    std::cout << backend_list(options) << '\n';
   } else if (!options.first_use.empty()) {
-    print_first_use(options);
+    answer_first_use(options);
   } else {
     initialise_library(command_line.front(), options);
-    const std::vector<Case> cases = select_cases(options);
+    std::vector<Case> cases = select_cases(options);
+    if (options.conformance) drop_layouts_without_gaps(cases);
     if (options.list) {
       for (const Case& listed : cases) std::cout << run_name(listed) << '\n';
+    } else if (options.conformance_from) {
+      prctl(PR_SET_PDEATHSIG, SIGKILL);
+      try_cases(options, cases, *options.conformance_from, *open_device(options));
+    } else if (options.conformance) {
+      return check_conformance(options, cases);
     } else if (!options.compile_for.empty()) {
       prepare_backends(options, cases);
     } else {

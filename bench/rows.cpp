@@ -126,6 +126,10 @@ Json our_context(const Options& options, const Device& device, const Facts& ceil
   for (const Backend& backend : options.backends) {
     if (!backend.version.empty()) context[fmt::format("{}_version", backend.name)] = backend.version;
   }
+  for (const auto& [backend, file, version] : options.plugins) {
+    context[fmt::format("plugin_{}_file", backend.name)] = file.string();
+    if (!version.empty()) context[fmt::format("plugin_{}_version", backend.name)] = version;
+  }
   context.update({{"timing", word(options.method.timing)},
                   {"cache", word(options.method.cache)},
                   {"version", build_info::version},
