@@ -9,7 +9,7 @@ import typer
 
 from fftlab import installation
 from fftlab.advise.command import advise
-from fftlab.compare.command import compare
+from fftlab.compare.command import compare, versus
 from fftlab.errors import InputError
 from fftlab.frameworks.command import frameworks
 from fftlab.gate import BAD_INPUT
@@ -59,7 +59,7 @@ def plot(
     show("".join(f"{path}\n" for path in paths))
 
 
-for command in (record, replay, accelerate, report, advise, compare, nightly, accept, changes, ab, frameworks):
+for command in (record, replay, accelerate, report, advise, compare, versus, nightly, accept, changes, ab, frameworks):
     app.command()(command)
 
 

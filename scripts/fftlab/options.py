@@ -12,7 +12,11 @@ from fftlab.gate import parse_percent
 
 Cases = Annotated[str, typer.Option(metavar="REGEX", help="Only the cases that match.")]
 MarkdownFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Write the summary as Markdown.")]
+JsonFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Write every verdict as JSON.")]
 JunitFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Write every verdict as JUnit XML.")]
+Allowance = Annotated[
+    str | None, typer.Option(metavar="PERCENT", help="Replaces the default allowance for noise between runs.")
+]
 
 
 def percent(flag: str, text: str) -> float:

@@ -12,6 +12,7 @@ from fftlab.text import counted, printable
 # Of the keys that fftlab adds to the context of a run that it made.
 SUITE_PREFIX = "suite "
 
+_PLUGIN_PREFIX = "plugin_"
 _FACTS = {
     "device_name": "device",
     "driver_version": "driver",
@@ -59,9 +60,10 @@ def warnings(base: list[Result], new: list[Result]) -> list[str]:
 
 
 def what_else_changed(base: list[Result], new: list[Result], regressed: "pd.Series[str]") -> list[str]:
+    of_plugins = sorted({key for run in base + new for key in run.context if key.startswith(_PLUGIN_PREFIX)})
     found = [
         f"{label}: {_change(base, new, key)}"
-        for key, label in _FACTS.items()
+        for key, label in (_FACTS | {key: printable(key, 100) for key in of_plugins}).items()
         if _values(base, key) != _values(new, key)
     ]
     before, after = all_rows(base), all_rows(new)

@@ -53,7 +53,10 @@ def judge(base_runs: list[Result], new_runs: list[Result], gate: Gate) -> pd.Dat
         plans = _measure(_plan_values(base), _plan_values(new), gate.plan_threshold, PLAN_ALLOWANCE, on_cpu)
         tables.append(plans.dropna(subset="ratio").assign(metric="plan", reason=""))
 
-    table = pd.concat(tables).rename_axis("name").reset_index()
+    return worst_first(pd.concat(tables).rename_axis("name").reset_index())
+
+
+def worst_first(table: pd.DataFrame) -> pd.DataFrame:
     order = table.assign(rank=table["verdict"].map(VERDICTS.index), size=-np.abs(np.log(table["ratio"])))
     return table.loc[order.sort_values(["rank", "size"], kind="stable").index].reset_index(drop=True)
 
