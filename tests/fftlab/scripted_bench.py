@@ -2,7 +2,7 @@
 
 The script's keys: `slower` and `mishaps` by size, `slower_for` and `mishaps_for` a number of processes (default: all),
 `plan_ms`, `context`, `extra` keys of every row, `cards`, a name for each ordinal, `preparing`, in seconds, and
-`first_release`, for a program without --cases, --progress and --list_devices.
+`first_release`, for a program without --cases, --progress, --plugin and the --list_ flags.
 """
 
 import json
@@ -49,8 +49,11 @@ def announce(event, name=""):
         print(f'"{name}",1' if name else "name,real_time", flush=True)
 
 
-if script.get("first_release") and flags.keys() & {"cases", "progress", "list_devices"}:
+if script.get("first_release") and flags.keys() & {"cases", "progress", "list_devices", "plugin", "list_backends"}:
     refuse("unknown flag")
+if "list_backends" in flags:
+    print(json.dumps([{"name": "cufft", "plugin": None}]))
+    sys.exit()
 if "list_devices" in flags:
     print(json.dumps([{"ordinal": ordinal, "name": card} for ordinal, card in enumerate(cards)]))
     sys.exit()

@@ -5,7 +5,7 @@ import pytest
 from scripted_lab import ROOT
 
 from fftlab.errors import InputError
-from fftlab.nightly.program import list_sweeps
+from fftlab.nightly.listing import list_sweeps
 from fftlab.nightly.suite import load_suite
 
 SWEEP = '[[sweep]]\nsizes = [16, "2^10"]\n'

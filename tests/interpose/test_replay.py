@@ -6,7 +6,7 @@ import pytest
 from workbench import BUILD, HERE, row
 
 from fftlab.interpose.replay import as_text
-from fftlab.nightly.program import list_sweeps
+from fftlab.nightly.listing import list_sweeps
 from fftlab.nightly.suite import load_suite
 from fftlab.result import load
 

@@ -34,12 +34,15 @@ def replay(
     ),
     device: Annotated[str, typer.Option(metavar="N", help="A CUDA ordinal, or cpu.")] = "0",
     backends: Annotated[str, typer.Option(metavar="LIST", help="Such as cufft,tuned, which is quicker.")] = "all",
+    plugin: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="A plug-in, whose back ends run too. May be repeated.")
+    ] = None,
     program: Program = None,
 ) -> None:
     """Measure a recording's transforms on every back end, and say what the best would save."""
     from fftlab.interpose.replay import replay_recordings
 
-    flags = [f"--device={device}", f"--backends={backends}"]
+    flags = [f"--device={device}", f"--backends={backends}", *(f"--plugin={file}" for file in plugin or [])]
     raise typer.Exit(replay_recordings(recordings, output, (program or default_program()).absolute(), flags))
 
 

@@ -1,30 +1,50 @@
 """Two builds, or two cuFFT libraries, in turns on one card."""
 
 import os
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fftlab.compare.comparison import Comparison, compare
 from fftlab.compare.render import write_verdict_files
 from fftlab.errors import InputError
 from fftlab.files import naming
+from fftlab.nightly.cufft_wheel import locate_cufft
+from fftlab.nightly.listing import list_sweeps
 from fftlab.nightly.measurements import RETESTS, RUNS, Measurements, with_retests
-from fftlab.nightly.program import list_sweeps
+from fftlab.nightly.plugins import takes_plugins
 from fftlab.nightly.runner import Run, Runner
 from fftlab.nightly.suite import Suite
+from fftlab.nightly.sweeps import Sweep, backends_in
 from fftlab.nightly.targets import all_names
-from fftlab.text import printable
+from fftlab.text import listed, printable
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What one side uses instead of the suite's. `cufft` is a path or a version."""
+
+    program: Path | None
+    cufft: Path | None
+    plugins: list[Path] | None
 
 
 class Side:
-    def __init__(self, suite: Suite, device: str, program: Path | None, cufft: Path | None, folder: Path) -> None:
-        self._cufft = cufft.absolute() if cufft else None
+    def __init__(self, suite: Suite, device: str, choice: Choice, folder: Path, newer: Sequence[Sweep] = ()) -> None:
+        """`newer` are the other side's sweeps, whose back ends this side may lack."""
+        self._cufft = locate_cufft(choice.cufft) if choice.cufft else None
         self._label = folder.name.upper()
-        suite = replace(suite, program=(program or suite.program).absolute())
+        suite = suite.using(choice.program, choice.plugins)
+        if newer and suite.plugins and not choice.plugins and not takes_plugins(suite):
+            suite = replace(suite, plugins=[])
         if self._cufft:
             suite = replace(suite, environment=_preferring(self._cufft, suite.environment))
         self.description = f"{self._label} is {suite.program}"
-        self.sweeps = list_sweeps(suite, device)
+        self.sweeps = list_sweeps(suite, device, newer)
+        faults = [f"{sweep.names[0]}: {sweep.fault}" for sweep in self.sweeps if sweep.fault]
+        # A plug-in that A cannot load would make B's cases new, and so let any speed pass.
+        if faults and (newer or len(faults) == len(self.sweeps)):
+            raise InputError(f"{self._label} cannot be measured: {faults[0]}")
         self.measurements = Measurements(folder)
         self._runner = Runner(suite, self.sweeps)
 
@@ -68,6 +88,8 @@ def run_ab(suite: Suite, a: Side, b: Side, folder: Path) -> Comparison:
     interleave(RUNS, all_names(a.sweeps + b.sweeps), suite.runs)
     comparison = with_retests(judge, lambda names, runs: interleave(RETESTS, names, runs), b.sweeps, suite.runs)
     comparison.notes += [a.loaded(), b.loaded()]
+    if added := sorted(backends_in(all_names(b.sweeps)) - backends_in(all_names(a.sweeps))):
+        comparison.notes.append(f"Only B has {listed(added)}, whose cases are verified and not judged for speed.")
     write_verdict_files(comparison, folder)
     return comparison
 

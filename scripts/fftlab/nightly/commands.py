@@ -28,7 +28,13 @@ SuiteFile = Annotated[
 ]
 HistoryFolder = Annotated[Path, typer.Option(metavar="DIR", help="The folder of nights and baselines.")]
 Program = Annotated[Path | None, typer.Option(metavar="FILE", help="A cufft_bench, instead of the suite's.")]
-Library = Annotated[Path | None, typer.Option(metavar="PATH", help="A libcufft.so, or its folder.")]
+Library = Annotated[
+    Path | None,
+    typer.Option(metavar="PATH|VERSION", help="A libcufft.so, its folder, or a version such as 12.1, which pip gets."),
+]
+Plugins = Annotated[
+    list[Path] | None, typer.Option(metavar="FILE", help="A plug-in, instead of the suite's. May be repeated.")
+]
 
 
 def nightly(
@@ -37,6 +43,7 @@ def nightly(
     slurm: Annotated[bool, typer.Option("--slurm", help="Measure in Slurm jobs, on the suite's targets.")] = False,
     devices: Annotated[str | None, typer.Option(metavar="LIST", help="Ordinals such as 0,1; all; or cpu.")] = None,
     program: Program = None,
+    plugin: Plugins = None,
     markdown: MarkdownFile = None,
     junit: JunitFile = None,
 ) -> None:
@@ -46,8 +53,7 @@ def nightly(
     from fftlab.nightly.slurm import SlurmTarget
     from fftlab.nightly.targets import Target, local_devices
 
-    suite = _suite_on(suite_file, devices)
-    suite = replace(suite, program=(program or suite.program).absolute())
+    suite = _suite_on(suite_file, devices).using(program, plugin)
     targets: list[Target] = (
         [SlurmTarget(suite, target) for target in suite.slurm.targets] if slurm else [*local_devices(suite)]
     )
@@ -121,19 +127,23 @@ def ab(
     b_program: Program = None,
     a_cufft: Library = None,
     b_cufft: Library = None,
+    plugin: Plugins = None,
+    a_plugin: Plugins = None,
+    b_plugin: Plugins = None,
     device: Annotated[str | None, typer.Option(metavar="ORDINAL", help="Or cpu. Default: the suite's first.")] = None,
 ) -> None:
-    """Measure two builds or two cuFFT libraries in turns on one card, and judge B against A. Exits as compare does."""
+    """Measure two builds, plug-ins or cuFFT libraries in turns, and judge B against A. Exits as compare does."""
     from fftlab.compare.render import as_text
-    from fftlab.nightly.ab import Side, require_empty, run_ab
+    from fftlab.nightly.ab import Choice, Side, require_empty, run_ab
     from fftlab.nightly.suite_file import ALL_DEVICES
 
-    suite = _suite_on(suite_file, device)
+    suite = _suite_on(suite_file, device).using(None, plugin)
     if device is not None and (len(suite.devices) > 1 or ALL_DEVICES in suite.devices):
         raise InputError("--device takes one device: both sides run on the same card")
     card = "0" if ALL_DEVICES in suite.devices else suite.devices[0]
     require_empty(output)
-    a, b = Side(suite, card, a_program, a_cufft, output / "a"), Side(suite, card, b_program, b_cufft, output / "b")
+    b = Side(suite, card, Choice(b_program, b_cufft, b_plugin), output / "b")
+    a = Side(suite, card, Choice(a_program, a_cufft, a_plugin), output / "a", newer=b.sweeps)
     comparison = run_ab(suite, a, b, output)
     show(as_text(comparison))
     raise typer.Exit(comparison.status)

@@ -37,6 +37,9 @@ class Ending:
     def complaint(self) -> str:
         return printable("".join(self.complaints[-1:]), 300)
 
+    def cause(self, suite: Suite) -> str:
+        return f"timed out after {suite.timeout_seconds} s" if self.timed_out else f"the process ended with {self}"
+
     def __str__(self) -> str:
         cause = f"exit status {self.status}" if self.status >= 0 else signal.strsignal(-self.status)
         return f"{cause}: {self.complaint}".removesuffix(": ")

@@ -2,12 +2,11 @@
 
 import json
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from fftlab.errors import InputError
 from fftlab.files import write_text
-from fftlab.google_benchmark import case_of
 from fftlab.nightly.first_interface import FirstInterface
 from fftlab.nightly.process import PROGRESS_FILE, Ending, run_program
 from fftlab.nightly.suite import Suite
@@ -19,8 +18,11 @@ _METHOD_FLAGS = ("--device=", "--timing=", "--cache=", "--benchmark_min_time=", 
 
 @dataclass(frozen=True)
 class DataInterface:
+    """`plugin_of` has the file of each back end that is not built in."""
+
     ordinals: list[str]
     why_none: str
+    plugin_of: dict[str, Path] = field(default_factory=dict)
 
     def cards(self, suite: Suite) -> list[str]:
         if not self.ordinals:
@@ -28,24 +30,28 @@ class DataInterface:
         return self.ordinals
 
     def groups(self, names: list[str]) -> list[list[str]]:
-        """A process runs each listed problem on each back end, so problems go together where those are the same."""
+        """A process runs each listed problem on each back end, so problems go together where those are the same.
+
+        Each plug-in gets its own processes, since its fault may strike in a later case than the one that caused it.
+        """
         backends_of = defaultdict(list)
         for name in names:
             problem, _, backend = name.rpartition("/")
-            backends_of[problem].append(backend)
+            backends_of[problem, self.plugin_of.get(backend)].append(backend)
         groups: dict[tuple[str, ...], list[str]] = defaultdict(list)
-        for problem, backends in backends_of.items():
+        for (problem, _), backends in backends_of.items():
             groups[tuple(backends)] += [f"{problem}/{backend}" for backend in backends]
         return list(groups.values())
 
     def flags(self, sweep: Sweep, names: list[str], folder: Path) -> list[str]:
         progress = f"--progress={folder / PROGRESS_FILE}"
-        if names == sweep.names:
+        if sweep.is_one_process(names):
             return [*sweep.flags, progress]
         problems, _, backends = map(dict.fromkeys, zip(*(name.rpartition("/") for name in names), strict=True))
         write_text(cases := folder / "cases.txt", "".join(f"{problem}\n" for problem in problems))
         method = [flag for flag in sweep.flags if flag.startswith(_METHOD_FLAGS)]
-        return [*method, f"--cases={cases}", f"--backends={','.join(backends)}", progress]
+        plugins = {f"--plugin={self.plugin_of[backend]}" for backend in backends if backend in self.plugin_of}
+        return [*method, *plugins, f"--cases={cases}", f"--backends={','.join(backends)}", progress]
 
     def progress(self, names: list[str], ending: Ending, folder: Path) -> Progress:
         file = folder / PROGRESS_FILE
@@ -63,15 +69,3 @@ def interface_of(suite: Suite) -> Interface:
     except ValueError:
         return FirstInterface()
     return DataInterface([str(card["ordinal"]) for card in cards], ending.complaint)
-
-
-def list_sweeps(suite: Suite, device: str) -> list[Sweep]:
-    """Needs no GPU. cufft_bench itself judges the suite's sizes and other values."""
-    interface, sweeps = interface_of(suite), []
-    for number, axes in enumerate(suite.sweeps, start=1):
-        flags = [f"--device={device}", *(f"--{mode}={value}" for mode, value in suite.modes.items()), *axes]
-        ending = run_program(suite, [*flags, "--benchmark_list_tests=true"])
-        if ending.status != 0 or not ending.lines:
-            raise InputError(f"{suite.path}: sweep {number}: {suite.program} lists no cases ({ending})")
-        sweeps.append(Sweep(flags, [case_of(line) for line in ending.lines], interface))
-    return sweeps

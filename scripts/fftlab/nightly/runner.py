@@ -78,7 +78,10 @@ class Runner:
         for sweep in self._sweeps:
             names = [name for name in sweep.names if name in wanted]
             wanted = wanted.difference(names)
-            pending = [names] if names == sweep.names else sweep.interface.groups(names)
+            if sweep.fault:
+                run.mark(names, "failed", sweep.fault)
+                continue
+            pending = [names] if sweep.is_one_process(names) else sweep.interface.groups(names)
             while pending:
                 parts = self._one_process(sweep, pending.pop(0), run)
                 pending[:0] = [group for part in parts for group in sweep.interface.groups(part)]
@@ -108,9 +111,9 @@ class Runner:
         unfinished = [name for name in left if name not in progress.finished]
         was_interrupted = ending.status in _INTERRUPTED and not ending.timed_out
         if not unfinished or was_interrupted or (unfinished == names and progress.running is None):
-            run.mark(left, LOST, self._cause(ending))
+            run.mark(left, LOST, ending.cause(self._suite))
             return []
-        run.mark([name for name in unfinished if name == progress.running], "failed", self._cause(ending))
+        run.mark([name for name in unfinished if name == progress.running], "failed", ending.cause(self._suite))
         # A crash leaves no file. What had finished goes alone, so that the next crash cannot take it again.
         finished = [name for name in left if name in progress.finished]
         return [finished, [name for name in unfinished if name != progress.running]]
@@ -121,14 +124,9 @@ class Runner:
             f"$ {command}",
             *ending.lines[-_LINES_LOGGED:],
             *ending.complaints[-_LINES_LOGGED:],
-            self._cause(ending),
+            ending.cause(self._suite),
         ]
         return "".join(f"{printable(line, 2000)}\n" for line in lines)
-
-    def _cause(self, ending: Ending) -> str:
-        if ending.timed_out:
-            return f"timed out after {self._suite.timeout_seconds} s"
-        return f"the process ended with {ending}"
 
 
 def _take_rows(file: Path, run: Run) -> list[Row]:

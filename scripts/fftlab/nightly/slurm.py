@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from fftlab.errors import InputError, MissingPackageError
-from fftlab.nightly.program import list_sweeps
+from fftlab.nightly.listing import list_sweeps
 from fftlab.nightly.runner import Run, Runner
 from fftlab.nightly.suite import Suite
 from fftlab.nightly.sweeps import Sweep

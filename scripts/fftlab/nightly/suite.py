@@ -1,7 +1,7 @@
 """A suite: what to measure, where, and what to hold it to."""
 
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fftlab.errors import InputError
@@ -33,6 +33,7 @@ class Suite:
 
     path: Path
     program: Path
+    plugins: list[Path]
     environment: dict[str, str]
     devices: list[str]
     modes: dict[str, str]
@@ -42,6 +43,11 @@ class Suite:
     gate: Gate
     baseline_per_card: bool
     slurm: SlurmSettings
+
+    def using(self, program: Path | None, plugins: list[Path] | None) -> "Suite":
+        """With the choices of a command line, where it makes them."""
+        files = [file.absolute() for file in plugins or self.plugins]
+        return replace(self, program=(program or self.program).absolute(), plugins=files)
 
 
 def load_suite(path: Path) -> Suite:
@@ -57,6 +63,7 @@ def load_suite(path: Path) -> Suite:
     return Suite(
         path=path,
         program=folder / Path(table.program).expanduser() if table.program else default_program(),
+        plugins=[folder / Path(plugin).expanduser() for plugin in table.plugins],
         environment=table.environment,
         devices=table.devices,
         modes={mode: getattr(table, mode) for mode in MODES},

@@ -181,6 +181,7 @@ class SlurmTable(_Table):
 class SuiteTable(_Table):
     format: Text = str(SUITE_FORMAT)
     program: Text = ""
+    plugins: Annotated[list[Text], _entries(64)] = []
     environment: dict[str, Text] = {}
     devices: Annotated[list[str], _checked(parse_devices)] = ["0"]
     timing: Annotated[str, _one_of(*MODES["timing"])] = MODES["timing"][0]

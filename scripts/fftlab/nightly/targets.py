@@ -4,7 +4,8 @@ import socket
 from pathlib import Path
 from typing import Protocol
 
-from fftlab.nightly.program import interface_of, list_sweeps
+from fftlab.nightly.listing import list_sweeps
+from fftlab.nightly.program import interface_of
 from fftlab.nightly.runner import Run, Runner
 from fftlab.nightly.suite import Suite
 from fftlab.nightly.suite_file import ALL_DEVICES
