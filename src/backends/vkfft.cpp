@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/backend.hpp"
 #include "core/errors.hpp"
@@ -98,6 +99,7 @@ class VkfftPlan final : public Plan {
     check(status, "VkFFTAppend");
   }
 
+  [[nodiscard]] bool takes_one_pass() const { return application_.localFFTPlan->numAxisUploads[0] == 1; }
   [[nodiscard]] bool uses_bluestein() const { return application_.useBluesteinFFT[0] != 0; }
 
   [[nodiscard]] std::size_t workspace_bytes() const override {
@@ -123,15 +125,25 @@ class FusedConvolution final : public Plan {
  public:
   FusedConvolution(const Problem& problem, const ConvolutionFilter& filter)
       : spectra_bytes_(problem.input_bytes()), spectra_(cuda::allocate(spectra_bytes_)), address_(spectra_.get()) {
+    // The way back from the spectrum runs over VkFFT's coordinates, and not over its batches.
+    const auto batch_as_coordinates = [](VkFFTConfiguration& configuration) {
+      configuration.coordinateFeatures = std::exchange(configuration.numberBatches, 1);
+    };
     const Problem transform{problem.shape, problem.batch, problem.precision, Direction::forward, Placement::in_place};
-    VkfftPlan of_filter(transform, [](VkFFTConfiguration& configuration) { configuration.kernelConvolution = 1; });
+    VkfftPlan of_filter(transform, [&](VkFFTConfiguration& configuration) {
+      batch_as_coordinates(configuration);
+      configuration.kernelConvolution = 1;
+    });
     if (of_filter.uses_bluestein()) throw Unsupported("VkFFT's convolution lacks lengths with a large prime factor");
+    if (of_filter.takes_one_pass())
+      throw Unsupported("VkFFT 1.3.4 divides by zero in planning a convolution of one pass");
     repeat(padded_filter(problem, filter), spectra_bytes_ / problem.batch);
     of_filter.execute(address_, address_, nullptr);
     CUDA_CHECK(cudaStreamSynchronize(nullptr));
 
     plan_ = std::make_unique<VkfftPlan>(Problem{problem.shape, problem.batch, problem.precision},
-                                        [this](VkFFTConfiguration& configuration) {
+                                        [&](VkFFTConfiguration& configuration) {
+                                          batch_as_coordinates(configuration);
                                           configuration.performConvolution = 1;
                                           configuration.makeForwardPlanOnly = 0;
                                           configuration.kernel = &address_;

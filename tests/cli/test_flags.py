@@ -24,6 +24,7 @@ def test_each_family_takes_the_sizes_directions_and_back_ends_that_suit_it(bench
         "C2R_pitched/8/batch:2/f32/inv/out/cufft",
         "C2R_pitched/8/batch:2/f32/inv/out/tuned",
         "C2R_2D_pitched/4x6/batch:2/f32/inv/out/cufft",
+        "C2R_2D_pitched/4x6/batch:2/f32/inv/out/tuned",
         *(f"Convolve/8/batch:2/f32/fwd/out/{backend}" for backend in ("cufft", "radix2", "tuned")),
         *(f"Shift2D/4x6/batch:2/f32/fwd/out/{backend}" for backend in ("linear", "pitched", "texture", "serial")),
     ]

@@ -22,7 +22,7 @@ def test_the_main_job_measures_three_back_ends_and_describes_the_card(gpu):
 
 def test_a_case_too_large_for_the_card_is_skipped_and_later_ones_run(gpu):
     _, rows = gpu.measure("--sizes=2^40,1000,64", "--batches=1", "--backends=cufft,tuned")
-    assert [row["status"] for row in rows] == ["out_of_memory"] * 2 + ["ok", "unsupported"] + ["ok"] * 2
+    assert [row["status"] for row in rows] == ["out_of_memory"] * 2 + ["ok"] * 4
 
 
 def test_a_build_for_another_card_says_how_to_rebuild(gpu):

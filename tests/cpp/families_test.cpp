@@ -169,7 +169,9 @@ TEST_P(Families, EveryBackEndThatOnlyConvolvesIsRight) {
     for (const char* name : {"Convolve/512/batch:5/f32/fwd/out", "Convolve/1000/batch:3/f64/fwd/out",
                              "Convolve/65536/batch:3/f32/fwd/out"}) {
       const Measurement result = measure(backend, parse_problem(name));
-      if (result.reason.starts_with("it needs VkFFT") || result.reason.starts_with("this cuFFT lacks")) continue;
+      const auto declined = [&](const char* cause) { return result.reason.find(cause) != std::string::npos; };
+      if (declined("needs VkFFT 1.3") || declined("this cuFFT lacks")) continue;
+      if (declined("of one pass") && parse_problem(name).length() < 65536) continue;
       EXPECT_TRUE(is_ok(result)) << name << '/' << backend.name;
     }
   }
