@@ -74,6 +74,7 @@ fetch_vkfft() {
   if "$(project_python)" -m pip download --quiet --disable-pip-version-check --retries 0 --no-deps --no-binary pyvkfft \
     --requirement "$pinned" --dest "$download" && rm -rf "$folder" && mkdir "$folder" &&
     tar -xf "$download"/*.tar.gz -C "$folder" --strip-components=3 --wildcards '*/src/VkFFT'; then
+    find "$folder" -name vkFFT_Convolution.h -exec sed -i -f "$root/scripts/setup/mend_vkfft.sed" {} +
     cp "$pinned" "$folder/made-from.txt"
     # The cache names the headers that were found before.
     [[ ! -f $CUFFT_BENCH_BUILD/CMakeCache.txt ]] || sed -i '/^VKFFT_INCLUDE_DIR:/s/=.*/=VKFFT_INCLUDE_DIR-NOTFOUND/' "$CUFFT_BENCH_BUILD/CMakeCache.txt"

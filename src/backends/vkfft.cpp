@@ -27,6 +27,12 @@
 namespace cufft_bench {
 namespace {
 
+#ifdef VKFFT_CONVOLUTION_MENDED
+constexpr bool convolution_is_mended = true;
+#else
+constexpr bool convolution_is_mended = false;
+#endif
+
 void check(VkFFTResult status, std::string_view call) {
   if (status == VKFFT_SUCCESS) return;
   cudaGetLastError();
@@ -99,7 +105,6 @@ class VkfftPlan final : public Plan {
     check(status, "VkFFTAppend");
   }
 
-  [[nodiscard]] bool takes_one_pass() const { return application_.localFFTPlan->numAxisUploads[0] == 1; }
   [[nodiscard]] bool uses_bluestein() const { return application_.useBluesteinFFT[0] != 0; }
 
   [[nodiscard]] std::size_t workspace_bytes() const override {
@@ -120,7 +125,8 @@ class VkfftPlan final : public Plan {
   VkFFTApplication application_{};
 };
 
-// VkFFT reads a spectrum of its own for each signal, in an order that only its own transform makes.
+// VkFFT reads a spectrum of its own for each signal, in an order that only its own transform makes. It normalises the
+// round trip itself.
 class FusedConvolution final : public Plan {
  public:
   FusedConvolution(const Problem& problem, const ConvolutionFilter& filter)
@@ -135,9 +141,7 @@ class FusedConvolution final : public Plan {
       configuration.kernelConvolution = 1;
     });
     if (of_filter.uses_bluestein()) throw Unsupported("VkFFT's convolution lacks lengths with a large prime factor");
-    if (of_filter.takes_one_pass())
-      throw Unsupported("VkFFT 1.3.4 divides by zero in planning a convolution of one pass");
-    repeat(padded_filter(problem, filter), spectra_bytes_ / problem.batch);
+    repeat(padded_filter(problem, filter, 1), spectra_bytes_ / problem.batch);
     of_filter.execute(address_, address_, nullptr);
     CUDA_CHECK(cudaStreamSynchronize(nullptr));
 
@@ -185,7 +189,7 @@ std::vector<Backend> vkfft_backends() {
            .plan = plan,
            .families = {"Convolve"},
            .convolve = [](const Problem& problem, const ConvolutionFilter& filter) {
-             if (VkFFTGetVersion() < 10300) throw Unsupported("it needs VkFFT 1.3 or later");
+             if (!convolution_is_mended) throw Unsupported("it needs the corrected VkFFT that scripts/test fetches");
              require_circular(filter);
              return std::make_unique<FusedConvolution>(problem, filter);
            }}};

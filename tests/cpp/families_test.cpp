@@ -170,8 +170,7 @@ TEST_P(Families, EveryBackEndThatOnlyConvolvesIsRight) {
                              "Convolve/65536/batch:3/f32/fwd/out"}) {
       const Measurement result = measure(backend, parse_problem(name));
       const auto declined = [&](const char* cause) { return result.reason.find(cause) != std::string::npos; };
-      if (declined("needs VkFFT 1.3") || declined("this cuFFT lacks")) continue;
-      if (declined("of one pass") && parse_problem(name).length() < 65536) continue;
+      if (declined("needs the corrected VkFFT") || declined("this cuFFT lacks")) continue;
       EXPECT_TRUE(is_ok(result)) << name << '/' << backend.name;
     }
   }

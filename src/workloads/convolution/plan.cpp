@@ -56,12 +56,11 @@ void require_circular(const ConvolutionFilter& filter) {
   if (filter.overlap_save) throw Unsupported("overlap-save needs a fused kernel");
 }
 
-Memory padded_filter(const Problem& problem, const ConvolutionFilter& filter) {
+Memory padded_filter(const Problem& problem, const ConvolutionFilter& filter, double divisor) {
   Memory padded = allocate_host(problem.length() * bytes_per_point(problem.precision));
   with_real_type(problem.precision, [&]<class Real>(Real) {
-    std::ranges::transform(filter.taps, static_cast<std::complex<Real>*>(padded.get()), [&](std::complex<double> tap) {
-      return std::complex<Real>(tap / static_cast<double>(problem.length()));
-    });
+    std::ranges::transform(filter.taps, static_cast<std::complex<Real>*>(padded.get()),
+                           [&](std::complex<double> tap) { return std::complex<Real>(tap / divisor); });
   });
   return padded;
 }
@@ -70,7 +69,7 @@ Memory filter_spectrum(const PlanMaker& transforms, const MemorySpace& memory, c
                        const ConvolutionFilter& filter) {
   const Problem single{problem.shape, 1, problem.precision, Direction::forward, Placement::in_place};
   const auto transform = transforms(single);
-  const Memory padded = padded_filter(problem, filter);
+  const Memory padded = padded_filter(problem, filter, static_cast<double>(problem.length()));
   Memory spectrum = memory.upload(padded.get(), single.input_bytes());
   transform->execute(spectrum.get(), spectrum.get(), nullptr);
   // Waits for the transform, whose plan ends here.

@@ -21,11 +21,10 @@ std::unique_ptr<Plan> plan_convolution_pipeline(const PlanMaker& transforms, std
 // Throws Unsupported for overlap-save.
 void require_circular(const ConvolutionFilter& filter);
 
-// On the host: the taps in the problem's precision, padded to its length, and divided by that length to normalise the
-// round trip.
-Memory padded_filter(const Problem& problem, const ConvolutionFilter& filter);
+// On the host: the taps over `divisor`, in the problem's precision and padded to its length.
+Memory padded_filter(const Problem& problem, const ConvolutionFilter& filter, double divisor);
 
-// Of the padded filter.
+// Of the filter padded to the problem's length, and divided by that length to normalise the round trip.
 Memory filter_spectrum(const PlanMaker& transforms, const MemorySpace& memory, const Problem& problem,
                        const ConvolutionFilter& filter);
 
