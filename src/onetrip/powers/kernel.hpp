@@ -38,9 +38,9 @@ struct KernelArguments {
   // -1 conjugates. At a transform's two ends, that makes the forward one the inverse.
   float input_sign = 1;
   float output_sign = 1;
-  // Of the last store.
-  double scale = 1;
+  // Of the last store. A kernel reads it late, so it lies in the 64 bytes of constants that the first load fetches.
   float scale_f32 = 1;
+  double scale = 1;
   // The bits of a column's number that count bins along the axis of a later pass. In 2-D, those of a row do not.
   int twist_mask = -1;
 
