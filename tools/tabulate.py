@@ -1,6 +1,7 @@
 """Prints the tables of the manual from results/, as Markdown."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -8,23 +9,37 @@ from scipy.stats import gmean
 
 RESULTS = Path(__file__).resolve().parents[1] / "results"
 CARDS = ("h100", "h200")
+PEERS = ("cufft", "cufft_jit", "cufft_callback", "vkfft", "vkfft_fused")
 
 Row = dict[str, Any]
 Case = dict[str, Row]  # by back end
 
 
-def load(card: str, run: str, family: str) -> dict[str, Case]:
-    """The timed cases of a run that has one batch for each size."""
+def load_all(card: str, run: str) -> dict[str, Case]:
+    """The timed cases of a run, by the problem's name."""
     cases: dict[str, Case] = {}
     for row in json.loads((RESULTS / card / f"{run}.json").read_text())["benchmarks"]:
-        row_family, size, *_, backend, _ = row["name"].split("/")
-        if row_family == family and row["status"] == "ok":
-            cases.setdefault(size, {})[backend] = row
+        problem, backend, _ = row["name"].rsplit("/", 2)
+        if row["status"] == "ok":
+            cases.setdefault(problem, {})[backend] = row
     return cases
+
+
+def load(card: str, run: str, family: str) -> dict[str, Case]:
+    """Those of one family by size, for a run that has one batch for each size."""
+    return {name.split("/")[1]: case for name, case in load_all(card, run).items() if name.startswith(f"{family}/")}
 
 
 def gain(case: Case) -> float:
     return float(case["cufft"]["real_time"] / case["tuned"]["real_time"])
+
+
+def best_peer(case: Case) -> str:
+    return min((backend for backend in case if backend in PEERS), key=lambda backend: case[backend]["real_time"])
+
+
+def gain_over_peers(case: Case) -> float:
+    return float(case[best_peer(case)]["real_time"] / case["tuned"]["real_time"])
 
 
 def label(size: str) -> str:
@@ -33,6 +48,10 @@ def label(size: str) -> str:
 
 def table(header: list[str], rows: list[list[str]]) -> str:
     return "\n".join(f"| {' | '.join(cells)} |" for cells in [header, ["---"] * len(header), *rows])
+
+
+def spread(gains: list[float]) -> str:
+    return f"**{gmean(gains):.2f}** ({min(gains):.2f} to {max(gains):.2f})"
 
 
 def time(row: Row, decimals: int) -> str:
@@ -50,42 +69,99 @@ def times(run: str, decimals: int) -> str:
     return table(["Size", *header], [[label(size), *cells(h100[size]), *cells(h200[size])] for size in h100])
 
 
-def summary() -> str:
-    def spread(card: str, run: str, family: str, first: int, last: int) -> str:
-        cases = load(card, run, family).items()
-        gains = [gain(case) for size, case in cases if 2**first <= int(size.split("x")[0]) <= 2**last]
-        return f"**{gmean(gains):.2f}** ({min(gains):.2f} to {max(gains):.2f})"
+def summary(groups: dict[str, Callable[[str], list[Case]]], with_peers: bool) -> str:
+    gains = {"over cuFFT": gain} | ({"over the best peer": gain_over_peers} if with_peers else {})
+    header = [f"{card.upper()}, {title}" for title in gains for card in CARDS]
+    rows = [
+        [name, *(spread(list(map(of, cases(card)))) for of in gains.values() for card in CARDS)]
+        for name, cases in groups.items()
+    ]
+    return table(["Cases", *header], rows)
 
-    groups = {
-        "2 to 8192": ("throughput", "C2C", 1, 13),
-        "2^15 to 2^20": ("throughput", "C2C", 15, 20),
-        "2^21 to 2^27": ("throughput", "C2C", 21, 27),
-        "f64, 2^14 to 2^19": ("throughput-f64", "C2C", 14, 19),
-        "Batch 1 in a graph, 2048 to 2^14": ("graph/latency", "C2C", 11, 14),
-        "2-D, 64x64 to 1024x1024": ("images", "C2C_2D", 6, 10),
-        "R2C, 256 to 8192": ("real", "R2C", 8, 13),
-        "C2R, 256 to 8192": ("real", "C2R", 8, 13),
-        "Convolution, 256 to 4096": ("workloads", "Convolve", 8, 12),
+
+def whole(run: str) -> Callable[[str], list[Case]]:
+    return lambda card: list(load_all(card, run).values())
+
+
+def between(run: str, family: str, first: int, last: int) -> Callable[[str], list[Case]]:
+    """The sizes from 2^first to 2^last."""
+    return lambda card: [
+        case for size, case in load(card, run, family).items() if 2**first <= int(size.split("x")[0]) <= 2**last
+    ]
+
+
+def summaries() -> list[str]:
+    with_peers = {
+        "52 transforms that applications run, 512 MiB": whole("lists/applications"),
+        "18 small ones, in a graph": whole("lists/latency"),
+        "Convolution, 256 to 4096": between("workloads", "Convolve", 8, 12),
+        "Convolution, 2^14 to 2^20, 512 MiB": whole("long/convolve"),
     }
-    rows = [[name, *(spread(card, *group) for card in CARDS)] for name, group in groups.items()]
-    return table(["Cases", *map(str.upper, CARDS)], rows)
+    with_cufft = {
+        "80 random transforms, 4 MiB to 1 GiB": whole("lists/random"),
+        "2 to 8192": between("throughput", "C2C", 1, 13),
+        "2^15 to 2^20": between("throughput", "C2C", 15, 20),
+        "2^21 to 2^27": between("throughput", "C2C", 21, 27),
+        "f64, 2^14 to 2^19": between("throughput-f64", "C2C", 14, 19),
+        "f16, 2^14 to 2^20, 512 MiB": whole("long/half"),
+        "Batch 1 in a graph, 2048 to 2^14": between("graph/latency", "C2C", 11, 14),
+        "2-D, 64x64 to 1024x1024": between("images", "C2C_2D", 6, 10),
+        "R2C, 256 to 8192": between("real", "R2C", 8, 13),
+        "C2R, 256 to 8192": between("real", "C2R", 8, 13),
+    }
+    return [summary(with_peers, with_peers=True), summary(with_cufft, with_peers=False)]
+
+
+def losses() -> str:
+    """Every stored case in which a peer is more than 1% faster."""
+    rows = []
+    for card in CARDS:
+        for file in sorted((RESULTS / card).glob("**/*.json")):
+            run = str(file.relative_to(RESULTS / card).with_suffix(""))
+            rows += [
+                [card.upper(), f"`{run}`", f"`{name}`", f"`{best_peer(case)}`", f"{gain_over_peers(case):.2f}"]
+                for name, case in load_all(card, run).items()
+                if {"cufft", "tuned"} <= case.keys() and gain_over_peers(case) < 0.99
+            ]
+    return table(["Card", "Run", "Case", "Peer", "Gain over it"], rows)
+
+
+def convolutions() -> str:
+    ways = ("cufft", "cufft_callback", "vkfft_fused", "tuned")
+    cards = [load(card, "workloads", "Convolve") | load(card, "long/convolve", "Convolve") for card in CARDS]
+    rows = [
+        [label(size), *(f"{card[size][way]['copy_ratio']:.2f}" for card in cards for way in ways)] for size in cards[0]
+    ]
+    header = [f"{card.upper()}: `{way}`" if way == "cufft" else f"`{way}`" for card in CARDS for way in ways]
+    return table(["Size", *header], rows)
+
+
+GAIN_HEADER = ["Case", "H100: `tuned` over a copy", "gain", "H200: `tuned` over a copy", "gain"]
+
+
+def gain_cells(case: Case) -> list[str]:
+    return [f"{case['tuned']['copy_ratio']:.2f}", f"**{gain(case):.2f}**"]
+
+
+def listed(run: str, weakest: int | None = None) -> str:
+    """The cases of a list, or so many of those with the least gain on either card."""
+    h100, h200 = (load_all(card, run) for card in CARDS)
+    names = sorted(h100, key=lambda name: min(gain(h100[name]), gain(h200[name])))[:weakest] if weakest else h100
+    return table(GAIN_HEADER, [[f"`{name}`", *gain_cells(h100[name]), *gain_cells(h200[name])] for name in names])
 
 
 def other_families() -> str:
-    def cells(case: Case) -> list[str]:
-        return [f"{case['tuned']['copy_ratio']:.2f}", f"**{gain(case):.2f}**"]
-
     rows = []
     for run, family, sizes in [
         ("images", "C2C_2D", "64x64 128x128 256x256 512x512 1024x1024 2048x2048 8192x8192"),
         ("real", "R2C", "2048 16384 32768 65536"),
         ("real", "C2R", "2048 16384 32768 65536"),
-        ("workloads", "Convolve", "256 1024 4096 8192"),
         ("workloads", "Filter2D", "256x256 1024x1024"),
     ]:
         h100, h200 = (load(card, run, family) for card in CARDS)
-        rows += [[f"`{family}` {label(size)}", *cells(h100[size]), *cells(h200[size])] for size in sizes.split()]
-    return table(["Case", "H100: `tuned` over a copy", "gain", "H200: `tuned` over a copy", "gain"], rows)
+        for size in sizes.split():
+            rows.append([f"`{family}` {label(size)}", *gain_cells(h100[size]), *gain_cells(h200[size])])
+    return table(GAIN_HEADER, rows)
 
 
 def shifts() -> str:
@@ -97,4 +173,6 @@ def shifts() -> str:
 
 
 if __name__ == "__main__":
-    print(summary(), times("throughput", 0), times("graph/latency", 2), other_families(), shifts(), sep="\n\n")
+    lists = [listed("lists/random", weakest=8), losses(), listed("lists/applications"), listed("lists/latency")]
+    powers = [times("throughput", 0), times("graph/latency", 2), other_families(), convolutions()]
+    print(*summaries(), *lists, *powers, shifts(), sep="\n\n")
