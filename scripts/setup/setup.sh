@@ -62,6 +62,20 @@ build() {
   cmake --build "$CUFFT_BENCH_BUILD" --target "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
 }
 
+# How many tests may run at once. Those on a card need it to themselves.
+test_processes() {
+  if [[ $("$CUFFT_BENCH_BUILD/cufft_bench" --list_devices 2>/dev/null) == "[]" ]]; then echo 2; else echo 1; fi
+}
+
+run_ctest() {
+  ctest --test-dir "$CUFFT_BENCH_BUILD" --output-on-failure --no-tests=error --parallel "$(test_processes)"
+}
+
+# The Python to use, and then pytest's arguments.
+run_pytest() {
+  "$1" -m pytest --numprocesses "$(test_processes)" --dist loadfile "${@:2}"
+}
+
 link_programs() {
   ln -sfnr "$CUFFT_BENCH_BUILD/cufft_bench" "$root/cufft_bench"
   ln -sfnr "$CUFFT_BENCH_BUILD/fft_apply" "$root/fft_apply"

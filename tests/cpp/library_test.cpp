@@ -75,7 +75,7 @@ TEST(LibraryInput, ABadDescriptionIsRefusedWithItsCause) {
   EXPECT_TRUE(is_refused(onetrip_plan_filtering(&prime, &past_the_end, &plan), "above 31", ONETRIP_UNSUPPORTED));
   EXPECT_TRUE(is_refused(onetrip_precompile(&good, 1, nullptr, 0, "z80"), "h100"));
   EXPECT_TRUE(
-      is_refused(onetrip_execute(nullptr, &good, &plan, ONETRIP_FORWARD, 1, nullptr, 0, nullptr), "plan is null"));
+      is_refused(onetrip_execute(nullptr, &good, nullptr, ONETRIP_FORWARD, 1, nullptr, 0, nullptr), "plan is null"));
 }
 
 class Library : public cufft_bench::OnGpu {

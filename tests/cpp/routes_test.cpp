@@ -181,7 +181,7 @@ TEST_P(Routes, EveryKernelAtOddBatches) {
     // 1 and 3 are fewer than a fused kernel's lag. Many are one more than a tile holds, or enough to go round its ring.
     const std::int64_t many = kernel.design == Design::fused && kernel.part == Part::whole
                                   ? (std::int64_t{80} << 20) / bytes_per_point(problem.precision) / problem.length() + 2
-                                  : kernel.tile_points / dense_of(problem).length + 1;
+                                  : kernel.tile_points / std::max<std::int64_t>(dense_of(problem).length, 1) + 1;
     for (const std::int64_t batch : std::set<std::int64_t>{1, 3, many}) {
       for (const Placement placement : {Placement::out_of_place, Placement::in_place}) {
         problem.batch = batch;

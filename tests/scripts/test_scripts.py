@@ -40,7 +40,7 @@ def test_test_fails_when_either_suite_does(checkout, failing, status):
         (checkout.root / "fail_ctest").touch()
     done = checkout.run("test")
     assert done.returncode == status, done.stderr
-    assert "test_one.py" in done.stdout
+    assert ("1 failed" if failing == "pytest" else "1 passed") in done.stdout
 
 
 def test_test_goes_on_offline_without_the_optional_packages(checkout):
