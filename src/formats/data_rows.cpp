@@ -18,6 +18,8 @@ constexpr std::string_view digits = "0123456789";
 
 bool holds_cells(const TextLine& line) { return !line.is_comment && !line.cells.empty(); }
 
+bool is_value(std::string_view cell) { return to_real(cell) || to_complex(cell) || marks_lost_value(cell); }
+
 bool has_more_rows(TextLines lines, TextLine& row) {
   while (lines.read(row)) {
     if (holds_cells(row)) return true;
@@ -66,7 +68,12 @@ bool DataRows::starts_data(const TextLine& line) const {
   const std::string_view cell = line.cells[line.first_filled_column()];
   if (line.is_comment || !may_be_sample(cell) || is_numbered_header(line, lines_)) return false;
   // An empty row between a title and the header.
-  if (TextLine below; cell.empty() && has_more_rows(lines_, below)) return may_be_sample(below.cell(0));
+  TextLine below;
+  const bool is_last = !has_more_rows(lines_, below);
+  if (cell.empty() && !is_last) return may_be_sample(below.cell(0));
+  // A title such as "2025-01-05" or "100 MHz probe", above more text.
+  if (!is_last && !may_be_sample(below.cell(below.first_filled_column())) && !std::ranges::all_of(line.cells, is_value))
+    return false;
   if (to_real(cell) || marks_lost_value(cell) || !wanted_column_) return true;
   // A date or "10x probe" starts a row only with a sample beside it.
   const std::optional<std::size_t> column = wanted_column_(preamble_);
@@ -119,9 +126,9 @@ const TextLine* DataRows::line_above() const {
   return last;
 }
 
-bool DataRows::has_one_row() const {
+bool DataRows::has_rows_left(std::size_t count) const {
   TextLine row;
-  return read_ahead_.size() == 1 && !has_more_rows(lines_, row);
+  return read_ahead_.size() == count && !has_more_rows(lines_, row);
 }
 
 const TextLine* DataRows::next() {
@@ -211,7 +218,7 @@ std::vector<std::string> DataRows::finish(bool comma_separates) {
   if (empty_rows_ > 0) {
     warnings_.push_back(
         fmt::format("{}:{}: passed over {} empty row{} within the data; if that was a lost sample, "
-                    "the later ones have moved up",
+                    "the later ones have moved up, and if another signal starts there, it is appended",
                     file_, first_empty_row_, empty_rows_, empty_rows_ == 1 ? "" : "s"));
   }
   return std::move(warnings_);

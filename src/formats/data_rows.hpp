@@ -32,7 +32,9 @@ class DataRows {
   [[nodiscard]] const TextLine& first() const { return first_; }
   // That of the number by which the data was found.
   [[nodiscard]] std::size_t leading_column() const { return leading_column_; }
-  [[nodiscard]] bool has_one_row() const;
+  // Before next(), and after it.
+  [[nodiscard]] bool has_one_row() const { return has_rows_left(1); }
+  [[nodiscard]] bool gave_last_row() const { return has_rows_left(0); }
 
   // The next row, or null after the last.
   const TextLine* next();
@@ -59,6 +61,7 @@ class DataRows {
   };
 
   [[nodiscard]] bool starts_data(const TextLine& line) const;
+  [[nodiscard]] bool has_rows_left(std::size_t count) const;
   bool find_first_row();
   void find_labelled_row();
   void count_value();

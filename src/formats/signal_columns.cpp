@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <ranges>
 
 #include "core/errors.hpp"
 #include "core/parse.hpp"
@@ -48,13 +49,21 @@ bool names_imaginary_part(std::string_view heading) {
 // A comment, or words with blanks between, is more often a title. Its first word can still show a header.
 bool heads_columns(const TextLine& line, const TextLine& row) {
   const bool is_prose = line.separator == ' ' && (line.is_comment || (row.separator != ' ' && row.separator != '\t'));
-  if (line.cells.size() == row.cells.size() && !is_prose && (!line.is_comment || line.separator == row.separator))
-    return true;
+  const bool is_list = !line.is_comment || line.separator == row.separator || line.cells.size() > 2;
+  if (line.cells.size() == row.cells.size() && !is_prose && is_list) return true;
   if (!line.is_comment && line.separator == row.separator && line.separator != ' ' && line.cells.size() > 1)
     return true;
   return line.cells.size() > 1 &&
          is_among(words_of(line.text).front(), {"t", "time", "times", "second", "seconds", "x", "n", "index", "f",
                                                 "freq", "frequency", "mag", "magnitude", "abs", "amplitude", "left"});
+}
+
+// An empty cell at the end of the first row counts if it has a heading.
+std::size_t column_count(const DataRows& rows) {
+  const TextLine* header = rows.line_above();
+  std::size_t count = rows.first().cells.size();
+  while (header != nullptr && count < rows.first().width && !may_be_sample(header->cell(count))) ++count;
+  return count;
 }
 
 // Such as "1 'time', 2 'voltage'", by their headings or else their first values.
@@ -63,12 +72,24 @@ std::string listed_columns(const DataRows& rows) {
   const TextLine& first = rows.first();
   const TextLine& labels = header != nullptr && header->cells.size() >= first.cells.size() ? *header : first;
   std::vector<std::string> items;
-  for (std::size_t column = 0; column < std::min({labels.cells.size(), first.width, max_columns_listed}); ++column)
+  for (std::size_t column = 0; column < std::min({labels.cells.size(), column_count(rows), max_columns_listed});
+       ++column)
     items.push_back(fmt::format("{} {}", column + 1, quoted_cell(labels.cell(column))));
   return fmt::format("{}{}", fmt::join(items, ", "), first.cells.size() > max_columns_listed ? ", ..." : "");
 }
 
-std::size_t chosen_column(const DataRows& rows, const std::string& wanted, std::string_view flag) {
+// Some oscilloscopes head their channels with 1, 2, 3, after the time and above a line of units.
+void warn_if_also_a_heading(DataRows& rows, const std::string& number, std::size_t column, std::string_view flag) {
+  const std::vector<TextLine>& above = rows.preamble();
+  for (const TextLine& line : above | std::views::drop(std::max<std::size_t>(above.size(), 2) - 2)) {
+    const std::size_t headed = std::ranges::find(line.cells, number) - line.cells.begin();
+    if (line.cells.size() != rows.first().cells.size() || headed == line.cells.size() || headed == column) continue;
+    rows.warn(line, fmt::format("{0}={1} counts from the left; for the heading '{1}', give {0}={2}", flag, number,
+                                headed + 1));
+  }
+}
+
+std::size_t chosen_column(DataRows& rows, const std::string& wanted, std::string_view flag) {
   const TextLine& first = rows.first();
   const auto refuse = [&](const TextLine& line, std::string_view cause) {
     rows.refuse(line,
@@ -80,6 +101,8 @@ std::size_t chosen_column(const DataRows& rows, const std::string& wanted, std::
     if (std::ranges::count(header->cells, wanted, lower_case) > 1) refuse(*header, "heads several, so give a number");
     if (header->width < first.cells.size() || (header->separator == ' ' && header->width > first.cells.size()))
       refuse(*header, "is in a line that does not match the rows, so give a number");
+  } else {
+    warn_if_also_a_heading(rows, wanted, place.column, flag);
   }
   return place.column;
 }
@@ -91,6 +114,9 @@ std::vector<std::string> parse_column_choice(const ColumnChoice& choice) {
   const auto is_bad_number = [](const std::string& item) {
     return is_numeral(item) && (item.size() > 9 || std::stoi(item) == 0);
   };
+  // The comma of "V(a,b)" is part of one heading.
+  const std::size_t comma = choice.value.find(',');
+  if (choice.value.find('(') < comma && comma < choice.value.find(')')) return {lower_case(choice.value)};
   std::vector<std::string> items = split_list(choice.value);
   if (items.size() > 2 || std::ranges::any_of(items, is_bad_number)) {
     throw UsageError(fmt::format("{}: {} is not a heading or a number from 1, or two such for real and imaginary",
@@ -125,15 +151,19 @@ SignalColumns evident_columns(const DataRows& rows, std::string_view flag) {
       if (names_real_part(line.cells[0]) && names_imaginary_part(line.cells[1])) return {0, 1};
       if (names_imaginary_part(line.cells[0]) && names_real_part(line.cells[1])) return {1, 0};
     }
-    if (!has_column_headings(rows)) return {0, 1};
+    if (!has_column_headings(rows)) return {.real = 0, .imaginary = 1, .is_assumed = true};
   }
-  rows.refuse(first,
-              fmt::format("it has {0} columns: {1}; choose one with {2}=NAME or {2}=N, or real and imaginary "
-                          "with {2}=N,M",
-                          std::max(first.cells.size(), std::min(first.width, headings)), listed_columns(rows), flag));
+  refuse_for_want_of_choice(rows, flag);
 }
 
-SignalColumns chosen_columns(const DataRows& rows, const std::vector<std::string>& wanted, std::string_view flag) {
+void refuse_for_want_of_choice(const DataRows& rows, std::string_view flag) {
+  rows.refuse(rows.first(),
+              fmt::format("it has {0} columns: {1}; choose one with {2}=NAME or {2}=N, or real and imaginary "
+                          "with {2}=N,M",
+                          column_count(rows), listed_columns(rows), flag));
+}
+
+SignalColumns chosen_columns(DataRows& rows, const std::vector<std::string>& wanted, std::string_view flag) {
   SignalColumns columns{chosen_column(rows, wanted.front(), flag), std::nullopt};
   if (wanted.size() == 2) columns.imaginary = chosen_column(rows, wanted.back(), flag);
   return columns;

@@ -14,6 +14,7 @@ namespace cufft_bench {
 struct SignalColumns {
   std::size_t real = 0;
   std::optional<std::size_t> imaginary;
+  bool is_assumed = false;  // neither a heading nor the user called the two real and imaginary
 };
 
 struct ColumnPlace {
@@ -33,6 +34,8 @@ bool has_column_headings(const DataRows& rows);
 // One column, two bare ones, or two that are headed real and imaginary. Any other file is refused, naming `flag`.
 SignalColumns evident_columns(const DataRows& rows, std::string_view flag);
 
-SignalColumns chosen_columns(const DataRows& rows, const std::vector<std::string>& wanted, std::string_view flag);
+[[noreturn]] void refuse_for_want_of_choice(const DataRows& rows, std::string_view flag);
+
+SignalColumns chosen_columns(DataRows& rows, const std::vector<std::string>& wanted, std::string_view flag);
 
 }  // namespace cufft_bench

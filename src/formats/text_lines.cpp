@@ -73,7 +73,12 @@ void split(TextLine& line) {
 
 std::size_t comment_start(std::string_view text) {
   std::size_t start = find_unprotected(text, '#');
-  while (start != npos && starts_with_error_code(text.substr(start))) start = find_unprotected(text, '#', start + 1);
+  if (start == npos) return npos;
+  // A heading such as "Sample #" or "CH #1" goes on.
+  const std::string_view before = trim(text.substr(0, start), " \t");
+  const bool in_words = !before.empty() && !may_be_sample(trim(before.substr(0, before.find_first_of(",;|\t ")), "\""));
+  while (start != npos && (starts_with_error_code(text.substr(start)) || (in_words && text.substr(start, 2) != "# ")))
+    start = find_unprotected(text, '#', start + 1);
   return start;
 }
 

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gtest/gtest.h>
 
 #include <random>
@@ -129,6 +130,16 @@ TEST(Signal, SeveralColumnsTakeAChoiceWhateverStandsAroundThem) {
       {"# time,voltage\n" + rows, "voltage"},
       {"# time voltage\n0 1\n1 2\n2 3\n", "voltage"},
       {"Time (s) Level (V)\n0 1\n1 2\n2 3\n", "2"},
+      {"# Zeit Spannung\n0 1\n1 2\n2 3\n", "spannung"},
+      {"Zeit (s) Spannung (V)\n0.00000 1\n0.00002 2\n0.00005 3\n", "2"},
+      {"#Some scope\n#Rate: 10Hz\n\n" + rows, "2"},
+      {"take.wav 2 channels\nRate: 8000 Hz\n\n0.5,1\n0.1,2\n0.9,3\n", "2"},
+      {"Sample #,Level #1\n" + rows, "level #1"},
+      {"2024-01-05,10:11:12\nTime,CH1\n" + rows, "CH1"},
+      {"100 MHz probe\nTime,CH1\n" + rows, "2"},
+      {"t\tV(a,b)\n0\t1\n1\t2\n2\t3\n", "V(a,b)"},
+      {"t\tv\tComment\n0\t1\n1\t2\tgain up\n2\t3\n", "v"},
+      {"Freq,S11\nBEGIN\n" + rows + "END\n", "2"},
       {"magnitude,phase\n" + rows, "2"},
       {",value\n0,1\n1,2\n2,3\n", "value"},
       {",0\n0,1\n1,2\n2,3\n", "2"},
@@ -176,6 +187,20 @@ TEST(Signal, WhatMayBeALostSampleIsWarnedOf) {
   }
 }
 
+TEST(Signal, SaysWhatItAssumedAndNothingOfAnIntactExport) {
+  const auto warnings = [](std::string_view text, std::string_view column = "") {
+    return fmt::format("{}", fmt::join(signal_of(text, column).warnings, "\n"));
+  };
+  EXPECT_TRUE(warnings("# ch1 ch2\n5 1\n2 2\n4 3\n").starts_with("f:2: took the columns for real and imaginary"));
+  EXPECT_TRUE(warnings("0,1\n0.5,2.0\n", "2").starts_with("f:1: took the row for data"));
+  EXPECT_EQ(warnings("t,v\n0,1.5\nEND\n", "v"), "f:3: took 'END' for a footer, not a sample");
+  EXPECT_EQ(warnings("x-axis,1,2\ns,V,V\n0.5,7,8\n", "2"),
+            "f:1: --column=2 counts from the left; for the heading '2', give --column=3");
+  EXPECT_EQ(warnings("Label,,\nWaveform Data,\n0.5,7,\n", "2"), "");
+  EXPECT_EQ(warnings("Label,,\nWaveform Data,\n7,\n8,\n"), "");
+  EXPECT_EQ(warnings("0 1\n1 2\n2 3\n"), "");
+}
+
 TEST(Signal, NamesWhatIsAmbiguous) {
   const auto expect_refusal = [](std::string_view text, std::string_view column, std::string_view start) {
     EXPECT_EQ(signal_refusal(text, column).substr(0, start.size()), start) << text;
@@ -192,6 +217,9 @@ TEST(Signal, NamesWhatIsAmbiguous) {
   expect_refusal("s,V,V\n0,1,2\n", "v", "f:1: --column: 'v' heads several");
   expect_refusal("a b\n1 5 6\n", "b", "f:1: --column: 'b' is in a line that does not match");
   expect_refusal("t,v\n0,1\n", "3", "f:2: --column: '3' is not a column; the columns are 1 't', 2 'v'");
+  expect_refusal("X,CH1,Start\nSequence,Volt,-1e-3\n0,1,\n", "", "f:3: it has 2 columns: 1 'Sequence', 2 'Volt';");
+  expect_refusal("# base, limit, increment\n1 10 1\n", "", "f:2: it has 3 columns");
+  expect_refusal("t,v\n0,1.5\noops\n2,3.5\n", "v", "f:3: ");
   expect_refusal("1\n", "0", "--column: '0' is not a heading or a number from 1");
 }
 
