@@ -80,7 +80,8 @@ struct CUstream_st;
 /* Plans for the calling thread's current device. It may compile kernels, which takes seconds the first time. */
 onetrip_status onetrip_plan_transform(const onetrip_transform* transform, onetrip_plan** plan);
 
-/* The same for a C2C or R2C whose input has only `input_lengths` points along its axes. The rest count as zero. */
+/* The same for an input that has only `input_lengths` elements along its axes: points, or the bins of a C2R. The rest
+ * count as zero. In place, it must be a C2C. */
 onetrip_status onetrip_plan_padded(const onetrip_transform* transform, const int64_t* input_lengths,
                                    onetrip_plan** plan);
 

@@ -87,31 +87,33 @@ def schedule_of(
     number_type = NUMBER_TYPES[result.dtype]
     read_type = number_type.real if request.kind == R2C else number_type.complex
     read_shape = request.read_shape(given.shape)
-    groups = _groups_of(request)
     present = tuple(map(min, read_shape, given.shape))
-    library_can_pad = request.kind != C2R and len(groups) == 1 and 0 not in present
-    needs_copy = given.dtype != read_type or (given.conjugated and request.kind == C2C)
-    kept_shape = present if library_can_pad else read_shape
-    staged = dense_like(given, kept_shape, read_type) if needs_copy or kept_shape != present else None
+    # A plan reads at least one element along each axis.
+    is_empty = 0 in present
+    needs_copy = is_empty or given.dtype != read_type or (given.conjugated and request.kind == C2C)
+    staged = dense_like(given, read_shape if is_empty else present, read_type) if needs_copy else None
     source = staged or given._replace(shape=present)
 
-    spare = dense_like(given, read_shape, read_type) if request.kind == C2R and len(groups) > 1 else None
-    views = {SOURCE: source, RESULT: result, SPARE: spare or result}
+    groups = _groups_of(request)
+    spare = None
+    if request.kind == C2R and len(groups) > 1:
+        spare = dense_like(given, _grown(source.shape, read_shape, request.axes[:-MAX_RANK]), read_type)
     # The real signal of a conjugated spectrum is that of the spectrum itself, in the other direction.
     inverse = request.inverse != source.conjugated
     lengths = dict(zip(request.axes, request.lengths, strict=True))
     steps = []
-    reads, sign = SOURCE, -1 if source.negated else 1
+    reads, read, sign = SOURCE, source, -1 if source.negated else 1
     for kind, axes in groups:
-        writes = SPARE if spare and kind == C2C else RESULT
+        writes, whole = (SPARE, spare) if spare and kind == C2C else (RESULT, result)
+        # Each step pads its own axes, and leaves the others as short as it finds them.
+        written = whole._replace(shape=_grown(read.shape, whole.shape, axes))
         own = {axis: lengths[axis] for axis in axes}
-        same_array = reads == writes or (in_place and not staged)
-        description, offsets = describe(kind, own, views[reads], views[writes], same_array)
-        if kept_shape != read_shape:
-            description = description._replace(input_lengths=tuple(present[axis] for axis in axes))
+        description, offsets = describe(kind, own, read, written, reads == writes or (in_place and not staged))
+        if any(read.shape[axis] < read_shape[axis] for axis in axes):
+            description = description._replace(input_lengths=tuple(read.shape[axis] for axis in axes))
         scale = sign / math.prod(own.values()) ** request.power
         steps.append(Step(description, reads, writes, offsets, inverse, scale))
-        reads, sign = writes, 1
+        reads, read, sign = writes, written, 1
     return Schedule(staged, spare, result, tuple(steps))
 
 
@@ -141,6 +143,10 @@ def _groups_of(request: Request) -> list[tuple[int, Shape]]:
     real = [(request.kind, last)]
     rest = [(C2C, others[start : start + MAX_RANK]) for start in range(0, len(others), MAX_RANK)]
     return rest + real if request.kind == C2R else real + rest
+
+
+def _grown(shape: Shape, whole: Shape, axes: Shape) -> Shape:
+    return tuple(whole[axis] if axis in axes else length for axis, length in enumerate(shape))
 
 
 def _merged(batches: list[Axis]) -> list[Axis]:

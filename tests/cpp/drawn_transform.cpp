@@ -80,10 +80,12 @@ DrawnTransform DrawnTransform::padded_or_filtering(unsigned seed, Word most_poin
   const bool filters = seed % 2 == 1;
   do {
     drawn.draw_description(most_points, filters);
-  } while (description.kind == ONETRIP_C2R || (description.flags != 0 && !filters));
+  } while (description.flags != 0 && description.kind != ONETRIP_C2C);
   for (int i = 0; i < description.rank; ++i) {
-    const Word length = description.axes[i].length;
-    drawn.input_lengths.at(i) = description.flags != 0 || drawn.draw(0, 3) == 0 ? length : drawn.draw(1, length);
+    const bool halved = description.kind == ONETRIP_C2R && i + 1 == description.rank;
+    const Word whole = halved ? description.axes[i].length / 2 + 1 : description.axes[i].length;
+    const bool unpadded = (filters && description.flags != 0) || drawn.draw(0, 3) == 0;
+    drawn.input_lengths.at(i) = unpadded ? whole : drawn.draw(1, whole);
   }
   if (filters) drawn.draw_filtering();
   drawn.transform = filters ? validated_filtering(&description, &drawn.filtering)

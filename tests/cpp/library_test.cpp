@@ -69,6 +69,12 @@ TEST(LibraryInput, ABadDescriptionIsRefusedWithItsCause) {
   EXPECT_TRUE(is_refused(onetrip_plan_convolution(&good, taps.data(), 1, 64, &plan), "skips 64"));
   const std::int64_t too_long = 65;
   EXPECT_TRUE(is_refused(onetrip_plan_padded(&good, &too_long, &plan), "65 points"));
+  onetrip_transform to_reals = good;
+  to_reals.kind = ONETRIP_C2R;
+  const std::int64_t past_the_half = 34;
+  EXPECT_TRUE(is_refused(onetrip_plan_padded(&to_reals, &past_the_half, &plan), "from 1 to 33"));
+  const onetrip_transform in_place{ONETRIP_R2C, ONETRIP_F32, ONETRIP_IN_PLACE, 1, {{64, 1, 1}}, 0, {}};
+  EXPECT_TRUE(is_refused(onetrip_plan_padded(&in_place, &past_the_half, &plan), "only a C2C"));
   const onetrip_filtering past_the_end{64, 10, 55, {}};
   EXPECT_TRUE(is_refused(onetrip_plan_filtering(&good, &past_the_end, &plan), "from 1 to 54"));
   const onetrip_transform prime = rows(67, 3);

@@ -21,7 +21,7 @@ class EmulatedLibrary:
         return self._plan(handle, transform)
 
     def onetrip_plan_padded(self, transform, input_lengths, handle):
-        assert transform.kind != C2R and not transform.flags
+        assert transform.kind == C2C or not transform.flags
         return self._plan(handle, transform, input_lengths[: transform.rank])
 
     def onetrip_plan_filtering(self, transform, filtering, handle):

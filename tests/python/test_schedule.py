@@ -33,3 +33,16 @@ def test_a_lazy_view_of_a_spectrum_changes_only_the_direction_and_the_scale():
 def test_cutting_and_padding_take_no_copy(s, input_lengths):
     padded = schedule(R2C, View((4, 8), (8, 1), "float32"), (0, 1), s)
     assert (padded.staged, padded.steps[0].description.input_lengths) == (None, input_lengths)
+
+
+def test_a_short_spectrum_takes_no_copy():
+    padded = schedule(C2R, View((4, 5), (5, 1), "complex64"), (0, 1), (6, 16))
+    assert (padded.staged, padded.spare, padded.steps[0].description.input_lengths) == (None, None, (4, 5))
+
+
+def test_each_step_of_many_axes_pads_its_own():
+    padded = schedule(C2C, View((2, 3, 4, 5), (60, 20, 5, 1), "complex64"), (0, 1, 2, 3), (7, 3, 4, 8))
+    first, second = (step.description for step in padded.steps)
+    assert padded.staged is None
+    assert (first.input_lengths, first.batch_axes) == ((3, 4, 5), (Axis(2, 60, 96),))
+    assert (second.input_lengths, second.in_place) == ((2,), True)

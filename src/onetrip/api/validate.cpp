@@ -15,11 +15,8 @@ void for_each_extent(const Transform& transform, bool output, const Visit& visit
     for (const Axis& axis : *axes) {
       const bool last = &axis == &transform.axes.back();
       const bool halved = last && transform.kind == (output ? Kind::r2c : Kind::c2r);
-      visit(halved ? axis.length / 2 + 1
-                   : axis.length - (!output ? axis.padding
-                                    : last  ? transform.skipped + transform.dropped
-                                            : 0),
-            output ? axis.output_stride : axis.input_stride);
+      const Word lacking = !output ? axis.padding : last ? transform.skipped + transform.dropped : 0;
+      visit((halved ? axis.length / 2 + 1 : axis.length) - lacking, output ? axis.output_stride : axis.input_stride);
     }
   }
 }
@@ -76,7 +73,7 @@ void require_separate_outputs(const Transform& transform) {
 
 void require_same_places(const Transform& transform) {
   require(transform.skipped + transform.dropped == 0, "a convolution that skips points cannot be in place");
-  require(!transform.padded(), "a transform that pads its input cannot be in place");
+  require(!transform.padded() || transform.kind == Kind::c2c, "in place, only a C2C transform can pad its input");
   for (const auto* axes : {&transform.axes, &transform.batches}) {
     for (const Axis& axis : *axes) {
       if (transform.real() && &axis == &transform.axes.back()) {
@@ -164,10 +161,11 @@ void make_convolution(Transform& transform, Word skipped) {
   transform.skipped = skipped;
 }
 
-void pad(Axis& axis, Word input_length) {
-  require(input_length >= 1 && input_length <= axis.length, "an input has ", input_length,
-          " points, and its axis takes from 1 to ", axis.length);
-  axis.padding = axis.length - input_length;
+void pad(Axis& axis, Word input_length, bool halved = false) {
+  const Word whole = halved ? axis.length / 2 + 1 : axis.length;
+  require(input_length >= 1 && input_length <= whole, "an input has ", input_length, halved ? " bins" : " points",
+          ", and its axis takes from 1 to ", whole);
+  axis.padding = whole - input_length;
 }
 
 Transform simplest_form(Transform transform) {
@@ -192,8 +190,8 @@ Transform validated(const onetrip_transform* description, std::optional<Word> sk
 Transform validated_padded(const onetrip_transform* description, const std::int64_t* input_lengths) {
   Transform transform = as_described(description);
   require(input_lengths != nullptr, "the input's lengths are null");
-  if (transform.kind == Kind::c2r) throw Failure(ONETRIP_UNSUPPORTED, "a C2R transform cannot pad its input");
-  for (Axis& axis : transform.axes) pad(axis, *input_lengths++);
+  for (Axis& axis : transform.axes)
+    pad(axis, *input_lengths++, transform.kind == Kind::c2r && &axis == &transform.axes.back());
   return simplest_form(std::move(transform));
 }
 

@@ -95,6 +95,21 @@ HOST_DEVICE bool lies_in_padding(const Stage& stage, const Sums<Integer>& at, in
   return outside;
 }
 
+// The same for a bin of a folded port, or for its mirror image.
+template <class Integer>
+HOST_DEVICE bool bin_lies_in_padding(const Stage& stage, const Sums<Integer>& at, int j, bool mirrored) {
+  const Port& port = stage.source;
+  bool outside = false;
+  UNROLL
+  for (int axis = 0; axis < 3; ++axis) {
+    const Integer bin =
+        at.of[sum::frequency + axis] + static_cast<Integer>(j * stage.point.step[sum::frequency + axis]);
+    const Integer stored = mirrored && bin != 0 ? static_cast<Integer>(port.lengths[axis]) - bin : bin;
+    outside |= port.filled[axis] > 0 && stored >= static_cast<Integer>(port.filled[axis]);
+  }
+  return outside;
+}
+
 // What one butterfly's bins are multiplied by.
 template <class Real>
 struct Filter {
@@ -125,6 +140,8 @@ HOST_DEVICE Complex<Real> fetch(const Stage& stage, const TileFrame<Real>& tile,
   if (!port.folded) return mirror ? Complex<Real>{0, 0} : load_element<Real>(port, from);
   const Fold<Integer> fold(port, stage.point, at, j);
   if (mirror && !(fold.edge && port.lengths[0] * port.lengths[1] > 1)) return {0, 0};
+  const bool padded = port.filled[0] + port.filled[1] + port.filled[2] > 0;
+  if (padded && bin_lies_in_padding(stage, at, j, !fold.lower || mirror)) return {0, 0};
   return load_element<Real>(port, from + (fold.lower && !mirror ? fold.direct : fold.mirror) * bytes);
 }
 

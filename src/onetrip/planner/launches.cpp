@@ -1,6 +1,7 @@
 #include "onetrip/planner/launches.hpp"
 
 #include <cmath>
+#include <span>
 
 #include "fftmath/bits.hpp"
 #include "onetrip/kernels/tickets.hpp"
@@ -222,7 +223,9 @@ std::optional<Launch> launch_of(const PlacedLaunch& placed, bool undone, const R
     const Word step = first.tiling.grid[0].step[sum::source] *
                       (port.element == element::native ? launch.point_bytes : 4) / (port.real ? 2 : 1);
     const bool stretches = port.folded || port.windowed || source_stretch(first, launch.point_bytes) > 0;
-    if (stretches && step > 1024 && step <= first.tiling.points * launch.point_bytes * 5 / 4 &&
+    // Along a padded axis, the later tiles lie outside the input.
+    const bool exists = std::ranges::max(std::span(first.tiling.grid[0].step + sum::position, 3)) == 0;
+    if (stretches && exists && step > 1024 && step <= first.tiling.points * launch.point_bytes * 5 / 4 &&
         first.source.buffer == Buffer::input)
       first.prefetch_bytes = step;
     launch.prefetch_tiles = card.sm_count * launch.resident_blocks * recipe.lag_percent / 200;

@@ -115,9 +115,15 @@ class Placer {
     return layout;
   }
 
+  // The caller's, which for a C2R is where the last pass of its R2C writes.
+  [[nodiscard]] bool reads_input(int number) const { return number == (undone_ ? recipe_.pass_count - 1 : 0); }
+
+  // A port has three axes, and ends with the transform's.
+  [[nodiscard]] int port_axis(int axis) const { return axis + 3 - transform_.rank(); }
+
   // The axis of the half spectrum into which the pass folds that digit, or -1.
   [[nodiscard]] int folded_axis(const FlowPass& pass, int digit) const {
-    const int axis = flow_.digits[digit].axis + 3 - transform_.rank();
+    const int axis = port_axis(flow_.digits[digit].axis);
     return axis < 3 && pass.folded[axis] >= 0 ? axis : -1;
   }
 
@@ -127,8 +133,8 @@ class Placer {
     loop.step[sum::angle] = move.angle;
     loop.step[sum::place] = move.place;
     const Digit& from = flow_.digits[move.from.digit];
-    if (number == 0 && axis_of(move.from.digit).padding > 0)
-      loop.step[sum::position + from.axis] = move.from.weight * from.weight;
+    if (!undone_ && reads_input(number) && axis_of(move.from.digit).padding > 0)
+      loop.step[sum::position + port_axis(from.axis)] = move.from.weight * from.weight;
     if (transform_.takes_spectra && recipe_.passes[number].role == Role::convolves) {
       loop.step[sum::spectrum] = axis_of(move.from.digit).spectrum_stride;
       loop.step[sum::frequency + 2] = move.frequency;
@@ -139,6 +145,8 @@ class Placer {
       loop.step[sum::real_digit] = to.real_bin;
     } else {
       loop.step[sum::sink] = move.to.weight * layouts_[number + 1].strides[move.to.digit];
+      if (undone_ && reads_input(number) && axis_of(move.to.digit).padding > 0)
+        loop.step[sum::position + port_axis(to.axis)] = move.to.weight * to.output_weight;
     }
     return loop;
   }
@@ -195,10 +203,11 @@ class Placer {
   void add_policies(int number, PassShape& shape) const {
     const FlowPass& pass = flow_.passes[number];
     constexpr Word narrow = Word{1} << 28;
-    for (int axis = 0; number == 0 && axis < transform_.rank(); ++axis) {
+    for (int axis = 0; reads_input(number) && axis < transform_.rank(); ++axis) {
       const Axis& own = transform_.axes[axis];
       if (own.padding == 0) continue;
-      shape.source.filled[axis] = own.length - own.padding;
+      const Word whole = undone_ && axis + 1 == transform_.rank() ? own.length / 2 + 1 : own.length;
+      (undone_ ? shape.sink : shape.source).filled[port_axis(axis)] = whole - own.padding;
       shape.wide |= own.length > narrow;
     }
     if (transform_.takes_spectra && shape.convolves) {

@@ -101,8 +101,11 @@ class StageBuilder {
       if (is_padded(port)) std::copy_n(own.step + sum::position, 3, loop.step + sum::position);
       if (count > 1) extents.push_back({loop, &stride});
     };
-    for (int axis = 0; port.folded && axis < 3; ++axis)
-      add(axis == 2 ? port.lengths[2] / 2 + 1 : port.lengths[axis], port.strides[axis]);
+    for (int axis = 0; port.folded && axis < 3; ++axis) {
+      Loop bins{};
+      bins.step[sum::position + axis] = port.filled[axis] > 0;
+      add(axis == 2 ? port.lengths[2] / 2 + 1 : port.lengths[axis], port.strides[axis], bins);
+    }
     for (Piece& piece : shape_.pieces) {
       if (!port.folded) add(piece.length, (side == sum::source ? piece.in : piece.out).step[side], piece.in);
     }
@@ -261,6 +264,7 @@ class StageBuilder {
       loop.step[sum::place] = digit.piece < 0 ? digit.in.step[sum::place] : digit.table;
     }
     if (is_padded(stage.source)) std::copy_n(digit.in.step + sum::position, 3, loop.step + sum::position);
+    if (is_padded(stage.sink)) std::copy_n(digit.out.step + sum::position, 3, loop.step + sum::position);
     std::copy_n(digit.in.step + sum::bound, bounds, loop.step + sum::bound);
     if (stage.source.folded || stage.sink.folded) {
       const Loop& bins = stage.sink.folded ? digit.out : digit.in;

@@ -79,7 +79,7 @@ void share_among_cluster(const PassShape& shape, const PassRecipe& choice, Tilin
   tiling.sharing = {ceil_div(bins, each), static_cast<int>(real - shape.pieces.begin()), radix, each};
   Loop blocks = real->real_radix > 0 ? real->real_out : real->out;
   blocks.step[sum::source] = blocks.step[sum::angle] = 0;
-  std::fill_n(blocks.step + sum::position, 3, 0);
+  if (is_padded(shape.source)) std::fill_n(blocks.step + sum::position, 3, 0);
   if (bins % each != 0) {
     blocks.step[sum::bound + bound] = 1;
     tiling.sharing.bound = bound;

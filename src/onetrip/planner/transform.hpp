@@ -16,7 +16,7 @@ struct Axis {
   Word length = 1;
   Word input_stride = 0;
   Word output_stride = 0;
-  Word padding = 0;          // the trailing points that the input lacks, which count as zero
+  Word padding = 0;          // the trailing points, or bins, that the input lacks, which count as zero
   Word spectrum_stride = 0;  // of a batch axis, where the caller gives the filters' spectra
 };
 
