@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from onetrip.dispatch import framework_of
-from onetrip.filtering import Window, fused
+from onetrip.filtering import fused
 from onetrip.framework import Array, Framework
-from onetrip.functions import fft, ifft, irfft, rfft
-from onetrip.request import Shape, place_of
+from onetrip.functions import OverOneAxis, fft, ifft, irfft, rfft
+from onetrip.request import Shape, Window, place_of
 from onetrip.schedule import number_type_of
 from onetrip.views import NUMBER_TYPES, is_complex
 
@@ -42,7 +42,7 @@ def convolve(a: Array, taps: Any, mode: str = "full", axis: int = -1, *, dim: in
         raise TypeError("give either axis or dim, not both")
     framework = framework_of(a)
     place = place_of(axis if dim is None else dim, a.ndim)
-    on_host = isinstance(taps, np.ndarray | list | tuple)
+    on_host = isinstance(taps, (np.ndarray, list, tuple))
     if on_host:
         taps = np.asarray(taps)
         if taps.dtype.kind not in "biufc":
@@ -56,12 +56,21 @@ def convolve(a: Array, taps: Any, mode: str = "full", axis: int = -1, *, dim: in
 
     signal_type, taps_type = _types_of(framework, a, taps, on_host)
     a, taps = framework.converted(a, signal_type, a), framework.converted(taps.reshape(shape), taps_type, a)
+    return framework.convolve(a, taps, place, window)
+
+
+def convolved(framework: Framework, a: Array, taps: Array, axis: int, window: Window) -> Array:
+    """Fused, unless the library cannot do that or something has to see the steps."""
     if not framework.is_tracked(a) and not framework.is_tracked(taps):
-        result = fused(framework, a, taps, place, window)
+        result = fused(framework, a, taps, axis, window)
         if result is not None:
             return result
-    circular = _through_spectra(framework, a, framework.converted(taps, signal_type, a), window.period, place)
-    return circular[(slice(None),) * place + (slice(window.start, window.start + window.points),)]
+    circular = _through_spectra(framework, a, framework.converted(taps, framework.dtype(a), a), window.period, axis)
+    return circular[(slice(None),) * axis + (slice(window.start, window.start + window.points),)]
+
+
+def transforms_for(dtype: str) -> tuple[OverOneAxis, OverOneAxis]:
+    return (fft, ifft) if is_complex(dtype) else (rfft, irfft)
 
 
 def _types_of(framework: Framework, a: Array, taps: Any, on_host: bool) -> tuple[str, str]:
@@ -77,7 +86,7 @@ def _types_of(framework: Framework, a: Array, taps: Any, on_host: bool) -> tuple
 
 
 def _through_spectra(framework: Framework, a: Array, taps: Array, period: int, axis: int) -> Array:
-    forward, inverse = (fft, ifft) if is_complex(framework.dtype(a)) else (rfft, irfft)
+    forward, inverse = transforms_for(framework.dtype(a))
     # Half the scale on either side keeps a 16-bit spectrum in range.
     spectrum = forward(a, period, axis, "ortho")
     response = forward(taps, period, axis)

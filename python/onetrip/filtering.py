@@ -7,19 +7,11 @@ from typing import Any, NamedTuple
 from onetrip.execution import CACHED_CALLS, execute
 from onetrip.framework import Array, Framework
 from onetrip.prepared import PreparedCall
-from onetrip.request import C2C, R2C, Request, Shape
+from onetrip.request import C2C, R2C, Request, Shape, Window
 from onetrip.schedule import MAX_BATCH_RANK, RESULT, SOURCE, Axis, Description, Filtering, Schedule, Step
 from onetrip.views import NUMBER_TYPES, View, dense_like, is_complex
 
 _LARGEST_PRIME = 31
-
-
-class Window(NamedTuple):
-    """The result is the `points` from `start` of a circular convolution of `period` points."""
-
-    period: int
-    start: int
-    points: int
 
 
 class _Prepared(NamedTuple):

@@ -8,9 +8,10 @@ from typing import Any
 
 import cupy
 
+from onetrip.convolution import convolved
 from onetrip.execution import execute
 from onetrip.framework import INTEGERS, Array, Framework
-from onetrip.request import Arguments, Request
+from onetrip.request import Arguments, Request, Window
 from onetrip.views import View
 
 
@@ -27,6 +28,9 @@ class _CuPy:
         if out is not None and not isinstance(out, cupy.ndarray):
             raise TypeError(f"out must be a CuPy array, as the input is, and is a {type(out).__name__}")
         return execute(self, arguments, array, out)
+
+    def convolve(self, signals: Array, taps: Array, axis: int, window: Window) -> Array:
+        return convolved(self, signals, taps, axis, window)
 
     def is_tracked(self, array: Array) -> bool:
         return False

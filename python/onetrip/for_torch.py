@@ -9,10 +9,12 @@ import torch
 from torch.autograd import forward_ad
 
 from onetrip import torch_operator
+from onetrip.convolution import convolved
 from onetrip.execution import execute, require_fit
 from onetrip.framework import INTEGERS, Array, Framework
-from onetrip.request import Arguments, Request, resolve
+from onetrip.request import Arguments, Request, Window, resolve
 from onetrip.schedule import result_of
+from onetrip.torch_convolution import RecordedConvolution
 from onetrip.views import View
 
 _NAMES = {dtype: str(dtype).removeprefix("torch.") for dtype in vars(torch).values() if isinstance(dtype, torch.dtype)}
@@ -48,7 +50,7 @@ class _Torch:
         elif _is_in_function_transform():
             result = torch_operator.transformable(array, resolve(arguments, array.shape))
         elif array.requires_grad and torch.is_grad_enabled():
-            result = torch_operator.Recorded.apply(array, arguments, self)
+            result = torch_operator.recorded(array, arguments, self)
         else:
             result = execute(self, arguments, array, out)
             if out is not None:
@@ -59,6 +61,12 @@ class _Torch:
             return result
         require_fit(View(out.shape, (), self.dtype(out)), View(result.shape, (), self.dtype(result)))
         return out.copy_(result)
+
+    def convolve(self, signals: Array, taps: Array, axis: int, window: Window) -> Array:
+        is_plain = not (_is_traced(signals) or _is_traced(taps) or _is_in_function_transform())
+        if is_plain and (signals.requires_grad or taps.requires_grad) and torch.is_grad_enabled():
+            return RecordedConvolution.apply(signals, taps, axis, window, self)
+        return convolved(self, signals, taps, axis, window)
 
     def is_tracked(self, array: Array) -> bool:
         return _is_traced(array) or _is_in_function_transform() or (array.requires_grad and torch.is_grad_enabled())

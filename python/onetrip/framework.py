@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Mapping
 from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
-from onetrip.request import Arguments, Request
+from onetrip.request import Arguments, Request, Window
 from onetrip.views import View
 
 # A tensor or an array. No framework is installed with this package, so their types cannot be named.
@@ -20,6 +20,9 @@ class Framework(Hashable, Protocol):
 
     def transform(self, arguments: Request | Arguments, array: Array, out: Array) -> Array:
         """The whole call, with whatever the framework adds to `execution.execute`."""
+
+    def convolve(self, signals: Array, taps: Array, axis: int, window: Window) -> Array:
+        """The same for `convolution.convolved`."""
 
     def is_tracked(self, array: Array) -> bool:
         """Whether a gradient or a compiler has to see what is done to it."""

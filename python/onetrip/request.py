@@ -46,6 +46,14 @@ class Request(NamedTuple):
         return tuple(replaced)
 
 
+class Window(NamedTuple):
+    """The result is the `points` from `start` of a circular convolution of `period` points."""
+
+    period: int
+    start: int
+    points: int
+
+
 def resolve(asked: Request | Arguments, shape: Shape) -> Request:
     """A length of -1 in `s` stands for the input's own."""
     if isinstance(asked, Request):

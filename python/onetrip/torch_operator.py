@@ -37,7 +37,7 @@ def transformable(tensor: Array, request: Request) -> Array:
     return _Transformable.apply(tensor, lambda: request)
 
 
-class Recorded(torch.autograd.Function):  # type: ignore[misc]
+class _Recorded(torch.autograd.Function):  # type: ignore[misc]
     """Plain backpropagation, for a fraction of the host time that the other two forms take."""
 
     @staticmethod
@@ -49,6 +49,10 @@ class Recorded(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
     def backward(ctx: Any, gradient: Array) -> tuple[Array, None, None]:
         return _pulled_back(ctx, gradient, lambda x, request: ctx.framework.transform(request, x, None)), None, None
+
+
+# Function.apply first spends microseconds on torch.func, which the caller has ruled out.
+recorded: Callable[[Array, Request | Arguments, Framework], Array] = super(torch.autograd.Function, _Recorded).apply
 
 
 class _Transformable(torch.autograd.Function):  # type: ignore[misc]
@@ -66,7 +70,7 @@ class _Transformable(torch.autograd.Function):  # type: ignore[misc]
 
     @staticmethod
     def jvp(ctx: Any, tangent: Array, _: None) -> Array:
-        return transformable(tangent, ctx.asked)
+        return transformable(tangent, ctx.call[0])
 
     @staticmethod
     def vmap(info: Any, places: tuple[int, None], tensor: Array, request: Callable[[], Request]) -> tuple[Array, int]:
@@ -79,17 +83,18 @@ def _request_of(kind: int, inverse: bool, axes: list[int], lengths: list[int], p
 
 
 def _remember(ctx: Any, tensor: Array, asked: Request | Arguments) -> None:
-    ctx.asked, ctx.shape, ctx.is_complex = asked, tensor.shape, tensor.is_complex()
+    ctx.call = asked, tensor.shape, tensor.is_complex()
 
 
 def _pulled_back(ctx: Any, gradient: Array, transform: Transform) -> Array:
-    request = resolve(ctx.asked, ctx.shape)
+    asked, shape, was_complex = ctx.call
+    request = resolve(asked, shape)
     if request.kind == R2C:
         gradient = gradient * _bin_weights(request, gradient, paired=0.5)
     gradient = transform(gradient, request.adjoint())
     if request.kind == C2R:
         gradient = gradient * _bin_weights(request, gradient, paired=2.0)
-    return _resized(gradient if ctx.is_complex else torch.real(gradient), ctx.shape)
+    return _resized(gradient if was_complex else torch.real(gradient), shape)
 
 
 def _bin_weights(request: Request, spectrum: Array, paired: float) -> Array:

@@ -4,6 +4,7 @@ import contextlib
 
 import numpy as np
 
+from onetrip.convolution import convolved
 from onetrip.execution import execute
 from onetrip.framework import INTEGERS
 from onetrip.views import View
@@ -20,6 +21,9 @@ class HostFramework:
 
     def transform(self, arguments, array, out):
         return execute(self, arguments, array, out)
+
+    def convolve(self, signals, taps, axis, window):
+        return convolved(self, signals, taps, axis, window)
 
     def is_tracked(self, array):
         return False

@@ -30,9 +30,42 @@ def test_first_and_second_derivatives(in_torch, name, dtype, arguments):
     assert in_torch.torch.autograd.gradgradcheck(call, x, fast_mode=True)
 
 
-def test_a_convolution_has_gradients_for_signal_and_taps(in_torch):
-    signal, taps = (in_torch.put(noise(shape, "float64")).requires_grad_() for shape in ((2, 6), (2, 3)))
-    assert in_torch.torch.autograd.gradcheck(lambda *both: onetrip.convolve(*both, "same"), (signal, taps))
+@pytest.mark.parametrize(
+    ("mode", "axis", "signal", "taps"),
+    [
+        ("same", -1, ((2, 6), "float64"), ((2, 3), "float64")),
+        ("full", -1, ((2, 2, 5), "complex128"), ((2, 4), "complex128")),
+        ("valid", -1, ((2, 3), "float64"), ((7,), "complex128")),
+        ("valid", 0, ((7, 1), "complex128"), ((4, 2), "float64")),
+        ("circular", -1, ((2, 5), "float64"), ((5,), "float64")),
+        ("circular", -1, ((37,), "float64"), ((2,), "float64")),
+    ],
+)
+def test_a_convolution_has_derivatives_for_signal_and_taps(in_torch, mode, axis, signal, taps):
+    def call(*both):
+        return onetrip.convolve(*both, mode, axis).mul_(2)
+
+    signal, taps = (in_torch.put(noise(*own)).requires_grad_() for own in (signal, taps))
+    autograd = in_torch.torch.autograd
+    assert autograd.gradcheck(call, (signal, taps), check_forward_ad=True)
+    assert autograd.gradgradcheck(call, (signal, taps), fast_mode=True)
+    for one_is_fixed in ((signal.detach(), taps), (signal, taps.detach())):
+        assert autograd.gradcheck(call, one_is_fixed, fast_mode=True)
+
+
+def test_a_recorded_convolution_is_fused_and_keeps_only_its_inputs(in_torch):
+    signal, taps = (in_torch.put(noise(shape, "float32")).requires_grad_() for shape in ((3, 2, 20), (1, 2, 5)))
+    saved = onetrip.convolve(signal, taps).grad_fn.saved_tensors
+    assert [tensor.data_ptr() for tensor in saved] == [signal.data_ptr(), taps.data_ptr()]
+
+
+def test_a_16_bit_convolution_has_the_gradients_of_a_wider_one(in_torch):
+    def gradients(dtype):
+        both = [in_torch.put(noise(shape, "float16").astype(dtype)).requires_grad_() for shape in ((3, 20), (5,))]
+        return in_torch.torch.autograd.grad(onetrip.convolve(*both).float().square().mean(), both)
+
+    for narrow, wide in zip(gradients("float16"), gradients("float64"), strict=True):
+        assert_close(in_torch.get(narrow), in_torch.get(wide), 3e-3)
 
 
 def test_vmap(in_torch):
@@ -87,6 +120,16 @@ def test_a_model_compiles_into_one_graph(in_torch, backend, dynamic):
     theirs = model(torch.fft, x)
     torch.testing.assert_close(ours, theirs)
     torch.testing.assert_close(*(torch.autograd.grad(y, x, theirs.detach()) for y in (ours, theirs)))
+
+
+def test_a_convolution_compiles_into_one_graph(in_torch):
+    torch = in_torch.torch
+    torch.compiler.reset()
+    both = [in_torch.put(noise(shape, "float32")).requires_grad_() for shape in ((2, 20), (2, 5))]
+    compiled = torch.compile(onetrip.convolve, fullgraph=True, backend="aot_eager")
+    results = [call(*both, "same") for call in (compiled, onetrip.convolve)]
+    torch.testing.assert_close(*results, atol=1e-4, rtol=1e-4)
+    torch.testing.assert_close(*(torch.autograd.grad(y.sum(), both) for y in results), atol=1e-4, rtol=1e-4)
 
 
 def test_a_tensor_on_the_host_is_refused():
