@@ -12,7 +12,9 @@ from fftlab.google_benchmark import Context
 from fftlab.text import printable
 
 _TIME = "time_fft [ms]"
-_COLUMNS = ["library", "inplace", "complex", "precision", "nx", "ny", "nz", "success", _TIME]
+_COLUMNS = ["library", "inplace", "complex", "precision", "nx", "ny", "nz", _TIME]
+# The oldest files have this heading, and no column "success".
+_OLD_PLAN_TIME = "time_planinit [ms]"
 _WORDS = {
     "inplace": {"inplace": "in", "outplace": "out"},
     "complex": {"complex": "C2C", "real": "R2C"},
@@ -26,6 +28,8 @@ _FACTS = {
     "MemClock [MHz]": "memory_clock_mhz",
     "CurrentTimeLocal": "date",
     "Hostname": "host_name",
+    "UsedThreads": "fftw_threads",
+    "PlanFlags": "fftw_plan_flags",
 }
 _COUNTS = {"Multiprocessors": ("sm_count", 1), "Memory [MiB]": ("memory_bytes", 2**20)}
 # As cuFFT, rocFFT, clFFT, OpenCL, C++ and gearshifft's own checks word them.
@@ -44,9 +48,12 @@ def read_table(text: str) -> tuple[Context, list[Reading]]:
     readings = []
     for number, row in table.rows.items():
         with naming(f"line {number}"):
-            if row["success"].lower() not in ("warmup", "success"):
+            outcome = row.get("success", "success" if _OLD_PLAN_TIME in row else None)
+            if outcome is None:
+                raise InputError('the header of a gearshifft result needs a column "success"')
+            if outcome.lower() not in ("warmup", "success"):
                 readings.append(_untimed(row))
-            elif row["success"].lower() == "success":
+            elif outcome.lower() == "success":
                 readings.append(_timed(row, decimal))
     # After an error, gearshifft marks the case's other runs as skipped: the error is the reason.
     readings.sort(key=lambda reading: reading["status"] == "skipped")
@@ -75,7 +82,7 @@ def _device(first_cell: str, values: dict[str, str]) -> Context:
         return {"device_name": values["device"]}
     if values.keys() & {"supportedthreads", "usedthreads"}:
         return {"device": "cpu"}
-    return {"device_name": first_cell}
+    return {} if first_cell in _FACTS else {"device_name": first_cell}
 
 
 def _untimed(row: dict[str, str]) -> Reading:
@@ -92,6 +99,8 @@ def _untimed(row: dict[str, str]) -> Reading:
 
 def _timed(row: dict[str, str], decimal: str) -> Reading:
     seconds = _number(row, _TIME, decimal) / 1e3
+    if seconds == 0 and _number({"time_total [ms]": "0"} | row, "time_total [ms]", decimal) > 0:
+        return {"name": _name(row), "status": "skipped", "reason": "only the total was timed"}
     if not seconds > 0:
         return {"name": _name(row), "status": "failed", "reason": "Time_FFT is not a positive number"}
     points = math.prod(_axes(row))

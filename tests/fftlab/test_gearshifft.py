@@ -63,6 +63,7 @@ def test_cases_get_our_names_however_the_file_was_saved(tmp_path, form):
         ('; "ClFFT Informations","Device","Made-up Card","Hardware","OpenCL 1.2"', "Made-up Card"),
         ('; "SupportedThreads",8,"UsedThreads",8,"PlanRigor","measure"', "unnamed CPU"),
         ('"Made-up Card", "CC", 9.0', "Made-up Card"),
+        ('; "", "CC", 3.0, "rocfft", 800', "unknown device"),
         ("A title", "unknown device"),
     ],
 )
@@ -93,6 +94,7 @@ def test_what_a_library_lacks_is_no_failure(tmp_path, outcome, status):
         (CLEAN[:-40], "line 11: truncated"),
         (CLEAN.partition('"CuFFT"')[0], "holds no cases"),
         (CLEAN.replace('"ny"', '"nx"'), 'line 3: .* exactly one column "nx"'),
+        (CLEAN.replace('"success"', '"outcome"'), 'needs a column "success"'),
         (CLEAN.replace("1.25", '"1,250"'), 'line 5: .* is "1,250", not a number'),
         (CLEAN.replace("64,32", "3.87E+08,32"), 'line 8: nx is "3.87E.08"'),
         (CLEAN.replace("double", "quad"), 'line 8: precision is "quad"'),
@@ -102,3 +104,16 @@ def test_a_damaged_or_ambiguous_file_is_refused_with_the_line(tmp_path, text, ca
     (tmp_path / "result.csv").write_text(text)
     with pytest.raises(InputError, match=f"result.csv: .*{cause}"):
         load(tmp_path / "result.csv")
+
+
+def test_the_oldest_form_has_no_outcomes_and_a_run_may_time_only_the_total(tmp_path):
+    (tmp_path / "result.csv").write_text("""\
+; "UsedThreads",24,"PlanFlags","FFTW_MEASURE"
+"library","inplace","complex","precision","nx","ny","nz","Time_PlanInit [ms]","Time_FFT [ms]","Time_Total [ms]"
+"Fftw","Inplace","Complex","float",64,0,0,3.5,1.5,9.5
+"Fftw","Inplace","Complex","float",128,0,0,0,0,9.5
+"Fftw","Inplace","Complex","float",256,0,0,0,0,0
+""")
+    result = load(tmp_path / "result.csv")
+    assert result.cases.set_index("size")["status"].to_dict() == {"64": "ok", "128": "skipped", "256": "failed"}
+    assert (result.context["fftw_threads"], result.context["fftw_plan_flags"]) == ("24", "FFTW_MEASURE")

@@ -21,6 +21,8 @@ _FACTS = {
     "cufft_version": "cuFFT",
     "cufft_library": "cuFFT library",
     "fftw_version": "FFTW",
+    "fftw_threads": "FFTW's threads",
+    "fftw_plan_flags": "FFTW's planning",
     "commit": "commit",
     "executable": "program",
     "cuda_compiler": "CUDA compiler",
