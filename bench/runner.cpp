@@ -71,9 +71,9 @@ class Runner final : public benchmark::BenchmarkReporter {
     const auto index = static_cast<std::size_t>(runs.front().family_index);
     std::vector<Measurement> entries = std::move(states_[index].entries);
     const auto repetitions = std::span(entries).last(pending_.front().repetitions);
+    // A crash in the plan's end belongs to this case. And the process that times a first use needs the memory.
+    if (!lost_case_) measurer_.release();
     if (options_.method.whole_cost && repetitions.back().status == Status::ok) {
-      // The other process needs the memory.
-      measurer_.release();
       const auto times = first_use_in_fresh_process(options_.command_line, cases_[index]);
       for (Measurement& repetition : repetitions) repetition.first_use = times;
     }

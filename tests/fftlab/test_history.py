@@ -43,6 +43,17 @@ def test_files_are_only_added(lab):
     assert before.items() < contents(lab.history).items()
 
 
+def test_a_damaged_baseline_stops_only_its_own_gpu_and_the_night_is_kept(lab):
+    (lab.history / "Other/baselines").mkdir(parents=True)
+    (lab.history / "Other/baselines/0001.json").write_text("")
+    assert lab.night()[0] == 0
+    (baseline := lab.history / "Made-up-GPU/baselines/0001.json").write_text("{")
+    status, _, complaint = lab.night()
+    assert (status, "move it away" in complaint, len(lab.nights())) == (2, True, 2)
+    baseline.unlink()
+    assert lab.night()[0] == 0
+
+
 def test_two_runs_at_once_take_turns_and_set_one_baseline(lab):
     runs = [lab.start_night() for _ in range(2)]
     summaries = "".join(run.communicate()[0] for run in runs)

@@ -21,7 +21,12 @@ bool has(std::string_view fault) {
 // Not a wild pointer, whose end a sanitizer would change.
 void crash_or_hang(std::string_view crash, std::string_view hang) {
   if (has(crash)) std::abort();
-  while (has(hang)) pause();
+  while (has(hang)) {
+    // Printing must not pass for progress.
+    std::puts("waiting");
+    std::fflush(stdout);
+    usleep(100'000);
+  }
 }
 
 struct State {

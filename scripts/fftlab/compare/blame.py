@@ -43,7 +43,7 @@ def assign_blame(base: list[Result], new: list[Result], slower: pd.DataFrame) ->
         meaning = "the copy held steady"
         if abs(large_copy_growth) >= NOTABLE_CHANGE:
             meaning = f"the copy itself {'slowed' if large_copy_growth > 0 else 'sped up'}"
-            if regressed.empty or (is_machine and large_copy_growth > 0):
+            if is_machine and large_copy_growth > 0:
                 meaning += ", which points at the machine"
         lines.append(
             f"copy bandwidth: {old_rate:,.1f} -> {new_rate:,.1f} GB/s ({new_rate / old_rate - 1:+.1%}): {meaning}"

@@ -27,13 +27,20 @@ class Baseline:
         files = {int(path.stem): path for path in (gpu / "baselines").glob("*.json") if path.stem.isdecimal()}
         if not files:
             return cls(gpu, 0, {}, {})
-        with naming(path := files[max(files)]):
+        try:
+            return cls._from_file(gpu, max(files), files[max(files)])
+        except InputError as error:
+            raise InputError(f"{error}. If it is damaged, move it away, and the baseline before it holds") from error
+
+    @classmethod
+    def _from_file(cls, gpu: Path, number: int, path: Path) -> "Baseline":
+        with naming(path):
             match read_record(path):
                 case {"modes": dict(modes), "nights": dict(nights)} if nights and all(
                     re.fullmatch(r"[0-9][\w.-]*", night) and isinstance(names, list) for night, names in nights.items()
                 ):
                     night_of = {str(name): night for night, names in nights.items() for name in names}
-                    return cls(gpu, max(files), modes, night_of)
+                    return cls(gpu, number, modes, night_of)
             raise InputError("damaged: not a baseline")
 
     def runs(self) -> list[Result]:

@@ -83,7 +83,7 @@ class History:
 
 
 def nights_of(gpu: Path) -> list[Path]:
-    return sorted(path.parent for path in gpu.glob(f"[0-9]*/{_NIGHT_FILE}"))
+    return sorted(folder for folder in gpu.glob("[0-9]*") if folder.is_dir())
 
 
 def read_nights(folders: list[Path]) -> tuple[list[Night], list[str]]:

@@ -33,7 +33,7 @@ def run_night(suite: Suite, targets: list[Target], history: History) -> list[Com
         for resource in sorted({file_name(target.resource) for target in targets}):
             held.enter_context(history.lock(resource))
         # Read before any target adds one: on a first night, no card is judged against its neighbour.
-        baselines = {gpu: Baseline.read(gpu) for gpu in history.gpus()}
+        baselines = {gpu: _baseline_or_fault(gpu) for gpu in history.gpus()}
 
         def outcome(target: Target) -> Comparison | InputError:
             try:
@@ -48,7 +48,16 @@ def run_night(suite: Suite, targets: list[Target], history: History) -> list[Com
         return held.enter_context(ThreadPool(len(targets))).map(outcome, targets, chunksize=1)
 
 
-def _run_target(suite: Suite, target: Target, history: History, baselines: dict[Path, Baseline]) -> Comparison:
+def _baseline_or_fault(gpu: Path) -> Baseline | InputError:
+    try:
+        return Baseline.read(gpu)
+    except InputError as error:
+        return error
+
+
+def _run_target(
+    suite: Suite, target: Target, history: History, baselines: dict[Path, Baseline | InputError]
+) -> Comparison:
     draft = history.draft(target.label)
     first = target.measure(all_names(target.sweeps), suite.runs, draft)
     seen = Counter(name for run in first if (name := _gpu_of(suite, run)))
@@ -61,6 +70,9 @@ def _run_target(suite: Suite, target: Target, history: History, baselines: dict[
     keep(RUNS, first)
     baseline = baselines.get(gpu, Baseline(gpu, 0, {}, {}))
     folder = gpu / draft.name
+    if isinstance(baseline, InputError):
+        history.file(draft, _summarise(suite, target, measurements, folder))
+        raise InputError(f"{baseline}. The night is filed as {folder}, and was not judged")
     try:
         base = baseline.runs()
         title = f"{gpu.name}, night {draft.name}" + (f", against baseline {baseline.number}" if base else "")
@@ -82,6 +94,7 @@ def _run_target(suite: Suite, target: Target, history: History, baselines: dict[
     comparison.advice = advise_on(comparison, suite, target.sweeps, folder, measurements.logs())
     if may_be_accepted(comparison):
         comparison.advice.append(f"If the change is intended, accept the night. {how_to_accept(history, folder)}")
+    comparison.warnings[:] = [warning.replace(str(draft), str(folder)) for warning in comparison.warnings]
     write_verdict_files(comparison, draft)
     history.file(draft, night)
     add_new_cases(history, night)

@@ -51,7 +51,7 @@ def inherited_environment() -> dict[str, str]:
 
 
 def run_program(suite: Suite, flags: list[str], progress: Path | None = None) -> Ending:
-    """Stops the program once it has added nothing to its output or to `progress` for the suite's time-out."""
+    """Stops the program once it has added nothing to `progress` for the suite's time-out."""
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         with naming(f"cannot run {suite.program}"):
             process = subprocess.Popen(
@@ -66,7 +66,8 @@ def run_program(suite: Suite, flags: list[str], progress: Path | None = None) ->
             )
         printed, deadline = 0, time.monotonic() + suite.timeout_seconds
         while not _ends_within(process, _POLL_SECONDS) and time.monotonic() < deadline:
-            if (size := os.fstat(output.fileno()).st_size + _size(progress)) > printed:
+            # An older release has only its output to show. A plug-in may print while it hangs.
+            if progress and (size := _size(progress) or os.fstat(output.fileno()).st_size) != printed:
                 printed, deadline = size, time.monotonic() + _patience(suite, progress)
         timed_out = process.poll() is None
         # On SIGTERM it saves its finished cases. One stuck in the driver outlives even SIGKILL, and is left behind.

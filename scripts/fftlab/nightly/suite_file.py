@@ -50,13 +50,13 @@ def _text(value: object) -> str:
     return str(value)
 
 
-def _entries(limit: int) -> BeforeValidator:
+def _entries(limit: int, least: int = 1) -> BeforeValidator:
     """A list, where one value can stand for a list of one."""
 
     def as_list(value: object) -> list[object]:
         items = value if isinstance(value, list) else [value]
-        if not 1 <= len(items) <= limit:
-            raise ValueError(f"it takes 1 to {limit} entries, not {len(items)}")
+        if not least <= len(items) <= limit:
+            raise ValueError(f"it takes {least} to {limit} entries, not {len(items)}")
         return items
 
     return BeforeValidator(as_list)
@@ -83,7 +83,8 @@ def _one_of(*words: str) -> BeforeValidator:
 def _slurm_word(word: str) -> str:
     """It goes into a job script."""
     if not re.fullmatch(r"[\w.,:&|*()\[\]+@/=%-]{1,200}", word, re.ASCII):
-        raise ValueError(f'"{printable(word)}" is not a name or a constraint that Slurm knows how to read')
+        allowed = "up to 200 letters, digits and .,:&|*()[]+@/=%_- without blanks"
+        raise ValueError(f'"{printable(word)}" cannot go into a job script, which takes {allowed}')
     return word
 
 
@@ -181,7 +182,7 @@ class SlurmTable(_Table):
 class SuiteTable(_Table):
     format: Text = str(SUITE_FORMAT)
     program: Text = ""
-    plugins: Annotated[list[Text], _entries(64)] = []
+    plugins: Annotated[list[Text], _entries(64, least=0)] = []
     environment: dict[str, Text] = {}
     devices: Annotated[list[str], _checked(parse_devices)] = ["0"]
     timing: Annotated[str, _one_of(*MODES["timing"])] = MODES["timing"][0]
@@ -206,9 +207,9 @@ class SuiteTable(_Table):
 def validate_suite(document: dict[str, object]) -> SuiteTable:
     # First, since a newer format has keys that are unknown here.
     if str(version := document.get("format", SUITE_FORMAT)) != str(SUITE_FORMAT):
-        raise InputError(
-            f"format: it is {printable(version)}, and this fftlab reads {SUITE_FORMAT}: use a newer fftlab"
-        )
+        is_newer = isinstance(version, int) and version > SUITE_FORMAT
+        advice = "use a newer fftlab" if is_newer else f"write format = {SUITE_FORMAT}"
+        raise InputError(f"format: it is {printable(version)}, and this fftlab reads {SUITE_FORMAT}: {advice}")
     try:
         return SuiteTable.model_validate(document)
     except ValidationError as errors:
