@@ -54,7 +54,8 @@ std::vector<Group> flag_groups() {
          "cufft, radix2 and tuned by default; driver, tuned_plain, tuned_measured, cufft_jit;\n"
          "vkfft if built. For Convolve also cufft_callback and vkfft_fused.\n"
          "On the CPU: fftw, radix2. For Shift2D: linear, pitched, texture, serial. Or all"},
-        {"ptx=FILE", "your own kernels for the back end driver"}}},
+        {"ptx=FILE", "your own kernels for the back end driver"},
+        {"cufft_embedded=FILE", "contiguous cases, one a line, for which cufft is given embeddings all the same"}}},
       {"Your own FFT",
        {{"plugin=FILE", "load back ends from a shared library; they run by default. May be repeated"},
         {"conformance",

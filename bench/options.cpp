@@ -94,6 +94,11 @@ void read_device(const Flags& flags, const std::vector<Backend>& backends, Optio
     }
     *std::ranges::find(options.backends, "driver", &Backend::name) = driver_backend_from(path);
   });
+  flags.read("cufft_embedded", [&](const std::string& path) {
+    const Backend embedding = cufft_backend_embedding(read_case_list(path));
+    const auto cufft = std::ranges::find(options.backends, embedding.name, &Backend::name);
+    if (cufft != options.backends.end()) *cufft = embedding;
+  });
 }
 
 void read_sweep(const Flags& flags, Sweep& sweep) {
@@ -180,6 +185,11 @@ void read_output(const Flags& flags, Options& options) {
   });
   flags.read("benchmark_filter", [&](Text value) { options.filter = value; });
   flags.read("benchmark_out", [&](Text value) { options.out_path = value; });
+  flags.read("cases", [&](Text path) {
+    if (std::error_code absent;
+        std::filesystem::is_regular_file(path, absent) && std::filesystem::equivalent(path, options.out_path, absent))
+      throw UsageError("--benchmark_out would overwrite this file");
+  });
   flags.read("benchmark_format", [&](Text value) { options.display.format = only(parse_words<Format>(value)); });
   flags.read("benchmark_out_format", [&](Text value) { options.file.format = only(parse_words<Format>(value)); });
   options.list = flags.is_set("benchmark_list_tests");

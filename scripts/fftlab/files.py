@@ -25,7 +25,9 @@ def naming(place: object) -> Iterator[None]:
     except OSError as error:
         raise InputError(f"{place}: {error.strerror}") from error
     except UnicodeDecodeError as error:
-        raise InputError(f"{place}: not UTF-8 text (a gzipped file needs a name that ends in .gz)") from error
+        raise InputError(
+            f"{place}: not UTF-8 text: save it as that, or if it is gzipped, end its name in .gz"
+        ) from error
 
 
 def read_bytes(path: Path) -> bytes:
@@ -92,6 +94,8 @@ def require_writable(path: Path) -> None:
 
 def refuse_overwriting(inputs: list[Path], outputs: list[Path]) -> None:
     resolved = {path.resolve() for path in inputs}
-    for path in outputs:
+    for number, path in enumerate(outputs):
+        if (path.is_file() or not path.exists()) and path.resolve() in map(Path.resolve, outputs[:number]):
+            raise InputError(f"{path} is named for two outputs; give each its own file")
         if path.resolve() in resolved:
             raise InputError(f"{path} is one of the results to compare, and would be overwritten")

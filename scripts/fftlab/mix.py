@@ -4,38 +4,79 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from fftlab.case_name import problem_name
 from fftlab.csv_table import read_csv_table
 from fftlab.errors import InputError
 from fftlab.files import naming, parse_json, read_bytes
-from fftlab.text import printable
+from fftlab.text import counted, duration, printable
 
 RECORDING_FORMAT = 1
 MAX_PROBLEMS = 10_000
 MAX_CALLS = 2**53
 
-_GROUPED = re.compile(r"[1-9][0-9]{0,2}([,.' \u2019\u00a0\u202f])[0-9]{3}(?:\1[0-9]{3})*")
+_DECIMAL_MARKS = {",": ".", ";": ","}
+_GROUPED = re.compile(r"([1-9][0-9]{0,2}([,.' \u2019\u00a0\u202f])[0-9]{3}(?:\2[0-9]{3})*)(?:(?!\2)[,.]00?)?")
 
 
-def load_mix(path: Path) -> dict[str, int]:
-    """The calls of each problem that has any. A problem is a case's name without its back end."""
-    calls: Counter[str] = Counter()
-    with naming(path):
-        text = read_bytes(path).decode("utf-8-sig")
-        for place, name, count in _recorded(text) if text.lstrip().startswith("{") else _tabulated(text):
-            with naming(place):
-                calls[problem_name(name)] += count
-            if len(calls) > MAX_PROBLEMS:
-                raise InputError(f"more than the limit of {MAX_PROBLEMS:,} cases")
-        if not calls.total():
-            raise InputError("the mix has no calls")
-    return dict(+calls)
+@dataclass(frozen=True)
+class Mix:
+    """A problem is a case's name without its back end. `places` has the file and line where each first stands."""
+
+    calls: dict[str, int]  # of those that have any
+    places: dict[str, str]
+    recorded: list[dict[str, Any]]  # the cases of recordings, with all their keys
+    caveats: list[str]  # on what the calls leave out
 
 
-def _recorded(text: str) -> Iterator[tuple[str, str, int]]:
-    document = parse_json(text)
+def load_mix(paths: list[Path]) -> Mix:
+    """The calls of the files add up."""
+    calls, mix = Counter[str](), Mix({}, {}, [], [])
+    for path in paths:
+        with naming(path):
+            text = read_bytes(path).decode("utf-8-sig")
+            document = parse_json(text) if text.lstrip().startswith("{") else None
+            earlier = calls.total()
+            for place, name, count in _tabulated(text) if document is None else _recorded(document):
+                with naming(place):
+                    calls[problem := problem_name(name)] += count
+                mix.places.setdefault(problem, f"{path}: {place}")
+                if len(calls) > MAX_PROBLEMS:
+                    raise InputError(f"more than the limit of {MAX_PROBLEMS:,} cases")
+            caveats = _caveats(document) if isinstance(document, dict) else []
+            if calls.total() == earlier:
+                raise InputError("; ".join(["the mix has no calls", *caveats]))
+        mix.recorded.extend(document["cases"] if isinstance(document, dict) else [])
+        mix.caveats.extend(f"{printable(path.name)}: {caveat}." for caveat in caveats)
+    return replace(mix, calls=dict(+calls))
+
+
+def amount(case: object, key: str) -> float:
+    """An optional number of a recorded case, or 0."""
+    value = case.get(key) if isinstance(case, dict) else None
+    return value if isinstance(value, float) and 0 < value < math.inf else 0.0
+
+
+def _caveats(recording: dict[str, Any]) -> list[str]:
+    def total(group: str, key: str) -> float:
+        cases = recording.get(group)
+        return sum(min(amount(case, key), MAX_CALLS) for case in cases) if isinstance(cases, list) else 0
+
+    caveats = []
+    if calls := int(total("not_replayable", "calls")):
+        time = f" ({duration(seconds)})" if (seconds := total("not_replayable", "gpu_seconds")) else ""
+        caveats.append(f"these times leave out {counted(calls, 'call')}{time} that cannot be replayed")
+    if calls := int(total("cases", "captured_calls")):
+        caveats.append(f"{counted(calls, 'call')} in graphs count once each, however often the graphs ran")
+    if recording.get("complete") is False:
+        caveats.append("the program failed or had not ended, so calls may be missing")
+    return caveats
+
+
+def _recorded(document: object) -> Iterator[tuple[str, str, int]]:
     if isinstance(document, dict) and (version := document.get("format", RECORDING_FORMAT)) != RECORDING_FORMAT:
         if not isinstance(version, float):
             raise InputError(f"format is {printable(repr(version))}, not a number")
@@ -61,10 +102,12 @@ def _tabulated(text: str) -> Iterator[tuple[str, str, int]]:
 
 def _number(cell: str, separator: str) -> float:
     if grouped := _GROUPED.fullmatch(cell):
-        # A count is whole, so only 1,000 and 1.000 could be decimals too. The separator tells the country.
-        if re.fullmatch("[0-9]+[,.]000", cell) and (separator, grouped[1]) not in ((",", ","), (";", ".")):
+        # The separator tells the country, and so its decimal mark. Without that, a whole count still rules out 1,250.
+        mark, decimal = grouped[2], _DECIMAL_MARKS.get(separator)
+        may_be_decimal = mark == decimal or (decimal is None and cell.endswith("000"))
+        if may_be_decimal and re.fullmatch("[0-9]+[,.][0-9]{3}", cell):
             raise InputError(f'calls is "{cell}", which may be units or thousands; write it in digits alone')
-        return float(cell.replace(grouped[1], ""))
+        return float(grouped[1].replace(mark, ""))
     try:
         return float(cell.replace(",", "."))
     except ValueError:

@@ -11,6 +11,7 @@ from fftlab.errors import ForeignFileError, InputError
 from fftlab.files import naming, read_bytes, read_json
 from fftlab.gearshifft import read_table
 from fftlab.google_benchmark import Context, read_document
+from fftlab.text import some_of
 
 MAX_FILES_IN_FOLDER = 1000
 
@@ -58,6 +59,12 @@ def load_runs(path: Path) -> list[Result]:
     with naming(path):
         files = _result_files(path) if path.is_dir() else [path]
     return [load(file) for file in files]
+
+
+def unread_folders(path: Path) -> list[str]:
+    """A sentence on what `load_runs` passes over, if anything."""
+    folders = sorted(f"{folder.name}/" for folder in path.glob("[!.]*") if folder.is_dir())
+    return [f"Subfolders of {path} were skipped: {some_of(folders, 10)}."] if folders else []
 
 
 def _result_files(folder: Path) -> list[Path]:

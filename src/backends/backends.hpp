@@ -14,6 +14,9 @@ std::vector<Backend> all_backends();
 
 std::vector<Backend> cufft_backends();
 
+// `cufft`, which spells out the embeddings of those problems even where they are contiguous.
+Backend cufft_backend_embedding(const std::vector<Problem>& problems);
+
 // `driver` with a user's kernels in place of ours. Throws UsageError if the file cannot be read.
 Backend driver_backend_from(const std::filesystem::path& ptx_file);
 

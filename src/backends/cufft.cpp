@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "backends/backends.hpp"
 #include "backends/cufft_plan.hpp"
@@ -93,8 +94,9 @@ struct Handle {
 // A plan of cuFFT has one batch axis. It gets the longest, and each index of the others is a launch.
 class CufftPlan final : public Plan {
  public:
-  CufftPlan(const Problem& problem, const CufftOptions& options)
+  CufftPlan(const Problem& problem, const CufftOptions& options, bool asked_to_embed)
       : sign_(problem.inverse() ? CUFFT_INVERSE : CUFFT_FORWARD),
+        asked_to_embed_(asked_to_embed),
         input_(problem.input()),
         output_(problem.output()),
         looped_(batch_axes(problem)) {
@@ -128,6 +130,7 @@ class CufftPlan final : public Plan {
   }
 
   [[nodiscard]] std::size_t workspace_bytes() const override { return workspace_bytes_ + aligned_bytes_; }
+  [[nodiscard]] std::string route() const override { return asked_to_embed_ ? "embedded" : ""; }
 
  private:
   void make_plan(const Problem& problem, const Axis& batch) {
@@ -136,7 +139,7 @@ class CufftPlan final : public Plan {
     std::ranges::transform(axes, lengths.begin(), &Axis::length);
     std::vector<long long> input_embedding = embedding(problem, input_, &Axis::input_stride);
     std::vector<long long> output_embedding = embedding(problem, output_, &Axis::output_stride);
-    const bool basic = takes_basic_layout(problem);
+    const bool basic = !asked_to_embed_ && takes_basic_layout(problem);
 
     // Allocating the workspace ourselves tells a full card from cuFFT's other failures.
     check(cufftSetAutoAllocation(handle_.id, 0), "cufftSetAutoAllocation");
@@ -177,6 +180,7 @@ class CufftPlan final : public Plan {
   }
 
   int sign_;
+  bool asked_to_embed_;
   Array input_;
   Array output_;
   std::vector<Axis> looped_;
@@ -192,7 +196,7 @@ class CufftPlan final : public Plan {
 }  // namespace
 
 std::unique_ptr<Plan> plan_cufft(const Problem& problem, const CufftOptions& options) {
-  return std::make_unique<CufftPlan>(problem, options);
+  return std::make_unique<CufftPlan>(problem, options, false);
 }
 
 std::vector<Backend> cufft_backends() {
@@ -203,6 +207,17 @@ std::vector<Backend> cufft_backends() {
            .has_layouts = true,
            .has_bfloat16 = true,
            .has_any_strides = true}};
+}
+
+Backend cufft_backend_embedding(const std::vector<Problem>& problems) {
+  std::set<std::string> names;
+  for (const Problem& problem : problems) names.insert(problem_name(problem));
+  Backend backend = cufft_backends().front();
+  backend.plan = [names](const Problem& problem) {
+    const bool listed = takes_basic_layout(problem) && names.contains(problem_name(problem));
+    return std::make_unique<CufftPlan>(problem, CufftOptions{}, listed);
+  };
+  return backend;
 }
 
 }  // namespace cufft_bench

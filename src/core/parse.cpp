@@ -143,9 +143,7 @@ std::int64_t parse_bytes(std::string_view text) {
 std::vector<int> parse_axes(std::string_view text) {
   constexpr std::array<std::string_view, 3> numbers{"0", "1", "2"};
   const std::vector<std::size_t> chosen = parse_choices(text, numbers);
-  std::vector<int> axes(chosen.begin(), chosen.end());
-  std::ranges::sort(axes);
-  return axes;
+  return {chosen.begin(), chosen.end()};
 }
 
 std::optional<int> parse_device(std::string_view text) {

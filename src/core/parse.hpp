@@ -31,7 +31,7 @@ std::vector<std::int64_t> parse_counts(std::string_view text);
 // "1GiB", "1.5 gib", "500MB", "2^30" or "4096".
 std::int64_t parse_bytes(std::string_view text);
 
-// "0,2": axes counted from the left, in ascending order.
+// "0,2": axes counted from the left.
 std::vector<int> parse_axes(std::string_view text);
 
 // A CUDA ordinal, or nothing for "cpu".

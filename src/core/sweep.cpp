@@ -49,7 +49,7 @@ class Expansion {
   }
 
   [[nodiscard]] std::vector<Shape> sizes_for(const FamilyChoice& family) const {
-    const int rank = chooses_axes(family.kind) ? sweep_.axes.back() + 1 : std::max(family.rank, 1);
+    const int rank = chooses_axes(family.kind) ? std::ranges::max(sweep_.axes) + 1 : std::max(family.rank, 1);
     std::vector<Shape> sizes = sweep_.sizes.empty() ? sweep_.default_sizes(family.kind, rank) : sweep_.sizes;
     std::erase_if(sizes, [&](const Shape& shape) { return !suits(family, {shape}); });
     if (!sizes.empty()) return sizes;

@@ -12,10 +12,11 @@ namespace cufft_bench::interpose {
 using Counter = std::atomic<std::int64_t>;
 
 struct LedgerEntry {
-  std::array<char, 256> name;
+  std::array<char, 248> name;
   std::array<char, 64> obstacle;
   Counter calls;
   Counter captured_calls;
+  Counter embedded_calls;
   Counter plans;
   Counter plan_nanoseconds;
   Counter taken_calls;

@@ -35,6 +35,7 @@ void Tracker::planned(PlanId id, const PlanCall& call) noexcept try {
   plan.call = call;
   plan.cases = {};
   plan.settings.work_bytes = call.work_bytes;
+  plan.settings.embedded = call.input.embedded;
   plan.charged = &case_of(plan, Direction::forward, Placement::out_of_place);
   charge(*plan.charged, call, 1);
   plan.settings.context = CallContext(0).id();
@@ -70,6 +71,7 @@ int Tracker::execute(PlanId id, const ExecCall& call) noexcept try {
   if (status == CUFFT_SUCCESS) {
     ++execution.what.entry->calls;
     if (execution.captured) ++execution.what.entry->captured_calls;
+    if (execution.plan.embedded) ++execution.what.entry->embedded_calls;
   }
   return status;
 } catch (const std::exception&) {

@@ -22,6 +22,7 @@ struct PlanSettings {
   CUstream stream = nullptr;
   void* work_area = nullptr;  // the program's
   std::size_t work_bytes = 0;
+  bool embedded = false;
   bool allocates_work_area = true;
   bool has_work_area_policy = false;
 };

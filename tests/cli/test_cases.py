@@ -179,3 +179,9 @@ def test_the_list_of_devices_has_the_card_that_runs(gpu):
     card = json.loads(gpu.run("--list_devices").stdout)[0]
     context, _ = gpu.measure(*ONE_PROBLEM, "--backends=cufft")
     assert (card["ordinal"], card["name"], card["uuid"]) == (0, context["device_name"], context["gpu_uuid"])
+
+
+def test_the_list_is_not_overwritten_by_the_result(bench):
+    (cases := bench.folder / "cases.txt").write_text(TWO_CASES[0])
+    done = bench.run("--device=cpu", f"--cases={cases}", f"--benchmark_out={cases}")
+    assert (done.returncode, cases.read_text()) == (2, TWO_CASES[0])

@@ -82,6 +82,7 @@ def test_ordinary_typing_selects_the_same_cases(bench, typed, clean):
         (["--layouts=stride2^40_dist2^62"], "past the limit"),
         (["--layouts=tiled"], "like stride4_dist8192"),
         (["--sizes=8x8", "--axes=2"], "size 8x8 has no axis 2"),
+        (["--families=R2C", "--sizes=6x10", "--axes=1,0"], "can only halve the rightmost"),
         (["--sizes=8x8", "--axes=-1"], "--axes: '-1' is unknown; choose from 0, 1, 2"),
         (["--sizes=8x8", "--axes=0", "--families=C2C_2D"], "C2C_2D needs 2 axes in --axes"),
         (["--sizes=400", "--layouts=contiguous_to_stride1_dist160"], "signals of size 400 overlap"),

@@ -195,6 +195,20 @@ TEST(Shift, MovesEachValueDownAndToTheRight) {
   EXPECT_EQ(output, (std::array<float, 6>{6, 4, 5, 3, 1, 2}));
 }
 
+using Embeddings = OnGpu;
+
+TEST_F(Embeddings, AreGivenToTheListedCasesAlone) {
+  const std::vector<Problem> listed = parse_case_list(
+      "R2C/131072/batch:3/f32/fwd/out\nC2R_2D/12x15/batch:2/f64/inv/in\nC2C_3D/4x6x10/batch:1/f32/fwd/out", "the list");
+  const Backend cufft = cufft_backend_embedding(listed);
+  for (const Problem& problem : listed) {
+    const Measurement result = measure(cufft, problem);
+    EXPECT_TRUE(is_ok(result)) << problem_name(problem);
+    EXPECT_EQ(result.route, "embedded");
+  }
+  EXPECT_EQ(measure(cufft, {64, 2}).route, "");
+}
+
 using HalfPrecision = OnGpu;
 
 TEST_F(HalfPrecision, VerifiesAtPowersOfTwoAndNamesTheRuleElsewhere) {

@@ -6,7 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from made_up import errored, name_of, sampled, write_result
+from made_up import errored, name_of, sampled, timed, write_result
 from markdown_it import MarkdownIt
 from scripted_lab import ROOT
 
@@ -154,3 +154,9 @@ def test_a_folder_must_hold_results_and_only_good_ones(tmp_path, fftlab):
     status, _, complaint = fftlab("compare", "runs", "runs")
     assert status == 2
     assert "runs/2.json: truncated" in complaint
+
+
+def test_two_outputs_cannot_share_a_file(tmp_path, fftlab):
+    result = write_result(tmp_path / "a.json", [timed()])
+    status, _, complaint = fftlab("compare", result, result, "--json", "z", "--junit", "./z")
+    assert (status, "named for two outputs" in complaint) == (2, True)

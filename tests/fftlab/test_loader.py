@@ -110,7 +110,7 @@ BAD_FILES = {
     "empty.json": (b"", "empty"),
     "truncated.json": (document(timed())[:-20], "truncated"),
     "truncated.json.gz": (gzip.compress(document(timed()))[:-20], "truncated"),
-    "renamed.json": (gzip.compress(document(timed())), "ends in .gz"),
+    "renamed.json": (gzip.compress(document(timed())), "end its name in .gz"),
     "table.csv": (b"name,real_time\nBM,3\n", "not a gearshifft result"),
     "foreign.json": (b'{"dependencies": {}}', "not a Google Benchmark result"),
     "vkfft.txt": (b"VkFFT System: 3 8x16777216 Buffer: 1024 MB\n", "fftlab reads the JSON of cufft_bench"),

@@ -15,6 +15,7 @@ FORMS = [
     f"\ufeffMy program;\r\n\r\nCalls;Name;Note\r\n1.000;{SHORT.lower()};\r\n;;\r\n30,0;{LONG.upper()};x\r\n",
     f'"name","calls"\n"{SHORT}/cufft/manual_time","1,000"\n{LONG},10\n{LONG}/tuned,2E+01\nR2C/8/batch:1/f32/fwd/out,0',
     f"name\tcalls\n {SHORT} \t1 000\n{LONG}\t30\n",
+    f'name,"time,\nms",calls,\n{SHORT},7,"1,000.00",9\n{LONG},8,30\n',
     json.dumps({"format": 1, "cases": [{"name": SHORT, "calls": 1000, "more": 1}, {"name": LONG, "calls": "30"}]}),
 ]
 
@@ -39,14 +40,14 @@ def cards():
 @pytest.mark.parametrize("text", FORMS)
 def test_a_mix_reads_the_same_however_it_was_saved(tmp_path, text):
     (tmp_path / "mix").write_text(text)
-    assert load_mix(tmp_path / "mix") == {SHORT: 1000, LONG: 30}
+    assert load_mix([tmp_path / "mix"]).calls == {SHORT: 1000, LONG: 30}
 
 
 def test_names_are_spelled_as_in_results(tmp_path):
     (tmp_path / "mix").write_text(
         "name,calls\nr2c/8x8/batch:1/bf16/fwd/in,1\nC2C_2D_AXES0_1/2x2x2/batch:1/f32/inv/in,1"
     )
-    assert [name.split("/")[0] for name in load_mix(tmp_path / "mix")] == ["R2C_2D", "C2C_2D_axes0_1"]
+    assert [name.split("/")[0] for name in load_mix([tmp_path / "mix"]).calls] == ["R2C_2D", "C2C_2D_axes0_1"]
 
 
 def test_the_report_leads_with_each_cards_time_and_cost(report):
@@ -59,6 +60,27 @@ def test_the_report_leads_with_each_cards_time_and_cost(report):
     ]
     assert [card["mix_cost"]["cufft"] for card in cards()] == pytest.approx([7e-6, 7e-6])
     assert cards()[0]["mix_interval"] == {"cufft": None, "best": None}
+
+
+def test_another_spelling_of_a_case_counts_as_that_case(report):
+    assert report("a.json", mix=CLEAN.replace(f"{LONG},30", f"{LONG},10\nC2C_contiguous{LONG[3:]},20"))[0] == 0
+    assert cards()[0]["mix_seconds"]["cufft"] == pytest.approx(7e-3)
+
+
+def test_what_a_recording_leaves_out_is_named(report):
+    recording = {
+        "complete": False,
+        "cases": [{"name": SHORT, "calls": 13, "captured_calls": 10}],
+        "not_replayable": [{"name": LONG, "calls": 9000, "gpu_seconds": 90.0}],
+    }
+    printed = " ".join(report("a.json", mix=json.dumps(recording))[1].split())
+    for caveat in ("leave out 9,000 calls (90 s)", "10 calls in graphs count once", "calls may be missing"):
+        assert caveat in printed
+
+
+def test_a_subfolder_that_may_hold_a_lacking_case_is_named(tmp_path, report):
+    (write_runs(tmp_path / "runs", [(3,)]) / "lists").mkdir()
+    assert "were skipped: lists/" in " ".join(report("runs")[1].split())
 
 
 def test_several_runs_give_the_interval_of_their_totals(tmp_path, report):
@@ -92,6 +114,9 @@ def test_a_lacking_case_is_named_with_a_command_that_measures_it(tmp_path, repor
         (CLEAN.replace("30", "2.5"), [], 'line 3: calls is "2.5", not a whole number'),
         (CLEAN.replace("30", "nan"), [], 'line 3: calls is "nan"'),
         (CLEAN.replace("1000", "1.000"), [], "may be units or thousands"),
+        (CLEAN.replace("1000", "12.250"), [], "may be units or thousands"),
+        (CLEAN.replace(",", ";").replace("1000", "2,500"), [], "may be units or thousands"),
+        (CLEAN + "R2C/8/batch:1/f32/inv/out,1\nC2C/8/batch:1/f32/inv/out,1", [], "mix.csv: line 4: R2C is always fwd"),
         (CLEAN.replace(LONG, "DCT" + LONG[3:]), [], 'line 3: "DCT/2/batch:1/f32/fwd/out" is an unknown case'),
         (CLEAN.replace("batch:1", "batch:7"), [], "every case is unknown to these results"),
         ("name,calls\n", [], "the mix has no calls"),

@@ -34,7 +34,7 @@ def verdicts(folder):
     ("fault", "lost"),
     [
         ("hangs_at_32", {"16/shaky": "new", "32/shaky": "failed"}),
-        ("crashes_in_destroy", {"16/shaky": "missing", "32/shaky": "failed"}),
+        ("crashes_in_destroy", {"16/shaky": "failed", "32/shaky": "failed"}),
         ("crashes_at_load", {"plug-in libbroken.so": "failed"}),
     ],
 )
@@ -93,3 +93,11 @@ def test_a_replay_measures_plugins_and_its_result_is_judged(tmp_path, fftlab, bu
     assert fftlab("replay", "mix.csv", "--device=cpu", *flags)[0] == 0
     assert list(load(tmp_path / "result.json").cases.query("status == 'ok'")["backend"]) == ["fftw", "my-fft"]
     assert fftlab("versus", "result.json", "--backend=my-fft", "--threshold=90000%")[0] == 0
+
+
+def test_a_replay_names_the_case_in_which_a_plugin_crashed(tmp_path, fftlab, build, monkeypatch):
+    monkeypatch.setenv("PLUGIN_FAULT", "crashes_at_32")
+    (tmp_path / "mix.csv").write_text("name,calls\nC2C/32/batch:2/f32/fwd/out,5\n")
+    flags = [f"--program={build}/cufft_bench", f"--plugin={build}/plugins/libbroken.so", "--backends=fftw,shaky"]
+    status, _, complaint = fftlab("replay", "mix.csv", "--device=cpu", *flags)
+    assert (status, "during C2C/32/batch:2/f32/fwd/out/shaky" in complaint) == (134, True)

@@ -217,3 +217,10 @@ def test_without_the_chart_library_only_the_page_is_refused(tmp_path, fftlab, mo
     assert fftlab("report", "a.json")[0] == 0
     status, _, complaint = fftlab("report", "a.json", "-o", "page.html")
     assert (status, complaint.endswith("-m pip install jinja2 plotly\n")) == (2, True)
+
+
+def test_a_back_end_with_few_cases_does_not_outrank_one_that_beats_it_on_them(tmp_path):
+    rows = [timed(12, size=size) for size in (1, 2, 3)] + [timed(12, size=size, backend="tuned") for size in (1, 2)]
+    rows += [timed(4, size=3, backend="tuned"), timed(6, size=3, backend="narrow")]
+    field = field_of(load_cards([write_result(tmp_path / "a.json", rows)]), None)
+    assert opening(field)[0].startswith("The back end tuned, the best of 2 others, is 1.44 times")

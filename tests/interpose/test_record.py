@@ -56,6 +56,16 @@ def test_each_way_to_plan_gets_the_plainest_name(bench):
     assert calls_of(recording["cases"]) == dict.fromkeys(PLANS.values(), 1)
 
 
+def test_calls_through_a_plan_with_embeddings_are_counted_apart(bench):
+    code = """
+        spelled = many('cufftPlanMany', [64], ([64], 1, 64), ([64], 1, 64), C2C, 2)
+        for handle in (spelled, plan(), spelled):
+            run(handle)
+    """
+    [case] = bench.record(client(code))[0]["cases"]
+    assert (case["name"], case["calls"], case["embedded_calls"]) == (PLAIN, 3, 2)
+
+
 def test_an_execution_gives_direction_and_placement(bench):
     code = """
         handle = create()
@@ -186,7 +196,7 @@ def test_a_recording_has_the_keys_of_its_format_and_no_others(bench):
     recording, _ = bench.record(client("run(plan())"))
     stored = json.loads((HERE / "format_1/app.json").read_text())
     assert (recording["format"], recording.keys()) == (1, stored.keys())
-    assert recording["cases"][0].keys() == stored["cases"][0].keys()
+    assert recording["cases"][0].keys() == {*stored["cases"][0], "embedded_calls"}
 
 
 @pytest.mark.parametrize("name", ["libfftlab_record.so", "libfftlab_accelerate.so"])

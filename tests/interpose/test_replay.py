@@ -24,6 +24,24 @@ def test_mixes_add_up_and_run_on_every_back_end(real):
     assert "the program's 8 calls take" in out
 
 
+def test_cufft_is_given_embeddings_where_most_recorded_calls_had_them(real):
+    def recording(name, *cases):
+        keys = ("name", "calls", "embedded_calls")
+        (real.folder / name).write_text(json.dumps({"cases": [dict(zip(keys, case, strict=False)) for case in cases]}))
+        return name
+
+    ranks = recording("0.json", (SMALL, 5, 5), (IMAGE, 2, 2)), recording("1.json", (SMALL, 4), (IMAGE, 3, 0))
+    real.program = real.folder / "spy"
+    real.program.write_text(
+        f'''#!/bin/sh
+        for flag; do case $flag in --cufft_embedded=*) cp "${{flag#*=}}" embedded.txt; esac; done
+        exec "{BUILD / "cufft_bench"}" "$@"'''
+    )
+    real.program.chmod(0o755)
+    real.run("replay", *ranks, "--device=cpu")
+    assert (real.folder / "embedded.txt").read_text() == f"{SMALL}\n"
+
+
 def test_the_summary_weighs_each_case_by_its_calls(real):
     def timed(problem, backend, microseconds):
         return row(problem, backend, microseconds, bytes_per_second=1e13 / microseconds, gflops=1, footprint_bytes=1e7)

@@ -7,8 +7,8 @@ from pathlib import Path
 from fftlab.google_benchmark import case_of
 from fftlab.nightly.process import inherited_environment
 
-# These run only when named, and not every build has them.
-_ON_REQUEST = ["vkfft", "cufft_jit", "tuned_plain", "driver"]
+# It compiles and times eight routes for each case, which is too slow for a search over lengths.
+_LEFT_OUT = "tuned_measured"
 _SECONDS_TO_LIST = 60
 
 
@@ -24,4 +24,5 @@ def offered_back_ends(program: Path, flags: list[str]) -> list[str]:
             return [case_of(name).rpartition("/")[2] for name in names.split()]
         return []
 
-    return list(dict.fromkeys([*listed(), *(name for name in _ON_REQUEST if listed(f"--backends={name}"))]))
+    # An older release does not know "all".
+    return [name for name in dict.fromkeys(listed("--backends=all") or listed()) if name != _LEFT_OUT]

@@ -14,7 +14,7 @@ from fftlab.gate import FAIL, PASS
 from fftlab.installation import default_program
 from fftlab.modes import mode_flags
 from fftlab.terminal import complain, show
-from fftlab.text import file_name, listed, some_of, wrapped
+from fftlab.text import file_name, listed, wrapped
 
 if TYPE_CHECKING:
     from fftlab.cards import Card
@@ -48,6 +48,7 @@ def advise(
     from fftlab.advise.neighbours import lacking, measuring_flags, untried, workload_flags
     from fftlab.advise.question import ask, parse_size
     from fftlab.advise.render import as_text
+    from fftlab.result import unread_folders
 
     size, card = parse_size(size), _one_card(result) if result else None
     cases, context = (card.cases, card.runs[0].context) if card else (no_cases(), {})
@@ -64,7 +65,7 @@ def advise(
     flags = [*measuring_flags(findings, device, backends), *mode_flags(context), f"--benchmark_out={output}"]
     command = [_as_typed(program), *flags]
     if result and card and not (run and (gaps or others)):
-        remarks = _unread_folders(result)
+        remarks = unread_folders(result)
         remarks += [f"{result} lacks {' and '.join(gaps)}."] if gaps else []
         remarks += [f"It has not tried {listed(others)}."] if others else []
         remarks += (
@@ -80,11 +81,6 @@ def advise(
     if card and fresh.label != card.label:
         show(f"It ran on {fresh.label}, and {result} on {card.label}.\n")
     raise typer.Exit(status)
-
-
-def _unread_folders(result: Path) -> list[str]:
-    folders = sorted(f"{path.name}/" for path in result.glob("[!.]*") if path.is_dir())
-    return [f"Subfolders of {result} were skipped: {some_of(folders, 10)}."] if folders else []
 
 
 def _one_card(path: Path) -> "Card":

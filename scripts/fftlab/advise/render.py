@@ -2,7 +2,7 @@
 
 from fftlab.advise.findings import FULL_SHARE, Findings
 from fftlab.cards import Card
-from fftlab.families import REFERENCES
+from fftlab.families import REFERENCES, TRANSFORMS
 from fftlab.gate import Gate
 from fftlab.text import aligned, duration, factor, printable, wrapped
 
@@ -57,11 +57,12 @@ def _length(findings: Findings) -> list[str]:
         if _advised(findings) == own:
             return [f"Length: keep {own}. {fastest} is {finding}, which is too little to pad for."]
         verdict = f"pad to {fastest}. It is {finding}."
-    return [
-        f"Length: {verdict}",
-        f"Padding changes the frequency bins: they become those of {fastest}, so the output is not the DFT of length "
-        f"{own}. The time to pad is not counted.",
-    ]
+    effect = (
+        f"Padding changes the frequency bins: they become those of {fastest}, so the output is not the DFT of length"
+    )
+    if findings.question.workload[0].partition("_")[0] not in TRANSFORMS:
+        effect = f"Padding changes the period: the result wraps around after {fastest}, and not after"
+    return [f"Length: {verdict}", f"{effect} {own}. The time to pad is not counted."]
 
 
 def _batch(findings: Findings, size: str) -> str:

@@ -1,6 +1,7 @@
 """Runs a command as the shell would, with one of our libraries preloaded."""
 
 import os
+import shutil
 import signal
 import subprocess
 from collections.abc import Callable, Mapping, Sequence
@@ -61,7 +62,8 @@ def run_command(
             # A launcher such as mpirun hands descriptors down to its ranks.
             process = subprocess.Popen(command, env=environment, stdout=stdout, close_fds=False)
         except FileNotFoundError as error:
-            raise InputError("command not found") from error
+            lacking = "its interpreter was not found: check its #! line, and that this does not end in CRLF"
+            raise InputError(lacking if shutil.which(command[0]) else "command not found") from error
 
     def pass_on(number: int, _frame: FrameType | None) -> None:
         if number not in (signal.SIGINT, signal.SIGQUIT) or not _is_in_foreground():

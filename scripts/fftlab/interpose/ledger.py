@@ -5,7 +5,7 @@ import struct
 from dataclasses import dataclass, field
 from pathlib import Path
 
-_ENTRY = struct.Struct("=256s64s6qdq32f")
+_ENTRY = struct.Struct("=248s64s7qdq32f")
 _HEADER = struct.Struct("=2q")
 _DECLINED = "declined: "
 
@@ -18,6 +18,7 @@ class Tally:
     obstacle: str
     calls: int = 0
     captured_calls: int = 0
+    embedded_calls: int = 0
     plans: int = 0
     plan_seconds: float = 0.0
     taken_calls: int = 0
@@ -54,12 +55,13 @@ def read_ledger(path: Path) -> Ledger:
     tallies: dict[tuple[str, str], Tally] = {}
     for fields in _ENTRY.iter_unpack(data[_ENTRY.size : len(data) - len(data) % _ENTRY.size]):
         name, obstacle = (text.partition(b"\0")[0].decode(errors="replace") for text in fields[:2])
-        calls, captured, plans, nanoseconds, taken, checked, error, timed, *milliseconds = fields[2:]
+        calls, captured, embedded, plans, nanoseconds, taken, checked, error, timed, *milliseconds = fields[2:]
         if not calls and not plans:
             continue
         tally = tallies.setdefault((name, obstacle), Tally(name, obstacle.removeprefix(_DECLINED)))
         tally.calls += calls
         tally.captured_calls += captured
+        tally.embedded_calls += embedded
         tally.plans += plans
         tally.plan_seconds += nanoseconds * 1e-9
         tally.taken_calls += taken

@@ -48,7 +48,7 @@ def as_json(ledger: Ledger, complete: bool) -> str:
 
 def _case(tally: Tally) -> dict[str, object]:
     times = {key: getattr(tally, key) for key in ("seconds_per_call", "gpu_seconds", "plan_seconds")}
-    counts = {key: getattr(tally, key) for key in ("name", "calls", "captured_calls", "plans")}
+    counts = {key: getattr(tally, key) for key in ("name", "calls", "captured_calls", "embedded_calls", "plans")}
     return counts | {key: None if time is None else float(f"{time:.6g}") for key, time in times.items()}
 
 

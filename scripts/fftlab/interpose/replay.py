@@ -1,24 +1,27 @@
 """Measures a recording's cases, and says what the best back end would save."""
 
-import math
-import os
 import subprocess
 import tempfile
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from fftlab.bounds import floors
+from fftlab.case_name import problem_name
 from fftlab.cases import SKIPS
 from fftlab.errors import InputError
-from fftlab.files import parse_json, read_bytes, require_writable, write_text
+from fftlab.files import require_writable, write_text
 from fftlab.identity import device_of
 from fftlab.interpose.launch import run_command
-from fftlab.mix import load_mix
+from fftlab.mix import amount, load_mix
+from fftlab.nightly.process import PROGRESS_FILE, inherited_environment
+from fftlab.nightly.program import read_progress
+from fftlab.plainest_names import under_plainest_names
 from fftlab.result import Result, load
-from fftlab.terminal import show
+from fftlab.terminal import complain, show
 from fftlab.text import aligned, counted, duration, factor, printable
 
 MAX_ROWS = 20
@@ -41,52 +44,35 @@ class Saving:
 
 
 def replay_recordings(recordings: list[Path], output: Path, program: Path, flags: list[str]) -> int:
-    calls = sum((Counter(load_mix(path)) for path in recordings), Counter[str]())
+    mix = load_mix(recordings)
     if output.resolve() in {path.resolve() for path in recordings}:
         raise InputError(f"{output} is the recording, and would be overwritten")
     require_writable(output)
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("BENCHMARK_")}
+    mix = under_plainest_names(mix, list(mix.calls), program)
     with tempfile.TemporaryDirectory(prefix="fftlab-") as folder:
-        cases, draft = Path(folder, "cases.txt"), Path(folder, "result.json")
-        calls = _under_plainest_names(calls, cases, [str(program), *flags], environment)
-        command = [str(program), *flags, f"--cases={cases}", f"--benchmark_out={draft}"]
-        status = run_command(command, environment, stdout=subprocess.DEVNULL)
+        draft, progress = Path(folder, "result.json"), Path(folder, PROGRESS_FILE)
+        command = [str(program), *flags, f"--benchmark_out={draft}", f"--progress={progress}"]
+        for flag, names in {"cases": list(mix.calls), "cufft_embedded": _mostly_embedded(mix.recorded)}.items():
+            if names:
+                write_text(listed := Path(folder, f"{flag}.txt"), "".join(f"{name}\n" for name in names))
+                command.append(f"--{flag}={listed}")
+        status = run_command(command, inherited_environment(), stdout=subprocess.DEVNULL)
         if not draft.exists():
+            if running := read_progress(progress).running:
+                complain(f"{program.name} ended with status {status} during {running}, and left no result")
             return status or 1
         write_text(output, draft.read_text())
-    recorded = {name: seconds for path in recordings for name, seconds in _recorded_seconds(path).items()}
-    show(as_text(dict(calls), load(output), recorded))
+    seconds = {case["name"]: amount(case, "seconds_per_call") for case in mix.recorded}
+    show(as_text(mix.calls, load(output), seconds) + "".join(f"{caveat}\n" for caveat in mix.caveats))
     return status
 
 
-def _under_plainest_names(
-    calls: Counter[str], cases: Path, command: list[str], environment: dict[str, str]
-) -> Counter[str]:
-    """Writes `cases`. A mix that was typed may spell a transform otherwise than its rows will."""
-
-    def listed(names: list[str]) -> list[str]:
-        cases.write_text("".join(f"{name}\n" for name in names))
-        asked = [*command, f"--cases={cases}", "--benchmark_list_tests=true"]
-        done = subprocess.run(asked, env=environment, capture_output=True, text=True, check=False)
-        if done.returncode != 0:
-            raise InputError(done.stderr.strip().replace(str(cases), "the mix") or f"{command[0]} failed")
-        return ["/".join(line.split("/")[:6]) for line in done.stdout.splitlines()]
-
-    known, renamed = set(listed(list(calls))), Counter[str]()
-    for name, count in calls.items():
-        renamed[name if name in known else listed([name])[0]] += count
-    cases.write_text("".join(f"{name}\n" for name in renamed))
-    return renamed
-
-
-def _recorded_seconds(path: Path) -> dict[str, float]:
-    """Of one call of each case. A table has none, and a pipe has been read."""
-    text = read_bytes(path).decode("utf-8-sig") if path.is_file() else ""
-    match parse_json(text) if text.lstrip().startswith("{") else None:
-        case {"cases": list(cases)}:
-            times = {case["name"]: case.get("seconds_per_call") for case in cases}
-            return {name: time for name, time in times.items() if isinstance(time, float) and 0 < time < math.inf}
-    return {}
+def _mostly_embedded(recorded: list[dict[str, Any]]) -> list[str]:
+    """cuFFT may choose other kernels when it is given embeddings, though they change nothing."""
+    lead: defaultdict[str, float] = defaultdict(float)
+    for case in recorded:
+        lead[problem_name(case["name"])] += 2 * amount(case, "embedded_calls") - amount(case, "calls")
+    return [name for name, calls in lead.items() if calls > 0]
 
 
 def as_text(calls: dict[str, int], result: Result, recorded: dict[str, float]) -> str:

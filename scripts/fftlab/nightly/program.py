@@ -54,12 +54,15 @@ class DataInterface:
         return [*method, *plugins, f"--cases={cases}", f"--backends={','.join(backends)}", progress]
 
     def progress(self, names: list[str], ending: Ending, folder: Path) -> Progress:
-        file = folder / PROGRESS_FILE
-        # What follows the last line break was cut short.
-        events = [json.loads(line) for line in file.read_bytes().split(b"\n")[:-1]] if file.exists() else []
-        started, finished = ({one["name"] for one in events if one["event"] == kind} for kind in ("start", "finish"))
-        running = next((name for name in names if name in started and name not in finished), None)
-        return Progress(bool(started), finished, running)
+        return read_progress(folder / PROGRESS_FILE)
+
+
+def read_progress(file: Path) -> Progress:
+    # What follows the last line break was cut short.
+    events = [json.loads(line) for line in file.read_bytes().split(b"\n")[:-1]] if file.exists() else []
+    started, finished = ([one["name"] for one in events if one["event"] == kind] for kind in ("start", "finish"))
+    done = set(finished)
+    return Progress(bool(started), done, next((name for name in started if name not in done), None))
 
 
 def interface_of(suite: Suite) -> Interface:

@@ -54,7 +54,7 @@ def load_suite(path: Path) -> Suite:
     """Of a TOML file, or of a recording, which is one sweep with every key at its default."""
     is_recording = path.suffix.lower() == ".json"
     if is_recording:
-        load_mix(path)
+        load_mix([path])
     with naming(path):
         table = validate_suite({"sweep": {"cases": str(path.absolute())}} if is_recording else _read_toml(path))
         if not table.sweep:

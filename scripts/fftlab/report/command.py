@@ -1,17 +1,23 @@
 """fftlab report."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from fftlab.errors import InputError
 from fftlab.files import refuse_overwriting, write_text
+from fftlab.installation import default_program
 from fftlab.nightly.history import History
 from fftlab.options import Cases, case_pattern, percent
 from fftlab.terminal import show
 from fftlab.text import printable
+
+if TYPE_CHECKING:
+    from fftlab.cards import Card
+    from fftlab.mix import Mix
 
 
 def report(
@@ -51,14 +57,14 @@ def report(
         raise InputError("--history adds charts to the page, so it needs -o FILE.html")
     if prices and not mix:
         raise InputError("--price gives the cost of a mix, so it needs --mix FILE")
-    if output and json and output.resolve() == json.resolve():
-        raise InputError("--json and --output name the same file")
-    calls = load_mix(mix) if mix else None
+    loaded = load_mix([mix]) if mix else None
     cards = load_cards(list(dict.fromkeys(results)))
     field = field_of(narrowed(cards, pattern), baseline)
-    times = time_mix(calls, cards, prices) if calls else None
+    times = time_mix(_named_as_in(loaded, cards, results), cards, prices) if loaded else None
     if times and all(len(one.lacking) == len(times.calls) for one in times.cards):
-        raise InputError(f"{mix}: every case is unknown to these results. {' '.join(lacks(times)[0])}")
+        raise InputError(
+            f"{mix}: every case is unknown to these results. {' '.join([*times.caveats, *lacks(times)[0]])}"
+        )
 
     inputs = [run.path for card in cards for run in card.runs]
     refuse_overwriting([*inputs, *filter(None, [mix])], list(filter(None, [output, json])))
@@ -67,6 +73,18 @@ def report(
     if json:
         write_text(json, as_json(field, times))
     show(as_text(field, times) + (f"\nReport: {output}\n" if output else ""))
+
+
+def _named_as_in(mix: "Mix", cards: list["Card"], results: list[Path]) -> "Mix":
+    """A case that no card has may be spelled in another way, be no case at all, or lie in a subfolder."""
+    from fftlab.plainest_names import under_plainest_names
+    from fftlab.result import unread_folders
+
+    known = {name.rpartition("/")[0] for card in cards for name in card.cases.index}
+    if (program := default_program()).exists():
+        mix = under_plainest_names(mix, [name for name in mix.calls if name not in known], program)
+    skipped = [remark for path in results for remark in unread_folders(path)] if mix.calls.keys() - known else []
+    return replace(mix, caveats=[*mix.caveats, *skipped])
 
 
 def _price(text: str) -> float:

@@ -24,7 +24,7 @@ def lead_of(field: Field, mix: MixTimes | None) -> Lead:
         return Lead(opening(field), [], [])
     baseline = mix.cards[field.baseline_position]
     first, *rest = opening(field)
-    sentences = [*mix_opening(mix, baseline), f"Apart from the mix: {first}", *rest]
+    sentences = [*mix_opening(mix, baseline), *mix.caveats, f"Apart from the mix: {first}", *rest]
     return Lead(sentences, mix_table(mix, baseline), lacks(mix))
 
 

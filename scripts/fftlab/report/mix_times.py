@@ -8,6 +8,7 @@ from scipy import stats
 
 from fftlab.cards import Card
 from fftlab.errors import InputError
+from fftlab.mix import Mix
 from fftlab.text import printable
 
 CONFIDENCE = 0.95
@@ -44,10 +45,12 @@ class MixTimes:
     calls: dict[str, int]
     shared: list[str]
     cards: list[CardTimes]
+    caveats: list[str]
 
 
-def time_mix(calls: dict[str, int], cards: list[Card], prices: list[float]) -> MixTimes:
+def time_mix(mix: Mix, cards: list[Card], prices: list[float]) -> MixTimes:
     """`prices` are for an hour of each card, or empty."""
+    calls = mix.calls
     if prices and len(prices) != len(cards):
         labels = "; ".join(card.label for card in cards)
         raise InputError(f"--price is given {len(prices)} times. Give it once for each card, in order: {labels}")
@@ -60,7 +63,7 @@ def time_mix(calls: dict[str, int], cards: list[Card], prices: list[float]) -> M
         _on_card(shared, card, lacking[position], prices[position] if prices else None)
         for position, card in enumerate(cards)
     ]
-    return MixTimes(calls, list(shared), times)
+    return MixTimes(calls, list(shared), times, mix.caveats)
 
 
 def library_of(card: Card) -> str:

@@ -9,6 +9,7 @@ from fftlab.palette import card_colour
 from fftlab.report.field import Field, geometric_mean
 from fftlab.report.mix_times import MixTimes
 from fftlab.report.summary import back_end_gains
+from fftlab.text import counted
 
 _KINDS = {"launch": "small", "L2": "in the L2 cache", "DRAM": "in main memory", "arithmetic": "heavy in arithmetic"}
 _MAX_GROUPS = 8
@@ -72,6 +73,8 @@ def _of_back_ends(field: Field) -> Overview | None:
     backends = list(gains)[:_MAX_GROUPS]
     values = [1.0, *(geometric_mean(gains[backend].iloc[:, 0]) for backend in backends)]
     bars = Bars(field.baseline.label, card_colour(field.baseline_position), values)
+    if len({len(gains[backend]) for backend in backends}) > 1:
+        backends = [f"{backend} ({counted(len(gains[backend]), 'case')})" for backend in backends]
     return Overview(
         f"Speed of each back end, where {reference} is 1. Longer is better.", [reference, *backends], [bars]
     )

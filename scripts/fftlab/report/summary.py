@@ -100,7 +100,8 @@ def back_end_gains(field: Field, cards: list[Card]) -> tuple[str, dict[str, pd.D
     is_shift = field.common["family"].reindex(gains.index) == "Shift2D"
     gains = gains if is_shift.all() else gains[~is_shift]
     reference = reference_names({"linear"} if is_shift.all() else set(field.common["backend"]) - {"linear"})
-    groups = sorted(gains.groupby(field.common["backend"]), key=lambda group: -geometric_mean(group[1].iloc[:, 0]))
+    # So that all are ranked on the same problems, one that a back end lacks counts as the reference's.
+    groups = sorted(gains.groupby(field.common["backend"]), key=lambda group: -group[1].iloc[:, 0].map(math.log).sum())
     return reference or "the library", {str(backend): own for backend, own in groups}
 
 
