@@ -28,6 +28,10 @@ def register(framework: Framework, shaped_like_result: Transform) -> None:
 
 def traced(tensor: Array, request: Request) -> Array:
     kind, inverse, axes, lengths, power = request
+    if any(isinstance(length, torch.Tensor) for length in lengths):
+        raise NotImplementedError(
+            "torch.jit.trace cannot follow a transform's length; give n or s, or use torch.export"
+        )
     return torch.ops.onetrip.transform(tensor, kind, inverse, list(axes), list(lengths), power)
 
 

@@ -132,6 +132,14 @@ def test_a_convolution_compiles_into_one_graph(in_torch):
     torch.testing.assert_close(*(torch.autograd.grad(y.sum(), both) for y in results), atol=1e-4, rtol=1e-4)
 
 
+@pytest.mark.filterwarnings("ignore")
+def test_the_old_tracer_needs_a_length(in_torch):
+    x, trace = in_torch.put(noise((2, 8), "float32")), in_torch.torch.jit.trace
+    in_torch.torch.testing.assert_close(trace(lambda x: onetrip.rfft(x, 8), x)(x), onetrip.rfft(x))
+    with pytest.raises(NotImplementedError, match="give n or s"):
+        trace(lambda x: onetrip.rfft(x), x)
+
+
 def test_a_tensor_on_the_host_is_refused():
     torch = pytest.importorskip("torch")
     with pytest.raises(TypeError, match="this one is on cpu"):
