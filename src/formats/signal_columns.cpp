@@ -5,7 +5,7 @@
 
 #include <algorithm>
 #include <initializer_list>
-#include <ranges>
+#include <span>
 
 #include "core/errors.hpp"
 #include "core/parse.hpp"
@@ -81,7 +81,7 @@ std::string listed_columns(const DataRows& rows) {
 // Some oscilloscopes head their channels with 1, 2, 3, after the time and above a line of units.
 void warn_if_also_a_heading(DataRows& rows, const std::string& number, std::size_t column, std::string_view flag) {
   const std::vector<TextLine>& above = rows.preamble();
-  for (const TextLine& line : above | std::views::drop(std::max<std::size_t>(above.size(), 2) - 2)) {
+  for (const TextLine& line : std::span(above).last(std::min<std::size_t>(above.size(), 2))) {
     const std::size_t headed = std::ranges::find(line.cells, number) - line.cells.begin();
     if (line.cells.size() != rows.first().cells.size() || headed == line.cells.size() || headed == column) continue;
     rows.warn(line, fmt::format("{0}={1} counts from the left; for the heading '{1}', give {0}={2}", flag, number,
@@ -101,6 +101,8 @@ std::size_t chosen_column(DataRows& rows, const std::string& wanted, std::string
     if (std::ranges::count(header->cells, wanted, lower_case) > 1) refuse(*header, "heads several, so give a number");
     if (header->width < first.cells.size() || (header->separator == ' ' && header->width > first.cells.size()))
       refuse(*header, "is in a line that does not match the rows, so give a number");
+    if (const TextLine* above = rows.line_above(); above == header + 1 && to_real(above->cell(place.column)))
+      rows.refuse(*above, fmt::format("it has a sample, but starts with {}", quoted_cell(above->cell(0))));
   } else {
     warn_if_also_a_heading(rows, wanted, place.column, flag);
   }

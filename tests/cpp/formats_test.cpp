@@ -220,6 +220,7 @@ TEST(Signal, NamesWhatIsAmbiguous) {
   expect_refusal("X,CH1,Start\nSequence,Volt,-1e-3\n0,1,\n", "", "f:3: it has 2 columns: 1 'Sequence', 2 'Volt';");
   expect_refusal("# base, limit, increment\n1 10 1\n", "", "f:2: it has 3 columns");
   expect_refusal("t,v\n0,1.5\noops\n2,3.5\n", "v", "f:3: ");
+  expect_refusal("t,v\nca. 0.0,1.5\n0.1,2.5\n", "v", "f:2: it has a sample, but starts with 'ca. 0.0'");
   expect_refusal("1\n", "0", "--column: '0' is not a heading or a number from 1");
 }
 
