@@ -63,8 +63,8 @@ class _Torch:
         return out.copy_(result)
 
     def convolve(self, signals: Array, taps: Array, axis: int, window: Window) -> Array:
-        is_plain = not (_is_traced(signals) or _is_traced(taps) or _is_in_function_transform())
-        if is_plain and (signals.requires_grad or taps.requires_grad) and torch.is_grad_enabled():
+        needs_gradient = (signals.requires_grad or taps.requires_grad) and torch.is_grad_enabled()
+        if needs_gradient and not (_is_traced(signals) or _is_traced(taps) or _is_in_function_transform()):
             return RecordedConvolution.apply(signals, taps, axis, window, self)
         return convolved(self, signals, taps, axis, window)
 

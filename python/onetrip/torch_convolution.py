@@ -7,6 +7,7 @@ import torch
 from onetrip.convolution import convolved, transforms_for
 from onetrip.framework import Array, Framework
 from onetrip.request import Window
+from onetrip.torch_operator import resized
 
 
 class RecordedConvolution(torch.autograd.Function):  # type: ignore[misc]
@@ -31,7 +32,7 @@ class RecordedConvolution(torch.autograd.Function):  # type: ignore[misc]
 def _signals_gradient(ctx: Any, gradient: Array, taps: Array) -> Array:
     """Another fused convolution, with the taps mirrored about the window's start."""
     axis, (period, start, _), shape = ctx.axis, ctx.window, ctx.shapes[0]
-    padded = torch.nn.functional.pad(taps, [0, 0] * (taps.ndim - 1 - axis) + [0, period - taps.shape[axis]])
+    padded = resized(taps, (*taps.shape[:axis], period, *taps.shape[axis + 1 :]))
     mirrored = padded.flip(axis).roll(start + 1, axis).conj_physical()
     return ctx.framework.convolve(gradient, mirrored, axis, Window(period, 0, shape[axis])).sum_to_size(shape)
 

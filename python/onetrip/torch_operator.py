@@ -98,7 +98,7 @@ def _pulled_back(ctx: Any, gradient: Array, transform: Transform) -> Array:
     gradient = transform(gradient, request.adjoint())
     if request.kind == C2R:
         gradient = gradient * _bin_weights(request, gradient, paired=2.0)
-    return _resized(gradient if was_complex else torch.real(gradient), shape)
+    return resized(gradient if was_complex else torch.real(gradient), shape)
 
 
 def _bin_weights(request: Request, spectrum: Array, paired: float) -> Array:
@@ -109,7 +109,7 @@ def _bin_weights(request: Request, spectrum: Array, paired: float) -> Array:
     return weights.reshape(-1, *[1] * (spectrum.ndim - axis - 1))
 
 
-def _resized(tensor: Array, shape: Shape) -> Array:
+def resized(tensor: Array, shape: Shape) -> Array:
     """Padding has no gradient to receive, and what was cut off gets zeros."""
     if tensor.shape == shape:
         return tensor

@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +34,10 @@ class Mix:
 
 def load_mix(paths: list[Path]) -> Mix:
     """The calls of the files add up."""
-    calls, mix = Counter[str](), Mix({}, {}, [], [])
+    calls = Counter[str]()
+    places: dict[str, str] = {}
+    recorded: list[dict[str, Any]] = []
+    caveats = []
     for path in paths:
         with naming(path):
             text = read_bytes(path).decode("utf-8-sig")
@@ -43,15 +46,15 @@ def load_mix(paths: list[Path]) -> Mix:
             for place, name, count in _tabulated(text) if document is None else _recorded(document):
                 with naming(place):
                     calls[problem := problem_name(name)] += count
-                mix.places.setdefault(problem, f"{path}: {place}")
+                places.setdefault(problem, f"{path}: {place}")
                 if len(calls) > MAX_PROBLEMS:
                     raise InputError(f"more than the limit of {MAX_PROBLEMS:,} cases")
-            caveats = _caveats(document) if isinstance(document, dict) else []
+            cases, own_caveats = (document["cases"], _caveats(document)) if isinstance(document, dict) else ([], [])
             if calls.total() == earlier:
-                raise InputError("; ".join(["the mix has no calls", *caveats]))
-        mix.recorded.extend(document["cases"] if isinstance(document, dict) else [])
-        mix.caveats.extend(f"{printable(path.name)}: {caveat}." for caveat in caveats)
-    return replace(mix, calls=dict(+calls))
+                raise InputError("; ".join(["the mix has no calls", *own_caveats]))
+        recorded += cases
+        caveats += [f"{printable(path.name)}: {caveat}." for caveat in own_caveats]
+    return Mix(dict(+calls), places, recorded, caveats)
 
 
 def amount(case: object, key: str) -> float:

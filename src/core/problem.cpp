@@ -81,10 +81,11 @@ std::vector<int> Problem::axis_numbers() const {
 }
 
 void Problem::transform_only(const std::vector<int>& numbers) {
-  if (const int last = std::ranges::max(numbers); last >= shape.rank) {
+  const int last = std::ranges::max(numbers);
+  if (last >= shape.rank) {
     throw UsageError(fmt::format("size {} has no axis {}; axes are counted from 0", to_string(shape), last));
   }
-  if (half_spectrum() && numbers.back() != std::ranges::max(numbers))
+  if (half_spectrum() && numbers.back() != last)
     throw UsageError("a real transform can only halve the rightmost of its axes, so name that one last");
   untransformed = {};
   for (int number = 0; number < shape.rank; ++number) {

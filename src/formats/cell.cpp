@@ -94,8 +94,10 @@ bool marks_lost_value(std::string_view cell) {
   return is_numbered_error || starts_with_error_code(cell) || std::ranges::count(words, lower_case(cell)) > 0;
 }
 
+bool is_number_or_lost(std::string_view cell) { return marks_lost_value(cell) || to_real(cell) || to_complex(cell); }
+
 bool may_be_sample(std::string_view cell) {
-  if (marks_lost_value(cell) || to_real(cell) || to_complex(cell)) return true;
+  if (is_number_or_lost(cell)) return true;
   // Signs and brackets, the Unicode minus and dashes, a no-break space, and a second byte-order mark.
   const auto first = cell.find_first_not_of("+-.([<>'$ \u2212\u2013\u2014\u00a0\ufeff");
   return first != npos && (is_digit(cell[first]) || cell.ends_with("\u221e"));

@@ -20,6 +20,8 @@ bool starts_with_error_code(std::string_view text);
 // What programs write where they have no value.
 bool marks_lost_value(std::string_view cell);
 
+bool is_number_or_lost(std::string_view cell);
+
 // A number, a mistyped one or a lost one: what must be refused sooner than passed over as a heading.
 bool may_be_sample(std::string_view cell);
 

@@ -18,8 +18,6 @@ constexpr std::string_view digits = "0123456789";
 
 bool holds_cells(const TextLine& line) { return !line.is_comment && !line.cells.empty(); }
 
-bool is_value(std::string_view cell) { return to_real(cell) || to_complex(cell) || marks_lost_value(cell); }
-
 bool has_more_rows(TextLines lines, TextLine& row) {
   while (lines.read(row)) {
     if (holds_cells(row)) return true;
@@ -67,12 +65,13 @@ DataRows::DataRows(std::string_view text, std::string_view file, WantedColumn wa
 bool DataRows::starts_data(const TextLine& line) const {
   const std::string_view cell = line.cells[line.first_filled_column()];
   if (line.is_comment || !may_be_sample(cell) || is_numbered_header(line, lines_)) return false;
-  // An empty row between a title and the header.
   TextLine below;
   const bool is_last = !has_more_rows(lines_, below);
+  // An empty row between a title and the header.
   if (cell.empty() && !is_last) return may_be_sample(below.cell(0));
   // A title such as "2025-01-05" or "100 MHz probe", above more text.
-  if (!is_last && !may_be_sample(below.cell(below.first_filled_column())) && !std::ranges::all_of(line.cells, is_value))
+  if (!is_last && !may_be_sample(below.cell(below.first_filled_column())) &&
+      !std::ranges::all_of(line.cells, is_number_or_lost))
     return false;
   if (to_real(cell) || marks_lost_value(cell) || !wanted_column_) return true;
   // A date or "10x probe" starts a row only with a sample beside it.

@@ -11,6 +11,8 @@
 namespace cufft_bench {
 namespace {
 
+bool is_value(std::string_view cell) { return !cell.empty() && may_be_sample(cell); }
+
 // In a column that has a heading, and that other rows leave out.
 bool ends_with_remark(const DataRows& rows, const TextLine& row) {
   const TextLine* header = rows.line_above();
@@ -28,7 +30,6 @@ void require_aligned(const DataRows& rows, const TextLine& row) {
   const TextLine& first = rows.first();
   const bool is_wider = row.cells.size() > first.width && leading_column == 0 && !ends_with_remark(rows, row);
   if (row.separator == ' ' || is_wider) rows.require_first_rows_width();
-  const auto is_value = [](std::string_view cell) { return !cell.empty() && may_be_sample(cell); };
   if (is_value(first.cell(leading_column)) && !is_value(row.cell(leading_column))) {
     rows.refuse(row, fmt::format("it starts with {}, and line {} with {}", quoted_cell(row.cell(leading_column)),
                                  first.number, quoted_cell(first.cell(leading_column))));
@@ -42,8 +43,7 @@ void warn_of_doubtful_heading(DataRows& rows, std::size_t column) {
   const auto is_lone_word = [](const TextLine& line) { return !line.is_comment && line.width == 1; };
   const bool follows_heading = rows.first().cells.size() == 1 && is_lone_word(*above) &&
                                std::ranges::count_if(rows.preamble(), is_lone_word) > 1;
-  const bool starts_like_a_row = !above->cell(0).empty() && may_be_sample(above->cell(0));
-  if (follows_heading || starts_like_a_row || (!above->cell(column).empty() && may_be_sample(above->cell(column)))) {
+  if (follows_heading || is_value(above->cell(0)) || is_value(above->cell(column))) {
     rows.warn(*above, fmt::format("took {} for a heading, not a sample", quoted_cell(above->cell(column))));
   }
 }
