@@ -21,10 +21,10 @@ class CsvTable:
     rows: dict[int, dict[str, str]]
 
 
-def read_csv_table(text: str, columns: list[str], what: str) -> CsvTable:
-    """Further columns are kept. `what` names the kind of file, for messages."""
+def read_csv_table(text: str, columns: list[str], what: str, optional: str = "") -> CsvTable:
+    """Further columns are kept, and the `optional` one of `columns` may be absent. `what` is the kind of file."""
     lines = text.splitlines(keepends=True)
-    start, end, separator, header = _find_header(lines, columns, what)
+    start, end, separator, header = _find_header(lines, columns, what, optional)
     # Columns without a heading may follow.
     needed = max(place for place, heading in enumerate(header, start=1) if heading)
     reader = csv.reader(lines[end:], delimiter=separator, skipinitialspace=True)
@@ -40,7 +40,7 @@ def read_csv_table(text: str, columns: list[str], what: str) -> CsvTable:
     return CsvTable(lines[:start], separator, named)
 
 
-def _find_header(lines: list[str], columns: list[str], what: str) -> tuple[int, int, str, list[str]]:
+def _find_header(lines: list[str], columns: list[str], what: str, optional: str) -> tuple[int, int, str, list[str]]:
     """Its first line, the line after it, its separator and its headings."""
     for start, separator in product(range(min(len(lines), MAX_LINES_ABOVE_HEADER + 1)), ",;\t|"):
         reader = csv.reader(lines[start : start + _MAX_HEADER_LINES], delimiter=separator, skipinitialspace=True)
@@ -51,7 +51,7 @@ def _find_header(lines: list[str], columns: list[str], what: str) -> tuple[int, 
         if len(set(columns) & set(header)) < max(2, len(columns) // 2):
             continue
         for column in columns:
-            if header.count(column) != 1:
+            if header.count(column) != 1 and (column in header or column != optional):
                 raise InputError(f'line {start + 1}: the header of {what} needs exactly one column "{column}"')
         return start, start + reader.line_num, separator, header
     raise ForeignFileError(

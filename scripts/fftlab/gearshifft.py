@@ -12,7 +12,7 @@ from fftlab.google_benchmark import Context
 from fftlab.text import printable
 
 _TIME = "time_fft [ms]"
-_COLUMNS = ["library", "inplace", "complex", "precision", "nx", "ny", "nz", _TIME]
+_COLUMNS = ["library", "inplace", "complex", "precision", "nx", "ny", "nz", "success", _TIME]
 # The oldest files have this heading, and no column "success".
 _OLD_PLAN_TIME = "time_planinit [ms]"
 _WORDS = {
@@ -42,7 +42,7 @@ _UNSUPPORTED = re.compile("unsupported|not.?(supported|implemented)|device_no_do
 
 
 def read_table(text: str) -> tuple[Context, list[Reading]]:
-    table = read_csv_table(text, _COLUMNS, "a gearshifft result")
+    table = read_csv_table(text, _COLUMNS, "a gearshifft result", optional="success")
     # "1,234" is a fraction only in a file that writes no time with a point.
     decimal = "." if any("." in row[_TIME] for row in table.rows.values()) else ","
     readings = []
@@ -99,7 +99,7 @@ def _untimed(row: dict[str, str]) -> Reading:
 
 def _timed(row: dict[str, str], decimal: str) -> Reading:
     seconds = _number(row, _TIME, decimal) / 1e3
-    if seconds == 0 and _number({"time_total [ms]": "0"} | row, "time_total [ms]", decimal) > 0:
+    if seconds == 0 and row.get("time_total [ms]") and _number(row, "time_total [ms]", decimal) > 0:
         return {"name": _name(row), "status": "skipped", "reason": "only the total was timed"}
     if not seconds > 0:
         return {"name": _name(row), "status": "failed", "reason": "Time_FFT is not a positive number"}

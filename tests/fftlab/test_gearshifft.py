@@ -94,6 +94,7 @@ def test_what_a_library_lacks_is_no_failure(tmp_path, outcome, status):
         (CLEAN[:-40], "line 11: truncated"),
         (CLEAN.partition('"CuFFT"')[0], "holds no cases"),
         (CLEAN.replace('"ny"', '"nx"'), 'line 3: .* exactly one column "nx"'),
+        (CLEAN.replace('"run"', '"success"'), 'line 3: .* exactly one column "success"'),
         (CLEAN.replace('"success"', '"outcome"'), 'needs a column "success"'),
         (CLEAN.replace("1.25", '"1,250"'), 'line 5: .* is "1,250", not a number'),
         (CLEAN.replace("64,32", "3.87E+08,32"), 'line 8: nx is "3.87E.08"'),
@@ -113,6 +114,7 @@ def test_the_oldest_form_has_no_outcomes_and_a_run_may_time_only_the_total(tmp_p
 "Fftw","Inplace","Complex","float",64,0,0,3.5,1.5,9.5
 "Fftw","Inplace","Complex","float",128,0,0,0,0,9.5
 "Fftw","Inplace","Complex","float",256,0,0,0,0,0
+"Fftw","Inplace","Complex","float",256,0,0,0,0,
 """)
     result = load(tmp_path / "result.csv")
     assert result.cases.set_index("size")["status"].to_dict() == {"64": "ok", "128": "skipped", "256": "failed"}
