@@ -9,6 +9,7 @@
 #include <charconv>
 #include <fstream>
 #include <iostream>
+#include <map>
 #include <mutex>
 #include <random>
 #include <set>
@@ -103,34 +104,41 @@ void choose(const std::string& name, std::size_t count, const Card& card) {
   }
 }
 
-int time(std::vector<Entry> entries, const Card& card) {
-  std::ranges::stable_sort(entries, {}, &Entry::name);
+// Whether the routes of the case agree.
+bool time_case(std::vector<Entry> entries, const Card& card) {
+  const Transform transform = transform_named(entries.front().name);
+  std::erase_if(entries, [&](const Entry& entry) { return !route_of(transform, entry.recipe, card, Finish::draft); });
+  const std::vector<Complex<double>> taps(transform.kind == Kind::convolve ? 1 : 0, {1, 0});
+  std::vector<Route> routes;
+  std::vector<std::unique_ptr<Runner>> runners;
+  for (const Entry& entry : entries) {
+    routes.push_back(route_of(transform, entry.recipe, card, Finish::padded).value_or(Route{}));
+    runners.push_back(run_route(transform, routes.back(), card, taps,
+                                [&](const Transform& filter) { return choose_runner(filter, card, {}, false); }));
+  }
+  const Trial trial(transform);
+  std::pair<double, double> expected;
+  bool agree = true;
+  // In place, a C2R leaves anything in the padding.
+  for (std::size_t i = 0; i < runners.size() && !(transform.in_place && transform.kind == Kind::c2r); ++i) {
+    const auto fingerprint = trial.fingerprint(*runners[i]);
+    if (i == 0) expected = fingerprint;
+    if (std::abs(fingerprint.first - expected.first) <= expected.second * (transform.half_storage() ? 1e-2 : 1e-5))
+      continue;
+    std::cerr << entries[i].name << ": " << describe(routes[i]) << " disagrees with the first route\n";
+    agree = false;
+  }
+  const std::vector<double> times = trial.microseconds(runners);
+  for (std::size_t i = 0; i < entries.size(); ++i) print({entries[i].name, entries[i].recipe, times[i]}, routes[i]);
+  return agree;
+}
+
+int time(const std::vector<Entry>& entries, const Card& card) {
+  std::map<std::string, std::vector<Entry>> cases;
+  for (const Entry& entry : entries) cases[entry.name].push_back(entry);
   current_context();
   int status = 0;
-  std::optional<Trial> trial;
-  std::pair<double, double> expected;
-  std::string current;
-  for (Entry& entry : entries) {
-    const Transform transform = transform_named(entry.name);
-    const auto route = route_of(transform, entry.recipe, card, Finish::padded);
-    if (!route) continue;
-    const std::vector<Complex<double>> taps(transform.kind == Kind::convolve ? 1 : 0, {1, 0});
-    const auto runner = run_route(transform, *route, card, taps,
-                                  [&](const Transform& filter) { return choose_runner(filter, card, {}, false); });
-    const bool first = std::exchange(current, entry.name) != entry.name;
-    const Trial& own = first || !trial ? trial.emplace(transform) : *trial;
-    const auto fingerprint = own.fingerprint(*runner);
-    if (first) expected = fingerprint;
-    // In place, a C2R leaves anything in the padding.
-    const bool comparable = !transform.in_place || transform.kind != Kind::c2r;
-    if (comparable &&
-        !(std::abs(fingerprint.first - expected.first) <= expected.second * (transform.half_storage() ? 1e-2 : 1e-5))) {
-      std::cerr << entry.name << ": " << describe(*route) << " disagrees with the first route\n";
-      status = 1;
-    }
-    entry.microseconds = own.microseconds(*runner);
-    print(entry, *route);
-  }
+  for (const auto& [name, routes] : cases) status |= time_case(routes, card) ? 0 : 1;
   return status;
 }
 

@@ -34,11 +34,13 @@ void run_tile(const Program& program, const Launch& launch, const Arguments& arg
   // Bytes of all ones are NaN, and AddressSanitizer guards the end.
   std::vector shared(program.cluster_blocks, std::vector<char>(launch.shared_bytes, -1));
   std::array<char*, max_cluster_blocks> cluster{};
+  std::array<Word, max_cluster_blocks> delivered{};
   std::vector<TileFrame<Real>> frames;
   for (int block = 0; block < program.cluster_blocks; ++block) {
     cluster.at(block) = shared[block].data();
     frames.push_back(frame_of<Real>(pass, arguments.passes[number], arguments, tile + block, cluster[block]));
     frames.back().cluster = cluster.data();
+    frames.back().delivered = delivered.data();
   }
   if (program.pass_count > 1) move_to_slot(frames[0], program, number, tile / pass.tiles);
   for (const Stage& stage : std::span(pass.stages, pass.stage_count)) {
@@ -61,12 +63,16 @@ void run_tile(const Program& program, const Launch& launch, const Arguments& arg
     for (unsigned block = 0; block < frames.size(); ++block) {
       for (unsigned thread = 0; thread < std::min<Word>(threads, stage.butterflies + 1); ++thread) {
         if (stage.wide) {
-          run_stage<max_radix, 16, Word>(pass, stage, frames[block], thread, threads, block, compute);
+          run_stage<max_radix, 16, Word>(pass, stage, frames[block], thread, threads, block, compute, [] {});
         } else {
-          run_stage<max_radix, 16, int>(pass, stage, frames[block], thread, threads, block, compute);
+          run_stage<max_radix, 16, int>(pass, stage, frames[block], thread, threads, block, compute, [] {});
         }
       }
     }
+  }
+  for (int block = 0; pass.stages[0].sink.remote > 0 && block < program.cluster_blocks; ++block) {
+    if (delivered.at(block) != bytes_sent_to<Real>(pass.stages[0], block))
+      throw std::logic_error("a block waits for another number of bytes than it is sent");
   }
   if (number + 1 == program.pass_count && program.discards > 0)
     std::memset(const_cast<char*>(frames[0].source), -1, round_up(program.discards, 128));

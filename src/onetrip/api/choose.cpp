@@ -85,16 +85,14 @@ Recipe fastest_recipe(const Transform& transform, const Card& card, Taps taps) {
   const std::vector<Recipe> recipes = some_recipes(transform, card, routes_measured);
   on_all_cores(recipes.size(),
                [&](std::size_t i) { machine_code_of(finished_route(transform, recipes[i], card), card); });
-  const Trial trial(transform);
-  Recipe best;
-  const auto built = built_runner(transform, card, taps);
-  double least = built ? trial.microseconds(*built) : 1e300;
-  for (const Recipe& recipe : recipes) {
-    const double time =
-        trial.microseconds(*compiled_runner(transform, finished_route(transform, recipe, card), card, taps));
-    if (time < least) least = time, best = recipe;
-  }
-  return best;
+  std::vector<std::unique_ptr<Runner>> runners;
+  runners.reserve(recipes.size() + 1);
+  for (const Recipe& recipe : recipes)
+    runners.push_back(compiled_runner(transform, finished_route(transform, recipe, card), card, taps));
+  if (auto built = built_runner(transform, card, taps)) runners.push_back(std::move(built));
+  const std::vector<double> times = Trial(transform).microseconds(runners);
+  const auto best = static_cast<std::size_t>(std::ranges::min_element(times) - times.begin());
+  return best < recipes.size() ? recipes[best] : Recipe{};
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 // The kernel that NVRTC compiles, with the words of a Program in ONETRIP_PROGRAM.
+#include "onetrip/kernels/early_start.cuh"
 #include "onetrip/kernels/stage.hpp"
 #include "onetrip/kernels/tickets.hpp"
 
@@ -29,16 +30,42 @@ __device__ __forceinline__ void count_done(unsigned* counter) {
   asm volatile("red.release.gpu.global.add.u32 [%0], 1;" ::"l"(counter) : "memory");
 }
 
-// With `orders`, each block then sees what the others wrote. Without, it only knows that they have come this far.
-__device__ __forceinline__ void cluster_barrier([[maybe_unused]] bool orders) {
+// In a cluster, either the first stage sends its bins to their blocks, or the last one fetches them from there.
+// A block's shared memory exists only while the block runs, so each waits for the others to start or to finish.
+struct Cluster {
 #if __CUDA_ARCH__ >= 900
-  if (orders) {
-    asm volatile("barrier.cluster.arrive.release; barrier.cluster.wait.acquire;" ::: "memory");
-  } else {
+  static constexpr const Stage& first = program.passes[0].stages[0];
+
+  __device__ static void start(TileFrame<Real>& tile) {
+    if (first.sink.remote == 0) return;
+    __shared__ Mailbox mailbox;
+    tile.mailbox = &mailbox;
+    if (threadIdx.x == 0) mailbox.open();
+    __syncwarp();
+    Mailbox::announce_ready();
+  }
+
+  __device__ static void prepare_to_send(const TileFrame<Real>& tile) {
+    Mailbox::wait_until_all_ready();
+    if (threadIdx.x == 0) tile.mailbox->expect(bytes_sent_to<Real>(first, blockIdx.x % program.cluster_blocks));
+  }
+
+  __device__ static void wait_for_bins(const TileFrame<Real>& tile) {
+    if (first.sink.remote > 0) return tile.mailbox->wait_for_delivery();
+    Mailbox::announce_ready();
+    Mailbox::wait_until_all_ready();
+  }
+
+  __device__ static void outlast_readers() {
     asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
   }
+#else
+  __device__ static void start(TileFrame<Real>&) {}
+  __device__ static void prepare_to_send(const TileFrame<Real>&) {}
+  __device__ static void wait_for_bins(const TileFrame<Real>&) {}
+  __device__ static void outlast_readers() {}
 #endif
-}
+};
 
 template <int PassNumber, int StageNumber>
 __device__ __forceinline__ void run_numbered_stage(const TileFrame<Real>& tile) {
@@ -49,7 +76,8 @@ __device__ __forceinline__ void run_numbered_stage(const TileFrame<Real>& tile) 
       [](Complex<Real>* v, Real turns, const Filter<Real>& filter) {
         constexpr const Stage& same = program.passes[PassNumber].stages[StageNumber];
         compute<same.radix, same.operation>(same, v, turns, filter);
-      });
+      },
+      [&] { Cluster::prepare_to_send(tile); });
 }
 
 // A block that has an SM to itself leaves DRAM idle while it computes, unless it fetches for its successor.
@@ -71,6 +99,8 @@ __device__ __forceinline__ void run_tile(const Arguments& arguments, unsigned nu
   move_to_slot(tile, program, PassNumber, group);
   // Otherwise the compiler works these out again for every butterfly.
   asm("" : "+l"(tile.source), "+l"(tile.sink));
+  Cluster::start(tile);
+  if (!joined) wait_for_earlier_launch();
 
   // The first pass needs its slot only when it stores, so it loads first.
   constexpr bool waits_late = joined && PassNumber == 0 && pass.stage_count > 1;
@@ -80,10 +110,8 @@ __device__ __forceinline__ void run_tile(const Arguments& arguments, unsigned nu
   }
   unrolled<pass.stage_count>([&](auto stage) {
     constexpr int index = decltype(stage)::value;
-    // A block's shared memory exists only while the block runs.
-    if (pass.stages[index].sink.remote) cluster_barrier(false);
     if (pass.stages[index].source.remote || (index == 1 && pass.stages[0].sink.remote)) {
-      cluster_barrier(true);
+      Cluster::wait_for_bins(tile);
     } else if (index > 0) {
       __syncthreads();
     }
@@ -101,7 +129,7 @@ __device__ __forceinline__ void run_tile(const Arguments& arguments, unsigned nu
     if (index == 0 && waits_late && threadIdx.x == program.threads - 1)
       wait_for(arguments.counters, awaited_by(program, arguments, PassNumber, group));
     run_numbered_stage<PassNumber, index>(tile);
-    if (pass.stages[index].source.remote) cluster_barrier(false);
+    if (pass.stages[index].source.remote) Cluster::outlast_readers();
   });
   if (joined && (!last || (program.ring_bytes > 0 && pass.stage_count == 1))) {
     __syncthreads();
@@ -111,11 +139,8 @@ __device__ __forceinline__ void run_tile(const Arguments& arguments, unsigned nu
 
 extern "C" __global__ __launch_bounds__(program.threads, program.resident_blocks) void onetrip_kernel(
     const __grid_constant__ Arguments arguments) {
-#if __CUDA_ARCH__ >= 900
-  // The next launch may get ready now. This one touches no memory until the one before has ended.
-  asm volatile("griddepcontrol.launch_dependents; griddepcontrol.wait;" ::: "memory");
-#endif
   if (program.pass_count == 1) return run_tile<0>(arguments, blockIdx.x);
+  wait_for_earlier_launch();
 
   // The order in which the card starts blocks is not promised, so blockIdx cannot serve as the ticket.
   __shared__ unsigned ticket;

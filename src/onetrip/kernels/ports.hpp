@@ -4,6 +4,10 @@
 
 #include "onetrip/kernels/memory.hpp"
 
+#ifdef __CUDACC_RTC__
+#include "onetrip/kernels/mailbox.cuh"
+#endif
+
 namespace onetrip {
 
 template <class Integer>
@@ -21,16 +25,27 @@ struct TileFrame {
   char* shared;
   Sums<Word> origin;
   int room[bounds];  // from the origin to each limit
-#ifdef __CUDACC_RTC__
-  __device__ __forceinline__ char* in_block(char* address, [[maybe_unused]] unsigned block) const {
-#if __CUDA_ARCH__ >= 900
+#if !defined(__CUDACC_RTC__)
+  char* const* cluster = nullptr;  // each block's shared memory
+  Word* delivered = nullptr;       // the bytes sent to each
+  char* in_block(const char* address, unsigned block) const { return cluster[block] + (address - shared); }
+  void send(unsigned block, const Complex<Real>* slot, int offset, Complex<Real> value) const {
+    *reinterpret_cast<Complex<Real>*>(in_block(reinterpret_cast<const char*>(slot + offset), block)) = value;
+    delivered[block] += sizeof value;
+  }
+#elif __CUDA_ARCH__ >= 900
+  Mailbox* mailbox = nullptr;
+  HOST_DEVICE char* in_block(char* address, unsigned block) const {
     asm("mapa.u64 %0, %0, %1;" : "+l"(address) : "r"(block));
-#endif
     return address;
   }
+  HOST_DEVICE void send(unsigned block, const Complex<Real>* slot, int offset, Complex<Real> value) const {
+    mailbox->send(block, slot, offset, value);
+  }
 #else
-  char* const* cluster = nullptr;  // each block's shared memory
-  char* in_block(const char* address, unsigned block) const { return cluster[block] + (address - shared); }
+  // No route for such a card has a cluster.
+  HOST_DEVICE char* in_block(char* address, unsigned /*block*/) const { return address; }
+  HOST_DEVICE void send(unsigned /*block*/, const Complex<Real>* /*slot*/, int /*offset*/, Complex<Real>) const {}
 #endif
 
   // Of point j, which folding may move further.
@@ -175,6 +190,10 @@ HOST_DEVICE void store(const Stage& stage, const TileFrame<Real>& tile, const Su
                        Complex<Real> value) {
   const Port& port = stage.sink;
   const Word bytes = element_bytes<Real>(port);
+  if (port.remote > 0) {
+    return tile.send(j / port.remote, reinterpret_cast<Complex<Real>*>(tile.shared) + at.of[sum::sink],
+                     port.base + j % port.remote * stage.point.step[sum::sink], value);
+  }
   char* to = tile.address(port, tile.sink, at.of[sum::sink], stage.point.step[sum::sink], j);
   if (port.windowed) {
     const Word least_place = j * stage.point.step[sum::place];

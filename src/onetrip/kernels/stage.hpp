@@ -84,6 +84,26 @@ HOST_DEVICE void compute(const Stage& stage, Complex<Real>* points, Real turns, 
   }
 }
 
+HOST_DEVICE int inputs_of(const Stage& stage) {
+  return stage.operation == operation::to_reals ? stage.radix / 2 + 1 : stage.radix;
+}
+
+HOST_DEVICE int outputs_of(const Stage& stage) {
+  return stage.operation == operation::from_reals ? stage.radix / 2 + 1 : stage.radix;
+}
+
+// What a stage sends to one block of its cluster, which waits for exactly so many bytes.
+template <class Real>
+HOST_DEVICE int bytes_sent_to(const Stage& stage, int block) {
+  const int left = outputs_of(stage) - block * stage.sink.remote;
+  return (left < stage.sink.remote ? left : stage.sink.remote) * stage.butterflies * sizeof(Complex<Real>);
+}
+
+// Whether all of a round's loads come before any other work, also those of butterflies that do not exist.
+HOST_DEVICE bool loads_ahead(const Stage& stage) {
+  return stage.source.global && (stage.together > 1 || stage.sink.remote > 0);
+}
+
 // One butterfly of a thread.
 template <int Capacity, class Integer, class Real>
 struct Turn {
@@ -99,19 +119,20 @@ struct Turn {
     exists = within;
     UNROLL
     for (int i = 0; i < bounds; ++i) exists &= !pass.bounded[i] || at.of[sum::bound + i] < tile.room[i];
-    if (!exists && stage.source.global && stage.together > 1) at = {};
+    if (!exists && loads_ahead(stage)) {
+      const Integer sink = at.of[sum::sink];
+      at = {};
+      // Past the data's edge it still sends, so that every tile delivers as many bytes.
+      if (stage.sink.remote > 0) at.of[sum::sink] = sink, exists = within;
+    }
     UNROLL
     for (int which = sum::place; which < sum::count; ++which)
       at.of[which] += static_cast<Integer>(tile.origin.of[which]);
   }
 
-  HOST_DEVICE static int inputs(const Stage& stage) {
-    return stage.operation == operation::to_reals ? stage.radix / 2 + 1 : stage.radix;
-  }
-
   HOST_DEVICE void start(const Stage& stage, const TileFrame<Real>& tile) {
     UNROLL
-    for (int j = 0; j < inputs(stage); ++j) {
+    for (int j = 0; j < inputs_of(stage); ++j) {
       points[j] = fetch(stage, tile, at, j, false);
       images[j] = stage.point.step[sum::frequency + 2] > 0 ? fetch(stage, tile, at, j, true) : Complex<Real>{0, 0};
     }
@@ -120,7 +141,7 @@ struct Turn {
   template <class Compute>
   HOST_DEVICE void finish(const Stage& stage, const TileFrame<Real>& tile, const Compute& compute) {
     UNROLL
-    for (int j = 0; j < inputs(stage); ++j) points[j] = finish_load(stage, tile, at, j, points[j], images[j]);
+    for (int j = 0; j < inputs_of(stage); ++j) points[j] = finish_load(stage, tile, at, j, points[j], images[j]);
     const Integer angle = at.of[sum::angle] + static_cast<Integer>(stage.tile_angle ? tile.origin.of[sum::angle] : 0);
     // The reciprocal's rounding would bias every angle the same way, so it comes in two parts.
     const double reciprocal = 1.0 / static_cast<double>(stage.period);
@@ -130,16 +151,16 @@ struct Turn {
                                   (stage.spectrum_length > 0 ? at.of[sum::spectrum] : at.of[sum::place]),
                               at.of[sum::frequency + 2]};
     compute(points, low == 0 ? angle * high : angle * high + angle * low, filter);
-    const int outputs = stage.operation == operation::from_reals ? stage.radix / 2 + 1 : stage.radix;
     UNROLL
-    for (int j = 0; j < outputs; ++j) store(stage, tile, at, j, points[j]);
+    for (int j = 0; j < outputs_of(stage); ++j) store(stage, tile, at, j, points[j]);
   }
 };
 
 // `Capacity` and `Together` size the registers, and are at least the stage's radix and its `together`.
-template <int Capacity, int Together, class Integer, class Real, class Compute>
+// A stage that sends calls `prepare_to_send` once, while its first loads are under way.
+template <int Capacity, int Together, class Integer, class Real, class Compute, class Prepare>
 HOST_DEVICE void run_stage(const Pass& pass, const Stage& stage, const TileFrame<Real>& tile, unsigned thread,
-                           unsigned threads, unsigned block, const Compute& compute) {
+                           unsigned threads, unsigned block, const Compute& compute, const Prepare& prepare_to_send) {
   if (stage.blocks > 1) {
     // The blocks of the cluster take warps in turn.
     thread = (thread / 32 * static_cast<unsigned>(stage.blocks) + block) * 32 + thread % 32;
@@ -150,7 +171,6 @@ HOST_DEVICE void run_stage(const Pass& pass, const Stage& stage, const TileFrame
   const int together = stage.together;
   const unsigned butterflies = stage.butterflies;
   const unsigned last_round = (butterflies - 1) / (together * threads) * (together * threads);
-  const bool loads_ahead = stage.source.global && together > 1;
   NO_UNROLL
   for (unsigned first = 0; first <= last_round; first += together * threads) {
     Turn<Capacity, Integer, Real> turns[Together];
@@ -158,12 +178,13 @@ HOST_DEVICE void run_stage(const Pass& pass, const Stage& stage, const TileFrame
     for (int i = 0; i < together; ++i) {
       const unsigned index = first + i * threads + thread;
       turns[i].locate(pass, stage, tile, index, last_round + (i + 1) * threads <= butterflies || index < butterflies);
-      if (loads_ahead) turns[i].start(stage, tile);
+      if (loads_ahead(stage)) turns[i].start(stage, tile);
     }
+    if (stage.sink.remote > 0 && first == 0) prepare_to_send();
     UNROLL
     for (int i = 0; i < together; ++i) {
       if (!turns[i].exists) continue;
-      if (!loads_ahead) turns[i].start(stage, tile);
+      if (!loads_ahead(stage)) turns[i].start(stage, tile);
       turns[i].finish(stage, tile, compute);
     }
   }

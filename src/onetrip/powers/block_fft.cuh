@@ -6,6 +6,7 @@
 
 #include "fftmath/passes.hpp"
 #include "fftmath/tile.hpp"
+#include "onetrip/kernels/early_start.cuh"
 #include "onetrip/powers/kernel.hpp"
 
 namespace onetrip::powers {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "onetrip/run/built_launch.hpp"
+#include "onetrip/run/clear.hpp"
 #include "onetrip/run/window_tables.hpp"
 
 namespace onetrip::powers {
@@ -9,27 +11,9 @@ namespace {
 
 const void* entry_of(const Kernel& kernel) { return reinterpret_cast<const void*>(kernel.function); }
 
-class LaunchConfig {
- public:
-  LaunchConfig(const Kernel& kernel, Word blocks, cudaStream_t stream) {
-    cluster_.id = cudaLaunchAttributeClusterDimension;
-    cluster_.val.clusterDim = {static_cast<unsigned>(kernel.cluster_blocks), 1, 1};
-    config_.gridDim = dim3(static_cast<unsigned>(blocks));
-    config_.blockDim = dim3(kernel.threads);
-    config_.dynamicSmemBytes = kernel.shared_bytes;
-    config_.stream = stream;
-    config_.attrs = &cluster_;
-    config_.numAttrs = kernel.design == Design::cluster ? 1 : 0;
-  }
-  LaunchConfig(const LaunchConfig&) = delete;
-  LaunchConfig& operator=(const LaunchConfig&) = delete;
-
-  [[nodiscard]] const cudaLaunchConfig_t* get() const { return &config_; }
-
- private:
-  cudaLaunchAttribute cluster_{};
-  cudaLaunchConfig_t config_{};
-};
+BuiltLaunch::Shape shape_of(const Kernel& kernel, Word blocks) {
+  return {blocks, kernel.threads, kernel.shared_bytes, kernel.cluster_blocks};
+}
 
 bool prepare(const Kernel* kernel) {
   const void* entry = entry_of(*kernel);
@@ -41,7 +25,7 @@ bool prepare(const Kernel* kernel) {
   check_cuda(cudaFuncGetAttributes(&built, entry), "loading a built-in kernel");
   // Clusters of more than 8 blocks are an option that not every card or partition of one has.
   int resident = 0;
-  const LaunchConfig one_cluster(*kernel, kernel->cluster_blocks, nullptr);
+  const BuiltLaunch one_cluster(shape_of(*kernel, kernel->cluster_blocks), false, nullptr);
   const bool runs = built.ptxVersion >= 90 &&
                     cudaFuncSetAttribute(entry, cudaFuncAttributeNonPortableClusterSizeAllowed, 1) == cudaSuccess &&
                     cudaOccupancyMaxActiveClusters(&resident, entry, one_cluster.get()) == cudaSuccess && resident > 0;
@@ -51,7 +35,8 @@ bool prepare(const Kernel* kernel) {
 
 class ChainRunner final : public Runner {
  public:
-  ChainRunner(const Dense& dense, Chain chain, Taps taps) : dense_(dense), chain_(std::move(chain)) {
+  ChainRunner(const Dense& dense, Chain chain, Taps taps)
+      : dense_(dense), chain_(std::move(chain)), starts_early_(may_start_early(entry_of(*chain_.kernels.front()))) {
     if (taps.empty()) return;
     const Window window{dense.length, dense.length, dense.length, {{dense.length, 1}}};
     spectrum_ = make_tables({.kind = dense.kind, .precision = dense.precision, .axes = {}, .batches = {}}, window, taps,
@@ -94,8 +79,8 @@ class ChainRunner final : public Runner {
       if (kernel->design == Design::fused)
         blocks = start_schedule(arguments, static_cast<int>(blocks), execution.workspace, stream);
       void* parameter = &arguments;
-      check_cuda(cudaLaunchKernelExC(LaunchConfig(*kernel, blocks, stream).get(), entry_of(*kernel), &parameter),
-                 "launching a kernel");
+      const BuiltLaunch launch(shape_of(*kernel, blocks), starts_early_, stream);
+      check_cuda(cudaLaunchKernelExC(launch.get(), entry_of(*kernel), &parameter), "launching a kernel");
       arguments.input = arguments.output;
       arguments.log2_done += log2_of(kernel->length);
     }
@@ -104,7 +89,7 @@ class ChainRunner final : public Runner {
   // Returns the number of blocks.
   int start_schedule(KernelArguments& arguments, int tiles, void* workspace, cudaStream_t stream) const {
     auto* counters = reinterpret_cast<GroupProgress*>(static_cast<char*>(workspace) + chain_.scratch_bytes);
-    check_cuda(cudaMemsetAsync(counters, 0, chain_.counter_bytes, stream), "clearing the counters");
+    clearer_.enqueue(counters, chain_.counter_bytes, stream);
     arguments.next_ticket = &counters->first_pass;
     arguments.progress = counters + 1;
     arguments.ring = workspace;
@@ -117,6 +102,8 @@ class ChainRunner final : public Runner {
 
   Dense dense_;
   Chain chain_;
+  bool starts_early_;
+  CounterClearer clearer_;
   std::vector<DeviceMemory> memory_;
   const void* spectrum_ = nullptr;
 };

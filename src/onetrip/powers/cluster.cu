@@ -1,8 +1,8 @@
 // Two passes in one launch, by a cluster of blocks that hand the data over in their shared memory. It crosses L2 and
 // DRAM once. Small tiles spread one transform over many SMs, which is the fastest way at small batches.
 #include "fftmath/handover.hpp"
+#include "onetrip/kernels/mailbox.cuh"
 #include "onetrip/powers/block_fft.cuh"
-#include "onetrip/powers/cluster_memory.cuh"
 
 namespace onetrip::powers {
 namespace {
@@ -22,6 +22,7 @@ __global__ __launch_bounds__(First::threads, resident_blocks(First::threads, Reg
   if (threadIdx.x == 0) mailbox.open();
   __syncwarp();
   if constexpr (First::ranks == 1) Mailbox::announce_ready();
+  wait_for_earlier_launch();
 
   typename First::Registers v;
   std::int64_t column = groups.column(load_column<First>(blockIdx.x), log2_second);

@@ -8,6 +8,7 @@ template <class Tile, int Registers>
 __global__ __launch_bounds__(Tile::threads,
                              resident_blocks(Tile::threads,
                                              Registers)) void convolve_kernel(KernelArguments arguments) {
+  wait_for_earlier_launch();
   using Value = typename Tile::Value;
   const BatchColumn row = column_of_batch<Tile>(arguments);
   const int rank = Tile::load_seat(threadIdx.x).rank;

@@ -74,6 +74,7 @@ struct FusedPasses {
 template <class First, class Second, int Bins, int Registers, bool Image>
 __global__ __launch_bounds__(First::threads,
                              resident_blocks(First::threads, Registers)) void fused_kernel(KernelArguments arguments) {
+  wait_for_earlier_launch();
   static_assert(First::ranks > 1 && Second::ranks > 1, "the counters rely on the barrier of an exchange");
   __shared__ Schedule::Task shared_task;
   if (threadIdx.x == 0) {

@@ -9,6 +9,7 @@ template <class Columns, class Rows>
 __global__ __launch_bounds__(Columns::threads,
                              resident_blocks(Columns::threads,
                                              default_registers<Columns>)) void image_kernel(KernelArguments arguments) {
+  wait_for_earlier_launch();
   using Turn = Handover<Columns, Rows, 1>;
   auto* shared = shared_points<typename Columns::Value>();
   typename Columns::Registers v;

@@ -8,6 +8,7 @@ template <class Tile, int Registers>
 __global__ __launch_bounds__(Tile::threads,
                              resident_blocks(Tile::threads,
                                              Registers)) void first_pass_kernel(KernelArguments arguments) {
+  wait_for_earlier_launch();
   constexpr int log2_height = log2_of(Tile::length);
   const int log2_width = arguments.log2_length - log2_height;
 
@@ -23,6 +24,7 @@ template <class Tile, int Registers>
 __global__ __launch_bounds__(Tile::threads,
                              resident_blocks(Tile::threads,
                                              Registers)) void later_pass_kernel(KernelArguments arguments) {
+  wait_for_earlier_launch();
   constexpr int log2_height = log2_of(Tile::length);
   const BatchColumn column = column_of_batch<Tile>(arguments);
   const Strand strand = matrix_column(column.index, arguments.log2_done, log2_height);

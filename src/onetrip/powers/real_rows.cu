@@ -46,6 +46,7 @@ __device__ __forceinline__ std::int64_t first_real(const KernelArguments& argume
 template <class Tile, int Registers>
 __global__ __launch_bounds__(Tile::threads,
                              resident_blocks(Tile::threads, Registers)) void r2c_kernel(KernelArguments arguments) {
+  wait_for_earlier_launch();
   using Value = typename Tile::Value;
   const BatchColumn row = column_of_batch<Tile>(arguments);
   typename Tile::Registers v;
@@ -71,6 +72,7 @@ __global__ __launch_bounds__(Tile::threads,
 template <class Tile, int Registers>
 __global__ __launch_bounds__(Tile::threads,
                              resident_blocks(Tile::threads, Registers)) void c2r_kernel(KernelArguments arguments) {
+  wait_for_earlier_launch();
   using Value = typename Tile::Value;
   const BatchColumn row = column_of_batch<Tile>(arguments);
   const std::int64_t first = row.index * (Tile::length + 1);

@@ -7,6 +7,7 @@ namespace {
 template <class Tile, int Registers>
 __global__ __launch_bounds__(Tile::threads,
                              resident_blocks(Tile::threads, Registers)) void rows_kernel(KernelArguments arguments) {
+  wait_for_earlier_launch();
   constexpr int log2_width = log2_of(Tile::length);
   const BatchColumn row = column_of_batch<Tile>(arguments);
   typename Tile::Registers v;
@@ -23,6 +24,7 @@ __global__ __launch_bounds__(Tile::threads,
 // its 32 signals through shared memory, with one point of padding after each.
 template <class Real, int Length, int Threads>
 __global__ __launch_bounds__(Threads) void short_rows_kernel(KernelArguments arguments) {
+  wait_for_earlier_launch();
   using Value = Complex<Real>;
   const int lane = threadIdx.x % 32;
   const int first_thread = threadIdx.x - lane;

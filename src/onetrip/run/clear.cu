@@ -1,3 +1,5 @@
+#include "onetrip/kernels/early_start.cuh"
+#include "onetrip/run/built_launch.hpp"
 #include "onetrip/run/clear.hpp"
 
 namespace onetrip {
@@ -6,24 +8,21 @@ namespace {
 constexpr int threads = 256;
 
 __global__ void clearing_kernel(uint4* words, Word count) {
-#if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.launch_dependents;");
-#endif
+  let_next_launch_start();
+  wait_for_earlier_launch();
   const Word index = Word{blockIdx.x} * threads + threadIdx.x;
   if (index < count) words[index] = {};
 }
 
 }  // namespace
 
-void load_clearing_kernel() {
-  cudaFuncAttributes ignored{};
-  check_cuda(cudaFuncGetAttributes(&ignored, clearing_kernel), "loading a built-in kernel");
-}
+CounterClearer::CounterClearer() : starts_early_(may_start_early(reinterpret_cast<const void*>(clearing_kernel))) {}
 
-void enqueue_clearing(unsigned* counters, Word bytes, cudaStream_t stream) {
+void CounterClearer::enqueue(void* counters, Word bytes, cudaStream_t stream) const {
   const Word count = bytes / sizeof(uint4);
-  clearing_kernel<<<(count + threads - 1) / threads, threads, 0, stream>>>(reinterpret_cast<uint4*>(counters), count);
-  check_cuda(cudaGetLastError(), "clearing the counters");
+  const BuiltLaunch launch({.blocks = (count + threads - 1) / threads, .threads = threads}, starts_early_, stream);
+  check_cuda(cudaLaunchKernelEx(launch.get(), clearing_kernel, static_cast<uint4*>(counters), count),
+             "clearing the counters");
 }
 
 }  // namespace onetrip

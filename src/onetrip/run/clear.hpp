@@ -5,9 +5,14 @@
 
 namespace onetrip {
 
-// Lazy loading would otherwise do this during an execution, and wait for the card.
-void load_clearing_kernel();
+class CounterClearer {
+ public:
+  CounterClearer();
 
-void enqueue_clearing(unsigned* counters, Word bytes, cudaStream_t stream);
+  void enqueue(void* counters, Word bytes, cudaStream_t stream) const;
+
+ private:
+  bool starts_early_;
+};
 
 }  // namespace onetrip

@@ -44,6 +44,12 @@ const Driver& driver() {
   return functions;
 }
 
+bool driver_starts_early() {
+  int version = 0;
+  check_cuda(cudaDriverGetVersion(&version), "reading the driver's version");
+  return version >= 12030;
+}
+
 CUcontext current_context() {
   int device = 0;
   check_cuda(cudaGetDevice(&device), "finding a CUDA device");

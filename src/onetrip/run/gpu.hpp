@@ -32,6 +32,9 @@ struct Driver {
 
 const Driver& driver();
 
+// Older drivers cannot capture a launch that starts early.
+bool driver_starts_early();
+
 // The calling thread's, which it makes if there is none yet.
 CUcontext current_context();
 

@@ -42,7 +42,7 @@ class Kernel {
     check_cuda(driver().set_attribute(function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                       static_cast<int>(launch.shared_bytes)),
                "reserving shared memory");
-    if (launch.counter_bytes > 0) load_clearing_kernel();
+    if (launch.counter_bytes > 0) clearer_.emplace();
     if (launch.cluster_blocks == 1) return;
     Attributes attributes{};
     const CUlaunchConfig config = config_of(launch, false, nullptr, attributes);
@@ -54,7 +54,7 @@ class Kernel {
   }
 
   void enqueue(const Launch& launch, Arguments arguments, bool starts_early, cudaStream_t stream) const {
-    if (launch.counter_bytes > 0) enqueue_clearing(arguments.counters, launch.counter_bytes, stream);
+    if (clearer_) clearer_->enqueue(arguments.counters, launch.counter_bytes, stream);
     Attributes attributes{};
     const CUlaunchConfig config = config_of(launch, starts_early, stream, attributes);
     void* parameter = &arguments;
@@ -64,6 +64,7 @@ class Kernel {
  private:
   std::unique_ptr<CUmod_st, decltype(Driver::unload_module)> module_{nullptr, driver().unload_module};
   CUfunction function_ = nullptr;
+  std::optional<CounterClearer> clearer_;
 };
 
 std::vector<const Launch*> launches_of(const Route& route) {
@@ -74,17 +75,10 @@ std::vector<const Launch*> launches_of(const Route& route) {
   return all;
 }
 
-// Older drivers cannot capture a launch that starts early.
-int driver_version() {
-  int version = 0;
-  check_cuda(cudaDriverGetVersion(&version), "reading the driver's version");
-  return version;
-}
-
 class RouteRunner final : public Runner {
  public:
   RouteRunner(const Transform& transform, Route route, const Card& card, Taps taps, const RunnerMaker& make_runner)
-      : route_(std::move(route)), starts_early_(card.architecture >= 90 && driver_version() >= 12030) {
+      : route_(std::move(route)), starts_early_(card.architecture >= 90 && driver_starts_early()) {
     const std::vector<std::string> code = machine_code_of(route_, card);
     for (const Launch* launch : launches_of(route_)) kernels_.emplace_back(code[kernels_.size()], *launch);
     for (const Window& window : route_.windows)

@@ -73,12 +73,16 @@ void Trial::fill() const {
   check_cuda(cudaGetLastError(), "making noise");
 }
 
-Execution Trial::execution_of(const Runner& runner) const {
+void Trial::reserve_workspace(const Runner& runner) const {
   if (runner.workspace_bytes() > workspace_bytes_) {
     workspace_.reset();
     workspace_ = allocate(runner.workspace_bytes(), "timing routes");
     workspace_bytes_ = runner.workspace_bytes();
   }
+}
+
+Execution Trial::execution_of(const Runner& runner) const {
+  reserve_workspace(runner);
   // This scale keeps data finite that is transformed in place again and again.
   return {static_cast<char*>(input_.get()) + before_,
           static_cast<char*>((transform_.in_place ? input_ : output_).get()) + before_,
@@ -88,7 +92,16 @@ Execution Trial::execution_of(const Runner& runner) const {
           static_cast<char*>(input_.get()) + before_};
 }
 
-double Trial::microseconds(const Runner& runner) const {
+std::vector<double> Trial::microseconds(std::span<const std::unique_ptr<Runner>> runners) const {
+  // The card wipes freed memory in the background, which slows whatever is timed first. So each is timed twice.
+  std::vector<double> least(runners.size(), std::numeric_limits<double>::infinity());
+  for (const auto& runner : runners) reserve_workspace(*runner);
+  for (std::size_t turn = 0; turn < 2 * runners.size(); ++turn)
+    least[turn % runners.size()] = std::min(least[turn % runners.size()], time_once(*runners[turn % runners.size()]));
+  return least;
+}
+
+double Trial::time_once(const Runner& runner) const {
   const Execution execution = execution_of(runner);
   // Short runs are timed in a graph, which leaves the host's delays out.
   const auto runs = std::clamp<Word>((Word{64} << 20) / bytes_, 1, 8);

@@ -9,14 +9,16 @@ class Trial {
  public:
   explicit Trial(const Transform& transform);
 
-  // The median of a few runs.
-  [[nodiscard]] double microseconds(const Runner& runner) const;
+  // Of each runner, from the medians of a few runs.
+  [[nodiscard]] std::vector<double> microseconds(std::span<const std::unique_ptr<Runner>> runners) const;
 
   // A weighted sum of the output's bytes read as numbers, which equal results share up to rounding, and their norm.
   [[nodiscard]] std::pair<double, double> fingerprint(const Runner& runner) const;
 
  private:
+  [[nodiscard]] double time_once(const Runner& runner) const;
   void fill() const;
+  void reserve_workspace(const Runner& runner) const;
   [[nodiscard]] Execution execution_of(const Runner& runner) const;
 
   Transform transform_;

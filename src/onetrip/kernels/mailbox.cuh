@@ -1,12 +1,10 @@
 // Sending points into the shared memory of other blocks of a cluster. It needs sm_90.
 #pragma once
 
-#include <cstdint>
-
 #include "fftmath/complex.hpp"
 
 #if __CUDA_ARCH__ >= 900
-namespace onetrip::powers {
+namespace onetrip {
 
 // One block's side of an all-to-all exchange. It lives in shared memory and serves once. Its transaction barrier
 // counts the bytes that arrive, which spares a second barrier across the cluster and the fence that goes with it.
@@ -69,8 +67,8 @@ class Mailbox {
     return mapped;
   }
 
-  std::uint64_t barrier_;
+  std::int64_t barrier_;
 };
 
-}  // namespace onetrip::powers
+}  // namespace onetrip
 #endif
