@@ -7,7 +7,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 file(GLOB planner_files CONFIGURE_DEPENDS RELATIVE "${source_root}" planner/*)
 set(kernel_files
   onetrip/kernels/kernel.cuh onetrip/kernels/memory.hpp onetrip/kernels/ports.hpp onetrip/kernels/program.hpp
-  onetrip/kernels/early_start.cuh onetrip/kernels/mailbox.cuh onetrip/kernels/stage.hpp onetrip/kernels/tickets.hpp
+  onetrip/kernels/early_start.cuh onetrip/kernels/mailbox.cuh onetrip/kernels/prefetch.cuh onetrip/kernels/stage.hpp
+  onetrip/kernels/tickets.hpp
   fftmath/bits.hpp fftmath/butterfly.hpp fftmath/complex.hpp fftmath/portable.hpp fftmath/radices.hpp
   fftmath/real_radices.hpp fftmath/register_fft.hpp fftmath/roots.hpp fftmath/twiddles.hpp)
 set(embedded ${kernel_files} ${planner_files})

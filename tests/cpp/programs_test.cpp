@@ -44,6 +44,8 @@ TEST(Programs, DrawnRoutesAgreeWithFftw) {
     seen["shares"] += route.shares.size() > 1 || route.shares.front().repeats > 1;
     for (const Launch& launch : route.shares.front().launches) {
       seen["three joined passes"] += launch.passes.size() == 3;
+      seen["a prefetched stretch"] += launch.prefetch_bytes > 0;
+      seen["prefetched elements"] += launch.prefetch_lead > 0 && launch.prefetch_bytes == 0;
       seen["discards"] += launch.discards > 0;
       seen["a ring that wraps"] += launch.slots > 0 && launch.slots < launch.groups;
     }

@@ -1,5 +1,6 @@
 #include "route_emulator.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <deque>
 #include <stdexcept>
@@ -78,9 +79,36 @@ void run_tile(const Program& program, const Launch& launch, const Arguments& arg
     std::memset(const_cast<char*>(frames[0].source), -1, round_up(program.discards, 128));
 }
 
+thread_local Stretch loaded;
+
+template <class Real>
+Complex<Real> note_load(const Port& port, const char* from) {
+  loaded = {loaded.first != nullptr ? std::min(loaded.first, from) : from,
+            std::max(loaded.end, from + element_bytes<Real>(port))};
+  return {};
+}
+
+// A prefetch outside the array could fault, and would leave no trace in the result.
+template <class Real>
+void check_prefetches(const Program& program, const Launch& launch, const Arguments& arguments) {
+  loaded = {};
+  std::vector<Stretch> stretches;
+  for (unsigned number = 0; number < launch.blocks; ++number) {
+    const auto tile = frame_of<Real>(program.passes[0], arguments.passes[0], arguments, number, nullptr);
+    const unsigned block = number % launch.cluster_blocks;
+    for (int thread = 0; thread < launch.threads; ++thread)
+      visit_source<note_load<Real>, Word>(program.passes[0], tile, thread, launch.threads, block);
+    if (const Stretch own = stretch_to_prefetch(program, tile, block); own.end <= arguments.source_end)
+      stretches.push_back(own);
+  }
+  if (std::ranges::any_of(stretches, [](Stretch own) { return own.first < loaded.first || own.end > loaded.end; }))
+    throw std::logic_error("a block prefetches outside the source");
+}
+
 template <class Real>
 void run_launch(const Launch& launch, const Arguments& arguments) {
   const auto program = program_of(launch);
+  if (launch.prefetch_bytes > 0) check_prefetches<Real>(*program, launch, arguments);
   if (program->pass_count == 1) {
     // Backwards, since blocks may run in any order.
     for (Word tile = launch.blocks; (tile -= launch.cluster_blocks) >= 0;)

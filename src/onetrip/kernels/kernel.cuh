@@ -1,5 +1,6 @@
 // The kernel that NVRTC compiles, with the words of a Program in ONETRIP_PROGRAM.
 #include "onetrip/kernels/early_start.cuh"
+#include "onetrip/kernels/prefetch.cuh"
 #include "onetrip/kernels/stage.hpp"
 #include "onetrip/kernels/tickets.hpp"
 
@@ -80,12 +81,23 @@ __device__ __forceinline__ void run_numbered_stage(const TileFrame<Real>& tile) 
       [&] { Cluster::prepare_to_send(tile); });
 }
 
-// A block that has an SM to itself leaves DRAM idle while it computes, unless it fetches for its successor.
-__device__ __forceinline__ void prefetch(const TileFrame<Real>& tile, int bytes) {
-  const char* first = tile.source + tile.arguments.prefetch_distance;
-  NO_UNROLL
-  for (int offset = threadIdx.x * 64; offset < bytes; offset += program.threads * 64) {
-    if (first + offset < tile.arguments.source_end) asm volatile("prefetch.global.L2 [%0];" ::"l"(first + offset));
+__device__ __forceinline__ Complex<Real> prefetch_element(const Port& /*port*/, const char* from) {
+  prefetch_sector(from);
+  return {0, 0};
+}
+
+__device__ __forceinline__ void prefetch_later_tile(const Arguments& arguments) {
+  constexpr const Pass& pass = program.passes[0];
+  const unsigned number = blockIdx.x + arguments.prefetch_lead;
+  if (number >= gridDim.x) return;
+  const TileFrame<Real> tile = frame_of<Real>(pass, arguments.passes[0], arguments, number, shared_bytes);
+  const unsigned block = blockIdx.x % program.cluster_blocks;
+  if (pass.prefetch_bytes > 0) {
+    const Stretch own = stretch_to_prefetch(program, tile, block);
+    if (own.end <= arguments.source_end) prefetch_stretch(own.first, own.end);
+  } else {
+    visit_source<prefetch_element, typename Either<pass.stages[0].wide != 0, int, Word>::Type>(pass, tile, threadIdx.x,
+                                                                                               program.threads, block);
   }
 }
 
@@ -110,12 +122,12 @@ __device__ __forceinline__ void run_tile(const Arguments& arguments, unsigned nu
   }
   unrolled<pass.stage_count>([&](auto stage) {
     constexpr int index = decltype(stage)::value;
+    if (index == 1 && pass.prefetches) prefetch_later_tile(arguments);
     if (pass.stages[index].source.remote || (index == 1 && pass.stages[0].sink.remote)) {
       Cluster::wait_for_bins(tile);
     } else if (index > 0) {
       __syncthreads();
     }
-    if (index == 1 && pass.prefetch_bytes > 0) prefetch(tile, pass.prefetch_bytes);
     if (index == 1 && joined && last && program.ring_bytes > 0) {
 #if __CUDA_ARCH__ >= 800
       if (program.discards > 0) {

@@ -145,19 +145,19 @@ struct Filter {
 
 // Loading is two steps, so that every load is under way before any value is waited for. This is the first. With
 // `mirror`, it fetches the image of an edge bin.
-template <class Real, class Integer>
+template <auto load, class Real, class Integer>
 HOST_DEVICE Complex<Real> fetch(const Stage& stage, const TileFrame<Real>& tile, const Sums<Integer>& at, int j,
                                 bool mirror) {
   const Port& port = stage.source;
   const Word bytes = element_bytes<Real>(port);
   const char* from = tile.address(port, tile.source, at.of[sum::source], stage.point.step[sum::source], j);
   if (lies_in_padding(stage, at, j) || (port.windowed && !lies_before(port.last, stage, at, j))) return {0, 0};
-  if (!port.folded) return mirror ? Complex<Real>{0, 0} : load_element<Real>(port, from);
+  if (!port.folded) return mirror ? Complex<Real>{0, 0} : load(port, from);
   const Fold<Integer> fold(port, stage.point, at, j);
   if (mirror && !(fold.edge && port.lengths[0] * port.lengths[1] > 1)) return {0, 0};
   const bool padded = port.filled[0] + port.filled[1] + port.filled[2] > 0;
   if (padded && bin_lies_in_padding(stage, at, j, !fold.lower || mirror)) return {0, 0};
-  return load_element<Real>(port, from + (fold.lower && !mirror ? fold.direct : fold.mirror) * bytes);
+  return load(port, from + (fold.lower && !mirror ? fold.direct : fold.mirror) * bytes);
 }
 
 template <class Real, class Integer>
@@ -171,7 +171,7 @@ HOST_DEVICE Complex<Real> finish_load(const Stage& stage, const TileFrame<Real>&
     if (fold.edge && port.lengths[0] * port.lengths[1] == 1) value.im = 0;
     if (fold.edge && port.lengths[0] * port.lengths[1] > 1) {
       // Where all of a butterfly's points are on an edge, their images would take too many registers to fetch ahead.
-      if (stage.point.step[sum::frequency + 2] == 0) image = fetch(stage, tile, at, j, true);
+      if (stage.point.step[sum::frequency + 2] == 0) image = fetch<load_element<Real>>(stage, tile, at, j, true);
       value = Real{0.5} * (value + conjugate(image));
     }
   }

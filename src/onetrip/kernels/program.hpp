@@ -100,7 +100,8 @@ struct Pass {
   Word stage_count;
   Stage stages[max_stages];
   Word bounded[bounds];
-  Word prefetch_bytes;  // of a later tile, into L2
+  Word prefetches;      // the source of a later tile, into L2
+  Word prefetch_bytes;  // if that is one stretch of memory
   Word tiles;           // of a group, where several passes share the launch
   // Each run of so many tiles goes first, last, second and so on. A folded tile shares sectors with its mirror
   // image, and they are then still in L2.
@@ -138,8 +139,8 @@ struct Arguments {
   double scale;
   float sign_f32;
   float scale_f32;
-  Word prefetch_distance;
-  const void* source_end;
+  const char* source_end;  // of what may be prefetched as a stretch
+  unsigned prefetch_lead;  // in blocks
   unsigned groups;
   unsigned slots;
   unsigned* counters;

@@ -133,8 +133,9 @@ struct Turn {
   HOST_DEVICE void start(const Stage& stage, const TileFrame<Real>& tile) {
     UNROLL
     for (int j = 0; j < inputs_of(stage); ++j) {
-      points[j] = fetch(stage, tile, at, j, false);
-      images[j] = stage.point.step[sum::frequency + 2] > 0 ? fetch(stage, tile, at, j, true) : Complex<Real>{0, 0};
+      points[j] = fetch<load_element<Real>>(stage, tile, at, j, false);
+      images[j] = stage.point.step[sum::frequency + 2] > 0 ? fetch<load_element<Real>>(stage, tile, at, j, true)
+                                                           : Complex<Real>{0, 0};
     }
   }
 
@@ -156,16 +157,18 @@ struct Turn {
   }
 };
 
+// Its place among all the threads of a stage. The blocks of a cluster take warps in turn.
+HOST_DEVICE unsigned seat_of(const Stage& stage, unsigned thread, unsigned block) {
+  return stage.blocks > 1 ? (thread / 32 * static_cast<unsigned>(stage.blocks) + block) * 32 + thread % 32 : thread;
+}
+
 // `Capacity` and `Together` size the registers, and are at least the stage's radix and its `together`.
 // A stage that sends calls `prepare_to_send` once, while its first loads are under way.
 template <int Capacity, int Together, class Integer, class Real, class Compute, class Prepare>
 HOST_DEVICE void run_stage(const Pass& pass, const Stage& stage, const TileFrame<Real>& tile, unsigned thread,
                            unsigned threads, unsigned block, const Compute& compute, const Prepare& prepare_to_send) {
-  if (stage.blocks > 1) {
-    // The blocks of the cluster take warps in turn.
-    thread = (thread / 32 * static_cast<unsigned>(stage.blocks) + block) * 32 + thread % 32;
-    threads *= stage.blocks;
-  }
+  thread = seat_of(stage, thread, block);
+  threads *= stage.blocks;
   // In the last group, a whole tile may lie outside the data.
   if (pass.bounded[0] && tile.room[0] <= 0) return;
   const int together = stage.together;
@@ -188,6 +191,35 @@ HOST_DEVICE void run_stage(const Pass& pass, const Stage& stage, const TileFrame
       turns[i].finish(stage, tile, compute);
     }
   }
+}
+
+// Gives `visit` the address of each element that the thread loads in the first stage.
+template <auto visit, class Integer, class Real>
+HOST_DEVICE void visit_source(const Pass& pass, const TileFrame<Real>& tile, unsigned thread, unsigned threads,
+                              unsigned block) {
+  const Stage& stage = pass.stages[0];
+  NO_UNROLL
+  for (unsigned index = seat_of(stage, thread, block); index < stage.butterflies; index += threads * stage.blocks) {
+    Turn<1, Integer, Real> turn;
+    turn.locate(pass, stage, tile, index, true);
+    if (!turn.exists) continue;
+    UNROLL
+    for (int j = 0; j < inputs_of(stage); ++j) fetch<visit>(stage, tile, turn.at, j, false);
+  }
+}
+
+struct Stretch {
+  const char* first;
+  const char* end;
+};
+
+// Where the blocks of a cluster read one stretch between them, each takes its part.
+template <class Real>
+HOST_DEVICE Stretch stretch_to_prefetch(const Program& program, const TileFrame<Real>& tile, unsigned block) {
+  const Pass& pass = program.passes[0];
+  const Word parts = pass.grid[0].step[sum::source] == 0 ? program.cluster_blocks : 1;
+  const Word part = block % parts;
+  return {tile.source + pass.prefetch_bytes * part / parts, tile.source + pass.prefetch_bytes * (part + 1) / parts};
 }
 
 }  // namespace onetrip

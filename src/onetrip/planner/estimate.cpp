@@ -35,7 +35,7 @@ Word points_at(const Stage& stage, int side) {
 Access access_of(const LaunchPass& pass, int side, int point_bytes, double window_share) {
   const Stage& stage = side == sum::source ? pass.tile.stages.front() : pass.tile.stages.back();
   const Port& port = side == sum::source ? stage.source : stage.sink;
-  const Word element = (port.element == element::native ? point_bytes : 4) / (port.real ? 2 : 1);
+  const Word element = element_bytes(port, point_bytes);
   Word run = 1;
   Word lanes = 1;
   Word common = 128 / element;
@@ -222,7 +222,7 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
       if (stage.source.global || stage.operation == operation::convolve || stage.sink.chirped)
         load[latency_loads] += wave * rounds;
       if (stage.source.folded && stage.point.step[sum::frequency + 2] == 0) load[latency_loads] += wave * turns;
-      if (stage.source.global && pass.prefetch_bytes == 0) load[latency_dram] += wave * rounds * from_dram;
+      if (stage.source.global && launch.prefetch_lead == 0) load[latency_dram] += wave * rounds * from_dram;
       load[latency_turns] += wave * rounds;
       load[latency_thread] += wave * turns * work * cycle;
       load[latency_issue] += wave * std::ceil(warps / 4) * work * cycle;

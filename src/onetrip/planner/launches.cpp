@@ -1,6 +1,7 @@
 #include "onetrip/planner/launches.hpp"
 
 #include <cmath>
+#include <limits>
 #include <span>
 
 #include "fftmath/bits.hpp"
@@ -113,7 +114,36 @@ Word source_stretch(const LaunchPass& pass, int point_bytes) {
   const bool alone = std::ranges::all_of(pass.tiling.grid, [&](const Loop& loop) {
     return loop.step[sum::source] == 0 || loop.step[sum::source] >= span;
   });
-  return alone ? span * (stage.source.element == element::native ? point_bytes : 4) / (stage.source.real ? 2 : 1) : 0;
+  return alone ? span * element_bytes(stage.source, point_bytes) : 0;
+}
+
+// Data in L2 already gains nothing, and joined passes have no room there for more.
+void plan_prefetch(Launch& launch, const Recipe& recipe, const Card& card) {
+  const LaunchPass& pass = launch.passes.front();
+  const Port& port = pass.tile.stages.front().source;
+  const Word element = element_bytes(port, launch.point_bytes);
+  Word step = std::numeric_limits<Word>::max();
+  bool ascends = true;
+  for (const Loop& loop : pass.tiling.grid) {
+    if (loop.step[sum::source] > 0) step = std::min(step, loop.step[sum::source] * element);
+    // Along a padded axis or a window, the later tiles lie outside the input.
+    ascends &= !port.windowed || loop.step[sum::place] == 0;
+    ascends &= loop.step[sum::source] >= 0 && std::ranges::max(std::span(loop.step + sum::position, 3)) == 0;
+    launch.last_tile_offset += (loop.count - 1) * loop.step[sum::source] * element;
+  }
+  const bool shares = launch.cluster_blocks > 1 && pass.tiling.grid.front().step[sum::source] == 0;
+  const Word parts = shares ? launch.cluster_blocks : 1;
+  const Word held = pass.tiling.points * launch.point_bytes * parts;
+  const Word stretch = !ascends ? 0 : port.folded || port.windowed ? step : source_stretch(pass, launch.point_bytes);
+  const bool whole = stretch > std::max(held / 8, 64 * parts) && stretch <= held * 5 / 4;
+  const Word block_bytes = whole ? stretch / parts : pass.tiling.points * element * (port.real ? 2 : 1);
+  if (pass.tile.stages.size() == 1 || (port.windowed && !whole) || block_bytes * launch.blocks < card.l2_bytes * 2 / 5)
+    return;
+  launch.prefetch_bytes = whole ? stretch : 0;
+  // A block asks once its first stage is done, and by then a part of the next blocks has started. What comes much
+  // earlier than needed falls out of L2 again.
+  const Word lead = card.sm_count * launch.resident_blocks / 4 + card.l2_bytes / 12 / block_bytes;
+  launch.prefetch_lead = round_up(lead * recipe.lag_percent / 100 + 1, launch.cluster_blocks);
 }
 
 // Each pass trails the one before by a group, and by the tiles in flight. Less makes it wait; more lets its input
@@ -212,23 +242,11 @@ std::optional<Launch> launch_of(const PlacedLaunch& placed, bool undone, const R
   choose_turns(launch);
   if (undone) std::ranges::reverse(launch.passes);
 
-  LaunchPass& first = launch.passes.front();
-  launch.blocks = first.tiling.tiles;
+  launch.blocks = launch.passes.front().tiling.tiles;
   if (launch.passes.size() > 1) {
     if (!schedule(launch, placed, recipe, card, used)) return std::nullopt;
-  } else if (launch.resident_blocks <= 2 && launch.cluster_blocks == 1 && first.tiling.grid.size() == 1 &&
-             first.tile.stages.size() > 1) {
-    // Where the tiles follow one another in memory.
-    const Port& port = first.tile.stages.front().source;
-    const Word step = first.tiling.grid[0].step[sum::source] *
-                      (port.element == element::native ? launch.point_bytes : 4) / (port.real ? 2 : 1);
-    const bool stretches = port.folded || port.windowed || source_stretch(first, launch.point_bytes) > 0;
-    // Along a padded axis, the later tiles lie outside the input.
-    const bool exists = std::ranges::max(std::span(first.tiling.grid[0].step + sum::position, 3)) == 0;
-    if (stretches && exists && step > 1024 && step <= first.tiling.points * launch.point_bytes * 5 / 4 &&
-        first.source.buffer == Buffer::input)
-      first.prefetch_bytes = step;
-    launch.prefetch_tiles = card.sm_count * launch.resident_blocks * recipe.lag_percent / 200;
+  } else {
+    plan_prefetch(launch, recipe, card);
   }
   if (launch.blocks >= Word{1} << 31) return std::nullopt;
   return launch;
@@ -247,7 +265,8 @@ std::unique_ptr<Program> program_of(const Launch& launch) {
     pass.stage_count = static_cast<Word>(own.tile.stages.size());
     std::ranges::copy(own.tile.stages, pass.stages);
     for (int i = 0; i < bounds; ++i) pass.bounded[i] = own.tiling.limits[i] > 0;
-    pass.prefetch_bytes = own.prefetch_bytes;
+    pass.prefetch_bytes = launch.prefetch_bytes;
+    pass.prefetches = launch.prefetch_lead > 0;
     pass.mirrored_tiles = own.tiling.mirrored_tiles;
     if (launch.passes.size() > 1) pass.tiles = own.tiling.group_tiles;
     pass.grid_count = static_cast<Word>(own.tiling.grid.size());

@@ -63,9 +63,8 @@ Arguments arguments_of(const Launch& launch, const Execution& execution, std::sp
   arguments.sign_f32 = static_cast<float>(execution.sign);
   arguments.scale_f32 = static_cast<float>(execution.scale);
   const LaunchPass& first = launch.passes.front();
-  arguments.prefetch_distance = first.prefetch_bytes * launch.prefetch_tiles;
-  // The last tile may be a smaller one.
-  arguments.source_end = address(first.source) + first.prefetch_bytes * (first.tiling.tiles - 1);
+  arguments.source_end = address(first.source) + launch.last_tile_offset;
+  arguments.prefetch_lead = static_cast<unsigned>(launch.prefetch_lead);
   arguments.groups = static_cast<unsigned>(launch.groups);
   arguments.slots = static_cast<unsigned>(launch.slots);
   if (launch.counter_bytes > 0)

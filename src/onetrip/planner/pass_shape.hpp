@@ -8,6 +8,10 @@
 
 namespace onetrip {
 
+inline Word element_bytes(const Port& port, int point_bytes) {
+  return (port.element == element::native ? point_bytes : 4) / (port.real ? 2 : 1);
+}
+
 // What a pass transforms of one axis.
 struct Piece {
   Word length = 1;
@@ -35,9 +39,7 @@ struct PassShape {
   bool half_spectrum = false;
   bool wide = false;  // whether a padded axis or the spectra need 64 bits
 
-  [[nodiscard]] Word bytes(const Port& port) const {
-    return (port.element == element::native ? point_bytes : 4) / (port.real ? 2 : 1);
-  }
+  [[nodiscard]] Word bytes(const Port& port) const { return element_bytes(port, point_bytes); }
 };
 
 // How a cluster shares a tile. The first stage sends each bin of its digit to a block, which does the rest with it.

@@ -24,7 +24,6 @@ struct LaunchPass {
   int number = 0;  // in the recipe
   int window = -1;
   Word lag = 0;
-  Word prefetch_bytes = 0;
 };
 
 struct Launch {
@@ -36,7 +35,11 @@ struct Launch {
   int registers = 0;
   Word shared_bytes = 0;
   Word blocks = 0;
-  Word prefetch_tiles = 0;  // how far ahead
+
+  // Where a block fetches the source of a later one into L2.
+  Word prefetch_lead = 0;     // in blocks, or 0
+  Word prefetch_bytes = 0;    // as in Pass
+  Word last_tile_offset = 0;  // in bytes. That tile may be a smaller one, so no stretch reaches into it
 
   // Where passes share the launch.
   Word groups = 1;

@@ -7,6 +7,7 @@
 #include "fftmath/passes.hpp"
 #include "fftmath/tile.hpp"
 #include "onetrip/kernels/early_start.cuh"
+#include "onetrip/kernels/prefetch.cuh"
 #include "onetrip/powers/kernel.hpp"
 
 namespace onetrip::powers {
@@ -68,6 +69,16 @@ __device__ __forceinline__ void store_tile(const typename Tile::Registers& v, vo
     } else {
       __stwb(to, {v[i].re, v[i].im});
     }
+  }
+}
+
+// Small tiles are many to an SM, and keep DRAM busy without this. The batch's last tile may be a smaller one.
+template <class Tile>
+__device__ __forceinline__ void prefetch_later_tile(const KernelArguments& arguments) {
+  if constexpr (Tile::length * Tile::columns * sizeof(typename Tile::Value) >= 8192) {
+    const std::int64_t later = std::int64_t{blockIdx.x} + arguments.prefetch_lead;
+    const char* first = static_cast<const char*>(arguments.input) + later * arguments.prefetch_bytes;
+    if (arguments.prefetch_lead > 0 && later + 1 < gridDim.x) prefetch_stretch(first, first + arguments.prefetch_bytes);
   }
 }
 

@@ -15,6 +15,12 @@ BuiltLaunch::Shape shape_of(const Kernel& kernel, Word blocks) {
   return {blocks, kernel.threads, kernel.shared_bytes, kernel.cluster_blocks};
 }
 
+int input_bytes_of_tile(const Kernel& kernel, const Dense& dense) {
+  if (dense.kind == Kind::c2c) return kernel.tile_bytes();
+  const Word pitch = dense.kind == Kind::c2r ? dense.length + 1 : dense.signal_pitch;
+  return static_cast<int>(kernel.tile_bytes() / kernel.length * pitch);
+}
+
 bool prepare(const Kernel* kernel) {
   const void* entry = entry_of(*kernel);
   check_cuda(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize, kernel->shared_bytes),
@@ -75,6 +81,8 @@ class ChainRunner final : public Runner {
       arguments.scale_f32 = static_cast<float>(arguments.scale);
       arguments.output =
           chain_.scratch_bytes > 0 && arguments.log2_done == 0 && !ends ? execution.workspace : execution.output;
+      arguments.prefetch_bytes = input_bytes_of_tile(*kernel, dense_);
+      arguments.prefetch_lead = chain_.prefetch_distance / arguments.prefetch_bytes;
       auto blocks = ceil_div<Word>(arguments.points, kernel->tile_points);
       if (kernel->design == Design::fused)
         blocks = start_schedule(arguments, static_cast<int>(blocks), execution.workspace, stream);

@@ -93,6 +93,7 @@ Chain chain_of(Kernels kernels, const Dense& dense, const Card& card) {
     chain.scratch_bytes += chain.schedule.slots * dense.signal_bytes();
     chain.counter_bytes = static_cast<Word>((chain.schedule.groups() + 1) * sizeof(GroupProgress));
   }
+  if (chain.signals * dense.signal_bytes() > card.l2_bytes * 2 / 5) chain.prefetch_distance = card.l2_bytes / 10;
   for (const Kernel* kernel : chain.kernels)
     chain.estimated_microseconds += estimate_microseconds(*kernel, dense, card);
   return chain;

@@ -29,6 +29,7 @@ struct Chain {
   Schedule schedule;  // of the last kernel, if that is fused
   Word scratch_bytes = 0;
   Word counter_bytes = 0;
+  Word prefetch_distance = 0;  // in bytes, or 0 where the data is in L2 anyway
   double estimated_microseconds = 0;
 
   // The second of three passes, or 1. A cluster reads its two as one, in natural order.

@@ -27,6 +27,7 @@ __global__ __launch_bounds__(First::threads, resident_blocks(First::threads, Reg
   typename First::Registers v;
   std::int64_t column = groups.column(load_column<First>(blockIdx.x), log2_second);
   load_tile<First>(v, arguments.input, matrix_column(column, groups.log2_done + log2_second, log2_first));
+  if constexpr (Bins == 1) prefetch_later_tile<First>(arguments);
   if constexpr (Bins == 1) apply_sign(v, arguments.input_sign);
   const int twist_mask = Bins == 1 ? -1 : arguments.twist_mask;
   const auto twist = twist_unless_start<Real, Bins == 1>(column & twist_mask, groups.log2_done);

@@ -14,6 +14,7 @@ __global__ __launch_bounds__(Tile::threads,
   const int rank = Tile::load_seat(threadIdx.x).rank;
   typename Tile::Registers v;
   load_tile<Tile>(v, arguments.input, {row.index * arguments.signal_pitch, 0});
+  prefetch_later_tile<Tile>(arguments);
   transform_tile<Tile>(v, NoTwist{});
 
   // Every block reads the spectrum, so unlike the data it goes through L1.

@@ -15,6 +15,7 @@ __global__ __launch_bounds__(Columns::threads,
   typename Columns::Registers v;
   load_tile<Columns>(v, arguments.input,
                      matrix_column(load_column<Columns>(blockIdx.x), log2_of(Rows::length), log2_of(Columns::length)));
+  prefetch_later_tile<Columns>(arguments);
   apply_sign(v, arguments.input_sign);
   transform_tile<Columns>(v, NoTwist{});
 

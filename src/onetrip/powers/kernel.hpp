@@ -48,6 +48,10 @@ struct KernelArguments {
   int signal_pitch = 0;
   const void* spectrum = nullptr;
 
+  // Where tiles follow one another in the input, a block fetches one into L2 for the block so many later, if not 0.
+  int prefetch_bytes = 0;
+  unsigned prefetch_lead = 0;
+
   // For fused kernels. The counters are zero at the start.
   Schedule schedule;
   unsigned* next_ticket = nullptr;

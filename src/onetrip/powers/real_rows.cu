@@ -57,6 +57,7 @@ __global__ __launch_bounds__(Tile::threads,
     UNROLL
     for (int i = 0; i < Tile::points; ++i) v[i] = {from[2 * i * Tile::ranks], from[2 * i * Tile::ranks + 1]};
   }
+  prefetch_later_tile<Tile>(arguments);
   transform_tile<Tile>(v, NoTwist{});
   Value last[]{{v[0].re - v[0].im, 0}};
   __syncthreads();
@@ -84,6 +85,7 @@ __global__ __launch_bounds__(Tile::threads,
     last.re = load_point(static_cast<const Value*>(arguments.input) + first + Tile::length).re;
     v[0].im = 0;
   }
+  prefetch_later_tile<Tile>(arguments);
   apply_sign(v, -arguments.input_sign);
   combine_with_mirror<Tile>(v, last, [](Value own, Value mirror, Value w) { return tangle_conjugate(own, mirror, w); });
   transform_tile<Tile, true>(v, NoTwist{});

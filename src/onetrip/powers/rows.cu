@@ -12,6 +12,7 @@ __global__ __launch_bounds__(Tile::threads,
   const BatchColumn row = column_of_batch<Tile>(arguments);
   typename Tile::Registers v;
   load_tile<Tile>(v, arguments.input, {row.index * Tile::length, 0});
+  prefetch_later_tile<Tile>(arguments);
   apply_sign(v, arguments.input_sign);
   transform_tile<Tile>(v, NoTwist{});
   apply_scale(v, arguments);
