@@ -19,6 +19,12 @@ from onetrip.views import View
 
 _NAMES = {dtype: str(dtype).removeprefix("torch.") for dtype in vars(torch).values() if isinstance(dtype, torch.dtype)}
 _DTYPES = {name: dtype for dtype, name in _NAMES.items()}
+# torch.compile's own code allocates with this, since torch.empty_strided takes microseconds more.
+_empty_on_current_device = getattr(
+    torch._C._dynamo.guards,
+    "_empty_strided_cuda",
+    lambda shape, strides, dtype: torch.empty_strided(shape, strides, dtype=dtype, device="cuda"),
+)
 
 
 def _is_traced(tensor: Array) -> bool:
@@ -93,8 +99,7 @@ class _Torch:
         return tensor.to(beside.device, _DTYPES[dtype])
 
     def allocator(self, view: View, device: int) -> Callable[[], Array]:
-        where = torch.device("cuda", device)
-        return functools.partial(torch.empty_strided, view.shape, view.strides, dtype=_DTYPES[view.dtype], device=where)
+        return functools.partial(_empty_on_current_device, view.shape, view.strides, _DTYPES[view.dtype])
 
     def on_device(self, device: int) -> AbstractContextManager[object]:
         scope: AbstractContextManager[object] = torch.cuda.device(device)

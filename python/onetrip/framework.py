@@ -42,7 +42,8 @@ class Framework(Hashable, Protocol):
     def converted(self, values: Any, dtype: str, beside: Array) -> Array:
         """An array of its own, or values on the host, as an array of that type on the device of `beside`."""
 
-    def allocator(self, view: View, device: int) -> Callable[[], Array]: ...
+    def allocator(self, view: View, device: int) -> Callable[[], Array]:
+        """Its result is called while `device` is the current one."""
 
     def current_device(self) -> int: ...
 

@@ -46,13 +46,12 @@ class _Recorded(torch.autograd.Function):  # type: ignore[misc]
 
     @staticmethod
     def forward(ctx: Any, tensor: Array, asked: Request | Arguments, framework: Framework) -> Array:
-        _remember(ctx, tensor, asked)
-        ctx.framework = framework
+        ctx.call = asked, tensor.shape, tensor.is_complex(), framework
         return execute(framework, asked, tensor)
 
     @staticmethod
     def backward(ctx: Any, gradient: Array) -> tuple[Array, None, None]:
-        return _pulled_back(ctx, gradient, lambda x, request: ctx.framework.transform(request, x, None)), None, None
+        return _pulled_back(ctx, gradient, lambda x, request: ctx.call[3].transform(request, x, None)), None, None
 
 
 # Function.apply first spends microseconds on torch.func, which the caller has ruled out.
@@ -91,7 +90,7 @@ def _remember(ctx: Any, tensor: Array, asked: Request | Arguments) -> None:
 
 
 def _pulled_back(ctx: Any, gradient: Array, transform: Transform) -> Array:
-    asked, shape, was_complex = ctx.call
+    asked, shape, was_complex = ctx.call[:3]
     request = resolve(asked, shape)
     if request.kind == R2C:
         gradient = gradient * _bin_weights(request, gradient, paired=0.5)
