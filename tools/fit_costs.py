@@ -17,7 +17,7 @@ WEIGHTS = Path(__file__).parent.parent / "src/onetrip/planner/weights.cpp"
 ENTRY = re.compile(r'(\{"(\w+)", Resource::\w+, )([-.\de]+)\}')
 SMOOTHNESS = 3
 # The planner compares routes of one case, so an error that they share matters less.
-SHARED_ERROR_WEIGHT = 0.3
+SHARED_ERROR_WEIGHT = 0.5
 # Holds a weight near its old value where the survey says little.
 INERTIA = 0.03
 

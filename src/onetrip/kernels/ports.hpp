@@ -154,10 +154,22 @@ HOST_DEVICE Complex<Real> fetch(const Stage& stage, const TileFrame<Real>& tile,
   if (lies_in_padding(stage, at, j) || (port.windowed && !lies_before(port.last, stage, at, j))) return {0, 0};
   if (!port.folded) return mirror ? Complex<Real>{0, 0} : load(port, from);
   const Fold<Integer> fold(port, stage.point, at, j);
-  if (mirror && !(fold.edge && port.lengths[0] * port.lengths[1] > 1)) return {0, 0};
+  if (mirror && !(port.pairs_edges && fold.edge)) return {0, 0};
   const bool padded = port.filled[0] + port.filled[1] + port.filled[2] > 0;
   if (padded && bin_lies_in_padding(stage, at, j, !fold.lower || mirror)) return {0, 0};
   return load(port, from + (fold.lower && !mirror ? fold.direct : fold.mirror) * bytes);
+}
+
+// Like NumPy, a C2R takes this of the edges.
+template <class Real>
+HOST_DEVICE Complex<Real> hermitian_part(Complex<Real> bin, Complex<Real> image) {
+  return Real{0.5} * (bin + conjugate(image));
+}
+
+// Along the last axis, two points of a butterfly at most are on an edge. Along another, all of them are or none, and
+// their images would take too many registers.
+HOST_DEVICE bool fetches_images_ahead(const Stage& stage) {
+  return stage.source.pairs_edges && stage.point.step[sum::frequency + 2] > 0;
 }
 
 template <class Real, class Integer>
@@ -167,13 +179,8 @@ HOST_DEVICE Complex<Real> finish_load(const Stage& stage, const TileFrame<Real>&
   if (port.folded) {
     const Fold<Integer> fold(port, stage.point, at, j);
     if (!fold.lower) value = conjugate(value);
-    // Like NumPy, take the Hermitian part of the edges.
     if (fold.edge && port.lengths[0] * port.lengths[1] == 1) value.im = 0;
-    if (fold.edge && port.lengths[0] * port.lengths[1] > 1) {
-      // Where all of a butterfly's points are on an edge, their images would take too many registers to fetch ahead.
-      if (stage.point.step[sum::frequency + 2] == 0) image = fetch<load_element<Real>>(stage, tile, at, j, true);
-      value = Real{0.5} * (value + conjugate(image));
-    }
+    if (fetches_images_ahead(stage) && fold.edge) value = hermitian_part(value, image);
   }
   if (port.outermost && !port.real) value.im *= tile.sign();
   if (!port.chirped || !lies_before(port.last, stage, at, j)) return value;
@@ -212,7 +219,7 @@ HOST_DEVICE void store(const Stage& stage, const TileFrame<Real>& tile, const Su
   const Fold<Integer> fold(port, stage.point, at, j);
   if (fold.lower || stands_for_mirror)
     store_element(port, to + (fold.lower ? fold.direct : fold.mirror) * bytes, fold.lower ? value : conjugate(value));
-  if (port.lengths[0] * port.lengths[1] > 1 && fold.edge && stands_for_mirror)
+  if (port.pairs_edges && fold.edge && stands_for_mirror)
     store_element(port, to + fold.mirror * bytes, conjugate(value));
 }
 

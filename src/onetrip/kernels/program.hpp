@@ -63,6 +63,9 @@ struct Port {
   // The memory holds the lower half of the last axis. The other bins are conjugates of those at minus their frequency.
   Word folded;
   Word real_radix;
+  // An edge bin, the first or middle one along the last axis, has its mirror image in the lower half too. That needs
+  // care only if the real digit is of another axis: otherwise both have a digit that is its own mirror image.
+  Word pairs_edges;
   Word lengths[3];
   Word strides[3];
   Word reach;  // the largest frequency along the last axis that a butterfly's first point has
@@ -81,6 +84,7 @@ struct Stage {
   Word twiddles;
   Word period;      // the angle of a whole turn
   Word tile_angle;  // whether the tile's own angle counts
+  Word recomputes;  // its twiddles, which the compiler would keep from the way down, in registers that it lacks
   Word together;    // butterflies that a thread loads before it computes any
   Word blocks;      // of the cluster that share the butterflies, or 1
   Word wide;        // whether sums need 64 bits

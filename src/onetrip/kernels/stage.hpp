@@ -134,13 +134,28 @@ struct Turn {
     UNROLL
     for (int j = 0; j < inputs_of(stage); ++j) {
       points[j] = fetch<load_element<Real>>(stage, tile, at, j, false);
-      images[j] = stage.point.step[sum::frequency + 2] > 0 ? fetch<load_element<Real>>(stage, tile, at, j, true)
-                                                           : Complex<Real>{0, 0};
+      images[j] =
+          fetches_images_ahead(stage) ? fetch<load_element<Real>>(stage, tile, at, j, true) : Complex<Real>{0, 0};
+    }
+  }
+
+  HOST_DEVICE void pair_with_images(const Stage& stage, const TileFrame<Real>& tile) {
+    constexpr int at_once = 8;
+    UNROLL
+    for (int first = 0; first < inputs_of(stage); first += at_once) {
+      const int end = first + at_once < inputs_of(stage) ? first + at_once : inputs_of(stage);
+      UNROLL
+      for (int j = first; j < end; ++j) images[j] = fetch<load_element<Real>>(stage, tile, at, j, true);
+      UNROLL
+      for (int j = first; j < end; ++j) points[j] = hermitian_part(points[j], images[j]);
     }
   }
 
   template <class Compute>
   HOST_DEVICE void finish(const Stage& stage, const TileFrame<Real>& tile, const Compute& compute) {
+    if (stage.source.pairs_edges && !fetches_images_ahead(stage) &&
+        Fold<Integer>(stage.source, stage.point, at, 0).edge)
+      pair_with_images(stage, tile);
     UNROLL
     for (int j = 0; j < inputs_of(stage); ++j) points[j] = finish_load(stage, tile, at, j, points[j], images[j]);
     const Integer angle = at.of[sum::angle] + static_cast<Integer>(stage.tile_angle ? tile.origin.of[sum::angle] : 0);
@@ -151,7 +166,9 @@ struct Turn {
     const Filter<Real> filter{static_cast<const Complex<Real>*>(tile.own.filter) +
                                   (stage.spectrum_length > 0 ? at.of[sum::spectrum] : at.of[sum::place]),
                               at.of[sum::frequency + 2]};
-    compute(points, low == 0 ? angle * high : angle * high + angle * low, filter);
+    const Real turns = low == 0 ? angle * high : angle * high + angle * low;
+    // The compiler cannot know that the sign's square is 1.
+    compute(points, stage.recomputes ? turns * (tile.sign() * tile.sign()) : turns, filter);
     UNROLL
     for (int j = 0; j < outputs_of(stage); ++j) store(stage, tile, at, j, points[j]);
   }

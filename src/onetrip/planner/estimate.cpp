@@ -142,7 +142,7 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
     const double from_dram = &pass == &launch.passes.front() ? missing : 0;
     const double to_dram = &pass == &launch.passes.back() ? missing : 0;
     load[dram_bytes] += tiles * (read.bytes * from_dram + written.bytes * to_dram) * dram_byte;
-    load[dram_short_reads] +=
+    load[launch.prefetch_lead > 0 ? dram_prefetched_reads : dram_short_reads] +=
         tiles * from_dram * read.bytes / read.tile_run * (read.alignment < 64 ? 128 : 64) * dram_byte;
     load[dram_short_writes] += tiles * to_dram * written.bytes / written.tile_run * 64 * dram_byte;
     if (written.alignment < 32)
@@ -179,11 +179,24 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
     const double sm_cycle = sm_tiles * share * cycle;
     load[l1_lines] += (read.units(128) + written.units(128)) * sm_cycle;
     const double wave = waves * share;
+    const double unfetched = launch.prefetch_lead > 0 ? 0 : from_dram;
+    const double l1_fills = read.units(128) * 128 / static_cast<double>(launch.l1_bytes) * sm_tiles * share;
+    load[latency_starved_dram] += l1_fills * 0.5 * unfetched;
+    load[latency_starved] += l1_fills * 0.3;
+    load[fixed_starved] += l1_fills * 0.1;
+    load[latency_stores] += wave * written.units(128) * 4 * cycle;
+    load[fixed_l2_bytes] += tiles * (read.units(32) + written.units(32)) * 4 * l2_byte;
+    if (written.alignment < 128) load[l2_split_runs] += tiles * written.bytes / written.warp_run * 32 * l2_byte;
+    if (launch.prefetch_lead > 0 && launch.prefetch_bytes == 0) {
+      load[l2_prefetches] += tiles * read.units(128) * 64 * l2_byte;
+      load[issue_prefetches] += read.bytes / launch.point_bytes / 32 * sm_cycle * (first.source.folded ? 2 : 1);
+    }
     load[latency_block] += wave;
     if (launch.cluster_blocks > 1) {
       const double remote_bytes =
           static_cast<double>(pass.tiling.points * launch.point_bytes) * (1 - 1.0 / launch.cluster_blocks);
       load[last.source.remote ? l2_remote_reads : l2_remote_writes] += remote_bytes / 16 * sm_cycle;
+      load[l1_remote] += remote_bytes / 64 * sm_cycle;
       load[latency_cluster] += wave;
       load[latency_cluster_blocks] += wave * launch.cluster_blocks / 16;
       load[latency_remote] += wave * remote_bytes / 32 * cycle;
@@ -199,7 +212,11 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
       const double slow = doubles ? static_cast<double>(card.singles_per_double) - 1 : 0;
       load[issue_arithmetic] += each.arithmetic * issued;
       load[issue_double] += (each.arithmetic + each.twiddles) * issued * slow;
-      load[issue_twiddles] += each.twiddles * issued;
+      const bool returns = pass.window >= 0 && first.twiddles == twiddles::after && stage.twiddles == twiddles::before;
+      const bool keeps = returns && !stage.recomputes && own_butterflies(stage) <= stage.together * launch.threads;
+      load[keeps ? issue_kept_twiddles : issue_twiddles] += each.twiddles * issued;
+      load[issue_few_warps] += each.all() * issued * 4 / (resident * std::min(warps, launch.threads / 32.0));
+      if (stage.source.pairs_edges || stage.sink.pairs_edges) load[issue_edges] += each.folds * issued;
       load[issue_accesses] += each.accesses * issued;
       load[issue_indices] += each.indices * issued;
       load[issue_folds] += each.folds * issued;
@@ -221,8 +238,10 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
       const double work = each.all() + (each.arithmetic + each.twiddles) * slow;
       if (stage.source.global || stage.operation == operation::convolve || stage.sink.chirped)
         load[latency_loads] += wave * rounds;
-      if (stage.source.folded && stage.point.step[sum::frequency + 2] == 0) load[latency_loads] += wave * turns;
-      if (stage.source.global && launch.prefetch_lead == 0) load[latency_dram] += wave * rounds * from_dram;
+      if (stage.source.pairs_edges && stage.point.step[sum::frequency + 2] == 0)
+        load[latency_edges] += wave * turns * std::ceil(static_cast<double>(stage.radix) / 8);
+      if (stage.source.global)
+        load[launch.prefetch_lead > 0 ? latency_prefetched : latency_dram] += wave * rounds * from_dram;
       load[latency_turns] += wave * rounds;
       load[latency_thread] += wave * turns * work * cycle;
       load[latency_issue] += wave * std::ceil(warps / 4) * work * cycle;
@@ -233,6 +252,7 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
   // Nor does much where an SM has few blocks.
   const double serial = load[latency_issue] + load[latency_bytes];
   load[launch.cluster_blocks > 1 ? fixed_alone_cluster : fixed_alone] = serial / resident;
+  if (launch.prefetch_lead == 0) load[fixed_alone_unfetched] = serial / resident * missing;
   if (joined) load[l2_tickets] = static_cast<double>(launch.blocks) * 8 * cycle;
   return load;
 }

@@ -15,6 +15,11 @@ constexpr int warp = 32;
 constexpr int registers_per_sm = 65536;
 constexpr Word reserved_shared_bytes = 1024 + 16;  // the system's in each block, and the ticket
 
+// Shared memory and L1 divide one memory in steps. Every load in flight holds a line of L1, so the last step slows
+// them.
+constexpr Word carve_out_step = 32 << 10;
+constexpr Word least_l1_bytes = 28 << 10;
+
 // The complex values that one butterfly keeps in registers.
 double held_points(const Stage& stage) {
   const bool real = stage.operation == operation::from_reals || stage.operation == operation::to_reals ||
@@ -78,7 +83,25 @@ void choose_turns(Launch& launch) {
 // Each of an SM's four schedulers has a quarter of the registers.
 int most_warps(int registers) { return registers_per_sm / 4 / (static_cast<int>(round_up(registers, 8)) * warp) * 4; }
 
-bool size_blocks(Launch& launch, int points_per_thread, const Card& card) {
+// A convolution's stages have the same twiddles on the way back. The innermost keep theirs while registers last.
+void choose_kept_twiddles(Launch& launch) {
+  const auto scheduler_warps = ceil_div(launch.threads / warp * launch.resident_blocks, 4);
+  const int budget = std::min(registers_per_sm / 4 / warp / scheduler_warps / 8 * 8, 255);
+  for (LaunchPass& pass : launch.passes) {
+    auto stage = std::ranges::find(pass.tile.stages, Word{operation::convolve}, &Stage::operation);
+    double registers = launch.registers;
+    for (; stage != pass.tile.stages.end(); ++stage) {
+      if (stage->twiddles != twiddles::before || own_butterflies(*stage) > stage->together * launch.threads) continue;
+      registers += 0.7 * (held_points(*stage) - 1) * static_cast<double>(stage->together * launch.point_bytes) / 4;
+      stage->recomputes = registers > budget;
+    }
+  }
+}
+
+// Padding may take a little more memory than the draft.
+Word memory_of_block(const Launch& launch) { return launch.shared_bytes * 33 / 32 + reserved_shared_bytes; }
+
+bool size_blocks(Launch& launch, const PassRecipe& choice, const Card& card) {
   Word points = 0;
   for (const LaunchPass& pass : launch.passes) {
     points = std::max(points, pass.tiling.points);
@@ -87,16 +110,20 @@ bool size_blocks(Launch& launch, int points_per_thread, const Card& card) {
   if (launch.shared_bytes + 16 > card.shared_bytes_per_block) return false;
   for (int most = 1024;; most = most_warps(launch.registers) * warp) {
     launch.threads =
-        threads_near(launch, std::min<double>(static_cast<double>(points) / points_per_thread, most), most);
+        threads_near(launch, std::min<double>(static_cast<double>(points) / choice.points_per_thread, most), most);
     choose_turns(launch);
     if (launch.threads <= most_warps(launch.registers) * warp) break;
   }
-  // Padding may take a little more memory than this.
-  const Word by_memory = card.shared_bytes_per_sm / (launch.shared_bytes * 33 / 32 + reserved_shared_bytes);
+  const Word by_memory = (card.shared_bytes_per_sm - (choice.spares_l1 ? carve_out_step : 0)) / memory_of_block(launch);
   launch.resident_blocks =
       static_cast<int>(std::clamp<Word>(std::min<Word>({by_memory, most_warps(launch.registers) * warp / launch.threads,
                                                         card.threads_per_sm / launch.threads}),
                                         1, 16));
+  const Word unused = card.shared_bytes_per_sm - launch.resident_blocks * memory_of_block(launch);
+  launch.l1_bytes = least_l1_bytes + std::max<Word>(unused, 0) / carve_out_step * carve_out_step;
+  const Word with_one_more = unused - (launch.shared_bytes + reserved_shared_bytes);
+  if (unused >= carve_out_step && with_one_more < carve_out_step && with_one_more > -carve_out_step / 4)
+    launch.carve_out = static_cast<int>(100 * (card.shared_bytes_per_sm - carve_out_step) / card.shared_bytes_per_sm);
   return true;
 }
 
@@ -221,10 +248,11 @@ std::optional<Launch> launch_of(const PlacedLaunch& placed, bool undone, const R
     launch.cluster_blocks = pass.tiling.sharing.blocks;
     launch.passes.push_back(std::move(pass));
   }
-  if (!size_blocks(launch, recipe.passes[placed.passes.front().number].points_per_thread, card)) return std::nullopt;
+  if (!size_blocks(launch, recipe.passes[placed.passes.front().number], card)) return std::nullopt;
 
-  const Word shared_budget = std::min(card.shared_bytes_per_sm / launch.resident_blocks - reserved_shared_bytes,
-                                      card.shared_bytes_per_block - 16);
+  const Word shared_per_sm = card.shared_bytes_per_sm - (launch.l1_bytes > least_l1_bytes ? carve_out_step : 0);
+  const Word shared_budget =
+      std::min(shared_per_sm / launch.resident_blocks - reserved_shared_bytes, card.shared_bytes_per_block - 16);
   for (std::size_t i = 0; i < placed.passes.size(); ++i) {
     const PlacedPass& own = placed.passes[i];
     LaunchPass& pass = launch.passes[i];
@@ -240,6 +268,7 @@ std::optional<Launch> launch_of(const PlacedLaunch& placed, bool undone, const R
     pass.number = own.number;
   }
   choose_turns(launch);
+  choose_kept_twiddles(launch);
   if (undone) std::ranges::reverse(launch.passes);
 
   launch.blocks = launch.passes.front().tiling.tiles;

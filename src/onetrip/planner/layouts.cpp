@@ -220,6 +220,7 @@ class Placer {
     if (pass.folded[2] >= 0) {
       shape.sink.folded = 1;
       shape.sink.real_radix = recipe_.real_radix;
+      shape.sink.pairs_edges = recipe_.real_axis + 1 < transform_.rank();
       for (int axis = 0; axis < 3; ++axis) {
         const int digit = pass.folded[axis];
         shape.sink.lengths[axis] = digit < 0 ? 1 : axis_of(digit).length;

@@ -24,9 +24,12 @@ struct PassRecipe {
   bool stages_source = false;
   bool stages_sink = false;
 
-  int cluster = 1;             // the most blocks that share a tile, by its first digit
-  bool joins_next = false;     // in one launch, meeting in L2
-  int points_per_thread = 16;  // that of a launch's first pass counts
+  int cluster = 1;          // the most blocks that share a tile, by its first digit
+  bool joins_next = false;  // in one launch, meeting in L2
+
+  // Those of a launch's first pass count.
+  int points_per_thread = 16;
+  bool spares_l1 = false;  // by keeping fewer blocks on an SM
 };
 
 inline constexpr int max_recipe_passes = 15;

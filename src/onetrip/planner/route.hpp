@@ -34,6 +34,9 @@ struct Launch {
   int cluster_blocks = 1;
   int registers = 0;
   Word shared_bytes = 0;
+  Word l1_bytes = 0;  // what the resident blocks leave of an SM's memory
+  // If not 0, the percentage of the most shared memory that an SM is to set aside. More blocks would starve L1.
+  int carve_out = 0;
   Word blocks = 0;
 
   // Where a block fetches the source of a later one into L2.

@@ -88,7 +88,9 @@ std::vector<Recipe> neighbours_of(const Transform& transform, const Recipe& reci
     vary(&PassRecipe::run_bytes, {32, 64, 128, 256});
     vary(&PassRecipe::tile_points,
          {std::max(own.tile_points / 2, 32), own.tile_points * 3 / 4, own.tile_points * 3 / 2, own.tile_points * 2});
-    if (i == 0 || !recipe.passes[i - 1].joins_next) vary(&PassRecipe::points_per_thread, {4, 8, 16, 24, 32, 48});
+    if (i > 0 && recipe.passes[i - 1].joins_next) continue;
+    vary(&PassRecipe::points_per_thread, {4, 8, 16, 24, 32, 48});
+    vary(&PassRecipe::spares_l1, {!own.spares_l1});
   }
   if (recipe.pass_count > 1) {
     all.emplace_back(recipe).rests_in_output ^= true;

@@ -42,6 +42,11 @@ class Kernel {
     check_cuda(driver().set_attribute(function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                       static_cast<int>(launch.shared_bytes)),
                "reserving shared memory");
+    if (launch.carve_out > 0) {
+      check_cuda(
+          driver().set_attribute(function_, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, launch.carve_out),
+          "dividing shared memory and L1");
+    }
     if (launch.counter_bytes > 0) clearer_.emplace();
     if (launch.cluster_blocks == 1) return;
     Attributes attributes{};
