@@ -1,15 +1,13 @@
 """Asks cufft_bench how results name a mix's transforms, since one that was typed may be spelled in another way."""
 
 import bisect
-import subprocess
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
 from fftlab.errors import InputError
-from fftlab.files import naming
+from fftlab.listed_cases import RefusedError, listed_cases
 from fftlab.mix import Mix
-from fftlab.nightly.process import inherited_environment
 
 _CASES = "/dev/stdin"
 
@@ -17,24 +15,21 @@ _CASES = "/dev/stdin"
 def under_plainest_names(mix: Mix, doubtful: list[str], program: Path) -> Mix:
     """The other names stay. One that is no case is refused, with its place in the mix."""
 
-    def listing(names: list[str]) -> "subprocess.CompletedProcess[str]":
-        command = [str(program), "--backends=cufft", f"--cases={_CASES}", "--benchmark_list_tests=true"]
-        with naming(f"cannot run {program}"):
-            return subprocess.run(
-                command,
-                input="\n".join(names),
-                env=inherited_environment(),
-                capture_output=True,
-                text=True,
-                check=False,
-            )
+    def listing(names: list[str]) -> list[str] | RefusedError:
+        try:
+            cases = listed_cases(program, ["--backends=cufft", f"--cases={_CASES}"], "\n".join(names))
+        except RefusedError as refusal:
+            return refusal
+        return [transform for transform, _ in cases]
 
     def listed(names: list[str]) -> list[str]:
-        if (done := listing(names)).returncode == 0:
-            return ["/".join(line.split("/")[:6]) for line in done.stdout.splitlines()]
-        bad = bisect.bisect(range(len(names) - 1), False, key=lambda last: listing(names[: last + 1]).returncode != 0)
-        cause = listing([names[bad]]).stderr.strip().rpartition(f"{_CASES}: line 1: ")[2]
-        raise InputError(f"{mix.places[names[bad]]}: {cause or f'{program} failed'}")
+        if isinstance(transforms := listing(names), list):
+            return transforms
+        earlier = range(len(names) - 1)
+        bad = names[
+            bisect.bisect(earlier, False, key=lambda last: isinstance(listing(names[: last + 1]), RefusedError))
+        ]
+        raise InputError(f"{mix.places[bad]}: {str(listing([bad])).rpartition(f'{_CASES}: line 1: ')[2]}")
 
     known = set(listed(doubtful) if doubtful else [])
     plainest = {name: listed([name])[0] for name in doubtful if name not in known}

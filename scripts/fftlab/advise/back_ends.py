@@ -1,27 +1,21 @@
 """The back ends that a program offers for a question."""
 
 import contextlib
-import subprocess
 from pathlib import Path
 
-from fftlab.google_benchmark import case_of
-from fftlab.nightly.process import inherited_environment
+from fftlab.errors import InputError
+from fftlab.listed_cases import listed_cases
 
 # It compiles and times eight routes for each case, which is too slow for a search over lengths.
 _LEFT_OUT = "tuned_measured"
-_SECONDS_TO_LIST = 60
 
 
 def offered_back_ends(program: Path, flags: list[str]) -> list[str]:
-    """Empty where the program cannot be asked. Listing needs no GPU."""
+    """Empty where the program cannot be asked."""
 
     def listed(*choice: str) -> list[str]:
-        command = [str(program.absolute()), *flags, *choice, "--batches=1", "--benchmark_list_tests=true"]
-        with contextlib.suppress(OSError, subprocess.SubprocessError):
-            names = subprocess.check_output(
-                command, env=inherited_environment(), stderr=subprocess.DEVNULL, text=True, timeout=_SECONDS_TO_LIST
-            )
-            return [case_of(name).rpartition("/")[2] for name in names.split()]
+        with contextlib.suppress(InputError):
+            return [back_end for _, back_end in listed_cases(program, [*flags, *choice, "--batches=1"])]
         return []
 
     # An older release does not know "all".

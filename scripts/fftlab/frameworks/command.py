@@ -4,7 +4,6 @@ import importlib.util
 import json
 import platform
 import shlex
-import subprocess
 import sys
 from datetime import datetime
 from pathlib import Path
@@ -13,9 +12,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from fftlab.errors import InputError
-from fftlab.files import naming, write_text
+from fftlab.files import write_text
 from fftlab.gate import FAIL, PASS
 from fftlab.installation import default_program
+from fftlab.listed_cases import listed_cases
 from fftlab.terminal import show
 from fftlab.text import printable
 
@@ -105,9 +105,4 @@ def _listed(program: Path, flags: list[str]) -> list[str]:
     for flag in flags:
         if not flag.startswith(_FLAGS_OF_CASES):
             raise InputError(f"{printable(flag)} does not choose cases; those that do are {' '.join(_FLAGS_OF_CASES)}")
-    with naming(program):
-        command = [str(program.absolute()), *flags, "--backends=cufft", "--benchmark_list_tests=true"]
-        done = subprocess.run(command, capture_output=True, text=True, check=False)
-    if done.returncode != 0:
-        raise InputError(done.stderr.strip() or f"{program} ended with the status {done.returncode}")
-    return [line.removesuffix("/cufft/manual_time") for line in done.stdout.split()]
+    return [transform for transform, _ in listed_cases(program, [*flags, "--backends=cufft"])]
