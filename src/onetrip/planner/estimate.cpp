@@ -157,9 +157,6 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
     if (pass.window >= 0 && first.source.windowed + last.sink.windowed < 2)
       load[l2_tables] += tiles * static_cast<double>(pass.tiling.points * launch.point_bytes) * l2_byte;
     if (&pass != &launch.passes.back()) {
-      if (launch.passes.size() > 2)
-        load[dram_three_passes] +=
-            tiles * written.bytes * dram_byte * static_cast<double>(launch.resting_bytes) / l2 * 3;
       load[dram_large_groups] += tiles * written.bytes * dram_byte * static_cast<double>(launch.group_bytes) / l2 * 4;
       load[l2_crowding] += tiles * written.bytes * launch.crowding * l2_byte;
       if (launch.slots > 0) load[l2_ring] += tiles * written.bytes * l2_byte;
@@ -170,19 +167,16 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
             tiles * written.bytes * dram_byte *
             std::clamp(static_cast<double>(launch.slots * launch.slot_bytes) / l2 * 2.5 - 0.5, 0.0, 1.0);
     }
-    load[l2_read_sectors] += tiles * read.units(32) * 16 * l2_byte;
     load[l2_written_sectors] += tiles * written.units(32) * 16 * l2_byte;
     load[l2_read_lines] += tiles * read.units(128) * 64 * l2_byte;
-    load[l2_written_lines] += tiles * written.units(128) * 64 * l2_byte;
     load[l2_partial_writes] += tiles * written.partial_sectors() * 16 * l2_byte;
 
     const double sm_cycle = sm_tiles * share * cycle;
-    load[l1_lines] += (read.units(128) + written.units(128)) * sm_cycle;
     const double wave = waves * share;
     const double unfetched = launch.prefetch_lead > 0 ? 0 : from_dram;
+    // A load in flight holds a line of L1.
     const double l1_fills = read.units(128) * 128 / static_cast<double>(launch.l1_bytes) * sm_tiles * share;
     load[latency_starved_dram] += l1_fills * 0.5 * unfetched;
-    load[latency_starved] += l1_fills * 0.3;
     load[fixed_starved] += l1_fills * 0.1;
     load[latency_stores] += wave * written.units(128) * 4 * cycle;
     load[fixed_l2_bytes] += tiles * (read.units(32) + written.units(32)) * 4 * l2_byte;
@@ -197,11 +191,9 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
           static_cast<double>(pass.tiling.points * launch.point_bytes) * (1 - 1.0 / launch.cluster_blocks);
       load[last.source.remote ? l2_remote_reads : l2_remote_writes] += remote_bytes / 16 * sm_cycle;
       load[l1_remote] += remote_bytes / 64 * sm_cycle;
-      load[latency_cluster] += wave;
       load[latency_cluster_blocks] += wave * launch.cluster_blocks / 16;
       load[latency_remote] += wave * remote_bytes / 32 * cycle;
     }
-    load[latency_ticket] += joined ? wave : 0;
     if (&pass != &launch.passes.front() || (launch.slots > 0 && pass.tile.stages.size() == 1))
       load[latency_poll] += wave;
     load[latency_bytes] += wave * (read.units(32) + written.units(32)) * cycle;
@@ -217,12 +209,8 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
       load[keeps ? issue_kept_twiddles : issue_twiddles] += each.twiddles * issued;
       load[issue_few_warps] += each.all() * issued * 4 / (resident * std::min(warps, launch.threads / 32.0));
       if (stage.source.pairs_edges || stage.sink.pairs_edges) load[issue_edges] += each.folds * issued;
-      load[issue_accesses] += each.accesses * issued;
-      load[issue_indices] += each.indices * issued;
       load[issue_folds] += each.folds * issued;
       load[issue_windows] += each.windows * issued;
-      if (stage.radix * launch.point_bytes > 25 * 8 * (stage.source.real || stage.sink.real ? 2 : 1))
-        load[issue_large_radix] += each.all() * issued;
       // Code that outgrows the instruction cache runs slower.
       load[issue_code] += each.all() * issued * std::clamp(code / 3000 - 0.6, 0.0, 2.0);
       const double wavefronts = warps * launch.point_bytes / 4 * sm_cycle;
@@ -240,8 +228,7 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
         load[latency_loads] += wave * rounds;
       if (stage.source.pairs_edges && stage.point.step[sum::frequency + 2] == 0)
         load[latency_edges] += wave * turns * std::ceil(static_cast<double>(stage.radix) / 8);
-      if (stage.source.global)
-        load[launch.prefetch_lead > 0 ? latency_prefetched : latency_dram] += wave * rounds * from_dram;
+      if (stage.source.global) load[latency_dram] += wave * rounds * unfetched;
       load[latency_turns] += wave * rounds;
       load[latency_thread] += wave * turns * work * cycle;
       load[latency_issue] += wave * std::ceil(warps / 4) * work * cycle;
@@ -251,8 +238,7 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
   load[fixed_ramp] = (load[latency_issue] + load[latency_bytes]) / waves * resident * (joined ? 2 : 1);
   // Nor does much where an SM has few blocks.
   const double serial = load[latency_issue] + load[latency_bytes];
-  load[launch.cluster_blocks > 1 ? fixed_alone_cluster : fixed_alone] = serial / resident;
-  if (launch.prefetch_lead == 0) load[fixed_alone_unfetched] = serial / resident * missing;
+  if (launch.cluster_blocks == 1) load[fixed_alone] = serial / resident;
   if (joined) load[l2_tickets] = static_cast<double>(launch.blocks) * 8 * cycle;
   return load;
 }

@@ -29,6 +29,4 @@ Placement place_passes(const Transform& transform, bool undone, const Recipe& re
 
 inline constexpr Word workspace_alignment = 256;
 
-constexpr Word round_up(Word value, Word unit) { return (value + unit - 1) / unit * unit; }
-
 }  // namespace onetrip

@@ -8,6 +8,8 @@
 
 namespace onetrip {
 
+constexpr Word round_up(Word value, Word unit) { return (value + unit - 1) / unit * unit; }
+
 inline Word element_bytes(const Port& port, int point_bytes) {
   return (port.element == element::native ? point_bytes : 4) / (port.real ? 2 : 1);
 }

@@ -6,6 +6,9 @@
 namespace onetrip {
 namespace {
 
+// In microseconds. Surveys time in a graph, which hides it.
+constexpr double launch_outside_graph = 0.3;
+
 Transform undoing(Transform transform) {
   transform.kind = Kind::r2c;
   for (auto* axes : {&transform.axes, &transform.batches}) {
@@ -78,7 +81,7 @@ std::optional<Route> route_of(const Transform& transform, const Recipe& recipe, 
   }
   for (const Share& share : route.shares) {
     for (const Launch& launch : share.launches)
-      route.microseconds += static_cast<double>(share.repeats) * microseconds_of(launch.load);
+      route.microseconds += static_cast<double>(share.repeats) * (microseconds_of(launch.load) + launch_outside_graph);
   }
   return route;
 }
