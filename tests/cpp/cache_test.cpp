@@ -57,9 +57,11 @@ TEST_F(Caching, AFolderThatCannotBeMadeIsAlwaysAMiss) {
 }
 
 TEST_F(Caching, ReadersNeverSeeHalfAnEntry) {
+  // Drafts count towards the bound, and each core has one.
+  const Cache roomy{folder, 10 << 20};
   on_all_cores(400, [&](std::size_t i) {
-    cache.store("key", std::string(3000, static_cast<char>('a' + i % 26)));
-    const std::string found = cache.find("key").value_or("");
+    roomy.store("key", std::string(3000, static_cast<char>('a' + i % 26)));
+    const std::string found = roomy.find("key").value_or("");
     EXPECT_EQ(found, std::string(3000, found[0]));
   });
 }

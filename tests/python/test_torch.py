@@ -55,8 +55,8 @@ def test_a_convolution_has_derivatives_for_signal_and_taps(in_torch, mode, axis,
 
 def test_a_recorded_convolution_is_fused_and_keeps_only_its_inputs(in_torch):
     signal, taps = (in_torch.put(noise(shape, "float32")).requires_grad_() for shape in ((3, 2, 20), (1, 2, 5)))
-    saved = onetrip.convolve(signal, taps).grad_fn.saved_tensors
-    assert [tensor.data_ptr() for tensor in saved] == [signal.data_ptr(), taps.data_ptr()]
+    result = onetrip.convolve(signal, taps)
+    assert [tensor.data_ptr() for tensor in result.grad_fn.saved_tensors] == [signal.data_ptr(), taps.data_ptr()]
 
 
 def test_a_16_bit_convolution_has_the_gradients_of_a_wider_one(in_torch):
