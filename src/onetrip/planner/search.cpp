@@ -10,7 +10,7 @@ namespace onetrip {
 namespace {
 
 constexpr double impossible = std::numeric_limits<double>::infinity();
-constexpr std::size_t outlines_refined = 32;
+constexpr std::size_t outlines_refined = 64;
 
 struct Rated {
   Recipe recipe;
@@ -135,7 +135,7 @@ std::vector<Recipe> best_recipes(const Transform& transform, const Card& card, s
   };
   keep_best(std::max(outlines_refined, 2 * count));
   for (Rated& one : rated) one = refine(transform, one, card, 1);
-  keep_best(std::max<std::size_t>(8, count));
+  keep_best(std::max<std::size_t>(16, count));
   for (Rated& one : rated) one = refine(transform, one, card, 3);
   keep_best(count);
 
