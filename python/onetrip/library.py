@@ -2,9 +2,7 @@
 
 import ctypes
 import functools
-import importlib.metadata
 import os
-from contextlib import suppress
 from ctypes import POINTER, c_char_p, c_double, c_int, c_int64, c_size_t, c_uint, c_void_p
 from pathlib import Path
 
@@ -88,9 +86,4 @@ def _location() -> str:
     packages = Path(__file__).resolve().parents[1]
     if (packages.parent / "include/onetrip").is_dir() and packages.name == "python":
         return str(Path(os.environ.get("CUFFT_BENCH_BUILD", packages.parent / "build"), _FILE_NAME))
-    # pip --target keeps the wheel's lib beside its packages.
-    candidates = [packages / "lib" / _FILE_NAME]
-    with suppress(importlib.metadata.PackageNotFoundError):
-        installed = importlib.metadata.files("cufft_bench") or []
-        candidates += [Path(file.locate()) for file in installed if file.name == _FILE_NAME]
-    return next((str(path) for path in candidates if path.exists()), _FILE_NAME)
+    return str(Path(__file__).with_name(_FILE_NAME))

@@ -40,6 +40,8 @@ set_target_properties(onetrip PROPERTIES SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY "$
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME onetrip)
 if(SKBUILD)
   set(prefix "${SKBUILD_DATA_DIR}/")
+  # The Python package has its own copy, since pip install --target drops a wheel's lib.
+  install(TARGETS onetrip LIBRARY DESTINATION onetrip NAMELINK_SKIP)
 endif()
 write_basic_package_version_file(onetripConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(TARGETS onetrip EXPORT onetrip DESTINATION "${prefix}lib")
