@@ -35,6 +35,8 @@ class Driver {
   FUNCTION(get_capture_status, cuStreamIsCapturing, "cuStreamIsCapturing");
   FUNCTION(exchange_capture_mode, cuThreadExchangeStreamCaptureMode, "cuThreadExchangeStreamCaptureMode");
   FUNCTION(synchronize, cuStreamSynchronize, "cuStreamSynchronize");
+  FUNCTION(wait_for_value, cuStreamWaitValue32, "cuStreamWaitValue32_v2");
+  FUNCTION(allocate_pinned, cuMemHostAlloc, "cuMemHostAlloc");
   FUNCTION(create_event, cuEventCreate, "cuEventCreate");
   FUNCTION(record_event, cuEventRecord, "cuEventRecord");
   FUNCTION(query_event, cuEventQuery, "cuEventQuery");

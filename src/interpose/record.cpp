@@ -6,6 +6,7 @@
 #include <thread>
 #include <vector>
 
+#include "interpose/gate.hpp"
 #include "interpose/tracker.hpp"
 
 namespace cufft_bench::interpose {
@@ -30,6 +31,7 @@ struct Timer {
 struct Timers {
   CUdevice device = 0;
   std::size_t count = 0;
+  ClosedGate::Counts* gates = nullptr;
   std::vector<Timer> idle;
   std::vector<Timer> running;
 
@@ -84,19 +86,34 @@ class Recorder final : public Tracker {
     const std::optional<Timer> timer = timer_for(execution);
     if (!timer) return execution.call.on_cufft();
     const CUstream stream = execution.plan.stream;
+    std::optional<ClosedGate> gate;
+    if (ClosedGate::Counts* counts = gates_for(execution)) gate.emplace(*counts, stream);
     const bool started = driver().record_event(timer->start, stream) == CUDA_SUCCESS;
     const int status = execution.call.on_cufft();
     const bool timed = started && status == 0 && driver().record_event(timer->stop, stream) == CUDA_SUCCESS;
+    gate.reset();
     const std::scoped_lock lock(mutex_);
     Timers& timers = timers_[execution.context];
     (timed ? timers.running : timers.idle).push_back(*timer);
     return status;
   }
 
+  static std::int64_t earlier_calls(const Execution& execution) {
+    return execution.what.entry->calls - execution.what.entry->captured_calls;
+  }
+
+  // A first call is slow on the host, and may be the only one. Later ones are not worth a gate's cost.
+  ClosedGate::Counts* gates_for(const Execution& execution) {
+    if (earlier_calls(execution) > 0) return nullptr;
+    const std::scoped_lock lock(mutex_);
+    ClosedGate::Counts*& counts = timers_[execution.context].gates;
+    if (counts == nullptr) counts = ClosedGate::allocate_counts();
+    return counts;
+  }
+
   std::optional<Timer> timer_for(const Execution& execution) {
     if (execution.captured || execution.call.type == descriptors) return std::nullopt;
-    LedgerEntry* const entry = execution.what.entry;
-    const std::int64_t earlier = entry->calls - entry->captured_calls;
+    const std::int64_t earlier = earlier_calls(execution);
     const bool wanted = earlier < sampling_period || earlier % sampling_period == 0;
     const Clock::time_point now = Clock::now();
     if (!wanted && now < next_collection_.load()) return std::nullopt;
@@ -108,7 +125,7 @@ class Recorder final : public Tracker {
     timers.collect();
     next_collection_ = now + between_collections;
     std::optional<Timer> timer = wanted ? timers.take() : std::nullopt;
-    if (timer) timer->entry = entry;
+    if (timer) timer->entry = execution.what.entry;
     return timer;
   }
 

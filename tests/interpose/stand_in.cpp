@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <thread>
 
 #include "onetrip/onetrip.h"
 
@@ -19,6 +20,8 @@ constexpr int refused_length = 13;
 std::atomic<int> handles;
 thread_local double clock_milliseconds;
 thread_local CUcontext current_context;
+thread_local const std::atomic<cuuint32_t>* awaited_word;
+thread_local cuuint32_t awaited_value;
 
 double setting(const char* name, double otherwise) {
   const char* value = std::getenv(name);
@@ -31,6 +34,8 @@ cufftResult plan(long long length, size_t* work) {
 }
 
 bool is_capturing(CUstream stream) { return reinterpret_cast<std::uintptr_t>(stream) == capturing_stream; }
+
+bool is_held() { return awaited_word != nullptr && *awaited_word < awaited_value; }
 
 }  // namespace
 
@@ -45,6 +50,10 @@ onetrip_transform last_transform;
 int live_allocations;
 std::atomic<int> live_events;
 int context_id = 1;
+
+// What they set: how a call of cuFFT behaves on the host before its launch.
+double host_milliseconds;
+bool waits_for_stream;
 
 cufftResult cufftCreate(cufftHandle* handle) {
   *handle = ++handles;
@@ -88,7 +97,8 @@ cufftResult cufftXtExec(cufftHandle handle, void*, void* output, int) {
   if (handle < 1 || handle > handles) return CUFFT_INVALID_PLAN;
   if (reinterpret_cast<std::uintptr_t>(output) % 8 != 0) return CUFFT_INVALID_VALUE;
   *static_cast<float*>(output) = 1;
-  clock_milliseconds += 0.25;
+  while (waits_for_stream && is_held()) std::this_thread::yield();
+  clock_milliseconds += 0.25 + (is_held() ? 0 : host_milliseconds);
   return CUFFT_SUCCESS;
 }
 cufftResult cufftExecC2C(cufftHandle h, cufftComplex* in, cufftComplex* out, int) { return cufftXtExec(h, in, out, 0); }
@@ -130,7 +140,7 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice) {
 }
 CUresult cuDevicePrimaryCtxRelease(CUdevice) { return CUDA_SUCCESS; }
 CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode*) { return CUDA_SUCCESS; }
-CUresult cuStreamSynchronize(CUstream) { return CUDA_SUCCESS; }
+CUresult cuStreamSynchronize(CUstream) { return is_held() ? CUDA_ERROR_LAUNCH_TIMEOUT : CUDA_SUCCESS; }
 CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) {
   *status = is_capturing(stream) ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE;
   return CUDA_SUCCESS;
@@ -162,6 +172,11 @@ CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent stop) {
 }
 
 // NOLINTBEGIN(performance-no-int-to-ptr)
+CUresult cuStreamWaitValue32(CUstream, CUdeviceptr word, cuuint32_t value, unsigned) {
+  awaited_word = reinterpret_cast<const std::atomic<cuuint32_t>*>(word);
+  return awaited_value = value, CUDA_SUCCESS;
+}
+CUresult cuMemHostAlloc(void** memory, size_t bytes, unsigned) { return *memory = std::malloc(bytes), CUDA_SUCCESS; }
 CUresult cuMemPoolCreate(CUmemoryPool* pool, const CUmemPoolProps*) {
   return *pool = reinterpret_cast<CUmemoryPool>(&handles), CUDA_SUCCESS;
 }

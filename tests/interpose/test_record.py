@@ -119,6 +119,23 @@ def test_a_captured_call_is_marked_and_not_timed(bench):
     assert "2 captured into a graph" in table
 
 
+def test_the_hosts_time_is_left_out_of_a_first_call(bench):
+    code = """
+        ctypes.c_double.in_dll(cufft, 'host_milliseconds').value = 1
+        for length in range(20, 29):
+            run(plan(length))
+            assert cufft.cuStreamSynchronize(None) == 0
+    """
+    times = sorted(case["seconds_per_call"] for case in bench.record(client(code))[0]["cases"])
+    # A busy machine may outlast a gate now and then.
+    assert times[:5] == [0.00025] * 5
+
+
+def test_a_first_call_that_waits_for_its_stream_returns(bench):
+    recording, _ = bench.record(client("ctypes.c_bool.in_dll(cufft, 'waits_for_stream').value = True; run(plan())"))
+    assert calls_of(recording["cases"]) == {PLAIN: 1}
+
+
 def test_events_are_not_touched_after_a_reset(bench):
     recording, _ = bench.record(client("run(plan()); c_int.in_dll(cufft, 'context_id').value = 2; run(plan())"))
     assert calls_of(recording["cases"]) == {PLAIN: 2}
