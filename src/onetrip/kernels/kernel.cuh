@@ -31,7 +31,7 @@ __device__ __forceinline__ void count_done(unsigned* counter) {
   asm volatile("red.release.gpu.global.add.u32 [%0], 1;" ::"l"(counter) : "memory");
 }
 
-// In a cluster, either the first stage sends its bins to their blocks, or the last one fetches them from there.
+// In a cluster, the first stage sends its bins to their blocks, or the last one fetches them from there, or both.
 // A block's shared memory exists only while the block runs, so each waits for the others to start or to finish.
 struct Cluster {
 #if __CUDA_ARCH__ >= 900
@@ -51,8 +51,9 @@ struct Cluster {
     if (threadIdx.x == 0) tile.mailbox->expect(bytes_sent_to<Real>(first, blockIdx.x % program.cluster_blocks));
   }
 
-  __device__ static void wait_for_bins(const TileFrame<Real>& tile) {
-    if (first.sink.remote > 0) return tile.mailbox->wait_for_delivery();
+  __device__ static void wait_for_delivery(const TileFrame<Real>& tile) { tile.mailbox->wait_for_delivery(); }
+
+  __device__ static void prepare_to_fetch() {
     Mailbox::announce_ready();
     Mailbox::wait_until_all_ready();
   }
@@ -63,7 +64,8 @@ struct Cluster {
 #else
   __device__ static void start(TileFrame<Real>&) {}
   __device__ static void prepare_to_send(const TileFrame<Real>&) {}
-  __device__ static void wait_for_bins(const TileFrame<Real>&) {}
+  __device__ static void wait_for_delivery(const TileFrame<Real>&) {}
+  __device__ static void prepare_to_fetch() {}
   __device__ static void outlast_readers() {}
 #endif
 };
@@ -123,8 +125,10 @@ __device__ __forceinline__ void run_tile(const Arguments& arguments, unsigned nu
   unrolled<pass.stage_count>([&](auto stage) {
     constexpr int index = decltype(stage)::value;
     if (index == 1 && pass.prefetches) prefetch_later_tile(arguments);
-    if (pass.stages[index].source.remote || (index == 1 && pass.stages[0].sink.remote)) {
-      Cluster::wait_for_bins(tile);
+    if (pass.stages[index].source.remote) {
+      Cluster::prepare_to_fetch();
+    } else if (index == 1 && pass.stages[0].sink.remote) {
+      Cluster::wait_for_delivery(tile);
     } else if (index > 0) {
       __syncthreads();
     }

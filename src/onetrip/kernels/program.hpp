@@ -27,7 +27,7 @@ enum : std::uint8_t {
   angle,                      // the digits that later stages transform, which set the twiddles
   place,                      // in a convolution: the position in the window, or in the filter's table
   real_digit,                 // the bin of the stage that took real points
-  spectrum,                   // bins from the first of the caller's spectra to this signal's
+  spectrum,                   // bins to this signal's among the caller's spectra, or to this block's part of a table
   bound,                      // positions along what a tile may overhang
   position = bound + bounds,  // along each axis of a padded input
   frequency = position + 3,   // along each of three axes, for folding. The last also counts in a caller's spectrum

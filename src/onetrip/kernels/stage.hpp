@@ -163,8 +163,8 @@ struct Turn {
     const double reciprocal = 1.0 / static_cast<double>(stage.period);
     const auto high = static_cast<Real>(reciprocal);
     const auto low = static_cast<Real>(reciprocal - high);
-    const Filter<Real> filter{static_cast<const Complex<Real>*>(tile.own.filter) +
-                                  (stage.spectrum_length > 0 ? at.of[sum::spectrum] : at.of[sum::place]),
+    const Filter<Real> filter{static_cast<const Complex<Real>*>(tile.own.filter) + at.of[sum::spectrum] +
+                                  (stage.spectrum_length > 0 ? 0 : at.of[sum::place]),
                               at.of[sum::frequency + 2]};
     const Real turns = low == 0 ? angle * high : angle * high + angle * low;
     // The compiler cannot know that the sign's square is 1.

@@ -85,6 +85,25 @@ std::vector<LaneValues> parties_of(const std::vector<Request>& requests, std::si
 
 }  // namespace
 
+double conflicts_of(const Stage& stage, int side, Word element_bytes) {
+  const Word banks = std::min<Word>(128 / element_bytes, 32);
+  const Word requests = (stage.butterflies + banks - 1) / banks;
+  const Word samples = std::min<Word>(requests, 2 * sampled_requests);
+  int extra = 0;
+  for (Word sample = 0; sample < samples; ++sample) {
+    const Word first = sample * 101 % requests * banks;
+    std::array<int, 32> load{};
+    for (Word lane = first; lane < std::min(first + banks, stage.butterflies); ++lane) {
+      Word place = 0;
+      for (Word i = 0, rest = lane; i < stage.loop_count; rest /= stage.loops[i++].count)
+        place += rest % stage.loops[i].count * stage.loops[i].step[side];
+      ++load.at(place & (banks - 1));
+    }
+    extra += std::ranges::max(load) - 1;
+  }
+  return static_cast<double>(extra) / static_cast<double>(samples);
+}
+
 // A beam search from the innermost digit out.
 std::vector<Word> padded_strides(const std::vector<Word>& sizes, const std::vector<Lanes>& accesses, int banks,
                                  Word most_points) {

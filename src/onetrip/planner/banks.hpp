@@ -15,4 +15,7 @@ using Lanes = std::vector<int>;
 std::vector<Word> padded_strides(const std::vector<Word>& sizes, const std::vector<Lanes>& accesses, int banks,
                                  Word most_points);
 
+// How many more turns than one a request of the stage takes, in the mean, where that side is in shared memory.
+double conflicts_of(const Stage& stage, int side, Word element_bytes);
+
 }  // namespace onetrip

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "fftmath/bits.hpp"
+#include "onetrip/planner/banks.hpp"
 #include "onetrip/planner/factors.hpp"
 #include "onetrip/planner/route.hpp"
 
@@ -189,10 +190,12 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
     if (launch.cluster_blocks > 1) {
       const double remote_bytes =
           static_cast<double>(pass.tiling.points * launch.point_bytes) * (1 - 1.0 / launch.cluster_blocks);
-      load[last.source.remote ? l2_remote_reads : l2_remote_writes] += remote_bytes / 16 * sm_cycle;
-      load[l1_remote] += remote_bytes / 64 * sm_cycle;
-      load[latency_cluster_blocks] += wave * launch.cluster_blocks / 16;
-      load[latency_remote] += wave * remote_bytes / 32 * cycle;
+      const int exchanges = (first.sink.remote > 0) + (last.source.remote > 0);
+      if (first.sink.remote > 0) load[l2_remote_writes] += remote_bytes / 16 * sm_cycle;
+      if (last.source.remote > 0) load[l2_remote_reads] += remote_bytes / 16 * sm_cycle;
+      load[l1_remote] += exchanges * remote_bytes / 64 * sm_cycle;
+      load[latency_cluster_blocks] += exchanges * wave * launch.cluster_blocks / 16;
+      load[latency_remote] += exchanges * wave * remote_bytes / 32 * cycle;
     }
     if (&pass != &launch.passes.front() || (launch.slots > 0 && pass.tile.stages.size() == 1))
       load[latency_poll] += wave;
@@ -216,6 +219,15 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
       const double wavefronts = warps * launch.point_bytes / 4 * sm_cycle;
       load[l1_shared] += wavefronts * static_cast<double>((stage.source.global ? 0 : points_at(stage, sum::source)) +
                                                           (stage.sink.global ? 0 : points_at(stage, sum::sink)));
+      for (const int side : {sum::source, sum::sink}) {
+        const Port& port = side == sum::source ? stage.source : stage.sink;
+        if (port.global || !launch.padded) continue;
+        const double conflicts = wavefronts * static_cast<double>(points_at(stage, side)) / (port.real ? 2 : 1) *
+                                 conflicts_of(stage, side, element_bytes(port, launch.point_bytes));
+        load[l1_conflicts] += conflicts;
+        load[fixed_conflicts] += conflicts / resident;
+        if (port.remote > 0) load[l2_remote_conflicts] += 4 * conflicts;
+      }
       load[l1_tables] += wavefronts * static_cast<double>(stage.radix) *
                          (stage.operation == operation::convolve
                               ? 1

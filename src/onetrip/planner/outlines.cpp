@@ -76,13 +76,13 @@ class Outliner {
     bool needs_cluster = false;
     for (int i = 0; blocks_ > 1 && i < recipe.pass_count; ++i) {
       PassRecipe& pass = recipe.passes[i];
-      const bool columns =
-          pass.lengths[transform_.rank() - 1] == 0 || (i + 1 < recipe.pass_count && i != recipe.folding_pass);
+      const bool columns = pass.lengths[transform_.rank() - 1] == 0 ||
+                           (i + 1 < recipe.pass_count && i != recipe.folding_pass && pass.role != Role::convolves);
       const Word points =
           volume(pass.lengths) * (columns ? 4 * columns_ : 1) / (i == 0 && recipe.real_radix > 0 ? 2 : 1);
       // Four blocks on an SM hide each other's waits.
       const Word blocks = points / (tile_ / blocks_ / 4) + 1;
-      if (pass.role == Role::transforms && blocks > 2)
+      if (pass.suits_cluster() && blocks > 2)
         pass.cluster = static_cast<int>(std::min<Word>(blocks + 1, max_cluster_blocks)), needs_cluster = true;
     }
     if (blocks_ > 1 && !needs_cluster) return;

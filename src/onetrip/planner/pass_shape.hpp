@@ -45,6 +45,7 @@ struct PassShape {
 };
 
 // How a cluster shares a tile. The first stage sends each bin of its digit to a block, which does the rest with it.
+// A convolution's last stage fetches them back.
 struct Sharing {
   int blocks = 1;
   int piece = 0;

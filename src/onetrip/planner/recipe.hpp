@@ -30,6 +30,8 @@ struct PassRecipe {
   // Those of a launch's first pass count.
   int points_per_thread = 16;
   bool spares_l1 = false;  // by keeping fewer blocks on an SM
+
+  [[nodiscard]] bool suits_cluster() const { return role == Role::transforms || role == Role::convolves; }
 };
 
 inline constexpr int max_recipe_passes = 15;

@@ -77,9 +77,9 @@ std::vector<Recipe> neighbours_of(const Transform& transform, const Recipe& reci
     const auto vary = [&]<class Value>(Value PassRecipe::* choice, std::initializer_list<Value> values) {
       for (const Value value : values) all.emplace_back(recipe).passes[i].*choice = value;
     };
+    if (own.suits_cluster()) vary(&PassRecipe::cluster, {1, 2, 4, 6, 8, 11, max_cluster_blocks});
     // Staging needs the pass to hold whole axes of what it copies.
     if (own.role == Role::transforms) {
-      vary(&PassRecipe::cluster, {1, 2, 4, 6, 8, 11, max_cluster_blocks});
       vary(&PassRecipe::stages_source, {!own.stages_source});
       const bool real_part = recipe.real_radix > 0 && i <= recipe.folding_pass;
       if (!real_part || recipe.folding_pass == 0) vary(&PassRecipe::stages_sink, {!own.stages_sink});

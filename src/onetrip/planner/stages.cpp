@@ -238,12 +238,14 @@ class StageBuilder {
     result_.shared_bytes += strides.back() * shape_.point_bytes;
   }
 
-  // The filter's table lies in the order in which the stage that multiplies reads it.
+  // The filter's table lies block after block, in the order in which the stage that multiplies reads it.
   void number_table() {
-    const int middle = order_[order_.size() / 2];
+    std::vector<int> outer_first(order_[order_.size() / 2] + 1);
+    std::iota(outer_first.begin(), outer_first.end(), 0);
+    std::rotate(outer_first.begin() + (sharing_.blocks > 1 ? 1 : 0), outer_first.end() - 1, outer_first.end());
     Word below = shape_.pieces.front().length;
-    for (int i = 0; i <= middle; ++i) {
-      TileDigit& digit = digits_[(i + middle) % (middle + 1)];
+    for (const int number : outer_first) {
+      TileDigit& digit = digits_[number];
       digit.table = below /= digit.radix;
       result_.table_digits.emplace_back(digit.radix, shape_.pieces.front().length / digit.radix / digit.weight);
     }
@@ -296,8 +298,8 @@ class StageBuilder {
     stage.tile_angle = piece.weight > 1;
     stage.source = first ? shape_.source : tile_port_;
     stage.sink = last ? shape_.sink : tile_port_;
-    stage.blocks = first ? sharing_.blocks : 1;
-    if (stage.blocks > 1) stage.sink.remote = sharing_.bins_each;
+    stage.blocks = order_[number] == order_.front() ? sharing_.blocks : 1;
+    if (stage.blocks > 1) (first ? stage.sink : stage.source).remote = sharing_.bins_each;
     stage.point = loop_along(own, own, stage, first, last);
     std::vector<Loop> loops;
     for (const int digit : lanes_at(number)) loops.push_back(loop_along(digits_[digit], own, stage, first, last));

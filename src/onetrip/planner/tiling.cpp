@@ -69,6 +69,21 @@ int shared_radix(const Piece& piece, const PassRecipe& choice) {
   return best;
 }
 
+// Its steps from one block's bins to another's. In a convolution they differ only in what they are multiplied by.
+Loop bin_of_first_digit(const PassShape& shape, const Piece& piece, int radix) {
+  Loop bin{};
+  if (shape.spectrum_length > 0) {
+    bin.step[sum::frequency + 2] = piece.in.step[sum::frequency + 2];
+  } else if (shape.convolves) {
+    bin.step[sum::spectrum] = piece.length / radix;
+  } else {
+    bin = piece.real_radix > 0 ? piece.real_out : piece.out;
+    bin.step[sum::source] = bin.step[sum::angle] = 0;
+    if (is_padded(shape.source)) std::fill_n(bin.step + sum::position, 3, 0);
+  }
+  return bin;
+}
+
 // The blocks of a cluster are the first loop of the grid.
 void share_among_cluster(const PassShape& shape, const PassRecipe& choice, Tiling& tiling, int& bound) {
   const auto real = std::ranges::max_element(shape.pieces, {}, &Piece::real_radix);
@@ -77,9 +92,7 @@ void share_among_cluster(const PassShape& shape, const PassRecipe& choice, Tilin
   if (bins < 2 || (shape.pieces.size() == 1 && radix == real->length)) return;
   const int each = ceil_div(bins, choice.cluster);
   tiling.sharing = {ceil_div(bins, each), static_cast<int>(real - shape.pieces.begin()), radix, each};
-  Loop blocks = real->real_radix > 0 ? real->real_out : real->out;
-  blocks.step[sum::source] = blocks.step[sum::angle] = 0;
-  if (is_padded(shape.source)) std::fill_n(blocks.step + sum::position, 3, 0);
+  Loop blocks = bin_of_first_digit(shape, *real, radix);
   if (bins % each != 0) {
     blocks.step[sum::bound + bound] = 1;
     tiling.sharing.bound = bound;
