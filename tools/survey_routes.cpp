@@ -41,7 +41,7 @@ void for_each_choice(Recipe& recipe, const Visit& visit) {
   for (PassRecipe& pass : std::span(recipe.passes).first(std::min(recipe.pass_count, max_recipe_passes))) {
     visit(pass.role, pass.lengths[0], pass.lengths[1], pass.lengths[2], pass.signal, pass.largest_radix,
           pass.tile_points, pass.run_bytes, pass.stages_source, pass.stages_sink, pass.joins_next,
-          pass.points_per_thread, pass.cluster, pass.spares_l1);
+          pass.points_per_thread, pass.cluster, pass.spares_l1, pass.sends_late);
   }
 }
 

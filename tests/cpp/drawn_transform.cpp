@@ -278,6 +278,25 @@ Route DrawnTransform::draw_route(const Card& card) {
   return planned_route(transform, card);
 }
 
+std::pair<DrawnTransform, Route> DrawnTransform::row_in_cluster(unsigned seed) {
+  const Card card = card_named("h100");
+  for (unsigned attempt = seed * 1000;; ++attempt) {
+    DrawnTransform drawn = of_any_kind(attempt, 6000);
+    if (drawn.transform.rank() > 1 || drawn.transform.length() < 100) continue;
+    for (Recipe recipe : outlines_for(drawn.transform, card)) {
+      PassRecipe& pass = recipe.passes.front();
+      pass.cluster = static_cast<int>(drawn.draw(2, max_cluster_blocks));
+      pass.sends_late = seed % 2 == 0;
+      pass.run_bytes = 4 << drawn.draw(0, 5);
+      pass.largest_radix = static_cast<int>(drawn.draw(4, 25));
+      pass.points_per_thread = static_cast<int>(drawn.draw(4, 32));
+      if (recipe.pass_count > 1 || (pass.role == Role::transforms) != pass.sends_late) continue;
+      auto route = route_of(drawn.transform, recipe, card, Finish::padded);
+      if (route && route->shares.front().launches.front().cluster_blocks > 1) return {std::move(drawn), *route};
+    }
+  }
+}
+
 double DrawnTransform::relative_error(const std::vector<char>& memory) const {
   std::vector<char> rest = memory;
   double error = 0;

@@ -30,6 +30,8 @@ class DrawnTransform {
 
   // One of the planner's outlines, with random choices.
   Route draw_route(const Card& card);
+  // Few drawn routes are like these. An even seed gives a late exchange, and an odd one a shared window.
+  static std::pair<DrawnTransform, Route> row_in_cluster(unsigned seed);
 
   // `memory` is a copy of `before` that the transform has run on. It throws if a byte outside the output changed.
   [[nodiscard]] double relative_error(const std::vector<char>& memory) const;

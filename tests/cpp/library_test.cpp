@@ -120,7 +120,16 @@ class Library : public cufft_bench::OnGpu {
   [[nodiscard]] cudaStream_t stream() const { return device->stream(); }
 };
 
-class DrawnOnGpu : public Library, public testing::WithParamInterface<unsigned> {};
+class DrawnOnGpu : public Library, public testing::WithParamInterface<unsigned> {
+ protected:
+  void expect_right_along(const DrawnTransform& drawn, const Route& route) {
+    const Card card = current_card();
+    const auto runner = run_route(drawn.transform, route, card, drawn.taps,
+                                  [&](const Transform& filter) { return choose_runner(filter, card, {}, false); });
+    expect_right(drawn, route.workspace_bytes, describe(route),
+                 [&](const Execution& on) { runner->enqueue(on, stream()); });
+  }
+};
 
 constexpr unsigned seeds_each = 10;
 INSTANTIATE_TEST_SUITE_P(, DrawnOnGpu, testing::Range(0U, 120U, seeds_each));
@@ -129,12 +138,15 @@ INSTANTIATE_TEST_SUITE_P(, DrawnOnGpu, testing::Range(0U, 120U, seeds_each));
 TEST_P(DrawnOnGpu, RoutesAgreeWithFftw) {
   for (unsigned seed = GetParam(); seed < GetParam() + seeds_each; ++seed) {
     DrawnTransform drawn = DrawnTransform::of_any_kind(seed, 6000);
-    const Card card = current_card();
-    const Route route = drawn.draw_route(toy_card(seed));
-    const auto runner = run_route(drawn.transform, route, card, drawn.taps,
-                                  [&](const Transform& filter) { return choose_runner(filter, card, {}, false); });
-    expect_right(drawn, route.workspace_bytes, describe(route),
-                 [&](const Execution& on) { runner->enqueue(on, stream()); });
+    expect_right_along(drawn, drawn.draw_route(toy_card(seed)));
+  }
+}
+
+TEST_P(DrawnOnGpu, RoutesInClustersAgreeWithFftw) {
+  if (!current_card().has_clusters) GTEST_SKIP() << "the card has no clusters";
+  for (unsigned seed = GetParam(); seed < GetParam() + 4; ++seed) {
+    const auto [drawn, route] = DrawnTransform::row_in_cluster(seed);
+    expect_right_along(drawn, route);
   }
 }
 

@@ -69,6 +69,21 @@ TEST(Programs, DrawnPaddingAndFilteringAgreeWithFftw) {
   }
 }
 
+TEST(Programs, RowsThatAClusterSharesAgreeWithFftw) {
+  std::set<std::pair<Kind, bool>> kinds;
+  int uneven = 0;
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    const auto [drawn, route] = DrawnTransform::row_in_cluster(seed);
+    ASSERT_LT(emulated_error(drawn, route), drawn.tolerance())
+        << seed << ": " << drawn.name() << " along " << describe(route);
+    const Sharing& sharing = route.shares[0].launches[0].passes[0].tiling.sharing;
+    kinds.emplace(drawn.transform.kind, sharing.late());
+    uneven += sharing.bins.bound > 0 && sharing.points.bound > 0;
+  }
+  EXPECT_EQ(kinds.size(), 7U) << "each kind in a window, and all but a convolution with a late exchange";
+  EXPECT_GT(uneven, 0);
+}
+
 TEST(Programs, ThePlannersOwnChoiceIsRightAtEveryShortLength) {
   for (Word length = 1; length <= 70; ++length) {
     for (const onetrip_kind kind : {ONETRIP_C2C, ONETRIP_R2C, ONETRIP_C2R}) {

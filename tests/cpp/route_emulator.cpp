@@ -60,6 +60,13 @@ void run_tile(const Program& program, const Launch& launch, const Arguments& arg
       butterfly(dense, wide, turns, {entries, 0});
       for (int j = 0; j < stage.radix; ++j) points[j] = complex_cast<Real>(wide[j]);
     };
+    // Threads run one after another here, so a stage that reshuffles gets separate memory for its other blocks.
+    auto others = reshuffles(stage) ? shared : decltype(shared){};
+    for (std::size_t block = 0; block < others.size(); ++block) {
+      if (stage.butterflies > stage.together * program.threads) throw std::logic_error("a reshuffle has two rounds");
+      std::ranges::fill((stage.sink.remote > 0 ? others : shared)[block], -1);
+      cluster.at(block) = others[block].data();
+    }
     const auto threads = static_cast<unsigned>(program.threads);
     for (unsigned block = 0; block < frames.size(); ++block) {
       for (unsigned thread = 0; thread < std::min<Word>(threads, stage.butterflies + 1); ++thread) {
@@ -70,10 +77,11 @@ void run_tile(const Program& program, const Launch& launch, const Arguments& arg
         }
       }
     }
-  }
-  for (int block = 0; pass.stages[0].sink.remote > 0 && block < program.cluster_blocks; ++block) {
-    if (delivered.at(block) != bytes_sent_to<Real>(pass.stages[0], block))
-      throw std::logic_error("a block waits for another number of bytes than it is sent");
+    for (int block = 0; stage.sink.remote > 0 && block < program.cluster_blocks; ++block) {
+      if (delivered.at(block) != bytes_sent_to<Real>(stage, block))
+        throw std::logic_error("a block waits for another number of bytes than it is sent");
+      if (reshuffles(stage)) std::ranges::copy(others[block], shared[block].begin());
+    }
   }
   if (number + 1 == program.pass_count && program.discards > 0)
     std::memset(const_cast<char*>(frames[0].source), -1, round_up(program.discards, 128));

@@ -31,24 +31,30 @@ __device__ __forceinline__ void count_done(unsigned* counter) {
   asm volatile("red.release.gpu.global.add.u32 [%0], 1;" ::"l"(counter) : "memory");
 }
 
-// In a cluster, the first stage sends its bins to their blocks, or the last one fetches them from there, or both.
+// In a cluster, one stage sends its bins to their blocks, or one fetches its points from there, or both.
 // A block's shared memory exists only while the block runs, so each waits for the others to start or to finish.
 struct Cluster {
 #if __CUDA_ARCH__ >= 900
-  static constexpr const Stage& first = program.passes[0].stages[0];
-
   __device__ static void start(TileFrame<Real>& tile) {
-    if (first.sink.remote == 0) return;
+    constexpr const Pass& pass = program.passes[0];
+    if (pass.stages[0].sink.remote + pass.stages[1].sink.remote == 0) return;
     __shared__ Mailbox mailbox;
     tile.mailbox = &mailbox;
     if (threadIdx.x == 0) mailbox.open();
     __syncwarp();
-    Mailbox::announce_ready();
+    if (pass.stages[0].sink.remote > 0) Mailbox::announce_ready();
   }
 
-  __device__ static void prepare_to_send(const TileFrame<Real>& tile) {
+  __device__ static void prepare_to_store(const Stage& stage, const TileFrame<Real>& tile) {
+    if (stage.source.remote > 0) {
+      // Only a full release covers this thread's loads from other blocks.
+      asm volatile("barrier.cluster.arrive.release;" ::: "memory");
+    } else if (reshuffles(stage)) {
+      Mailbox::announce_ready();
+    }
     Mailbox::wait_until_all_ready();
-    if (threadIdx.x == 0) tile.mailbox->expect(bytes_sent_to<Real>(first, blockIdx.x % program.cluster_blocks));
+    if (stage.sink.remote > 0 && threadIdx.x == 0)
+      tile.mailbox->expect(bytes_sent_to<Real>(stage, blockIdx.x % program.cluster_blocks));
   }
 
   __device__ static void wait_for_delivery(const TileFrame<Real>& tile) { tile.mailbox->wait_for_delivery(); }
@@ -63,7 +69,7 @@ struct Cluster {
   }
 #else
   __device__ static void start(TileFrame<Real>&) {}
-  __device__ static void prepare_to_send(const TileFrame<Real>&) {}
+  __device__ static void prepare_to_store(const Stage&, const TileFrame<Real>&) {}
   __device__ static void wait_for_delivery(const TileFrame<Real>&) {}
   __device__ static void prepare_to_fetch() {}
   __device__ static void outlast_readers() {}
@@ -80,7 +86,7 @@ __device__ __forceinline__ void run_numbered_stage(const TileFrame<Real>& tile) 
         constexpr const Stage& same = program.passes[PassNumber].stages[StageNumber];
         compute<same.radix, same.operation>(same, v, turns, filter);
       },
-      [&] { Cluster::prepare_to_send(tile); });
+      [&] { Cluster::prepare_to_store(program.passes[PassNumber].stages[StageNumber], tile); });
 }
 
 __device__ __forceinline__ Complex<Real> prefetch_element(const Port& /*port*/, const char* from) {
@@ -127,7 +133,7 @@ __device__ __forceinline__ void run_tile(const Arguments& arguments, unsigned nu
     if (index == 1 && pass.prefetches) prefetch_later_tile(arguments);
     if (pass.stages[index].source.remote) {
       Cluster::prepare_to_fetch();
-    } else if (index == 1 && pass.stages[0].sink.remote) {
+    } else if (index > 0 && pass.stages[index > 0 ? index - 1 : 0].sink.remote) {
       Cluster::wait_for_delivery(tile);
     } else if (index > 0) {
       __syncthreads();
@@ -145,7 +151,7 @@ __device__ __forceinline__ void run_tile(const Arguments& arguments, unsigned nu
     if (index == 0 && waits_late && threadIdx.x == program.threads - 1)
       wait_for(arguments.counters, awaited_by(program, arguments, PassNumber, group));
     run_numbered_stage<PassNumber, index>(tile);
-    if (pass.stages[index].source.remote) Cluster::outlast_readers();
+    if (pass.stages[index].source.remote && pass.stages[index].sink.global) Cluster::outlast_readers();
   });
   if (joined && (!last || (program.ring_bytes > 0 && pass.stage_count == 1))) {
     __syncthreads();

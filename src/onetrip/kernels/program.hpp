@@ -87,6 +87,7 @@ struct Stage {
   Word recomputes;  // its twiddles, which the compiler would keep from the way down, in registers that it lacks
   Word together;    // butterflies that a thread loads before it computes any
   Word blocks;      // of the cluster that share the butterflies, or 1
+  Word senders;     // where it sends: the butterflies of the whole cluster
   Word wide;        // whether sums need 64 bits
   // If not 0, the filter is a caller's spectrum of this length in its natural order, and not a table.
   Word spectrum_length;
@@ -94,6 +95,7 @@ struct Stage {
   Port source;
   Port sink;
   Loop point;  // over the points of one butterfly
+  Loop block;  // over the blocks of a cluster, where each has its own butterflies in this stage
   Word butterflies;
   Word loop_count;
   Loop loops[max_loops];  // over the butterflies. The first runs along neighbouring threads

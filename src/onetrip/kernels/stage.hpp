@@ -96,12 +96,18 @@ HOST_DEVICE int outputs_of(const Stage& stage) {
 template <class Real>
 HOST_DEVICE int bytes_sent_to(const Stage& stage, int block) {
   const int left = outputs_of(stage) - block * stage.sink.remote;
-  return (left < stage.sink.remote ? left : stage.sink.remote) * stage.butterflies * sizeof(Complex<Real>);
+  return (left < stage.sink.remote ? left : stage.sink.remote) * stage.senders * sizeof(Complex<Real>);
+}
+
+// Whether the stage moves the tile between the blocks of a cluster. That is in place, so it has only one round, and the
+// blocks meet between its loads and its stores.
+HOST_DEVICE constexpr bool reshuffles(const Stage& stage) {
+  return stage.source.remote + stage.sink.remote > 0 && !stage.source.global && !stage.sink.global;
 }
 
 // Whether all of a round's loads come before any other work, also those of butterflies that do not exist.
 HOST_DEVICE bool loads_ahead(const Stage& stage) {
-  return stage.source.global && (stage.together > 1 || stage.sink.remote > 0);
+  return reshuffles(stage) || (stage.source.global && (stage.together > 1 || stage.sink.remote > 0));
 }
 
 // One butterfly of a thread.
@@ -113,9 +119,12 @@ struct Turn {
   bool exists;
 
   // One that does not exist takes the place of the tile's first, where it is safe to load.
-  HOST_DEVICE void locate(const Pass& pass, const Stage& stage, const TileFrame<Real>& tile, unsigned index,
-                          bool within) {
+  HOST_DEVICE void locate(const Pass& pass, const Stage& stage, const TileFrame<Real>& tile, unsigned block,
+                          unsigned index, bool within) {
     at = sums_at<Integer>(stage.loops, stage.loop_count, index);
+    UNROLL
+    for (int which = 0; which < sum::count; ++which)
+      at.of[which] += static_cast<Integer>(block) * static_cast<Integer>(stage.block.step[which]);
     exists = within;
     UNROLL
     for (int i = 0; i < bounds; ++i) exists &= !pass.bounded[i] || at.of[sum::bound + i] < tile.room[i];
@@ -123,7 +132,7 @@ struct Turn {
       const Integer sink = at.of[sum::sink];
       at = {};
       // Past the data's edge it still sends, so that every tile delivers as many bytes.
-      if (stage.sink.remote > 0) at.of[sum::sink] = sink, exists = within;
+      if (stage.sink.remote > 0 && stage.source.global) at.of[sum::sink] = sink, exists = within;
     }
     UNROLL
     for (int which = sum::place; which < sum::count; ++which)
@@ -180,10 +189,10 @@ HOST_DEVICE unsigned seat_of(const Stage& stage, unsigned thread, unsigned block
 }
 
 // `Capacity` and `Together` size the registers, and are at least the stage's radix and its `together`.
-// A stage that sends calls `prepare_to_send` once, while its first loads are under way.
-template <int Capacity, int Together, class Integer, class Real, class Compute, class Prepare>
+// A stage that sends or reshuffles calls `meet_cluster` once, while its first loads are under way.
+template <int Capacity, int Together, class Integer, class Real, class Compute, class Meet>
 HOST_DEVICE void run_stage(const Pass& pass, const Stage& stage, const TileFrame<Real>& tile, unsigned thread,
-                           unsigned threads, unsigned block, const Compute& compute, const Prepare& prepare_to_send) {
+                           unsigned threads, unsigned block, const Compute& compute, const Meet& meet_cluster) {
   thread = seat_of(stage, thread, block);
   threads *= stage.blocks;
   // In the last group, a whole tile may lie outside the data.
@@ -197,10 +206,10 @@ HOST_DEVICE void run_stage(const Pass& pass, const Stage& stage, const TileFrame
     UNROLL
     for (int i = 0; i < together; ++i) {
       const unsigned index = first + i * threads + thread;
-      turns[i].locate(pass, stage, tile, index, last_round + (i + 1) * threads <= butterflies || index < butterflies);
+      turns[i].locate(pass, stage, tile, block, index, last_round + (i + 1) * threads <= butterflies || index < butterflies);
       if (loads_ahead(stage)) turns[i].start(stage, tile);
     }
-    if (stage.sink.remote > 0 && first == 0) prepare_to_send();
+    if ((stage.sink.remote > 0 || reshuffles(stage)) && first == 0) meet_cluster();
     UNROLL
     for (int i = 0; i < together; ++i) {
       if (!turns[i].exists) continue;
@@ -218,7 +227,7 @@ HOST_DEVICE void visit_source(const Pass& pass, const TileFrame<Real>& tile, uns
   NO_UNROLL
   for (unsigned index = seat_of(stage, thread, block); index < stage.butterflies; index += threads * stage.blocks) {
     Turn<1, Integer, Real> turn;
-    turn.locate(pass, stage, tile, index, true);
+    turn.locate(pass, stage, tile, block, index, true);
     if (!turn.exists) continue;
     UNROLL
     for (int j = 0; j < inputs_of(stage); ++j) fetch<visit>(stage, tile, turn.at, j, false);

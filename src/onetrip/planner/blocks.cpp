@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "fftmath/bits.hpp"
+#include "onetrip/kernels/stage.hpp"
 #include "onetrip/planner/factors.hpp"
 
 namespace onetrip {
@@ -10,6 +11,8 @@ namespace {
 
 constexpr int warp = 32;
 constexpr int registers_per_sm = 65536;
+constexpr int most_registers = 255;
+constexpr Word most_together = 16;
 constexpr Word reserved_shared_bytes = 1024 + 16;  // the system's in each block, and the ticket
 
 // Shared memory and L1 divide one memory in steps. Every load in flight holds a line of L1, so the last step slows
@@ -31,7 +34,7 @@ int registers_for(const Stage& stage, int point_bytes) {
   const double spare =
       (stage.operation == operation::convolve || stage.source.chirped || stage.sink.chirped ? 0.3 : 0.1) +
       (prime > 7 ? 0.25 : 0);
-  const double values = held_points(stage) * (static_cast<double>(stage.source.global ? stage.together : 1) + spare);
+  const double values = held_points(stage) * (static_cast<double>(stage.source.global || reshuffles(stage) ? stage.together : 1) + spare);
   return static_cast<int>(round_up(static_cast<Word>(values * words) + 16 +
                                        (stage.twiddles != twiddles::none && stage.radix > 20 ? 8 : 4) * words +
                                        2 * std::min<Word>(stage.together - 1, 4),
@@ -69,12 +72,12 @@ void choose_turns(Launch& launch) {
     for (Stage& stage : pass.tile.stages) {
       const Word turns = ceil_div<Word>(own_butterflies(stage), launch.threads);
       const auto most =
-          std::clamp<Word>(static_cast<Word>(budget / (stage.source.global ? 1 : 2) / held_points(stage)), 1, 16);
-      stage.together = ceil_div(turns, ceil_div(turns, most));
+          std::clamp<Word>(static_cast<Word>(budget / (stage.source.global ? 1 : 2) / held_points(stage)), 1, most_together);
+      stage.together = reshuffles(stage) ? turns : ceil_div(turns, ceil_div(turns, most));
       launch.registers = std::max(launch.registers, registers_for(stage, launch.point_bytes));
     }
   }
-  launch.registers = std::min(launch.registers, 255);
+  launch.registers = std::min(launch.registers, most_registers);
 }
 
 // Each of an SM's four schedulers has a quarter of the registers.
@@ -83,7 +86,7 @@ int most_warps(int registers) { return registers_per_sm / 4 / (static_cast<int>(
 // A convolution's stages have the same twiddles on the way back. The innermost keep theirs while registers last.
 void choose_kept_twiddles(Launch& launch) {
   const auto scheduler_warps = ceil_div(launch.threads / warp * launch.resident_blocks, 4);
-  const int budget = std::min(registers_per_sm / 4 / warp / scheduler_warps / 8 * 8, 255);
+  const int budget = std::min(registers_per_sm / 4 / warp / scheduler_warps / 8 * 8, most_registers);
   for (LaunchPass& pass : launch.passes) {
     auto stage = std::ranges::find(pass.tile.stages, Word{operation::convolve}, &Stage::operation);
     double registers = launch.registers;
@@ -112,6 +115,9 @@ bool size_blocks(Launch& launch, const PassRecipe& choice, const Card& card) {
         threads_near(launch, std::min<double>(static_cast<double>(points) / choice.points_per_thread, most), most);
     choose_turns(launch);
     if (launch.threads <= most_warps(launch.registers) * warp) break;
+  }
+  for (const Stage& stage : launch.passes.front().tile.stages) {
+    if (reshuffles(stage) && (stage.together > most_together || registers_for(stage, launch.point_bytes) > most_registers)) return false;
   }
   const Word by_memory = (card.shared_bytes_per_sm - (choice.spares_l1 ? carve_out_step : 0)) / memory_of_block(launch);
   launch.resident_blocks =

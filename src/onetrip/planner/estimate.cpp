@@ -60,6 +60,7 @@ Access access_of(const LaunchPass& pass, int side, int point_bytes, double windo
       tile_run = std::max(tile_run, stride * stage.loops[i].count);
   }
   for (const Loop& tiles : pass.tiling.grid) common = std::gcd(common, stride_of(tiles, side, port));
+  common = std::gcd(common, stage.block.step[side]);
   common = port.folded ? 1 : std::gcd(common, point_stride);
   // A warp that spans two runs starts anywhere in one.
   if (run % 32 != 0 && 32 % run != 0) common = std::gcd(common, run);
@@ -190,9 +191,13 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
     if (launch.cluster_blocks > 1) {
       const double remote_bytes =
           static_cast<double>(pass.tiling.points * launch.point_bytes) * (1 - 1.0 / launch.cluster_blocks);
-      const int exchanges = (first.sink.remote > 0) + (last.source.remote > 0);
-      if (first.sink.remote > 0) load[l2_remote_writes] += remote_bytes / 16 * sm_cycle;
-      if (last.source.remote > 0) load[l2_remote_reads] += remote_bytes / 16 * sm_cycle;
+      int exchanges = 0;
+      for (const Stage& stage : pass.tile.stages) {
+        if (stage.source.remote + stage.sink.remote == 0) continue;
+        load[stage.sink.remote > 0 ? l2_remote_writes : l2_remote_reads] += remote_bytes / 16 * sm_cycle;
+        ++exchanges;
+      }
+      if (pass.tiling.sharing.late()) load[latency_late_exchange] += wave;
       load[l1_remote] += exchanges * remote_bytes / 64 * sm_cycle;
       load[latency_cluster_blocks] += exchanges * wave * launch.cluster_blocks / 16;
       load[latency_remote] += exchanges * wave * remote_bytes / 32 * cycle;

@@ -65,6 +65,7 @@ enum : std::uint8_t {
   latency_poll,
   latency_cluster_blocks,
   latency_remote,
+  latency_late_exchange,
   latency_loads,
   latency_edges,
   latency_dram,

@@ -45,7 +45,8 @@ void plan_prefetch(Launch& launch, const Recipe& recipe, const Card& card) {
   const bool shares = launch.cluster_blocks > 1 && pass.tiling.grid.front().step[sum::source] == 0;
   const Word parts = shares ? launch.cluster_blocks : 1;
   const Word held = pass.tiling.points * launch.point_bytes * parts;
-  const Word stretch = !ascends ? 0 : port.folded || port.windowed ? step : source_stretch(pass, launch.point_bytes);
+  const bool scattered = port.folded || port.windowed || pass.tiling.sharing.late();
+  const Word stretch = !ascends ? 0 : scattered ? step : source_stretch(pass, launch.point_bytes);
   const bool whole = stretch > std::max(held / 8, 64 * parts) && stretch <= held * 5 / 4;
   const Word block_bytes = whole ? stretch / parts : pass.tiling.points * element * (port.real ? 2 : 1);
   if (pass.tile.stages.size() == 1 || (port.windowed && !whole) || block_bytes * launch.blocks < card.l2_bytes * 2 / 5)

@@ -87,6 +87,8 @@ class Outliner {
     }
     if (blocks_ > 1 && !needs_cluster) return;
     outlines_.push_back(recipe);
+    if (needs_cluster && transform_.rank() == 1 && recipe.pass_count == 1 && passes.front().role == Role::transforms)
+      outlines_.emplace_back(recipe).passes.front().sends_late = true;
   }
 
   // The trailing axes make a half spectrum, and complex passes over the leading ones follow.

@@ -44,14 +44,24 @@ struct PassShape {
   [[nodiscard]] Word bytes(const Port& port) const { return element_bytes(port, point_bytes); }
 };
 
-// How a cluster shares a tile. The first stage sends each bin of its digit to a block, which does the rest with it.
+// A digit whose values are dealt out to the blocks of a cluster.
+struct Dealt {
+  int radix = 0;
+  int each = 0;
+  int bound = 0;  // if the last block gets fewer
+};
+
+// How a cluster shares a tile. One stage sends each bin of its digit to a block, which does the rest with it.
 // A convolution's last stage fetches them back.
 struct Sharing {
   int blocks = 1;
   int piece = 0;
-  int radix = 0;
-  int bins_each = 0;
-  int bound = 0;  // if the last block gets fewer
+  Dealt bins{};
+  // If the second stage sends: the radix of the first, and the third digit, by which the blocks share the tile till then.
+  int earlier_radix = 0;
+  Dealt points{};
+
+  [[nodiscard]] bool late() const { return earlier_radix > 0; }
 };
 
 struct Tiling {

@@ -25,6 +25,7 @@ struct PassRecipe {
   bool stages_sink = false;
 
   int cluster = 1;          // the most blocks that share a tile, by its first digit
+  bool sends_late = false;  // or by its second, which leaves each block long runs of a row at both ends
   bool joins_next = false;  // in one launch, meeting in L2
 
   // Those of a launch's first pass count.

@@ -28,6 +28,7 @@ void turn_round(std::vector<Stage>& stages) {
   for (Stage& stage : stages) {
     std::swap(stage.source, stage.sink);
     std::swap(stage.point.step[sum::source], stage.point.step[sum::sink]);
+    std::swap(stage.block.step[sum::source], stage.block.step[sum::sink]);
     for (Loop& loop : stage.loops) std::swap(loop.step[sum::source], loop.step[sum::sink]);
     if (stage.operation == operation::from_reals) stage.operation = operation::to_reals;
     if (stage.twiddles != twiddles::none) stage.twiddles = twiddles::after + twiddles::before - stage.twiddles;
@@ -38,7 +39,7 @@ bool needs_wide_sums(const Stage& stage) {
   constexpr double narrow = 1 << 30;
   for (const int side : {sum::source, sum::sink}) {
     const Port& port = side == sum::source ? stage.source : stage.sink;
-    double span = 0;
+    double span = std::abs(static_cast<double>(stage.block.step[side])) * max_cluster_blocks;
     // Threads past the last butterfly compute sums too.
     for (int i = 0; i < stage.loop_count; ++i)
       span +=
@@ -66,6 +67,7 @@ class StageBuilder {
     add_digits();
     order_stages();
     if (order_.size() + 2 > max_stages || digits_.size() > max_loops) return {};
+    if (sharing_.late() && !inside_.empty()) return {};
     if (order_.size() > 1) lay_out(shared_budget);
     if (shape_.convolves && shape_.spectrum_length == 0) number_table();
 
@@ -139,14 +141,27 @@ class StageBuilder {
     return stage;
   }
 
+  // The stage that sends, in a cluster.
+  [[nodiscard]] std::size_t sender() const { return sharing_.late() ? 1 : 0; }
+
+  static void deal(TileDigit& digit, const Dealt& dealt) {
+    digit.size = dealt.each;
+    if (dealt.bound > 0) digit.in.step[sum::bound + dealt.bound] = 1;
+  }
+
   void add_digits() {
     for (std::size_t number = 0; number < shape_.pieces.size(); ++number) {
       const Piece& piece = shape_.pieces[number];
       const bool real = piece.real_radix > 0;
       const bool shared = sharing_.blocks > 1 && sharing_.piece == static_cast<int>(number);
-      const int leading = real ? piece.real_radix : shared ? sharing_.radix : 1;
-      std::vector<int> radices = radices_for(piece.length / leading, choice_.largest_radix);
-      if (real || shared || radices.empty()) radices.insert(radices.begin(), leading);
+      std::vector<int> radices;
+      if (sharing_.late()) {
+        radices = {sharing_.earlier_radix, sharing_.bins.radix, sharing_.points.radix};
+      } else if (real || shared || piece.length == 1) {
+        radices = {real ? piece.real_radix : shared ? sharing_.bins.radix : 1};
+      }
+      const Word leading = std::reduce(radices.begin(), radices.end(), Word{1}, std::multiplies{});
+      std::ranges::copy(radices_for(piece.length / leading, choice_.largest_radix), std::back_inserter(radices));
       // Only a complex stage can multiply by the filter.
       if (real && shape_.convolves && radices.size() == 1) radices.push_back(1);
       Word points_below = piece.length;
@@ -162,11 +177,14 @@ class StageBuilder {
                            scaled(piece.in, points_below, 0), out});
         digits_.back().frequency = piece.length / points_below / radix * piece.in.step[sum::frequency + 2];
         if (!halves) bins_below *= radix;
-        if (!shared || i > 0) continue;
-        digits_.back().size = sharing_.bins_each;
-        if (sharing_.bound > 0) digits_.back().in.step[sum::bound + sharing_.bound] = 1;
+        if (shared && i == sender()) dealt_ = digits_.size() - 1;
       }
     }
+    if (sharing_.late()) {
+      early_ = digits_;
+      deal(early_[dealt_ + 1], sharing_.points);
+    }
+    if (sharing_.blocks > 1) deal(digits_[dealt_], sharing_.bins);
     for (const Loop& loop : inside_)
       digits_.push_back({.size = loop.count, .in = loop, .out = loop, .frequency = loop.step[sum::frequency + 2]});
   }
@@ -214,28 +232,35 @@ class StageBuilder {
     return lanes;
   }
 
-  void lay_out(Word shared_budget) {
+  // For the stages from `first` to `last`, which hand the tile on in that layout. Returns its extent in points.
+  Word lay_out(std::vector<TileDigit>& digits, std::size_t first, std::size_t last, Word most_points) const {
     const Lanes inner_first = lanes_of(-1, false);
     std::vector<Word> strides{1};
     std::vector<Word> sizes;
     for (const int digit : inner_first) {
-      sizes.push_back(digits_[digit].size);
+      sizes.push_back(digits[digit].size);
       strides.push_back(strides.back() * sizes.back());
     }
-    if (shared_budget > 0) {
+    if (most_points > 0) {
       std::vector<Lanes> accesses;
-      for (std::size_t number = 0; number < order_.size(); ++number) {
+      for (std::size_t number = first; number <= last; ++number) {
         Lanes lanes = lanes_at(number);
         for (int& digit : lanes) digit = static_cast<int>(std::ranges::find(inner_first, digit) - inner_first.begin());
         // A middle stage both reads and writes.
-        accesses.insert(accesses.end(), number == 0 || number + 1 == order_.size() ? 1 : 2, lanes);
+        accesses.insert(accesses.end(), number == first || number == last ? 1 : 2, lanes);
       }
-      strides = padded_strides(sizes, accesses, 128 / shape_.point_bytes,
-                               (shared_budget - result_.shared_bytes) / shape_.point_bytes);
+      strides = padded_strides(sizes, accesses, 128 / shape_.point_bytes, most_points);
     }
-    for (std::size_t i = 0; i < sizes.size(); ++i) digits_[inner_first[i]].shared = strides[i];
+    for (std::size_t i = 0; i < sizes.size(); ++i) digits[inner_first[i]].shared = strides[i];
+    return strides.back();
+  }
+
+  void lay_out(Word shared_budget) {
+    const Word most_points = (shared_budget - result_.shared_bytes) / shape_.point_bytes;
+    Word extent = lay_out(digits_, sender(), order_.size() - 1, most_points);
+    if (sharing_.late()) extent = std::max(extent, lay_out(early_, 0, sender(), most_points));
     tile_port_.base = result_.shared_bytes / shape_.point_bytes;
-    result_.shared_bytes += strides.back() * shape_.point_bytes;
+    result_.shared_bytes += extent * shape_.point_bytes;
   }
 
   // The filter's table lies block after block, in the order in which the stage that multiplies reads it.
@@ -298,12 +323,26 @@ class StageBuilder {
     stage.tile_angle = piece.weight > 1;
     stage.source = first ? shape_.source : tile_port_;
     stage.sink = last ? shape_.sink : tile_port_;
-    stage.blocks = order_[number] == order_.front() ? sharing_.blocks : 1;
-    if (stage.blocks > 1) (first ? stage.sink : stage.source).remote = sharing_.bins_each;
-    stage.point = loop_along(own, own, stage, first, last);
+    const bool exchanges = sharing_.blocks > 1 && order_[number] == order_[sender()];
+    if (exchanges) (number == sender() ? stage.sink : stage.source).remote = sharing_.bins.each;
+    stage.blocks = exchanges && !sharing_.late() ? sharing_.blocks : 1;
+    const bool early = sharing_.late() && number <= sender();
+    const auto along = [&](std::size_t digit) {
+      Loop loop = loop_along((early ? early_ : digits_)[digit], own, stage, first, last);
+      if (early && exchanges) loop.step[sum::sink] = digits_[digit].shared;
+      return loop;
+    };
+    stage.point = along(order_[number]);
     std::vector<Loop> loops;
-    for (const int digit : lanes_at(number)) loops.push_back(loop_along(digits_[digit], own, stage, first, last));
+    for (const int digit : lanes_at(number)) loops.push_back(along(digit));
     set_loops(stage, std::move(loops));
+    if (exchanges)
+      stage.senders = early ? stage.butterflies / sharing_.points.each * sharing_.points.radix : stage.butterflies;
+    if (early) {
+      // In its own shared memory, each block's points start at 0.
+      stage.block = scaled(along(dealt_ + 1), sharing_.points.each, sharing_.blocks);
+      stage.block.step[first ? sum::sink : sum::source] = 0;
+    }
 
     const Word step = stage.point.step[sum::frequency + 2];
     for (Port* port : {&stage.source, &stage.sink}) {
@@ -317,6 +356,8 @@ class StageBuilder {
   Sharing sharing_;
   const PassRecipe& choice_;
   std::vector<TileDigit> digits_;
+  std::vector<TileDigit> early_;  // as a block holds them until a late exchange
+  std::size_t dealt_ = 0;  // the digit whose bins a cluster deals out
   std::vector<int> order_;  // the digit of each stage
   Port tile_port_{};
   TileProgram result_;

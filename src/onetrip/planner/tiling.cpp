@@ -2,8 +2,7 @@
 #include <limits>
 
 #include "fftmath/bits.hpp"
-#include "onetrip/planner/factors.hpp"
-#include "onetrip/planner/pass_shape.hpp"
+#include "onetrip/planner/sharing.hpp"
 
 namespace onetrip {
 namespace {
@@ -56,53 +55,6 @@ Word even_chunk(Word size, Word wanted, Word unit) {
   return best;
 }
 
-// The radix that shares the tile most evenly in the fewest stages, unless the real digit has settled it.
-int shared_radix(const Piece& piece, const PassRecipe& choice) {
-  int best = piece.real_radix;
-  double least = 1e30;
-  for (int radix = 2; piece.real_radix == 0 && radix <= max_radix; ++radix) {
-    if (piece.length % radix != 0 || radices_for(radix, choice.largest_radix).size() > 1) continue;
-    const auto stages = static_cast<double>(radices_for(piece.length / radix, choice.largest_radix).size());
-    const double cost = (stages + 4) * ceil_div(radix, choice.cluster) / radix * (1 + 1e-3 * std::abs(radix - 16));
-    if (cost < least) least = cost, best = radix;
-  }
-  return best;
-}
-
-// Its steps from one block's bins to another's. In a convolution they differ only in what they are multiplied by.
-Loop bin_of_first_digit(const PassShape& shape, const Piece& piece, int radix) {
-  Loop bin{};
-  if (shape.spectrum_length > 0) {
-    bin.step[sum::frequency + 2] = piece.in.step[sum::frequency + 2];
-  } else if (shape.convolves) {
-    bin.step[sum::spectrum] = piece.length / radix;
-  } else {
-    bin = piece.real_radix > 0 ? piece.real_out : piece.out;
-    bin.step[sum::source] = bin.step[sum::angle] = 0;
-    if (is_padded(shape.source)) std::fill_n(bin.step + sum::position, 3, 0);
-  }
-  return bin;
-}
-
-// The blocks of a cluster are the first loop of the grid.
-void share_among_cluster(const PassShape& shape, const PassRecipe& choice, Tiling& tiling, int& bound) {
-  const auto real = std::ranges::max_element(shape.pieces, {}, &Piece::real_radix);
-  const int radix = shared_radix(*real, choice);
-  const int bins = real->real_radix > 0 ? radix / 2 + 1 : radix;
-  if (bins < 2 || (shape.pieces.size() == 1 && radix == real->length)) return;
-  const int each = ceil_div(bins, choice.cluster);
-  tiling.sharing = {ceil_div(bins, each), static_cast<int>(real - shape.pieces.begin()), radix, each};
-  Loop blocks = bin_of_first_digit(shape, *real, radix);
-  if (bins % each != 0) {
-    blocks.step[sum::bound + bound] = 1;
-    tiling.sharing.bound = bound;
-    tiling.limits[bound++] = bins;
-  }
-  tiling.grid.push_back(scaled(blocks, each, tiling.sharing.blocks));
-  tiling.group_tiles = tiling.sharing.blocks;
-  tiling.points = tiling.points / bins * each;
-}
-
 }  // namespace
 
 void sort_by_stride(std::vector<Loop>& loops, int side, const Port& port) {
@@ -147,7 +99,7 @@ Tiling tiling_of(const PassShape& shape, const PassRecipe& choice) {
   for (const Word chunk : chunks) tiling.points *= chunk;
   int bound = 1;
   if (choice.cluster > 1) share_among_cluster(shape, choice, tiling, bound);
-  bool grows = true;
+  bool grows = !tiling.sharing.late();
   for (std::size_t i = 0; i < others.size(); ++i) {
     Loop loop = others[i];
     tiling.points /= chunks[i];

@@ -53,6 +53,7 @@ const std::array<Weight, demand::count> weights{{
     {"latency_poll", Resource::latency, 0.4067},
     {"latency_cluster_blocks", Resource::latency, 0.8109},
     {"latency_remote", Resource::latency, 3.7912},
+    {"latency_late_exchange", Resource::latency, 0.3},
     {"latency_loads", Resource::latency, 0.0892},
     {"latency_edges", Resource::latency, 0.3042},
     {"latency_dram", Resource::latency, 0.8128},
