@@ -231,7 +231,11 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
                                  conflicts_of(stage, side, element_bytes(port, launch.point_bytes));
         load[l1_conflicts] += conflicts;
         load[fixed_conflicts] += conflicts / resident;
-        if (port.remote > 0) load[l2_remote_conflicts] += 4 * conflicts;
+        if (port.remote == 0) continue;
+        const double remote = 2 * wavefronts * static_cast<double>(points_at(stage, side));
+        load[l2_remote_conflicts] += 4 * conflicts;
+        load[l2_remote_sectors] += remote * std::max(0.0, units_of_request(stage, side, 32 / launch.point_bytes) / launch.point_bytes - 1);
+        load[l2_remote_lines] += remote * std::max(0.0, 4 * units_of_request(stage, side, 128 / launch.point_bytes) / launch.point_bytes - 1);
       }
       load[l1_tables] += wavefronts * static_cast<double>(stage.radix) *
                          (stage.operation == operation::convolve

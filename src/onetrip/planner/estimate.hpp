@@ -47,6 +47,8 @@ enum : std::uint8_t {
   l2_remote_reads,
   l2_remote_writes,
   l2_remote_conflicts,
+  l2_remote_sectors,
+  l2_remote_lines,
   issue_arithmetic,
   issue_double,
   issue_twiddles,
