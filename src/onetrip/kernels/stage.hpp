@@ -206,7 +206,8 @@ HOST_DEVICE void run_stage(const Pass& pass, const Stage& stage, const TileFrame
     UNROLL
     for (int i = 0; i < together; ++i) {
       const unsigned index = first + i * threads + thread;
-      turns[i].locate(pass, stage, tile, block, index, last_round + (i + 1) * threads <= butterflies || index < butterflies);
+      turns[i].locate(pass, stage, tile, block, index,
+                      last_round + (i + 1) * threads <= butterflies || index < butterflies);
       if (loads_ahead(stage)) turns[i].start(stage, tile);
     }
     if ((stage.sink.remote > 0 || reshuffles(stage)) && first == 0) meet_cluster();

@@ -34,7 +34,8 @@ int registers_for(const Stage& stage, int point_bytes) {
   const double spare =
       (stage.operation == operation::convolve || stage.source.chirped || stage.sink.chirped ? 0.3 : 0.1) +
       (prime > 7 ? 0.25 : 0);
-  const double values = held_points(stage) * (static_cast<double>(stage.source.global || reshuffles(stage) ? stage.together : 1) + spare);
+  const double values =
+      held_points(stage) * (static_cast<double>(stage.source.global || reshuffles(stage) ? stage.together : 1) + spare);
   return static_cast<int>(round_up(static_cast<Word>(values * words) + 16 +
                                        (stage.twiddles != twiddles::none && stage.radix > 20 ? 8 : 4) * words +
                                        2 * std::min<Word>(stage.together - 1, 4),
@@ -71,8 +72,8 @@ void choose_turns(Launch& launch) {
   for (LaunchPass& pass : launch.passes) {
     for (Stage& stage : pass.tile.stages) {
       const Word turns = ceil_div<Word>(own_butterflies(stage), launch.threads);
-      const auto most =
-          std::clamp<Word>(static_cast<Word>(budget / (stage.source.global ? 1 : 2) / held_points(stage)), 1, most_together);
+      const auto most = std::clamp<Word>(static_cast<Word>(budget / (stage.source.global ? 1 : 2) / held_points(stage)),
+                                         1, most_together);
       stage.together = reshuffles(stage) ? turns : ceil_div(turns, ceil_div(turns, most));
       launch.registers = std::max(launch.registers, registers_for(stage, launch.point_bytes));
     }
@@ -117,7 +118,9 @@ bool size_blocks(Launch& launch, const PassRecipe& choice, const Card& card) {
     if (launch.threads <= most_warps(launch.registers) * warp) break;
   }
   for (const Stage& stage : launch.passes.front().tile.stages) {
-    if (reshuffles(stage) && (stage.together > most_together || registers_for(stage, launch.point_bytes) > most_registers)) return false;
+    if (reshuffles(stage) &&
+        (stage.together > most_together || registers_for(stage, launch.point_bytes) > most_registers))
+      return false;
   }
   const Word by_memory = (card.shared_bytes_per_sm - (choice.spares_l1 ? carve_out_step : 0)) / memory_of_block(launch);
   launch.resident_blocks =

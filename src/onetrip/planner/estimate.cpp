@@ -205,7 +205,11 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
     if (&pass != &launch.passes.front() || (launch.slots > 0 && pass.tile.stages.size() == 1))
       load[latency_poll] += wave;
     load[latency_bytes] += wave * (read.units(32) + written.units(32)) * cycle;
+    // A block of a cluster has few neighbouring bins of a caller's spectrum, so each request touches many lines.
+    const auto dealt_bytes = static_cast<double>(first.sink.remote * launch.point_bytes);
     for (const Stage& stage : pass.tile.stages) {
+      const double spectrum_scatter =
+          stage.spectrum_length > 0 && dealt_bytes > 0 ? std::max(1.0, 64 / dealt_bytes) : 1;
       const Instructions each = instructions_of(stage);
       const auto warps = static_cast<double>(ceil_div<Word>(own_butterflies(stage), 32));
       const double issued = warps / 4 * sm_cycle;
@@ -234,12 +238,15 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
         if (port.remote == 0) continue;
         const double remote = 2 * wavefronts * static_cast<double>(points_at(stage, side));
         load[l2_remote_conflicts] += 4 * conflicts;
-        load[l2_remote_sectors] += remote * std::max(0.0, units_of_request(stage, side, 32 / launch.point_bytes) / launch.point_bytes - 1);
-        load[l2_remote_lines] += remote * std::max(0.0, 4 * units_of_request(stage, side, 128 / launch.point_bytes) / launch.point_bytes - 1);
+        load[l2_remote_sectors] +=
+            remote * std::max(0.0, units_of_request(stage, side, 32 / launch.point_bytes) / launch.point_bytes - 1);
+        load[l2_remote_lines] +=
+            remote *
+            std::max(0.0, 4 * units_of_request(stage, side, 128 / launch.point_bytes) / launch.point_bytes - 1);
       }
       load[l1_tables] += wavefronts * static_cast<double>(stage.radix) *
                          (stage.operation == operation::convolve
-                              ? 1
+                              ? spectrum_scatter
                               : 0.5 * static_cast<double>(stage.source.chirped + stage.sink.chirped));
 
       const auto turns = static_cast<double>(ceil_div<Word>(own_butterflies(stage), launch.threads));

@@ -123,7 +123,8 @@ std::optional<Launch> launch_of(const PlacedLaunch& placed, bool undone, const R
   if (placed.passes.size() > max_passes) return std::nullopt;
   for (const PlacedPass& own : placed.passes) {
     const PassRecipe& choice = recipe.passes[own.number];
-    const bool alone = placed.passes.size() == 1 && choice.suits_cluster() && !choice.stages_source && !choice.stages_sink;
+    const bool alone =
+        placed.passes.size() == 1 && choice.suits_cluster() && !choice.stages_source && !choice.stages_sink;
     if (choice.cluster > 1 && !(card.has_clusters && alone)) return std::nullopt;
     LaunchPass pass{.tile = {}, .tiling = tiling_of(own.shape, choice), .source = own.source, .sink = own.sink};
     if (pass.tiling.grid.size() > max_loops || pass.tiling.points > 1 << 16) return std::nullopt;

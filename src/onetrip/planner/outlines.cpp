@@ -87,8 +87,12 @@ class Outliner {
     }
     if (blocks_ > 1 && !needs_cluster) return;
     outlines_.push_back(recipe);
-    if (needs_cluster && transform_.rank() == 1 && recipe.pass_count == 1 && passes.front().role == Role::transforms)
-      outlines_.emplace_back(recipe).passes.front().sends_late = true;
+    if (!needs_cluster || transform_.rank() > 1 || recipe.pass_count > 1 || passes.front().role != Role::transforms)
+      return;
+    // The number of blocks settles the radices, so one is no guide to another.
+    recipe.passes.front().sends_late = true;
+    for (const int blocks : {6, 8, 11, max_cluster_blocks})
+      outlines_.emplace_back(recipe).passes.front().cluster = blocks;
   }
 
   // The trailing axes make a half spectrum, and complex passes over the leading ones follow.
@@ -223,9 +227,13 @@ class Outliner {
     std::vector<std::pair<double, Word>> rated;
     const int usual = transform_.precision == Precision::f64 ? 16 : 25;
     for (const Word length : exactly ? std::vector{least} : smooth_lengths(least, least + least / 3 + 2, 7)) {
-      double work = 0;
-      for (const int radix : radices_for(length, usual)) work += operations_per_point(radix) + 14;
-      rated.emplace_back(work * static_cast<double>(length), length);
+      const auto work = [&](int largest) {
+        double each = 0;
+        for (const int radix : radices_for(length, largest)) each += operations_per_point(radix) + 14;
+        return each * static_cast<double>(length);
+      };
+      // Larger butterflies leave room for fewer warps.
+      rated.emplace_back(std::min(work(usual), 1.1 * work(usual * 32 / 25)), length);
     }
     std::ranges::sort(rated);
     rated.resize(std::min<std::size_t>(rated.size(), 3));

@@ -57,7 +57,8 @@ struct Sharing {
   int blocks = 1;
   int piece = 0;
   Dealt bins{};
-  // If the second stage sends: the radix of the first, and the third digit, by which the blocks share the tile till then.
+  // If the second stage sends: the radix of the first, and the third digit, by which the blocks share the tile till
+  // then.
   int earlier_radix = 0;
   Dealt points{};
 

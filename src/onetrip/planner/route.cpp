@@ -100,7 +100,8 @@ std::string describe(const Route& route) {
       text += 'x' + std::to_string(width);
     }
     text += '/' + std::to_string(launch.threads);
-    if (launch.cluster_blocks > 1) text += (launch.passes.front().tiling.sharing.late() ? 'C' : 'c') + std::to_string(launch.cluster_blocks);
+    if (launch.cluster_blocks > 1)
+      text += (launch.passes.front().tiling.sharing.late() ? 'C' : 'c') + std::to_string(launch.cluster_blocks);
   }
   return text;
 }

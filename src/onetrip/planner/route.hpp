@@ -35,7 +35,7 @@ struct Launch {
   int registers = 0;
   Word shared_bytes = 0;
   bool padded = false;  // against bank conflicts. A draft is taken to have none
-  Word l1_bytes = 0;  // what the resident blocks leave of an SM's memory
+  Word l1_bytes = 0;    // what the resident blocks leave of an SM's memory
   // If not 0, the percentage of the most shared memory that an SM is to set aside. More blocks would starve L1.
   int carve_out = 0;
   Word blocks = 0;
@@ -85,7 +85,7 @@ std::optional<Route> route_of(const Transform& transform, const Recipe& recipe, 
 Word workspace_allowance(const Transform& transform);
 
 // For example "r16.16x32 > 16.16x9": the radices and the width of each pass's tile.
-// ">" joins passes that meet in L2, "+" separates launches, and "c" counts a cluster's blocks.
+// ">" joins passes that meet in L2, "+" separates launches, and "c" or "C" counts a cluster's blocks.
 std::string describe(const Route& route);
 
 }  // namespace onetrip

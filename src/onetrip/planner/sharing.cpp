@@ -28,7 +28,8 @@ Sharing early_sharing(const PassShape& shape, const PassRecipe& choice) {
   const int bins = real->real_radix > 0 ? radix / 2 + 1 : radix;
   if (bins < 2 || (shape.pieces.size() == 1 && radix == real->length)) return {};
   const int each = ceil_div(bins, choice.cluster);
-  return {.blocks = ceil_div(bins, each), .piece = static_cast<int>(real - shape.pieces.begin()), .bins = {radix, each}};
+  return {
+      .blocks = ceil_div(bins, each), .piece = static_cast<int>(real - shape.pieces.begin()), .bins = {radix, each}};
 }
 
 // The first three radices that share a row most evenly in the fewest stages, with `run` points in a row at both ends.
@@ -64,7 +65,8 @@ Sharing late_sharing(const PassShape& shape, const PassRecipe& choice) {
   if (shape.pieces.size() > 1 || row.weight > 1 || shape.convolves) return {};
   const auto run = static_cast<int>(choice.run_bytes / shape.bytes(shape.sink));
   thread_local std::map<std::array<Word, 5>, Sharing> known;
-  const auto [entry, is_new] = known.try_emplace({row.length, row.real_radix, choice.largest_radix, choice.cluster, run});
+  const auto [entry, is_new] =
+      known.try_emplace({row.length, row.real_radix, choice.largest_radix, choice.cluster, run});
   if (is_new) entry->second = best_late_sharing(row, choice, run);
   return entry->second;
 }

@@ -357,8 +357,8 @@ class StageBuilder {
   const PassRecipe& choice_;
   std::vector<TileDigit> digits_;
   std::vector<TileDigit> early_;  // as a block holds them until a late exchange
-  std::size_t dealt_ = 0;  // the digit whose bins a cluster deals out
-  std::vector<int> order_;  // the digit of each stage
+  std::size_t dealt_ = 0;         // the digit whose bins a cluster deals out
+  std::vector<int> order_;        // the digit of each stage
   Port tile_port_{};
   TileProgram result_;
 };

@@ -48,12 +48,12 @@ Kernel convolve() {
 
 }  // namespace
 
-// With one kernel for each length, the planner needs no costs.
+// With one kernel for each length, the planner needs no costs. The engine is faster on longer rows.
 std::vector<Kernel> convolve_kernels() {
   return {
       convolve<float, 64, 8, 8, 48>(),      convolve<float, 128, 8, 16, 72>(),   convolve<float, 256, 4, 16, 72>(),
       convolve<float, 512, 1, 8, 56>(),     convolve<float, 1024, 1, 16, 72>(),  convolve<float, 2048, 1, 16, 72>(),
-      convolve<float, 4096, 1, 16, 80>(),   convolve<float, 8192, 1, 32, 128>(),
+      convolve<float, 4096, 1, 16, 80>(),
 
       convolve<double, 256, 4, 16, 136>(),  convolve<double, 512, 2, 16, 144>(), convolve<double, 1024, 1, 16, 136>(),
       convolve<double, 2048, 1, 16, 128>(), convolve<double, 4096, 1, 16, 128>()};
