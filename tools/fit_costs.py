@@ -19,7 +19,7 @@ SMOOTHNESS = 3
 # The planner compares routes of one case, so an error that they share matters less.
 SHARED_ERROR_WEIGHT = 0.5
 # Holds a weight near its old value where the survey says little.
-INERTIA = 0.1
+INERTIA = 0.03
 
 Floats = NDArray[np.float64]
 

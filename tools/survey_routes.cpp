@@ -146,7 +146,7 @@ void print_loads(const std::vector<Entry>& entries, const Card& card) {
   std::cout << "entry,case,route,microseconds,repeats";
   for (const Weight& weight : weights) std::cout << ',' << weight.name;
   for (const Entry& entry : entries) {
-    const auto route = route_of(transform_named(entry.name), entry.recipe, card, Finish::padded);
+    const auto route = route_of(transform_named(entry.name), entry.recipe, card, Finish::draft);
     if (!route) continue;
     for (const Share& share : route->shares) {
       for (const Launch& launch : share.launches) {

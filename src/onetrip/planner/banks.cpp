@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <span>
 
 namespace onetrip {
 namespace {
@@ -84,45 +83,7 @@ std::vector<LaneValues> parties_of(const std::vector<Request>& requests, std::si
   return parties;
 }
 
-// `rate` gets the places in shared memory that `lanes` neighbouring threads access at once.
-template <class Rate>
-double mean_over_requests(const Stage& stage, int side, Word lanes, const Rate& rate) {
-  const Word remote = (side == sum::source ? stage.source : stage.sink).remote;
-  const Word requests = (stage.butterflies + lanes - 1) / lanes;
-  constexpr int samples = 2 * sampled_requests;
-  Word total = 0;
-  for (Word sample = 0; sample < samples; ++sample) {
-    const Word first = sample * 101 % requests * lanes;
-    std::array<Word, 32> places{};
-    const std::span used(places.data(), std::min(lanes, stage.butterflies - first));
-    for (Word lane = 0; lane < std::ssize(used); ++lane) {
-      if (remote > 0) used[lane] = sample % remote * stage.point.step[side] + sample / 3 * stage.block.step[side];
-      for (Word i = 0, rest = first + lane; i < stage.loop_count; rest /= stage.loops[i++].count)
-        used[lane] += rest % stage.loops[i].count * stage.loops[i].step[side];
-    }
-    total += rate(used);
-  }
-  return static_cast<double>(total) / samples;
-}
-
 }  // namespace
-
-double conflicts_of(const Stage& stage, int side, Word element_bytes) {
-  const Word banks = 128 / element_bytes;
-  return mean_over_requests(stage, side, std::min<Word>(banks, 32), [&](std::span<const Word> places) {
-    std::array<int, 64> load{};
-    for (const Word place : places) ++load.at(place % banks);
-    return std::ranges::max(load) - 1;
-  });
-}
-
-double units_of_request(const Stage& stage, int side, Word unit_points) {
-  return mean_over_requests(stage, side, 32, [&](std::span<Word> places) {
-    for (Word& place : places) place /= unit_points;
-    std::ranges::sort(places);
-    return std::ssize(places) - std::ssize(std::ranges::unique(places));
-  });
-}
 
 // A beam search from the innermost digit out.
 std::vector<Word> padded_strides(const std::vector<Word>& sizes, const std::vector<Lanes>& accesses, int banks,

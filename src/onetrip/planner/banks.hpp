@@ -15,10 +15,4 @@ using Lanes = std::vector<int>;
 std::vector<Word> padded_strides(const std::vector<Word>& sizes, const std::vector<Lanes>& accesses, int banks,
                                  Word most_points);
 
-// How many more turns than one a request of the stage takes, in the mean, where that side is in shared memory.
-double conflicts_of(const Stage& stage, int side, Word element_bytes);
-
-// The aligned pieces of so many points that a warp's request touches there, in the mean.
-double units_of_request(const Stage& stage, int side, Word unit_points);
-
 }  // namespace onetrip

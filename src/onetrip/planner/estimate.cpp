@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "fftmath/bits.hpp"
-#include "onetrip/planner/banks.hpp"
 #include "onetrip/planner/factors.hpp"
 #include "onetrip/planner/route.hpp"
 
@@ -197,7 +196,11 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
         load[stage.sink.remote > 0 ? l2_remote_writes : l2_remote_reads] += remote_bytes / 16 * sm_cycle;
         ++exchanges;
       }
-      if (pass.tiling.sharing.late()) load[latency_late_exchange] += wave;
+      if (pass.tiling.sharing.late()) {
+        // Its barrier stalls all the blocks at once, and nothing overlaps with what they then exchange.
+        const bool sends = pass.tile.stages[1].sink.remote > 0;
+        load[sends ? fixed_late_sends : fixed_late_fetches] += remote_bytes / 16 * sm_cycle / resident;
+      }
       load[l1_remote] += exchanges * remote_bytes / 64 * sm_cycle;
       load[latency_cluster_blocks] += exchanges * wave * launch.cluster_blocks / 16;
       load[latency_remote] += exchanges * wave * remote_bytes / 32 * cycle;
@@ -228,22 +231,6 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
       const double wavefronts = warps * launch.point_bytes / 4 * sm_cycle;
       load[l1_shared] += wavefronts * static_cast<double>((stage.source.global ? 0 : points_at(stage, sum::source)) +
                                                           (stage.sink.global ? 0 : points_at(stage, sum::sink)));
-      for (const int side : {sum::source, sum::sink}) {
-        const Port& port = side == sum::source ? stage.source : stage.sink;
-        if (port.global || !launch.padded) continue;
-        const double conflicts = wavefronts * static_cast<double>(points_at(stage, side)) / (port.real ? 2 : 1) *
-                                 conflicts_of(stage, side, element_bytes(port, launch.point_bytes));
-        load[l1_conflicts] += conflicts;
-        load[fixed_conflicts] += conflicts / resident;
-        if (port.remote == 0) continue;
-        const double remote = 2 * wavefronts * static_cast<double>(points_at(stage, side));
-        load[l2_remote_conflicts] += 4 * conflicts;
-        load[l2_remote_sectors] +=
-            remote * std::max(0.0, units_of_request(stage, side, 32 / launch.point_bytes) / launch.point_bytes - 1);
-        load[l2_remote_lines] +=
-            remote *
-            std::max(0.0, 4 * units_of_request(stage, side, 128 / launch.point_bytes) / launch.point_bytes - 1);
-      }
       load[l1_tables] += wavefronts * static_cast<double>(stage.radix) *
                          (stage.operation == operation::convolve
                               ? spectrum_scatter

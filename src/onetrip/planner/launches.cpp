@@ -124,7 +124,7 @@ std::optional<Launch> launch_of(const PlacedLaunch& placed, bool undone, const R
   for (const PlacedPass& own : placed.passes) {
     const PassRecipe& choice = recipe.passes[own.number];
     const bool alone =
-        placed.passes.size() == 1 && choice.suits_cluster() && !choice.stages_source && !choice.stages_sink;
+        placed.passes.size() == 1 && choice.allows_cluster() && !choice.stages_source && !choice.stages_sink;
     if (choice.cluster > 1 && !(card.has_clusters && alone)) return std::nullopt;
     LaunchPass pass{.tile = {}, .tiling = tiling_of(own.shape, choice), .source = own.source, .sink = own.sink};
     if (pass.tiling.grid.size() > max_loops || pass.tiling.points > 1 << 16) return std::nullopt;
@@ -135,7 +135,6 @@ std::optional<Launch> launch_of(const PlacedLaunch& placed, bool undone, const R
   }
   if (!size_blocks(launch, recipe.passes[placed.passes.front().number], card)) return std::nullopt;
 
-  launch.padded = finish == Finish::padded;
   const Word shared_budget = most_padded_bytes(launch, card);
   for (std::size_t i = 0; i < placed.passes.size(); ++i) {
     const PlacedPass& own = placed.passes[i];

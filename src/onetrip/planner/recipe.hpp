@@ -1,6 +1,7 @@
 // Every choice that the planner makes for a transform. A route follows from a recipe, and the search varies recipes.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string>
 
@@ -32,7 +33,11 @@ struct PassRecipe {
   int points_per_thread = 16;
   bool spares_l1 = false;  // by keeping fewer blocks on an SM
 
-  [[nodiscard]] bool suits_cluster() const { return role == Role::transforms || role == Role::convolves; }
+  [[nodiscard]] bool allows_cluster() const { return role == Role::transforms || role == Role::convolves; }
+  // A window takes two exchanges, which pay only where it would crowd an SM.
+  [[nodiscard]] bool suits_cluster() const {
+    return role == Role::transforms || (allows_cluster() && std::ranges::max(lengths) >= 8192);
+  }
 };
 
 inline constexpr int max_recipe_passes = 15;

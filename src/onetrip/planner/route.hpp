@@ -34,8 +34,7 @@ struct Launch {
   int cluster_blocks = 1;
   int registers = 0;
   Word shared_bytes = 0;
-  bool padded = false;  // against bank conflicts. A draft is taken to have none
-  Word l1_bytes = 0;    // what the resident blocks leave of an SM's memory
+  Word l1_bytes = 0;  // what the resident blocks leave of an SM's memory
   // If not 0, the percentage of the most shared memory that an SM is to set aside. More blocks would starve L1.
   int carve_out = 0;
   Word blocks = 0;

@@ -17,8 +17,8 @@ struct Rated {
   double cost = impossible;
 };
 
-Rated rate(const Transform& transform, const Recipe& recipe, const Card& card, Finish finish = Finish::draft) {
-  const auto route = route_of(transform, recipe, card, finish);
+Rated rate(const Transform& transform, const Recipe& recipe, const Card& card) {
+  const auto route = route_of(transform, recipe, card, Finish::draft);
   if (!route) return {recipe};
   return {recipe, route->microseconds * (route->workspace_bytes > workspace_allowance(transform) ? 3 : 1)};
 }
@@ -101,6 +101,7 @@ std::vector<Recipe> neighbours_of(const Transform& transform, const Recipe& reci
         pass.tile_points = std::max(pass.tile_points * quarters / 4, 32);
     }
   }
+  if (recipe.pass_count == 1 && recipe.passes.front().role == Role::transforms) return all;
   for (const int radix : {10, 16, doubles ? 20 : 32}) {
     for (PassRecipe& pass : all.emplace_back(recipe).passes) pass.largest_radix = radix, pass.points_per_thread = radix;
   }
@@ -137,8 +138,6 @@ std::vector<Recipe> best_recipes(const Transform& transform, const Card& card, s
   for (Rated& one : rated) one = refine(transform, one, card, 1);
   keep_best(std::max<std::size_t>(16, count));
   for (Rated& one : rated) one = refine(transform, one, card, 3);
-  // Only the padded tiles show their bank conflicts.
-  for (Rated& one : rated) one = rate(transform, one.recipe, card, Finish::padded);
   keep_best(count);
 
   std::vector<Recipe> recipes;
