@@ -208,11 +208,7 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
     if (&pass != &launch.passes.front() || (launch.slots > 0 && pass.tile.stages.size() == 1))
       load[latency_poll] += wave;
     load[latency_bytes] += wave * (read.units(32) + written.units(32)) * cycle;
-    // A block of a cluster has few neighbouring bins of a caller's spectrum, so each request touches many lines.
-    const auto dealt_bytes = static_cast<double>(first.sink.remote * launch.point_bytes);
     for (const Stage& stage : pass.tile.stages) {
-      const double spectrum_scatter =
-          stage.spectrum_length > 0 && dealt_bytes > 0 ? std::max(1.0, 64 / dealt_bytes) : 1;
       const Instructions each = instructions_of(stage);
       const auto warps = static_cast<double>(ceil_div<Word>(own_butterflies(stage), 32));
       const double issued = warps / 4 * sm_cycle;
@@ -233,7 +229,7 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
                                                           (stage.sink.global ? 0 : points_at(stage, sum::sink)));
       load[l1_tables] += wavefronts * static_cast<double>(stage.radix) *
                          (stage.operation == operation::convolve
-                              ? spectrum_scatter
+                              ? 1
                               : 0.5 * static_cast<double>(stage.source.chirped + stage.sink.chirped));
 
       const auto turns = static_cast<double>(ceil_div<Word>(own_butterflies(stage), launch.threads));

@@ -125,7 +125,8 @@ std::optional<Launch> launch_of(const PlacedLaunch& placed, bool undone, const R
     const PassRecipe& choice = recipe.passes[own.number];
     const bool alone =
         placed.passes.size() == 1 && choice.allows_cluster() && !choice.stages_source && !choice.stages_sink;
-    if (choice.cluster > 1 && !(card.has_clusters && alone)) return std::nullopt;
+    // Each block of a cluster would read scattered bins of a caller's spectrum, which costs more than joined passes.
+    if (choice.cluster > 1 && !(card.has_clusters && alone && own.shape.spectrum_length == 0)) return std::nullopt;
     LaunchPass pass{.tile = {}, .tiling = tiling_of(own.shape, choice), .source = own.source, .sink = own.sink};
     if (pass.tiling.grid.size() > max_loops || pass.tiling.points > 1 << 16) return std::nullopt;
     pass.tile = stages_of(own.shape, pass.tiling, choice, 0);

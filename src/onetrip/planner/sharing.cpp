@@ -75,9 +75,7 @@ Sharing late_sharing(const PassShape& shape, const PassRecipe& choice) {
 Loop step_of_bin(const PassShape& shape, const Sharing& sharing) {
   const Piece& piece = shape.pieces[sharing.piece];
   Loop bin{};
-  if (shape.spectrum_length > 0) {
-    bin.step[sum::frequency + 2] = piece.in.step[sum::frequency + 2];
-  } else if (shape.convolves) {
+  if (shape.convolves) {
     bin.step[sum::spectrum] = piece.length / sharing.bins.radix;
   } else {
     bin = piece.real_radix > 0 && !sharing.late() ? piece.real_out : piece.out;
