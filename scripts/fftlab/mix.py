@@ -12,12 +12,13 @@ from fftlab.case_name import problem_name
 from fftlab.csv_table import read_csv_table
 from fftlab.errors import InputError
 from fftlab.files import naming, parse_json, read_bytes
-from fftlab.text import counted, duration, printable
+from fftlab.text import counted, duration, printable, some_of
 
 RECORDING_FORMAT = 1
-MAX_PROBLEMS = 10_000
+MAX_PROBLEMS = 2**18  # all that a ledger holds, so that every recording can be read
 MAX_CALLS = 2**53
 
+_MAX_NAMED = 3
 _DECIMAL_MARKS = {",": ".", ";": ","}
 _GROUPED = re.compile(r"([1-9][0-9]{0,2}([,.' \u2019\u00a0\u202f])[0-9]{3}(?:\2[0-9]{3})*)(?:(?!\2)[,.]00?)?")
 
@@ -33,7 +34,7 @@ class Mix:
 
 
 def load_mix(paths: list[Path]) -> Mix:
-    """The calls of the files add up."""
+    """The calls of the files add up. Some may have none, as a rank without transforms records."""
     calls = Counter[str]()
     places: dict[str, str] = {}
     recorded: list[dict[str, Any]] = []
@@ -42,18 +43,18 @@ def load_mix(paths: list[Path]) -> Mix:
         with naming(path):
             text = read_bytes(path).decode("utf-8-sig")
             document = parse_json(text) if text.lstrip().startswith("{") else None
-            earlier = calls.total()
             for place, name, count in _tabulated(text) if document is None else _recorded(document):
                 with naming(place):
                     calls[problem := problem_name(name)] += count
                 places.setdefault(problem, f"{path}: {place}")
                 if len(calls) > MAX_PROBLEMS:
                     raise InputError(f"more than the limit of {MAX_PROBLEMS:,} cases")
-            cases, own_caveats = (document["cases"], _caveats(document)) if isinstance(document, dict) else ([], [])
-            if calls.total() == earlier:
-                raise InputError("; ".join(["the mix has no calls", *own_caveats]))
-        recorded += cases
-        caveats += [f"{printable(path.name)}: {caveat}." for caveat in own_caveats]
+        if isinstance(document, dict):
+            recorded += document["cases"]
+            caveats += [f"{printable(path.name)}: {caveat}." for caveat in _caveats(document)]
+    if not calls.total():
+        files = some_of([str(path) for path in paths], _MAX_NAMED)
+        raise InputError(" ".join([f"{files}: the mix has no calls.", *caveats[:_MAX_NAMED]]))
     return Mix(dict(+calls), places, recorded, caveats)
 
 

@@ -62,6 +62,20 @@ def test_the_report_leads_with_each_cards_time_and_cost(report):
     assert cards()[0]["mix_interval"] == {"cufft": None, "best": None}
 
 
+def test_several_mixes_add_up_and_one_may_be_empty(tmp_path, report):
+    (tmp_path / "rank0.json").write_text(json.dumps({"cases": [{"name": LONG, "calls": 10}]}))
+    (tmp_path / "rank1.json").write_text(json.dumps({"cases": []}))
+    assert report("a.json", "--mix", "rank0.json", "--mix", "rank1.json")[0] == 0
+    assert cards()[0]["mix_seconds"]["cufft"] == pytest.approx(8e-3)
+    assert "would be overwritten" in report("a.json", "--mix", "rank0.json", "-o", "rank0.json")[2]
+
+
+def test_a_mix_holds_as_many_shapes_as_a_recording(tmp_path):
+    cases = [{"name": f"C2C/64/batch:{batch}/f32/fwd/out", "calls": 1} for batch in range(1, 20_001)]
+    (tmp_path / "app.json").write_text(json.dumps({"cases": cases}))
+    assert len(load_mix([tmp_path / "app.json"]).calls) == 20_000
+
+
 def test_another_spelling_of_a_case_counts_as_that_case(report):
     assert report("a.json", mix=CLEAN.replace(f"{LONG},30", f"{LONG},10\nC2C_contiguous{LONG[3:]},20"))[0] == 0
     assert cards()[0]["mix_seconds"]["cufft"] == pytest.approx(7e-3)

@@ -34,7 +34,8 @@ def report(
     threshold: Annotated[str, typer.Option(metavar="PERCENT", help="The smallest move to mark in a trend.")] = "3%",
     cases: Cases = "",
     mix: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Lead with your program's time: CSV of name,calls, or JSON.")
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Lead with your program's time: CSV of name,calls, or JSON. Several add up."),
     ] = None,
     price: Annotated[
         list[str] | None, typer.Option(metavar="NUMBER", help="Of an hour, once for each card, for the mix's cost.")
@@ -57,17 +58,17 @@ def report(
         raise InputError("--history adds charts to the page, so it needs -o FILE.html")
     if prices and not mix:
         raise InputError("--price gives the cost of a mix, so it needs --mix FILE")
-    loaded = load_mix([mix]) if mix else None
+    mixes = mix or []
+    loaded = load_mix(mixes) if mixes else None
     cards = load_cards(list(dict.fromkeys(results)))
     field = field_of(narrowed(cards, pattern), baseline)
     times = time_mix(_named_as_in(loaded, cards, results), cards, prices) if loaded else None
     if times and all(len(one.lacking) == len(times.calls) for one in times.cards):
-        raise InputError(
-            f"{mix}: every case is unknown to these results. {' '.join([*times.caveats, *lacks(times)[0]])}"
-        )
+        hints = " ".join([*times.caveats, *lacks(times)[0]])
+        raise InputError(f"{', '.join(map(str, mixes))}: every case is unknown to these results. {hints}")
 
     inputs = [run.path for card in cards for run in card.runs]
-    refuse_overwriting([*inputs, *filter(None, [mix])], list(filter(None, [output, json])))
+    refuse_overwriting([*inputs, *mixes], list(filter(None, [output, json])))
     if output:
         write_text(output, as_html(field, read_trends(History(history), smallest) if history else [], times))
     if json:
