@@ -2,7 +2,6 @@
 
 from onetrip import scipy_backend
 from onetrip.cache import cache_clear, cache_info
-from onetrip.convolution import convolve
 from onetrip.functions import (
     fft,
     fft2,
@@ -20,6 +19,7 @@ from onetrip.functions import (
     rfftn,
 )
 from onetrip.library import version
+from onetrip.signals import convolve
 
 __all__ = [
     "cache_clear", "cache_info", "convolve", "fft", "fft2", "fftn", "hfft", "ifft", "ifft2", "ifftn", "ihfft", "irfft",

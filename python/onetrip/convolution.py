@@ -1,114 +1,38 @@
 """Convolution along one axis, as a circular one that is long enough for the wanted part to be untouched by the wrap."""
 
-from typing import Any
-
-import numpy as np
-
-from onetrip.dispatch import framework_of
+from onetrip.execution import execute
 from onetrip.filtering import fused
 from onetrip.framework import Array, Framework
-from onetrip.functions import OverOneAxis, fft, ifft, irfft, rfft
-from onetrip.request import Shape, Window, place_of
-from onetrip.schedule import number_type_of
-from onetrip.views import NUMBER_TYPES, is_complex
+from onetrip.request import C2C, LINEAR, R2C, Request, Window
+from onetrip.views import is_complex
 
-_MODES = ("full", "same", "valid", "circular")
 # Padded lengths are one of these times a power of two: fast, and few enough to share their kernels.
 _ODD_FACTORS = (1, 3, 5, 9)
 
 
-def window_of(points: int, taps: int, mode: str) -> Window:
-    if mode not in _MODES:
-        raise ValueError(f"the mode {mode!r} is unknown; choose from {', '.join(_MODES)}")
-    if min(points, taps) < 1:
-        raise ValueError(f"cannot convolve {points} points with {taps} taps: the axis is empty")
-    if mode == "circular":
-        if taps > points:
-            raise ValueError(f"a circular convolution of {points} points cannot take {taps} taps")
-        return Window(points, 0, points)
-    full = points + taps - 1
-    count = {"full": full, "same": points, "valid": abs(points - taps) + 1}[mode]
-    start = (full - count) // 2
-    return Window(_fast_length(max(full - start, points, taps)), start, count)
+def convolved(framework: Framework, signals: Array, taps: Array, axis: int, window: Window) -> Array:
+    """The taps have the signals' rank, and their type with 32 bits at least."""
+    period, start, points = window
+    if period == LINEAR:
+        own, other = signals.shape[axis], taps.shape[axis]
+        window = Window(_fast_length(max(own + other - 1 - start, start + points, own, other)), start, points)
+    result = fused(framework, signals, taps, axis, window)
+    return _through_spectra(framework, signals, taps, axis, window) if result is None else result
 
 
-def convolve(a: Array, taps: Any, mode: str = "full", axis: int = -1, *, dim: int | None = None) -> Array:
-    """Convolves every signal along one axis, as scipy.signal.fftconvolve(a, taps, mode, axes=axis) does.
-
-    `taps` is one filter, or has filters that broadcast against the other axes of `a`. It is an array of the same
-    framework, or a list or NumPy array. `mode` is "full", "same", "valid", or "circular" for the period of `a`.
-    """
-    if dim is not None and axis != -1:
-        raise TypeError("give either axis or dim, not both")
-    framework = framework_of(a)
-    place = place_of(axis if dim is None else dim, a.ndim)
-    on_host = isinstance(taps, (np.ndarray, list, tuple))
-    if on_host:
-        taps = np.asarray(taps)
-        if taps.dtype.kind not in "biufc":
-            raise TypeError(f"the taps must be numbers, and are {taps.dtype}")
-    elif framework_of(taps) is not framework:
-        raise TypeError("the signal and the taps belong to different frameworks")
-    elif taps.device != a.device:
-        raise ValueError(f"the taps are on {taps.device}, and the signal on {a.device}")
-    shape = _aligned_shape(tuple(taps.shape), tuple(a.shape), place)
-    window = window_of(a.shape[place], shape[place], mode)
-
-    signal_type, taps_type = _types_of(framework, a, taps, on_host)
-    a, taps = framework.converted(a, signal_type, a), framework.converted(taps.reshape(shape), taps_type, a)
-    return framework.convolve(a, taps, place, window)
-
-
-def convolved(framework: Framework, a: Array, taps: Array, axis: int, window: Window) -> Array:
-    """Fused, unless the library cannot do that or something has to see the steps."""
-    if not framework.is_tracked(a) and not framework.is_tracked(taps):
-        result = fused(framework, a, taps, axis, window)
-        if result is not None:
-            return result
-    circular = _through_spectra(framework, a, framework.converted(taps, framework.dtype(a), a), window.period, axis)
-    return circular[(slice(None),) * axis + (slice(window.start, window.start + window.points),)]
-
-
-def transforms_for(dtype: str) -> tuple[OverOneAxis, OverOneAxis]:
-    return (fft, ifft) if is_complex(dtype) else (rfft, irfft)
-
-
-def _types_of(framework: Framework, a: Array, taps: Any, on_host: bool) -> tuple[str, str]:
-    """Those to which the signal and the taps are converted."""
-    # Values on the host count as Python's numbers do: they take the signal's precision.
-    number_type = number_type_of(framework.dtype(a), framework.promotions)
-    taps_type = taps.dtype.name if on_host else framework.dtype(taps)
-    if not on_host and number_type_of(taps_type, framework.promotions).real_bytes > number_type.real_bytes:
-        number_type = number_type_of(taps_type, framework.promotions)
-    is_real = not is_complex(framework.dtype(a)) and not is_complex(taps_type)
-    wide = NUMBER_TYPES["float32"] if number_type is NUMBER_TYPES["float16"] else number_type
-    return (number_type.real, wide.real) if is_real else (number_type.complex, wide.complex)
-
-
-def _through_spectra(framework: Framework, a: Array, taps: Array, period: int, axis: int) -> Array:
-    forward, inverse = transforms_for(framework.dtype(a))
-    # Half the scale on either side keeps a 16-bit spectrum in range.
-    spectrum = forward(a, period, axis, "ortho")
-    response = forward(taps, period, axis)
-    grows = any(own == 1 and other != 1 for own, other in zip(spectrum.shape, response.shape, strict=True))
-    if grows or framework.is_tracked(spectrum) or framework.is_tracked(response):
+def _through_spectra(framework: Framework, signals: Array, taps: Array, axis: int, window: Window) -> Array:
+    """In the taps' type, as in the fused plan: a spectrum can overflow 16 bits where the result does not."""
+    dtype = framework.dtype(taps)
+    forward = Request(C2C if is_complex(dtype) else R2C, False, (axis,), (window.period,), 0.0)
+    spectrum = execute(framework, forward._replace(power=1.0), framework.converted(signals, dtype, signals))
+    response = execute(framework, forward, taps)
+    if any(own == 1 and other != 1 for own, other in zip(spectrum.shape, response.shape, strict=True)):
         spectrum = spectrum * response
     else:
         spectrum *= response
-    return inverse(spectrum, period, axis, "ortho")
-
-
-def _aligned_shape(taps: Shape, signal: Shape, axis: int) -> Shape:
-    """The shape of the taps, with as many axes as the signal has."""
-    if len(taps) == 1:
-        return (1,) * axis + taps + (1,) * (len(signal) - axis - 1)
-    if not len(signal) - axis <= len(taps) <= len(signal):
-        raise ValueError(f"taps of the shape {taps} do not fit axis {axis} of the shape {signal}")
-    aligned = (1,) * (len(signal) - len(taps)) + taps
-    for place, (own, other) in enumerate(zip(aligned, signal, strict=True)):
-        if place != axis and own != other and own != 1 and other != 1:
-            raise ValueError(f"taps of the shape {taps} do not broadcast against the shape {signal}")
-    return aligned
+    circular = execute(framework, forward.adjoint(), spectrum)
+    wanted = circular[(slice(None),) * axis + (slice(window.start, window.start + window.points),)]
+    return framework.converted(wanted, framework.dtype(signals), signals)
 
 
 def _fast_length(least: int) -> int:

@@ -12,7 +12,10 @@ from onetrip.convolution import convolved
 from onetrip.execution import execute
 from onetrip.framework import INTEGERS, Array, Framework
 from onetrip.request import Arguments, Request, Window
+from onetrip.versions import require_recent
 from onetrip.views import View
+
+require_recent(cupy)
 
 
 # NumPy takes microseconds to spell a type's name.
@@ -31,9 +34,6 @@ class _CuPy:
 
     def convolve(self, signals: Array, taps: Array, axis: int, window: Window) -> Array:
         return convolved(self, signals, taps, axis, window)
-
-    def is_tracked(self, array: Array) -> bool:
-        return False
 
     def layout(self, array: Array) -> Hashable:
         return array.shape, array.strides, array.dtype

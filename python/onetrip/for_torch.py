@@ -6,15 +6,13 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 import torch
-from torch.autograd import forward_ad
 
-from onetrip import torch_operator
+from onetrip import torch_convolution, torch_transform
 from onetrip.convolution import convolved
 from onetrip.execution import execute, require_fit
 from onetrip.framework import INTEGERS, Array, Framework
 from onetrip.request import Arguments, Request, Window, resolve
-from onetrip.schedule import result_of
-from onetrip.torch_convolution import RecordedConvolution
+from onetrip.torch_operator import is_plain
 from onetrip.views import View
 
 _NAMES = {dtype: str(dtype).removeprefix("torch.") for dtype in vars(torch).values() if isinstance(dtype, torch.dtype)}
@@ -27,55 +25,39 @@ _empty_on_current_device = getattr(
 )
 
 
-def _is_traced(tensor: Array) -> bool:
-    """Whether something records or replaces operators, and would miss a call that bypasses them."""
-    return bool(
-        torch.compiler.is_compiling()
-        or type(tensor) not in (torch.Tensor, torch.nn.Parameter)
-        or torch._C._len_torch_dispatch_stack()
-        or torch._C._is_tracing()
-    )
-
-
-def _is_in_function_transform() -> bool:
-    return bool(forward_ad._current_level >= 0 or torch._C._are_functorch_transforms_active())
-
-
 class _Torch:
     # There is no complex bfloat16.
     promotions = dict.fromkeys((*INTEGERS, "bfloat16"), "float32")
 
     def transform(self, arguments: Request | Arguments, array: Array, out: Array) -> Array:
         if out is not None:
-            if not isinstance(out, torch.Tensor):
-                raise TypeError(f"out must be a tensor, as the input is, and is a {type(out).__name__}")
-            if torch.is_grad_enabled() and (array.requires_grad or out.requires_grad):
-                raise RuntimeError("out= does not support automatic differentiation, but an argument requires grad")
-        if _is_traced(array):
-            result = torch_operator.traced(array, resolve(arguments, array.shape))
-        elif _is_in_function_transform():
-            result = torch_operator.transformable(array, resolve(arguments, array.shape))
-        elif array.requires_grad and torch.is_grad_enabled():
-            result = torch_operator.recorded(array, arguments, self)
-        else:
-            result = execute(self, arguments, array, out)
-            if out is not None:
-                # A graph that saved `out` must notice that it changed.
-                torch.autograd.graph.increment_version(out)
-            return result
-        if out is None:
-            return result
+            return self._transform_into(arguments, array, out)
+        if not is_plain(array):
+            return torch_transform.dispatched(array, *resolve(arguments, array.shape))
+        if array.requires_grad and torch.is_grad_enabled():
+            return torch_transform.recorded(array, arguments, self, execute)
+        return execute(self, arguments, array)
+
+    def _transform_into(self, arguments: Request | Arguments, array: Array, out: Array) -> Array:
+        if not isinstance(out, torch.Tensor):
+            raise TypeError(f"out must be a tensor, as the input is, and is a {type(out).__name__}")
+        if torch.is_grad_enabled() and (array.requires_grad or out.requires_grad):
+            raise RuntimeError("out= does not support automatic differentiation, but an argument requires grad")
+        if is_plain(array, out):
+            execute(self, arguments, array, out)
+            # A graph that saved `out` must notice that it changed.
+            torch.autograd.graph.increment_version(out)
+            return out
+        result = self.transform(arguments, array, None)
         require_fit(View(out.shape, (), self.dtype(out)), View(result.shape, (), self.dtype(result)))
         return out.copy_(result)
 
     def convolve(self, signals: Array, taps: Array, axis: int, window: Window) -> Array:
-        needs_gradient = (signals.requires_grad or taps.requires_grad) and torch.is_grad_enabled()
-        if needs_gradient and not (_is_traced(signals) or _is_traced(taps) or _is_in_function_transform()):
-            return RecordedConvolution.apply(signals, taps, axis, window, self)
+        if not is_plain(signals, taps):
+            return torch.ops.onetrip.convolve.default(signals, taps, axis, *window)
+        if (signals.requires_grad or taps.requires_grad) and torch.is_grad_enabled():
+            return torch_convolution.recorded(signals, taps, axis, window, self, torch_convolution.computed)
         return convolved(self, signals, taps, axis, window)
-
-    def is_tracked(self, array: Array) -> bool:
-        return _is_traced(array) or _is_in_function_transform() or (array.requires_grad and torch.is_grad_enabled())
 
     def layout(self, array: Array) -> Hashable:
         return array.shape, array.stride(), array.dtype, array.is_conj(), array.is_neg()
@@ -105,10 +87,6 @@ class _Torch:
         scope: AbstractContextManager[object] = torch.cuda.device(device)
         return scope
 
-    def shaped_like_result(self, tensor: Array, request: Request) -> Array:
-        result = result_of(request, self.view(self.layout(tensor)), self.promotions)
-        return tensor.new_empty_strided(result.shape, result.strides, dtype=_DTYPES[result.dtype])
-
     address = staticmethod(torch.Tensor.data_ptr)
     is_capturing = staticmethod(torch.cuda.is_current_stream_capturing)
     synchronize = staticmethod(torch.cuda.synchronize)
@@ -118,6 +96,6 @@ class _Torch:
     stream = staticmethod(getattr(torch._C, "_cuda_getCurrentRawStream", torch.cuda.current_stream))
 
 
-_TORCH = _Torch()
-TORCH: Framework = _TORCH
-torch_operator.register(TORCH, _TORCH.shaped_like_result)
+TORCH: Framework = _Torch()
+torch_transform.define(TORCH)
+torch_convolution.define(TORCH)

@@ -24,9 +24,6 @@ class Framework(Hashable, Protocol):
     def convolve(self, signals: Array, taps: Array, axis: int, window: Window) -> Array:
         """The same for `convolution.convolved`."""
 
-    def is_tracked(self, array: Array) -> bool:
-        """Whether a gradient or a compiler has to see what is done to it."""
-
     def layout(self, array: Array) -> Hashable:
         """All that `view` needs, in the form that is quickest to get."""
 

@@ -1,7 +1,7 @@
 """numpy.fft's functions."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 from onetrip.dispatch import framework_of
@@ -9,6 +9,7 @@ from onetrip.framework import Array
 from onetrip.request import C2C, C2R, R2C, Function, Shape
 
 Integers = Sequence[int] | int | None
+Lengths = Sequence[int | None] | int | None
 
 _LAST_TWO = (-2, -1)
 _BOTH_NAMES = "give the axes either by NumPy's name or as dim, not both"
@@ -36,7 +37,7 @@ class OverAxes(Protocol):
     def __call__(
         self,
         a: Array,
-        s: Integers = None,
+        s: Lengths = None,
         axes: Integers = ...,
         norm: str | None = None,
         out: Array = None,
@@ -45,16 +46,20 @@ class OverAxes(Protocol):
     ) -> Array: ...
 
 
-def _integer(value: Any) -> int:
-    # torch.compile would fix a symbolic length that went through index().
-    return value if isinstance(value, int) else operator.index(value)
+def _integer(value: Any) -> Any:
+    # index() would fix one of PyTorch's symbolic lengths at its present value.
+    return value if isinstance(value, int) or type(value).__name__ == "SymInt" else operator.index(value)
 
 
-def _integers(values: Any) -> Shape | None:
+def _length(value: Any) -> Any:
+    return None if value is None else _integer(value)
+
+
+def _integers(values: Any, each: Callable[[Any], Any] = _integer) -> Shape | None:
     if values is None:
         return None
     if isinstance(values, (tuple, list)) or hasattr(values, "__len__"):
-        return tuple([_integer(value) for value in values])
+        return tuple([each(value) for value in values])
     return (_integer(values),)
 
 
@@ -89,7 +94,7 @@ def _over_one_axis(name: str, function: Function, summary: str) -> OverOneAxis:
 def _over_axes(name: str, function: Function, default_axes: Shape | None, summary: str) -> OverAxes:
     def call(
         a: Array,
-        s: Integers = None,
+        s: Lengths = None,
         axes: Integers = default_axes,
         norm: str | None = None,
         out: Array = None,
@@ -100,7 +105,7 @@ def _over_axes(name: str, function: Function, default_axes: Shape | None, summar
             if _integers(axes) != default_axes:
                 raise TypeError(_BOTH_NAMES)
             axes = dim
-        return framework_of(a).transform((function, _integers(s), _integers(axes), norm), a, out)
+        return framework_of(a).transform((function, _integers(s, _length), _integers(axes), norm), a, out)
 
     _label(call, name, summary)
     return call

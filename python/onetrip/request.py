@@ -2,7 +2,11 @@
 
 from typing import NamedTuple
 
-from numpy.exceptions import AxisError
+import numpy as np
+
+from onetrip.versions import require_recent
+
+require_recent(np)
 
 C2C, R2C, C2R = 0, 1, 2
 
@@ -15,7 +19,7 @@ class Function(NamedTuple):
 
 
 # The function, s, axes and norm. A plain tuple is the quickest to make and to look up.
-Arguments = tuple[Function, Shape | None, Shape | None, str | None]
+Arguments = tuple[Function, tuple[int | None, ...] | None, Shape | None, str | None]
 
 
 class Request(NamedTuple):
@@ -46,6 +50,10 @@ class Request(NamedTuple):
         return tuple(replaced)
 
 
+# As a window's period: any that is long enough for the wrap to miss the window.
+LINEAR = 0
+
+
 class Window(NamedTuple):
     """The result is the `points` from `start` of a circular convolution of `period` points."""
 
@@ -55,7 +63,7 @@ class Window(NamedTuple):
 
 
 def resolve(asked: Request | Arguments, shape: Shape) -> Request:
-    """A length of -1 in `s` stands for the input's own."""
+    """In `s`, -1 stands for the input's own length, and None for the length that the axis has without `s`."""
     if isinstance(asked, Request):
         return asked
     function, s, axes, norm = asked
@@ -71,11 +79,10 @@ def resolve(asked: Request | Arguments, shape: Shape) -> Request:
 
     lengths = []
     for number, place in enumerate(places):
-        if s is not None and s[number] != -1:
-            length = s[number]
-        elif s is None and function.kind == C2R and place == places[-1]:
+        length = None if s is None else s[number]
+        if length is None and function.kind == C2R and place == places[-1]:
             length = 2 * (shape[place] - 1)
-        else:
+        elif length is None or length == -1:
             length = shape[place]
         if length < 1:
             raise ValueError(f"Invalid number of FFT data points ({length}) for axis {place} of shape {tuple(shape)}")
@@ -85,7 +92,7 @@ def resolve(asked: Request | Arguments, shape: Shape) -> Request:
 
 def place_of(axis: int, rank: int) -> int:
     if not -rank <= axis < rank:
-        raise AxisError(axis, rank)
+        raise np.exceptions.AxisError(axis, rank)
     return axis % rank
 
 

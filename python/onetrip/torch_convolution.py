@@ -1,46 +1,99 @@
-"""Backpropagation through the fused convolution."""
+"""The operator onetrip::convolve, and the convolution's derivatives, each of which is another convolution."""
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
 
-from onetrip.convolution import convolved, transforms_for
+from onetrip.convolution import convolved
 from onetrip.framework import Array, Framework
-from onetrip.request import Window
-from onetrip.torch_operator import resized
+from onetrip.request import LINEAR, Window
+from onetrip.torch_operator import define_operator, empty_beside, outer_tangents, recorder_of, resized
+from onetrip.views import View, dense_like
 
 
-class RecordedConvolution(torch.autograd.Function):  # type: ignore[misc]
+def define(framework: Framework) -> None:
+    # Saved models hold calls of this form.
+    define_operator(
+        "convolve(Tensor signals, Tensor taps, int axis, SymInt period, SymInt start, SymInt points) -> Tensor",
+        computed=lambda x, taps, axis, *window: computed(framework, x, taps, axis, Window(*window)),
+        result_view=lambda x, taps, axis, period, start, points: _result_view(framework, x, taps, axis, points),
+        differentiated=lambda below, x, taps, axis, *window: recorded(x, taps, axis, Window(*window), framework, below),
+        batched=lambda x, taps, axis, *window: torch.ops.onetrip.convolve.default(x, taps, axis + 1, *window),
+    )
+
+
+def computed(framework: Framework, signals: Array, taps: Array, axis: int, window: Window) -> Array:
+    """The result is no view, which autograd would forbid changing, and lies as compilers were told."""
+    view = _result_view(framework, signals, taps, axis, window.points)
+    # Only a gradient's window starts before the convolution does.
+    if window.start < 0:
+        signals = torch.constant_pad_nd(signals, (*[0, 0] * (signals.ndim - axis - 1), -window.start, 0))
+        window = window._replace(start=0)
+    result = convolved(framework, signals, taps, axis, window)
+    if result.stride() == view.strides and not result.storage_offset() and not result._is_view():
+        return result
+    return empty_beside(result, view).copy_(result)
+
+
+def _result_view(framework: Framework, signals: Array, taps: Array, axis: int, points: int) -> View:
+    source = framework.view(framework.layout(signals))
+    lengths = enumerate(zip(source.shape, taps.shape, strict=True))
+    shape = tuple([points if place == axis else own if other == 1 else other for place, (own, other) in lengths])
+    return dense_like(source, shape, source.dtype)
+
+
+class _Convolution(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
-    def forward(ctx: Any, signals: Array, taps: Array, axis: int, window: Window, framework: Framework) -> Array:
+    def forward(
+        ctx: Any,
+        signals: Array,
+        taps: Array,
+        axis: int,
+        window: Window,
+        framework: Framework,
+        compute: Callable[..., Array],
+    ) -> Array:
         # Each one's gradient needs only the other.
         needs_signals, needs_taps = ctx.needs_input_grad[:2]
         ctx.save_for_backward(signals if needs_taps else None, taps if needs_signals else None)
-        ctx.shapes, ctx.taps_type = (signals.shape, taps.shape), taps.dtype
-        ctx.axis, ctx.window, ctx.framework = axis, window, framework
-        # Autograd forbids changing a view that leaves this function.
-        return convolved(framework, signals, taps, axis, window).detach()
+        ctx.save_for_forward(signals, taps)
+        ctx.set_materialize_grads(False)
+        ctx.call, ctx.shapes, ctx.taps_type = (framework, axis, window), (signals.shape, taps.shape), taps.dtype
+        return compute(framework, signals, taps, axis, window)
 
     @staticmethod
-    def backward(ctx: Any, gradient: Array) -> tuple[Array, Array, None, None, None]:
+    def backward(ctx: Any, gradient: Array) -> tuple[Array, ...]:
         signals, taps = ctx.saved_tensors
-        of_signals = None if taps is None else _signals_gradient(ctx, gradient, taps)
-        of_taps = None if signals is None else _taps_gradient(ctx, gradient, signals)
-        return of_signals, of_taps, None, None, None
+        of_signals = of_taps = None
+        if gradient is not None and taps is not None:
+            of_signals = _correlated(*ctx.call, gradient, taps, ctx.shapes[0])
+        if gradient is not None and signals is not None:
+            of_taps = _correlated(*ctx.call, gradient.to(ctx.taps_type), signals.to(ctx.taps_type), ctx.shapes[1])
+        return of_signals, of_taps, None, None, None, None
+
+    @staticmethod
+    def jvp(ctx: Any, of_signals: Array, of_taps: Array, *_: None) -> Array:
+        _, axis, window = ctx.call
+        with outer_tangents():
+            signals, taps = (torch.ops.aten._fw_primal(tensor, 0) for tensor in ctx.saved_tensors)
+            first, *others = (
+                torch.ops.onetrip.convolve.default(x, h, axis, *window)
+                for x, h in ((of_signals, taps), (signals, of_taps))
+                if x is not None and h is not None
+            )
+            return sum(others, first)
 
 
-def _signals_gradient(ctx: Any, gradient: Array, taps: Array) -> Array:
-    """Another fused convolution, with the taps mirrored about the window's start."""
-    axis, (period, start, _), shape = ctx.axis, ctx.window, ctx.shapes[0]
-    padded = resized(taps, (*taps.shape[:axis], period, *taps.shape[axis + 1 :]))
-    mirrored = padded.flip(axis).roll(start + 1, axis).conj_physical()
-    return ctx.framework.convolve(gradient, mirrored, axis, Window(period, 0, shape[axis])).sum_to_size(shape)
+recorded = recorder_of(_Convolution)
 
 
-def _taps_gradient(ctx: Any, gradient: Array, signals: Array) -> Array:
-    """A correlation. The signals that share a filter add up as spectra, so only the sums are transformed back."""
-    axis, (period, start, _), shape = ctx.axis, ctx.window, ctx.shapes[1]
-    forward, inverse = transforms_for(ctx.framework.dtype(signals))
-    first, second = (forward(array.to(ctx.taps_type), period, axis) for array in (gradient, signals))
-    sums = (first * second.conj()).sum_to_size(*shape[:axis], first.shape[axis], *shape[axis + 1 :])
-    return inverse(sums, period, axis).roll(start, axis).narrow(axis, 0, shape[axis])
+def _correlated(framework: Framework, axis: int, window: Window, gradient: Array, other: Array, shape: Any) -> Array:
+    """The gradient of the operand of that shape: the result's gradient, convolved with the other one's mirror image."""
+    period, start, _ = window
+    if period == LINEAR:
+        mirrored, start = other.flip(axis), other.shape[axis] - 1 - start
+    else:
+        mirrored = resized(other, (*other.shape[:axis], period, *other.shape[axis + 1 :])).flip(axis).roll(1, axis)
+    back = framework.convolve(gradient, mirrored.conj_physical(), axis, Window(period, start, shape[axis]))
+    return back.sum_to_size(shape)

@@ -1,115 +1,121 @@
-"""The transform as an operator with derivatives, for autograd, torch.func and torch.compile."""
+"""Makes operators that PyTorch treats as it treats its own, and tells when a call can go around them.
 
+Every derivative, batching and tracing tool reaches an operator through PyTorch's dispatcher, one layer at a time. With
+a kernel for each layer, the tools compose in any order. torch.library's own helpers have no forward derivative, and
+their backward one refuses torch.func.
+"""
+
+import contextlib
 from collections.abc import Callable
 from typing import Any
 
 import torch
+from torch.autograd import forward_ad
 
-from onetrip.execution import execute
-from onetrip.framework import Array, Framework
-from onetrip.request import C2R, R2C, Arguments, Request, Shape, resolve
+from onetrip.framework import Array
+from onetrip.request import Shape
+from onetrip.versions import require_recent
+from onetrip.views import View
 
-_NAME = "onetrip::transform"
+require_recent(torch)
 
-Transform = Callable[[Array, Request], Array]
+_LIBRARY = torch.library.Library("onetrip", "DEF")
+_PLAIN_TYPES = (torch.Tensor, torch.nn.Parameter)
+# A result's axes lie in the input's order, so a compiler must not lay out the input anew.
+_KEEPS_LAYOUT = getattr(torch.Tag, "needs_exact_strides", torch.Tag.needs_fixed_stride_order)
 
-
-def register(framework: Framework, shaped_like_result: Transform) -> None:
-    schema = "(Tensor x, int kind, bool inverse, int[] axes, SymInt[] lengths, float power) -> Tensor"
-    torch.library.define(_NAME, schema, tags=(torch.Tag.needs_fixed_stride_order,))
-    torch.library.impl(_NAME, "default", lambda tensor, *fields: execute(framework, _request_of(*fields), tensor))
-    torch.library.register_fake(_NAME, lambda tensor, *fields: shaped_like_result(tensor, _request_of(*fields)))
-    torch.library.register_autograd(
-        _NAME,
-        lambda ctx, gradient: (_pulled_back(ctx, gradient, traced), *[None] * len(Request._fields)),
-        setup_context=lambda ctx, inputs, output: _remember(ctx, inputs[0], _request_of(*inputs[1:])),
-    )
+# Looking these up in each call would take longer than calling them.
+_is_compiling = torch.compiler.is_dynamo_compiling
+_dispatch_modes, _function_modes = torch._C._len_torch_dispatch_stack, torch._C._len_torch_function_stack
+_is_tracing, _is_in_torch_func = torch._C._is_tracing, torch._C._are_functorch_transforms_active
 
 
-def traced(tensor: Array, request: Request) -> Array:
-    kind, inverse, axes, lengths, power = request
-    if any(isinstance(length, torch.Tensor) for length in lengths):
-        raise NotImplementedError(
-            "torch.jit.trace cannot follow a transform's length; give n or s, or use torch.export"
+def is_plain(tensor: Array, other: Array = None) -> bool:
+    """Whether the values lie in memory, and nothing but backpropagation needs to see what is done with them."""
+    if (
+        _is_compiling()
+        or _dispatch_modes()
+        or _is_in_torch_func()
+        or forward_ad._current_level >= 0
+        or _is_tracing()
+        or (_function_modes() and torch._ops._len_torch_dispatch_stack_pre_dispatch())
+    ):
+        return False
+    # A gradient may be a zero without memory, or a batch that refuses to give an address.
+    try:
+        return bool(
+            type(tensor) in _PLAIN_TYPES
+            and tensor.data_ptr()
+            and not tensor._is_zerotensor()
+            and (other is None or (type(other) in _PLAIN_TYPES and other.data_ptr() and not other._is_zerotensor()))
         )
-    return torch.ops.onetrip.transform(tensor, kind, inverse, list(axes), list(lengths), power)
+    except RuntimeError:
+        return False
 
 
-def transformable(tensor: Array, request: Request) -> Array:
-    """Also has the forward derivative and vmap, with which torch.compile would refuse it."""
-    # torch.func would take a tuple apart, and look in it for tensors.
-    return _Transformable.apply(tensor, lambda: request)
+def recorder_of(derivatives: type) -> Callable[..., Array]:
+    """Function.apply for one layer, which also saves the microseconds that it spends on torch.func."""
+    return super(torch.autograd.Function, derivatives).apply  # type: ignore[arg-type, no-any-return]
 
 
-class _Recorded(torch.autograd.Function):  # type: ignore[misc]
-    """Plain backpropagation, for a fraction of the host time that the other two forms take."""
+def define_operator(
+    schema: str,
+    computed: Callable[..., Array],
+    result_view: Callable[..., View],
+    differentiated: Callable[..., Array],
+    batched: Callable[..., Array],
+) -> None:
+    """Each function takes the operator's arguments.
 
-    @staticmethod
-    def forward(ctx: Any, tensor: Array, asked: Request | Arguments, framework: Framework) -> Array:
-        ctx.call = asked, tensor.shape, tensor.is_complex(), framework
-        return execute(framework, asked, tensor)
+    `differentiated` first takes a function that computes the result in the layers below. `batched` gets tensors with
+    one more axis in front, which has a length of 1 in those that the whole batch shares.
+    """
+    name = _LIBRARY.define(schema, tags=(_KEEPS_LAYOUT,))
+    operator = getattr(torch.ops.onetrip, name).default
 
-    @staticmethod
-    def backward(ctx: Any, gradient: Array) -> tuple[Array, None, None]:
-        return _pulled_back(ctx, gradient, lambda x, request: ctx.call[3].transform(request, x, None)), None, None
+    def autograd_kernel(*arguments: Any) -> Array:
+        backward, forward = torch.is_grad_enabled(), torch._C._is_fwd_grad_enabled()
 
+        def below(*_: Any) -> Array:
+            # A Function turns both modes off, and the outer derivatives of torch.func need them.
+            with (
+                torch.set_grad_enabled(backward),
+                forward_ad._set_fwd_grad_enabled(forward),
+                torch._C._AutoDispatchBelowAutograd(),
+            ):
+                return operator(*arguments)
 
-# Function.apply first spends microseconds on torch.func, which the caller has ruled out.
-recorded: Callable[[Array, Request | Arguments, Framework], Array] = super(torch.autograd.Function, _Recorded).apply
+        with torch._functorch.utils.enable_single_level_autograd_function():
+            return differentiated(below, *arguments)
 
+    def vmap_kernel(*arguments: Any) -> Array:
+        functorch = torch._C._functorch
+        level, tensors = functorch.current_level(), [own for own in arguments if isinstance(own, torch.Tensor)]
+        unwrapped = [functorch._unwrap_batched(tensor, level) for tensor in tensors]
+        with torch._C._ExcludeDispatchKeyGuard(torch._C.DispatchKeySet(torch._C.DispatchKey.FuncTorchBatched)):
+            if all(place is None for _, place in unwrapped):
+                return operator(*arguments)
+            batches = [own.unsqueeze(0) if place is None else own.movedim(place, 0) for own, place in unwrapped]
+            return functorch._add_batch_dim(batched(*batches, *arguments[len(tensors) :]), 0, level)
 
-class _Transformable(torch.autograd.Function):  # type: ignore[misc]
-    @staticmethod
-    def forward(tensor: Array, request: Callable[[], Request]) -> Array:
-        return traced(tensor, request())
-
-    @staticmethod
-    def setup_context(ctx: Any, inputs: tuple[Array, Callable[[], Request]], output: Array) -> None:
-        _remember(ctx, inputs[0], inputs[1]())
-
-    @staticmethod
-    def backward(ctx: Any, gradient: Array) -> tuple[Array, None]:
-        return _pulled_back(ctx, gradient, transformable), None
-
-    @staticmethod
-    def jvp(ctx: Any, tangent: Array, _: None) -> Array:
-        return transformable(tangent, ctx.call[0])
-
-    @staticmethod
-    def vmap(info: Any, places: tuple[int, None], tensor: Array, request: Callable[[], Request]) -> tuple[Array, int]:
-        shifted = request()._replace(axes=tuple(axis + 1 for axis in request().axes))
-        return transformable(tensor.movedim(places[0], 0), shifted), 0
-
-
-def _request_of(kind: int, inverse: bool, axes: list[int], lengths: list[int], power: float) -> Request:
-    return Request(kind, inverse, tuple(axes), tuple(lengths), power)
-
-
-def _remember(ctx: Any, tensor: Array, asked: Request | Arguments) -> None:
-    ctx.call = asked, tensor.shape, tensor.is_complex()
+    _LIBRARY.impl(name, computed, "CompositeExplicitAutograd")
+    _LIBRARY.impl(name, autograd_kernel, "Autograd")
+    _LIBRARY.impl(name, vmap_kernel, "FuncTorchBatched")
+    torch.library.register_fake(operator, lambda *all: empty_beside(all[0], result_view(*all)), lib=_LIBRARY)
 
 
-def _pulled_back(ctx: Any, gradient: Array, transform: Transform) -> Array:
-    asked, shape, was_complex = ctx.call[:3]
-    request = resolve(asked, shape)
-    if request.kind == R2C:
-        gradient = gradient * _bin_weights(request, gradient, paired=0.5)
-    gradient = transform(gradient, request.adjoint())
-    if request.kind == C2R:
-        gradient = gradient * _bin_weights(request, gradient, paired=2.0)
-    return resized(gradient if was_complex else torch.real(gradient), shape)
+def outer_tangents() -> contextlib.AbstractContextManager[object]:
+    """For a Function's jvp. PyTorch turns forward mode off there, which would make a second derivative zero."""
+    scope: contextlib.AbstractContextManager[object] = forward_ad._set_fwd_grad_enabled(True)
+    return scope
 
 
-def _bin_weights(request: Request, spectrum: Array, paired: float) -> Array:
-    """C2R counts each bin twice, for its mirror image, except the first and the Nyquist bin."""
-    axis, length = request.axes[-1], request.lengths[-1]
-    weights = torch.ones(length // 2 + 1, dtype=spectrum.real.dtype, device=spectrum.device)
-    weights[1 : (length + 1) // 2].fill_(paired)
-    return weights.reshape(-1, *[1] * (spectrum.ndim - axis - 1))
+def empty_beside(tensor: Array, view: View) -> Array:
+    return tensor.new_empty_strided(view.shape, view.strides, dtype=getattr(torch, view.dtype))
 
 
 def resized(tensor: Array, shape: Shape) -> Array:
-    """Padding has no gradient to receive, and what was cut off gets zeros."""
+    """Cut, or padded with zeros, at the end of each axis."""
     if tensor.shape == shape:
         return tensor
     growth = [wanted - present for wanted, present in zip(shape, tensor.shape, strict=True)]

@@ -1,28 +1,23 @@
 """Each test runs on the emulated library, and on the real one where a GPU and the framework are present."""
 
 import collections
-import importlib
 import os
 import weakref
 
 import pytest
 from emulated_library import EmulatedLibrary
-from owners import HostFramework, InCuPy, InTorch, OnHost
+from owners import HostFramework, InCuPy, InTorch, OnHost, imported
 
 import onetrip
-from onetrip import convolution, functions, library, plans
+from onetrip import functions, library, plans, signals
 
 
 def _on_gpu(package):
-    try:
-        module = importlib.import_module(package)
-        complaint = None if module.cuda.is_available() else f"{package} finds no GPU"
-    except ImportError:
-        complaint = f"{package} is not installed"
-    if complaint and os.environ.get("CUFFT_BENCH_REQUIRE_GPU") == "1":
-        pytest.fail(f"CUFFT_BENCH_REQUIRE_GPU is set, and {complaint}")
-    if complaint:
-        pytest.skip(complaint)
+    module = imported(package)
+    if not module.cuda.is_available():
+        if os.environ.get("CUFFT_BENCH_REQUIRE_GPU") == "1":
+            pytest.fail(f"CUFFT_BENCH_REQUIRE_GPU is set, and {package} finds no GPU")
+        pytest.skip(f"{package} finds no GPU")
     return module
 
 
@@ -52,13 +47,13 @@ def emulated(monkeypatch):
 @pytest.fixture
 def host(emulated, monkeypatch):
     framework = HostFramework()
-    for module in (functions, convolution):
+    for module in (functions, signals):
         monkeypatch.setattr(module, "framework_of", lambda array: framework)
     return framework
 
 
 def _torch_on_host(request):
-    torch = pytest.importorskip("torch")
+    torch = imported("torch")
     from onetrip.for_torch import TORCH
 
     request.getfixturevalue("emulated")

@@ -1,13 +1,23 @@
 """Puts NumPy's views into each framework, with the same strides, and brings results back."""
 
 import contextlib
+import importlib
+import os
 
 import numpy as np
+import pytest
 
 from onetrip.convolution import convolved
 from onetrip.execution import execute
 from onetrip.framework import INTEGERS
 from onetrip.views import View
+
+
+def imported(package):
+    """Skips the test where the package is missing, unless the run was told to expect it."""
+    if "1" in (os.environ.get("CUFFT_BENCH_REQUIRE_GPU"), os.environ.get(f"CUFFT_BENCH_REQUIRE_{package.upper()}")):
+        return importlib.import_module(package)
+    return pytest.importorskip(package, reason=f"{package} is not installed")
 
 
 class HostFramework:
@@ -24,9 +34,6 @@ class HostFramework:
 
     def convolve(self, signals, taps, axis, window):
         return convolved(self, signals, taps, axis, window)
-
-    def is_tracked(self, array):
-        return False
 
     def view(self, layout):
         return layout

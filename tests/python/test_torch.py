@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from owners import assert_close, noise
+from owners import assert_close, imported, noise
 
 import onetrip
 
@@ -141,7 +141,7 @@ def test_the_old_tracer_needs_a_length(in_torch):
 
 
 def test_a_tensor_on_the_host_is_refused():
-    torch = pytest.importorskip("torch")
+    torch = imported("torch")
     with pytest.raises(TypeError, match="this one is on cpu"):
         onetrip.fft(torch.zeros(4))
 
