@@ -1,8 +1,7 @@
 """Speaks cufft_bench's command line, with the times and mishaps that script.json beside it dictates.
 
 The script's keys: `slower` and `mishaps` by size, `slower_for` and `mishaps_for` a number of processes (default: all),
-`plan_ms`, `context`, `extra` keys of every row, `cards`, a name for each ordinal, `preparing`, in seconds, and
-`first_release`, for a program without --cases, --progress, --plugin and the --list_ flags.
+`plan_ms`, `context`, `extra` keys of every row, `cards`, a name for each ordinal, and `preparing`, in seconds.
 """
 
 import json
@@ -45,12 +44,8 @@ def announce(event, name=""):
     if "progress" in flags:
         with Path(flags["progress"]).open("a") as progress:
             print(json.dumps({"event": event, "name": name.removesuffix("/manual_time")}), file=progress)
-    elif event != "start":
-        print(f'"{name}",1' if name else "name,real_time", flush=True)
 
 
-if script.get("first_release") and flags.keys() & {"cases", "progress", "list_devices", "plugin", "list_backends"}:
-    refuse("unknown flag")
 if "list_backends" in flags:
     print(json.dumps([{"name": "cufft", "plugin": None}]))
     sys.exit()

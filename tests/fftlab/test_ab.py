@@ -20,7 +20,6 @@ def libraries(tmp_path):
 
 
 def test_two_builds_take_turns_and_the_slower_case_is_named(tmp_path, lab, ab, fftlab):
-    lab.bench.script(first_release=True)
     other = ScriptedBench(tmp_path / "other")
     other.script(slower={32: 1.1})
     assert ab("--b-program", other.path)[0] == 1
@@ -69,14 +68,6 @@ def test_a_version_that_cannot_be_had_is_exit_2(lab, ab, wheels, version, cause)
     status, _, complaint = ab("--b-cufft", version)
     assert (status, lab.bench.calls()) == (2, [])
     assert cause in complaint
-
-
-def test_a_release_without_plugins_can_be_side_a(tmp_path, lab, ab):
-    lab.write_suite('plugins = "mine.so"')
-    old = ScriptedBench(tmp_path / "old")
-    old.script(first_release=True)
-    assert ab("--a-program", old.path)[0] == 0
-    assert len(old.calls()) == len(lab.bench.calls()) == 3
 
 
 def test_a_library_that_was_not_loaded_is_exit_2(lab, ab, libraries):

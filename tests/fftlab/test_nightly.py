@@ -67,18 +67,17 @@ def test_an_added_case_is_gated_from_its_first_night_and_a_dropped_one_is_missin
 
 
 @pytest.mark.parametrize(
-    ("mishap", "reason", "first_release"),
+    ("mishap", "reason"),
     [
-        ("crash", "ended with Killed", False),
-        ("crash", "ended with Killed", True),
-        ("hang", "timed out after 2 s", False),
-        ("kill_context", "as scripted", False),
+        ("crash", "ended with Killed"),
+        ("hang", "timed out after 2 s"),
+        ("kill_context", "as scripted"),
     ],
 )
-def test_a_crash_or_a_hang_costs_that_case_alone(lab, mishap, reason, first_release):
+def test_a_crash_or_a_hang_costs_that_case_alone(lab, mishap, reason):
     lab.write_suite("timeout_seconds = 2")
     lab.night()
-    status, printed, _ = lab.night(mishaps={32: mishap}, first_release=first_release)
+    status, printed, _ = lab.night(mishaps={32: mishap})
     assert (status, lab.verdicts()) == (1, STEADY | {32: "failed"})
     assert reason in printed
     assert sum("32" in call["sizes"] for call in lab.bench.calls()) == 1
@@ -154,10 +153,9 @@ def test_another_timing_mode_is_refused_until_accepted(lab):
     assert (lab.night()[0], lab.verdicts()) == (0, STEADY)
 
 
-@pytest.mark.parametrize("first_release", [False, True])
-def test_every_card_is_judged_against_its_own_gpus_baseline(lab, first_release):
+def test_every_card_is_judged_against_its_own_gpus_baseline(lab):
     lab.night("--devices", "1", cards=["A", "B"])
-    assert lab.night("--devices", "all", cards=["A", "B"], slower={16: 1.2}, first_release=first_release)[0] == 1
+    assert lab.night("--devices", "all", cards=["A", "B"], slower={16: 1.2})[0] == 1
     assert (lab.verdicts("A")[16], lab.verdicts("B")[16]) == ("new", "regressed")
 
 
@@ -193,6 +191,7 @@ def test_a_gpus_name_cannot_leave_the_history(lab):
     [
         (["--program", "absent"], {}, "absent: No such file"),
         (["--program", "/bin/true"], {}, "lists no cases"),
+        (["--program", "/bin/false", "--devices", "all"], {}, "cannot list its cards: the process ended with exit"),
         (["--devices", "first"], {}, "first is not a list of CUDA ordinals"),
         (["--devices", "all"], {"cards": []}, "finds no GPU"),
         (["--history", "suite.toml"], {}, "cannot write to the history"),

@@ -1,6 +1,5 @@
 """The back ends that a program offers for a question."""
 
-import contextlib
 from pathlib import Path
 
 from fftlab.errors import InputError
@@ -12,11 +11,8 @@ _LEFT_OUT = "tuned_measured"
 
 def offered_back_ends(program: Path, flags: list[str]) -> list[str]:
     """Empty where the program cannot be asked."""
-
-    def listed(*choice: str) -> list[str]:
-        with contextlib.suppress(InputError):
-            return [back_end for _, back_end in listed_cases(program, [*flags, *choice, "--batches=1"])]
+    try:
+        cases = listed_cases(program, [*flags, "--backends=all", "--batches=1"])
+    except InputError:
         return []
-
-    # An older release does not know "all".
-    return [name for name in dict.fromkeys(listed("--backends=all") or listed()) if name != _LEFT_OUT]
+    return [name for name in dict.fromkeys(back_end for _, back_end in cases) if name != _LEFT_OUT]

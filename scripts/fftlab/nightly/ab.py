@@ -12,7 +12,6 @@ from fftlab.files import naming
 from fftlab.nightly.cufft_wheel import locate_cufft
 from fftlab.nightly.listing import list_sweeps
 from fftlab.nightly.measurements import RETESTS, RUNS, Measurements, with_retests
-from fftlab.nightly.plugins import takes_plugins
 from fftlab.nightly.runner import Run, Runner
 from fftlab.nightly.suite import Suite
 from fftlab.nightly.sweeps import Sweep, backends_in
@@ -35,8 +34,6 @@ class Side:
         self._cufft = locate_cufft(choice.cufft) if choice.cufft else None
         self._label = folder.name.upper()
         suite = suite.using(choice.program, choice.plugins)
-        if newer and suite.plugins and not choice.plugins and not takes_plugins(suite):
-            suite = replace(suite, plugins=[])
         if self._cufft:
             suite = replace(suite, environment=_preferring(self._cufft, suite.environment))
         self.description = f"{self._label} is {suite.program}"

@@ -1,14 +1,12 @@
 """Asks a program which cases a suite's sweeps hold. It needs no GPU."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from fftlab.errors import InputError
 from fftlab.gate import BAD_INPUT
 from fftlab.google_benchmark import case_of
 from fftlab.nightly.plugins import probe_plugins
 from fftlab.nightly.process import Ending, run_program
-from fftlab.nightly.program import DataInterface, interface_of
 from fftlab.nightly.suite import Suite
 from fftlab.nightly.sweeps import Sweep, backends_in
 
@@ -21,9 +19,7 @@ def list_sweeps(suite: Suite, device: str, newer: Sequence[Sweep] = ()) -> list[
     `newer` are the sweeps of another program, whose back ends this one may lack. Those are then left out, as are the
     back ends of a plug-in that crashes or hangs when it is loaded. That plug-in becomes one case, which fails.
     """
-    interface, plugins = interface_of(suite), probe_plugins(suite, device)
-    if isinstance(interface, DataInterface):
-        interface = replace(interface, plugin_of=plugins.file_of)
+    plugins = probe_plugins(suite, device)
     method = [f"--device={device}", *(f"--{mode}={value}" for mode, value in suite.modes.items())]
     common = [*method, *(f"--plugin={file}" for file in plugins.sound)]
 
@@ -45,9 +41,9 @@ def list_sweeps(suite: Suite, device: str, newer: Sequence[Sweep] = ()) -> list[
         names = [case_of(line) for line in ending.lines if line != case_of(line)]
         if ending.status != 0 or not names:
             raise InputError(f"{suite.path}: sweep {number}: {suite.program} lists no cases ({ending})")
-        sweeps.append(Sweep(flags, names, interface, number))
+        sweeps.append(Sweep(flags, names, plugins.file_of, number))
     for file, fault in plugins.faults.items():
-        sweeps.append(Sweep([*method, f"--plugin={file}"], [f"plug-in {file.name}"], interface, fault=fault))
+        sweeps.append(Sweep([*method, f"--plugin={file}"], [f"plug-in {file.name}"], {}, fault=fault))
     return sweeps
 
 

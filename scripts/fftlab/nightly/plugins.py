@@ -34,11 +34,6 @@ def probe_plugins(suite: Suite, device: str) -> Plugins:
     return plugins
 
 
-def takes_plugins(suite: Suite) -> bool:
-    """An older release does not."""
-    return run_program(suite, ["--list_backends"]).status != BAD_INPUT
-
-
 def _first_as_json(lines: list[str]) -> list[dict[str, str]] | None:
     """A plug-in may print more as the process ends, or end it before anything is printed."""
     return json.loads(lines[0]) if lines else None

@@ -66,8 +66,7 @@ def run_program(suite: Suite, flags: list[str], progress: Path | None = None) ->
             )
         printed, deadline = 0, time.monotonic() + suite.timeout_seconds
         while not _ends_within(process, _POLL_SECONDS) and time.monotonic() < deadline:
-            # An older release has only its output to show. A plug-in may print while it hangs.
-            if progress and (size := _size(progress) or os.fstat(output.fileno()).st_size) != printed:
+            if progress and (size := _size(progress)) != printed:
                 printed, deadline = size, time.monotonic() + _patience(suite, progress)
         timed_out = process.poll() is None
         # On SIGTERM it saves its finished cases. One stuck in the driver outlives even SIGKILL, and is left behind.

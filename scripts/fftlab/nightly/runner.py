@@ -16,6 +16,7 @@ from fftlab.errors import InputError
 from fftlab.gate import BAD_INPUT
 from fftlab.google_benchmark import SCHEMA_VERSION, Row, case_of
 from fftlab.nightly.process import PROGRESS_FILE, Ending, run_program
+from fftlab.nightly.program import process_flags, process_groups, read_progress
 from fftlab.nightly.suite import Suite
 from fftlab.nightly.sweeps import Sweep
 from fftlab.text import printable
@@ -81,10 +82,10 @@ class Runner:
             if sweep.fault:
                 run.mark(names, "failed", sweep.fault)
                 continue
-            pending = [names] if sweep.is_one_process(names) else sweep.interface.groups(names)
+            pending = [names] if sweep.is_one_process(names) else process_groups(sweep, names)
             while pending:
                 parts = self._one_process(sweep, pending.pop(0), run)
-                pending[:0] = [group for part in parts for group in sweep.interface.groups(part)]
+                pending[:0] = [group for part in parts for group in process_groups(sweep, part)]
         self._failed.update(case_of(row["name"]) for row in run.rows if _is_fault(row))
         return run
 
@@ -92,10 +93,10 @@ class Runner:
         """Adds what it can to the run, and returns the sets of cases that need other processes."""
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)
-            flags = [*sweep.interface.flags(sweep, names, folder), f"--benchmark_out={folder / 'result.json'}"]
+            flags = [*process_flags(sweep, names, folder), f"--benchmark_out={folder / 'result.json'}"]
             ending = run_program(self._suite, flags, folder / PROGRESS_FILE)
             rows = _take_rows(folder / "result.json", run)
-            progress = sweep.interface.progress(names, ending, folder)
+            progress = read_progress(folder / PROGRESS_FILE)
         if ending.status != 0:
             run.logs.append(self._log(flags, ending))
         saved = {case_of(row["name"]) for row in rows}

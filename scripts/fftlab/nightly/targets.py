@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Protocol
 
 from fftlab.nightly.listing import list_sweeps
-from fftlab.nightly.program import interface_of
+from fftlab.nightly.program import list_devices
 from fftlab.nightly.runner import Run, Runner
 from fftlab.nightly.suite import Suite
 from fftlab.nightly.suite_file import ALL_DEVICES
@@ -40,7 +40,7 @@ class LocalDevice:
 
 
 def local_devices(suite: Suite) -> list[LocalDevice]:
-    devices = interface_of(suite).cards(suite) if ALL_DEVICES in suite.devices else suite.devices
+    devices = [card.ordinal for card in list_devices(suite)] if ALL_DEVICES in suite.devices else suite.devices
     return [LocalDevice(suite, device) for device in devices]
 
 
