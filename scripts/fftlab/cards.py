@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -13,8 +14,9 @@ from fftlab.case_name import PARTS
 from fftlab.cases import METRICS, disturbances, outcomes
 from fftlab.errors import InputError
 from fftlab.families import WORKLOAD, gflop_per_joule, over_reference
+from fftlab.folders import load_runs
 from fftlab.identity import device_of, labels_of, method_of
-from fftlab.result import Result, load_runs
+from fftlab.result import Result
 from fftlab.series import LISTED, filled_series, is_list_of_shapes
 
 MAX_CARDS = 32
@@ -25,11 +27,15 @@ _DERIVED = ["over_reference", "gflop_per_joule", "intensity"]
 
 @dataclass(frozen=True)
 class Card:
-    """`cases` are indexed by name. Beside a result's columns they have the bounds, `fills`, `marks` and _DERIVED."""
+    """`cases` are indexed by name. Beside a result's columns they have the bounds, `fills`, `marks` and _DERIVED.
+
+    `left_out` names the files of its folder that no card has.
+    """
 
     label: str
     runs: list[Result]
     cases: pd.DataFrame
+    left_out: Sequence[str] = ()
 
     @cached_property
     def timed(self) -> pd.DataFrame:
@@ -48,14 +54,16 @@ def load_cards(paths: list[Path]) -> list[Card]:
     """A folder gives a card for each device and method in it."""
     _check_limit("cards", len(paths), MAX_CARDS)
     groups: list[list[Result]] = []
+    left_out = {}
     for path in paths:
-        alike = defaultdict(list)
-        for run in load_runs(path):
+        alike, found = defaultdict(list), load_runs(path, apart=paths)
+        left_out[len(groups)] = found.left_out
+        for run in found.results:
             alike[device_of(run), method_of(run)].append(run)
         groups += alike.values()
         _check_limit("cards", len(groups), MAX_CARDS)
         _check_limit("cases", sum(len(run.cases) for runs in groups for run in runs), MAX_CASES)
-    return cards_of(groups)
+    return [replace(card, left_out=left_out.get(place, ())) for place, card in enumerate(cards_of(groups))]
 
 
 def narrowed(cards: list[Card], pattern: re.Pattern[str]) -> list[Card]:

@@ -6,14 +6,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from fftlab.cases import tabulate
+from fftlab.cases import Reading, tabulate
 from fftlab.errors import ForeignFileError, InputError
 from fftlab.files import naming, read_bytes, read_json
 from fftlab.gearshifft import read_table
 from fftlab.google_benchmark import Context, read_document
-from fftlab.text import some_of
-
-MAX_FILES_IN_FOLDER = 1000
 
 _TABLE_SUFFIXES = (".csv", ".tsv")
 _FORMATS = (
@@ -43,38 +40,26 @@ class Result:
 
 
 def load(path: Path) -> Result:
+    context, readings = read(path)
     with naming(path):
-        try:
-            if _unpacked_name(path).endswith(_TABLE_SUFFIXES):
-                context, readings = read_table(read_bytes(path).decode("utf-8-sig"))
-            else:
-                context, readings = read_document(read_json(path))
-        except ForeignFileError as error:
-            raise InputError(f"{error}. {_FORMATS}") from error
         return Result(path, context, tabulate(readings))
 
 
-def load_runs(path: Path) -> list[Result]:
-    """A file, or every result file directly in a folder."""
-    with naming(path):
-        files = _result_files(path) if path.is_dir() else [path]
-    return [load(file) for file in files]
+def read(path: Path) -> tuple[Context, list[Reading]]:
+    """Without the table, which costs far more than the reading."""
+    try:
+        with naming(path):
+            if _unpacked_name(path).endswith(_TABLE_SUFFIXES):
+                return read_table(read_bytes(path).decode("utf-8-sig"))
+            return read_document(read_json(path))
+    except InputError as error:
+        if isinstance(error.__cause__, ForeignFileError):
+            raise ForeignFileError(f"{error}. {_FORMATS}") from error
+        raise
 
 
-def unread_folders(path: Path) -> list[str]:
-    """A sentence on what `load_runs` passes over, if anything."""
-    folders = sorted(f"{folder.name}/" for folder in path.glob("[!.]*") if folder.is_dir())
-    return [f"Subfolders of {path} were skipped: {some_of(folders, 10)}."] if folders else []
-
-
-def _result_files(folder: Path) -> list[Path]:
-    visible = (path for path in folder.iterdir() if not path.name.startswith("."))
-    files = sorted(path for path in visible if _unpacked_name(path).endswith((".json", *_TABLE_SUFFIXES)))
-    if not files:
-        raise InputError("the folder holds no .json, .csv or .tsv file, plain or gzipped")
-    if len(files) > MAX_FILES_IN_FOLDER:
-        raise InputError(f"the folder holds {len(files)} result files, and the limit is {MAX_FILES_IN_FOLDER}")
-    return files
+def is_named_as_result(path: Path) -> bool:
+    return _unpacked_name(path).endswith((".json", *_TABLE_SUFFIXES))
 
 
 def _unpacked_name(path: Path) -> str:

@@ -121,11 +121,12 @@ def test_a_convolution_is_scored_whole(advise):
     assert "and 3.00 times as fast" in advise(rows, "--size", "7", "--family", "convolve")
 
 
-def test_untried_back_ends_and_skipped_subfolders_are_named(tmp_path, fftlab, build):
+def test_untried_back_ends_and_results_of_another_method_are_named(tmp_path, fftlab, build):
     (tmp_path / "card/graph").mkdir(parents=True)
     write_result(tmp_path / "card/r.json", sweep({2048: 1}))
+    write_result(tmp_path / "card/graph/r.json", sweep({2048: 1}), timing="graph")
     advice = " ".join(fftlab("advise", "card", "--size", "2048", "--program", build / "cufft_bench")[1].split())
-    assert "Subfolders of card were skipped: graph/. It has not tried tuned" in advice
+    assert "with graph timing, hot cache): card/graph/r.json. It has not tried tuned" in advice
     assert {"cufft", "tuned", "driver"} < set(advice.partition("--backends=")[2].split()[0].split(","))
 
 

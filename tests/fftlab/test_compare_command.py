@@ -156,6 +156,15 @@ def test_a_folder_must_hold_results_and_only_good_ones(tmp_path, fftlab):
     assert "runs/2.json: truncated" in complaint
 
 
+def test_a_slowdown_in_a_subfolder_counts_and_one_side_may_lie_within_the_other(tmp_path, fftlab):
+    for side, time in (("base", 1000), ("base/new", 2000)):
+        (tmp_path / side / "lists").mkdir(parents=True)
+        write_result(tmp_path / side / "1.json", [sampled(1000, size=2)])
+        write_result(tmp_path / side / "lists/1.json", [sampled(time, size=4)])
+    status, printed, _ = fftlab("compare", "base", "base/new")
+    assert (status, "1 regressed, 1 unchanged" in printed, "+100.0%" in printed) == (1, True, True)
+
+
 def test_two_outputs_cannot_share_a_file(tmp_path, fftlab):
     result = write_result(tmp_path / "a.json", [timed()])
     status, _, complaint = fftlab("compare", result, result, "--json", "z", "--junit", "./z")

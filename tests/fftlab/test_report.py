@@ -163,6 +163,19 @@ def test_the_terminal_table_has_means_of_the_common_cases_alone(tmp_path, fftlab
     assert "Other: cases without a time: 1 out of memory." in printed
 
 
+def test_a_subfolders_results_join_their_card_or_are_named(tmp_path, fftlab):
+    (tmp_path / "card/lists/deep").mkdir(parents=True)
+    (tmp_path / "card/lists/circle").symlink_to(tmp_path / "card")
+    write_result(tmp_path / "card/a.json", [timed(8, size=2), timed(8, size=2, backend="tuned")])
+    write_result(tmp_path / "card/lists/deep/b.json", [timed(8, size=4), timed(2, size=4, backend="tuned")])
+    write_result(tmp_path / "card/lists/graph.json", [timed(size=8)], timing="graph")
+    (tmp_path / "card/lists/mix.json").write_text('{"cases": []}')
+    printed = " ".join(fftlab("report", "card")[1].split())
+    assert printed.startswith("The back end tuned is 2.00 times as fast as cuFFT on Made-up GPU, over 2 cases.")
+    assert "Left out (Made-up GPU with graph timing, hot cache): card/lists/graph.json." in printed
+    assert "Left out (no result): card/lists/mix.json." in printed
+
+
 def test_cases_can_be_chosen_and_disturbed_ones_are_named(tmp_path, fftlab):
     write_result(tmp_path / "a.json", [timed(8, size=2), timed(9, size=4), timed(size=8)])
     doubts = [{"throttling": "power"}, {"ungated_samples": 3}]

@@ -48,7 +48,6 @@ def advise(
     from fftlab.advise.neighbours import lacking, measuring_flags, untried, workload_flags
     from fftlab.advise.question import ask, parse_size
     from fftlab.advise.render import as_text
-    from fftlab.result import unread_folders
 
     size, card = parse_size(size), _one_card(result) if result else None
     cases, context = (card.cases, card.runs[0].context) if card else (no_cases(), {})
@@ -65,7 +64,7 @@ def advise(
     flags = [*measuring_flags(findings, device, backends), *mode_flags(context), f"--benchmark_out={output}"]
     command = [_as_typed(program), *flags]
     if result and card and not (run and (gaps or others)):
-        remarks = unread_folders(result)
+        remarks = list(card.left_out)
         remarks += [f"{result} lacks {' and '.join(gaps)}."] if gaps else []
         remarks += [f"It has not tried {listed(others)}."] if others else []
         remarks += (

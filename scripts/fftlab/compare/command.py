@@ -28,17 +28,21 @@ def compare(
 ) -> None:
     """Judge NEW against BASE. Exits 0 (pass), 1 (regressed, failed or missing), 2 (bad input) or 3 (inconclusive)."""
     from fftlab.compare import comparison
-    from fftlab.result import load_runs
+    from fftlab.folders import load_runs
 
     gate = Gate(
         percent("--threshold", threshold),
         None if plan_threshold is None else percent("--plan-threshold", plan_threshold),
         None if allowance is None else percent("--allowance", allowance),
     )
-    before, after = load_runs(base), load_runs(new)
-    refuse_overwriting([run.path for run in before + after], list(filter(None, (json, markdown, junit))))
+    before, after = load_runs(base, apart=[new]), load_runs(new, apart=[base])
+    refuse_overwriting(
+        [run.path for run in before.results + after.results], list(filter(None, (json, markdown, junit)))
+    )
 
-    _conclude(comparison.compare(f"{new} against {base}", before, after, gate), json, markdown, junit)
+    outcome = comparison.compare(f"{new} against {base}", before.results, after.results, gate)
+    outcome.warnings += before.left_out + after.left_out
+    _conclude(outcome, json, markdown, junit)
 
 
 def versus(
@@ -58,14 +62,16 @@ def versus(
 ) -> None:
     """Judge one back end against another, on the problems of the same runs. Exits as compare does."""
     from fftlab.compare.versus import judge_back_end
-    from fftlab.result import load_runs
+    from fftlab.folders import load_runs
 
     gate = Gate(
         percent("--threshold", threshold), allowance=None if allowance is None else percent("--allowance", allowance)
     )
     runs = load_runs(result)
-    refuse_overwriting([run.path for run in runs], list(filter(None, (json, markdown, junit))))
-    _conclude(judge_back_end(str(result), runs, backend, reference, gate, require_all), json, markdown, junit)
+    refuse_overwriting([run.path for run in runs.results], list(filter(None, (json, markdown, junit))))
+    outcome = judge_back_end(str(result), runs.results, backend, reference, gate, require_all)
+    outcome.warnings += runs.left_out
+    _conclude(outcome, json, markdown, junit)
 
 
 def _conclude(outcome: "Comparison", json: Path | None, markdown: Path | None, junit: Path | None) -> None:

@@ -17,7 +17,7 @@ def caveats(field: Field) -> list[str]:
     found = [*_methods(field.cards), *_coverage(field), *_same_models(field.cards)]
     for card in field.cards:
         found += [f"{printable(run.path, 200)} was cut short." for run in card.runs if not run.complete]
-        found += _untimed(card) + _disturbed(card)
+        found += [*card.left_out, *_untimed(card), *_disturbed(card)]
     lacks: dict[str, Callable[[Card], object]] = {
         "No device is recorded": lambda card: "device_name" not in card.runs[0].context,
         "No bounds, which take the ceilings of a GPU": lambda card: card.cases["bound"].isna().all(),

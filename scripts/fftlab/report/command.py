@@ -1,7 +1,6 @@
 """fftlab report."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -62,7 +61,7 @@ def report(
     loaded = load_mix(mixes) if mixes else None
     cards = load_cards(list(dict.fromkeys(results)))
     field = field_of(narrowed(cards, pattern), baseline)
-    times = time_mix(_named_as_in(loaded, cards, results), cards, prices) if loaded else None
+    times = time_mix(_named_as_in(loaded, cards), cards, prices) if loaded else None
     if times and all(len(one.lacking) == len(times.calls) for one in times.cards):
         hints = " ".join([*times.caveats, *lacks(times)[0]])
         raise InputError(f"{', '.join(map(str, mixes))}: every case is unknown to these results. {hints}")
@@ -76,16 +75,14 @@ def report(
     show(as_text(field, times) + (f"\nReport: {output}\n" if output else ""))
 
 
-def _named_as_in(mix: "Mix", cards: list["Card"], results: list[Path]) -> "Mix":
-    """A case that no card has may be spelled in another way, be no case at all, or lie in a subfolder."""
+def _named_as_in(mix: "Mix", cards: list["Card"]) -> "Mix":
+    """A case that no card has may be spelled in another way, or be no case at all."""
     from fftlab.plainest_names import under_plainest_names
-    from fftlab.result import unread_folders
 
     known = {name.rpartition("/")[0] for card in cards for name in card.cases.index}
     if (program := default_program()).exists():
         mix = under_plainest_names(mix, [name for name in mix.calls if name not in known], program)
-    skipped = [remark for path in results for remark in unread_folders(path)] if mix.calls.keys() - known else []
-    return replace(mix, caveats=[*mix.caveats, *skipped])
+    return mix
 
 
 def _price(text: str) -> float:
