@@ -45,7 +45,8 @@ std::string cufft_library() {
 
 class CudaDevice final : public Device {
  public:
-  explicit CudaDevice(int ordinal) : monitor_(pci_address(ordinal), cuda::uuid_text(cuda::properties().uuid)) {}
+  explicit CudaDevice(int ordinal)
+      : pci_address_(pci_address(ordinal)), monitor_(pci_address_, cuda::uuid_text(cuda::properties().uuid)) {}
 
   [[nodiscard]] DeviceKind kind() const override { return DeviceKind::cuda; }
 
@@ -53,6 +54,7 @@ class CudaDevice final : public Device {
     const cudaDeviceProp card = cuda::properties();
     return {{"device_name", std::string(card.name)},
             {"gpu_uuid", cuda::uuid_text(card.uuid)},
+            {"pci_address", pci_address_},
             {"compute_capability", fmt::format("{}.{}", card.major, card.minor)},
             {"memory_bytes", static_cast<std::int64_t>(card.totalGlobalMem)},
             {"l2_bytes", card.l2CacheSize},
@@ -97,6 +99,7 @@ class CudaDevice final : public Device {
  private:
   cuda::Stream stream_ = cuda::make_stream();
   Gate gate_;
+  std::string pci_address_;
   cuda::Monitor monitor_;
   Memory cache_filler_ = no_memory();
 };
