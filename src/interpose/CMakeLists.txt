@@ -7,7 +7,7 @@ set_target_properties(cufft_bench_core PROPERTIES POSITION_INDEPENDENT_CODE ON)
 add_folder(interpose USES core LINKS ${CMAKE_DL_LIBS} Threads::Threads SOURCES decode.cpp ledger.cpp tracker.cpp)
 target_include_directories(cufft_bench_interpose SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 
-add_library(interpose_hooks OBJECT preload/hooks.cpp preload/linking.cpp)
+add_library(interpose_hooks OBJECT preload/hooks.cpp preload/linking.cpp preload/objects.cpp)
 target_include_directories(interpose_hooks PRIVATE "${PROJECT_BINARY_DIR}/folders/interpose/src")
 # In every type of build, dlsym must end in a jump, and a shell without a sanitizer must be able to load it.
 target_compile_options(interpose_hooks PRIVATE -O2 -fno-exceptions -fno-sanitize=all)
@@ -31,6 +31,20 @@ foreach(name IN ITEMS record accelerate)
   endif()
 endforeach()
 
+# The kernels of accelerate, for every card that the toolkit knows, so that no driver has to compile them.
+set(image "${CMAKE_CURRENT_BINARY_DIR}/jobs.fatbin")
+separate_arguments(nvcc_flags UNIX_COMMAND "${CMAKE_CUDA_FLAGS}")
+if(CMAKE_CUDA_HOST_COMPILER)
+  list(APPEND nvcc_flags -ccbin "${CMAKE_CUDA_HOST_COMPILER}")
+endif()
+add_custom_command(OUTPUT "${image}"
+  COMMAND "${CMAKE_CUDA_COMPILER}" ${nvcc_flags} -std=c++20 -fatbin -arch=all-major -Wno-deprecated-gpu-targets
+          "-I${PROJECT_SOURCE_DIR}/src" "-I${PROJECT_SOURCE_DIR}/include" -MD -MF "${image}.d" -o "${image}"
+          "${CMAKE_CURRENT_SOURCE_DIR}/jobs.cu"
+  DEPENDS jobs.cu DEPFILE "${image}.d" VERBATIM)
+set_source_files_properties(side.cpp PROPERTIES OBJECT_DEPENDS "${image}" COMPILE_DEFINITIONS "JOBS_IMAGE_FILE=\"${image}\"")
+target_sources(fftlab_accelerate_module PRIVATE side.cpp substitute.cpp trial.cpp "${image}")
+
 # It shares a header with the back end `tuned`, and none of the back ends' libraries.
 target_include_directories(fftlab_accelerate_module PRIVATE "${PROJECT_BINARY_DIR}/folders/backends/src")
-target_link_libraries(fftlab_accelerate_module PRIVATE onetrip::onetrip)
+target_link_libraries(fftlab_accelerate_module PRIVATE cufft_bench_fftmath onetrip::onetrip)

@@ -3,118 +3,71 @@
 
 #include <cstdlib>
 #include <fstream>
-#include <vector>
+#include <tuple>
 
-#include "backends/tuned_description.hpp"
-#include "interpose/difference.hpp"
 #include "interpose/tracker.hpp"
+#include "interpose/trial.hpp"
 
 namespace cufft_bench::interpose {
 namespace {
 
-// Why a call of a chosen case goes to cuFFT after all.
-struct Declined : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-void require(bool condition, const char* otherwise) {
-  if (!condition) throw Declined(otherwise);
-}
-
-// The file that FFTLAB_CHOICE names: the card's model, then lines of a case and onetrip's flags for it.
+// The file that FFTLAB_CHOICE names: the card's model, then lines of a case and its Chosen.
 struct Choice {
+  struct Chosen {
+    unsigned flags;  // onetrip's
+    double saved_seconds;
+  };
+
   Choice() {
     const char* path = std::getenv("FFTLAB_CHOICE");
     std::ifstream file(path != nullptr ? path : "");
+    file.imbue(std::locale::classic());
     if (!std::getline(file, card)) throw std::runtime_error("FFTLAB_CHOICE names no list of cases");
-    for (std::string name; file >> name;) file >> flags[name];
+    for (std::string name; file >> name;) file >> cases[name].flags >> cases[name].saved_seconds;
   }
 
   std::string card;
-  std::map<std::string, unsigned> flags;
+  std::map<std::string, Chosen> cases;
 };
 
-// Memory in the order of a stream: a program may run one plan on two streams at once.
-class Scratch {
- public:
-  Scratch(std::size_t bytes, CUmemoryPool pool, CUstream stream) : stream_(stream) {
-    if (bytes == 0) return;
-    require(pool != nullptr && driver_.allocate(&address_, bytes, pool, stream) == CUDA_SUCCESS,
-            "no memory for onetrip's workspace");
+WorkArea work_area_of(const Execution& execution) { return {execution.plan.work_area, execution.plan.work_bytes}; }
+
+// A result's times leave this out. It is a launch, and a few sectors of memory for each row.
+double seconds_to_mix(const Side& spectrum) { return 2e-6 + 1e-10 * static_cast<double>(spectrum.rows()); }
+
+// What must be known before onetrip gets a C2R or a call in place.
+struct Trial {
+  Trial(const Substitute& substitute, const Execution& execution) {
+    if (substitute.transform().kind != ONETRIP_C2R) {
+      rehearse(substitute, execution.plan.stream);
+      return;
+    }
+    mixes_edges =
+        probe_edges(substitute, execution.call, work_area_of(execution), execution.plan.stream) == Edges::packed;
   }
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch() {
-    if (address_ != 0) driver_.free(address_, stream_);
-  }
 
-  [[nodiscard]] void* get() const { return std::bit_cast<void*>(address_); }
-
- private:
-  const Driver& driver_ = driver();
-  CUdeviceptr address_ = 0;
-  CUstream stream_;
+  bool mixes_edges = false;
 };
-
-// A case on onetrip. It is never destroyed, since a graph may outlive the plan of cuFFT that it was captured from.
-struct Substitute {
-  onetrip_plan* plan = nullptr;
-  CUmemoryPool pool = nullptr;
-  const char* obstacle = nullptr;
-};
-
-CUmemoryPool make_pool(CUdevice device) {
-  CUmemPoolProps properties{};
-  properties.allocType = CU_MEM_ALLOCATION_TYPE_PINNED;
-  properties.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
-  properties.location.id = device;
-  CUmemoryPool pool = nullptr;
-  if (driver().create_pool(&pool, &properties) != CUDA_SUCCESS) return nullptr;
-  // Or every synchronisation would hand the memory back, and the next call would map it again.
-  cuuint64_t kept_bytes = std::numeric_limits<cuuint64_t>::max();
-  driver().set_pool_attribute(pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &kept_bytes);
-  return pool;
-}
-
-// Throws Declined if it has enqueued nothing.
-bool enqueue(const Substitute& substitute, const Execution& execution, const Problem& problem, const void* input,
-             void* output) {
-  const PlanSettings& plan = execution.plan;
-  const std::size_t bytes = onetrip_workspace_bytes(substitute.plan);
-  const bool borrows = bytes == 0 || (plan.work_area != nullptr && plan.work_bytes >= bytes);
-  // A graph that allocates cannot be cloned or nested, and the program may do either.
-  require(borrows || !execution.captured, "captured, and the work area is too small");
-  const Scratch own(borrows ? 0 : bytes, substitute.pool, plan.stream);
-  const onetrip_status status =
-      onetrip_execute(substitute.plan, input, output, problem.inverse() ? ONETRIP_INVERSE : ONETRIP_FORWARD, 1,
-                      borrows ? plan.work_area : own.get(), bytes, plan.stream);
-  require(status != ONETRIP_INVALID_ARGUMENT, "its buffers overlap or are misaligned");
-  return status == ONETRIP_SUCCESS;
-}
-
-bool copy(void* to, const void* from, std::size_t bytes, CUstream stream) {
-  return driver().copy(std::bit_cast<CUdeviceptr>(to), std::bit_cast<CUdeviceptr>(from), bytes, stream) == CUDA_SUCCESS;
-}
 
 // onetrip works on the side, and first, since cuFFT may destroy the input. The program gets cuFFT's result.
-int run_both(const Substitute& substitute, const Execution& execution, const Problem& problem) {
+int run_both(const Substitute& substitute, bool mixes_edges, const Execution& execution, const Pool& pool) {
   const ExecCall& call = execution.call;
   const CUstream stream = execution.plan.stream;
-  const Array output = problem.output();
-  const std::size_t input_bytes = touched_bytes(problem.input());
-  const std::size_t bytes = touched_bytes(output);
-  std::vector<std::byte> ours(bytes);
-  std::vector<std::byte> theirs(bytes);
-  const Scratch aside(std::max(bytes, problem.in_place() ? input_bytes : 0), substitute.pool, stream);
-  require(!problem.in_place() || copy(aside.get(), call.input, input_bytes, stream), "its input cannot be copied");
-  const bool ran = enqueue(substitute, execution, problem, problem.in_place() ? aside.get() : call.input, aside.get());
+  const Scratch ours(substitute.in_place() ? substitute.buffer_bytes() : substitute.output().bytes(), pool, stream);
+  const Scratch spectrum(mixes_edges && !substitute.in_place() ? substitute.input().bytes() : 0, pool, stream);
+  void* const input = substitute.in_place() ? ours.get() : mixes_edges ? spectrum.get() : call.input;
+  require(input == call.input || copy(input, call.input, substitute.input().bytes(), stream), "its stream has failed");
+  substitute.enqueue(input, ours.get(), mixes_edges, work_area_of(execution), pool, stream);
   const int status = call.on_cufft();
   if (status != CUFFT_SUCCESS) return status;
 
-  const bool fetched = ran && copy(ours.data(), aside.get(), bytes, stream) &&
-                       copy(theirs.data(), call.output, bytes, stream) && driver().synchronize(stream) == CUDA_SUCCESS;
-  const double error =
-      fetched ? relative_difference(output, ours.data(), theirs.data()) : std::numeric_limits<double>::infinity();
+  double error = std::numeric_limits<double>::infinity();
+  try {
+    error = substitute.output().difference(ours.get(), call.output, pool, stream);
+  } catch (const std::exception& failure) {
+    // Not passed on, since cuFFT would then run the call again.
+    std::fprintf(stderr, "fftlab: %s cannot be compared: %s\n", execution.what.decoded.name.c_str(), failure.what());
+  }
   LedgerEntry& entry = *execution.what.entry;
   for (double worst = entry.worst_error; error > worst && !entry.worst_error.compare_exchange_weak(worst, error);) {
   }
@@ -125,8 +78,8 @@ int run_both(const Substitute& substitute, const Execution& execution, const Pro
 class Accelerator final : public Tracker {
   int run(const Execution& execution) override {
     const Decoded& decoded = execution.what.decoded;
-    const auto chosen = choice_.flags.find(decoded.name);
-    if (!decoded.problem || chosen == choice_.flags.end()) return execution.call.on_cufft();
+    const auto chosen = choice_.cases.find(decoded.name);
+    if (!decoded.problem || chosen == choice_.cases.end()) return execution.call.on_cufft();
     try {
       return take_over(execution, *decoded.problem, chosen->second);
     } catch (const Declined& reason) {
@@ -135,57 +88,77 @@ class Accelerator final : public Tracker {
     }
   }
 
-  int take_over(const Execution& execution, const Problem& problem, unsigned flags) {
+  int take_over(const Execution& execution, const Problem& problem, const Choice::Chosen& chosen) {
     const PlanSettings& plan = execution.plan;
     require(is_regular(execution.call, problem), "its type, direction or alignment is irregular");
     require(plan.allocates_work_area || plan.work_area != nullptr || plan.work_bytes == 0, "it has no work area");
     require(!plan.has_work_area_policy, "it has a work area policy");
     require(execution.context != 0, "its context is not current");
+    require(!checks_ || !execution.captured, "a captured call cannot be checked");
     const RelaxedCapture relaxed;
-    const Substitute& substitute = substitute_for(execution, problem, flags);
-    require(substitute.obstacle == nullptr, substitute.obstacle);
+    const Pool& pool = entry_of(cards_, execution.context).get(choice_.card).pool;
+    const Substitute& substitute =
+        entry_of(substitutes_, {execution.context, &execution.what}).get(problem, chosen.flags);
+    // A graph that allocates cannot be cloned or nested, and the program may do either.
+    require(!execution.captured || substitute.fits(work_area_of(execution)),
+            "captured, and the work area is too small");
+
+    const bool mixes_edges =
+        (problem.kind == Kind::c2r || problem.in_place()) && trial_of(substitute, execution).mixes_edges;
+    if (mixes_edges) {
+      require(!problem.input_overlaps(), "its edge bins need mixing, and its inputs overlap");
+      require(chosen.saved_seconds > seconds_to_mix(substitute.input()), "mixing its edge bins would cost the gain");
+    }
 
     LedgerEntry& entry = *execution.what.entry;
     if (checks_) {
-      require(!execution.captured, "a captured call cannot be checked");
       const std::uint64_t number = entry.calls - entry.captured_calls + 1;
-      // Not every call, since each check waits for the card and copies two outputs to the host.
-      return std::has_single_bit(number) ? run_both(substitute, execution, problem) : execution.call.on_cufft();
+      // Not every call, since each check waits for the card.
+      return std::has_single_bit(number) ? run_both(substitute, mixes_edges, execution, pool)
+                                         : execution.call.on_cufft();
     }
-    if (!enqueue(substitute, execution, problem, execution.call.input, execution.call.output)) return CUFFT_EXEC_FAILED;
+    substitute.enqueue(execution.call.input, execution.call.output, mixes_edges, work_area_of(execution), pool,
+                       plan.stream);
     ++entry.taken_calls;
     return CUFFT_SUCCESS;
   }
 
-  const Substitute& substitute_for(const Execution& execution, const Problem& problem, unsigned flags) {
-    const std::scoped_lock lock(mutex_);
-    const auto [place, is_new] = substitutes_.try_emplace({execution.context, &execution.what});
-    Substitute& substitute = place->second;
-    if (!is_new) return substitute;
-
-    CUdevice device = 0;
-    std::array<char, 256> card{};
-    const onetrip_transform description = description_of(problem, flags);
-    if (driver().get_device(&device) != CUDA_SUCCESS ||
-        driver().get_device_name(card.data(), card.size(), device) != CUDA_SUCCESS || choice_.card != card.data()) {
-      substitute.obstacle = "it runs on another model of card";
-    } else if (onetrip_plan_transform(&description, &substitute.plan) != ONETRIP_SUCCESS) {
-      substitute.obstacle = "onetrip could not plan it";
-      std::fprintf(stderr, "fftlab: %s stays on cuFFT: %s\n", execution.what.decoded.name.c_str(),
-                   onetrip_last_error());
-    } else {
-      CUmemoryPool& pool = pools_[execution.context];
-      if (pool == nullptr) pool = make_pool(device);
-      substitute.pool = pool;
-    }
-    return substitute;
+  const Trial& trial_of(const Substitute& substitute, const Execution& execution) {
+    CUcontext of_stream = nullptr;
+    driver().get_stream_context(execution.plan.stream, &of_stream);
+    Attempt<Trial>& trial = entry_of(trials_, {&substitute, driver().id_of(of_stream), execution.plan.recipe});
+    // A probe runs the program's plan, in the plan's stream.
+    require(trial.is_made() || !execution.captured || substitute.transform().kind != ONETRIP_C2R,
+            "a C2R that was captured before it ever ran");
+    return trial.get(substitute, execution);
   }
+
+  template <class Map>
+  typename Map::mapped_type& entry_of(Map& map, const typename Map::key_type& key) {
+    const std::scoped_lock lock(mutex_);
+    return map[key];
+  }
+
+  // That of the current context.
+  struct Card {
+    explicit Card(const std::string& model) {
+      CUdevice device = 0;
+      std::array<char, 256> name{};
+      require(driver().get_device(&device) == CUDA_SUCCESS &&
+                  driver().get_device_name(name.data(), name.size(), device) == CUDA_SUCCESS && model == name.data(),
+              "it runs on another model of card");
+    }
+
+    Pool pool;
+  };
 
   const Choice choice_;
   const bool checks_ = std::getenv("FFTLAB_CHECK") != nullptr;
   std::mutex mutex_;
-  std::map<std::pair<std::uint64_t, const Case*>, Substitute> substitutes_;
-  std::map<std::uint64_t, CUmemoryPool> pools_;
+  // Each number is the id of a context.
+  std::map<std::uint64_t, Attempt<Card>> cards_;
+  std::map<std::pair<std::uint64_t, const Case*>, Attempt<Substitute>> substitutes_;
+  std::map<std::tuple<const Substitute*, std::uint64_t, Recipe>, Attempt<Trial>> trials_;
 };
 
 }  // namespace

@@ -21,6 +21,8 @@ struct SideCall {
   std::array<std::int64_t, 3> embedding{};
   std::int64_t stride = 1;
   std::int64_t distance = 1;
+
+  auto operator<=>(const SideCall&) const = default;
 };
 
 // In place of a cufftType, for the functions of cufftXt.h.
@@ -36,6 +38,13 @@ struct PlanCall {
   std::int64_t batch = 1;
   int type = any_type;
   std::array<int, 3> data_types{};  // with any_type: the cudaDataType of input, output and execution
+  bool has_free_strides = false;    // which no embedding can state
+
+  auto operator<=>(const PlanCall&) const = default;
+};
+
+// What cuFFT took for a plan.
+struct PlanCost {
   std::size_t work_bytes = 0;
   std::int64_t nanoseconds = 0;
 };
@@ -45,11 +54,13 @@ struct ExecCall {
   void* input;
   void* output;
   int direction;
-  int (*real)(const void* closure);
+  int (*real)(const void* closure, void* input, void* output);
   const void* closure;
 
   // Returns a cufftResult.
-  [[nodiscard]] int on_cufft() const { return real(closure); }
+  [[nodiscard]] int on_cufft() const { return real(closure, input, output); }
+  // The same plan on other data.
+  [[nodiscard]] int on_cufft(void* source, void* target) const { return real(closure, source, target); }
 };
 
 enum class Setting : std::uint8_t {
@@ -59,13 +70,15 @@ enum class Setting : std::uint8_t {
   work_area_policy,
   callback,
   no_callback,
-  several_gpus
+  several_gpus,
+  distributed,
+  property
 };
 
 // It hears of plans and settings only once cuFFT has accepted them.
 class Listener {
  public:
-  virtual void planned(PlanId id, const PlanCall& call) noexcept = 0;
+  virtual void planned(PlanId id, const PlanCall& call, PlanCost cost) noexcept = 0;
   virtual void changed(PlanId id, Setting setting, std::uintptr_t value) noexcept = 0;
   virtual int execute(PlanId id, const ExecCall& call) noexcept = 0;
   virtual void forget(PlanId id) noexcept = 0;

@@ -75,6 +75,7 @@ Decoded decode(const PlanCall& call, Direction direction, Placement placement) {
                   .kind = types->kind};
   const auto refused = [&](const char* obstacle) { return Decoded{std::nullopt, problem_name(problem), obstacle}; };
   if (!can_be_typed(problem_name(problem))) return refused("the benchmark does not take its size");
+  if (call.has_free_strides) return refused("its strides are not those of nested arrays");
   if (call.input.embedded != call.output.embedded) return refused("only one side has an embedding");
   // Without embeddings, cuFFT ignores strides and distances.
   if (call.input.embedded) {

@@ -34,6 +34,9 @@ class Driver {
   FUNCTION(release_primary, cuDevicePrimaryCtxRelease, "cuDevicePrimaryCtxRelease_v2");
   FUNCTION(get_capture_status, cuStreamIsCapturing, "cuStreamIsCapturing");
   FUNCTION(exchange_capture_mode, cuThreadExchangeStreamCaptureMode, "cuThreadExchangeStreamCaptureMode");
+  FUNCTION(get_stream_context, cuStreamGetCtx, "cuStreamGetCtx");
+  FUNCTION(create_stream, cuStreamCreate, "cuStreamCreate");
+  FUNCTION(destroy_stream, cuStreamDestroy, "cuStreamDestroy_v2");
   FUNCTION(synchronize, cuStreamSynchronize, "cuStreamSynchronize");
   FUNCTION(wait_for_value, cuStreamWaitValue32, "cuStreamWaitValue32_v2");
   FUNCTION(allocate_pinned, cuMemHostAlloc, "cuMemHostAlloc");
@@ -42,10 +45,14 @@ class Driver {
   FUNCTION(query_event, cuEventQuery, "cuEventQuery");
   FUNCTION(get_elapsed_time, cuEventElapsedTime, "cuEventElapsedTime");
   FUNCTION(create_pool, cuMemPoolCreate, "cuMemPoolCreate");
+  FUNCTION(destroy_pool, cuMemPoolDestroy, "cuMemPoolDestroy");
   FUNCTION(set_pool_attribute, cuMemPoolSetAttribute, "cuMemPoolSetAttribute");
   FUNCTION(allocate, cuMemAllocFromPoolAsync, "cuMemAllocFromPoolAsync");
   FUNCTION(free, cuMemFreeAsync, "cuMemFreeAsync");
   FUNCTION(copy, cuMemcpyAsync, "cuMemcpyAsync");
+  FUNCTION(load_library, cuLibraryLoadData, "cuLibraryLoadData");
+  FUNCTION(get_kernel, cuLibraryGetKernel, "cuLibraryGetKernel");
+  FUNCTION(launch, cuLaunchKernel, "cuLaunchKernel");
 #undef FUNCTION
 
   // Unlike its address, a context's id does not come back after cudaDeviceReset. It is 0 where there is none.

@@ -9,9 +9,9 @@
 namespace cufft_bench::interpose {
 namespace {
 
-void charge(const Case& what, const PlanCall& call, int sign) {
+void charge(const Case& what, std::int64_t nanoseconds, int sign) {
   what.entry->plans += sign;
-  what.entry->plan_nanoseconds += sign * call.nanoseconds;
+  what.entry->plan_nanoseconds += sign * nanoseconds;
 }
 
 // Nothing of ours may go into the default stream either, while a stream that waits for it is captured.
@@ -29,15 +29,17 @@ Tracker::Tracker() {
   pthread_atfork([] { held_over_fork->lock(); }, unlock, unlock);
 }
 
-void Tracker::planned(PlanId id, const PlanCall& call) noexcept try {
+void Tracker::planned(PlanId id, const PlanCall& call, PlanCost cost) noexcept try {
   const std::scoped_lock lock(mutex_);
   Plan& plan = plans_[id];
-  plan.call = call;
+  plan.is_made = true;
+  plan.nanoseconds = cost.nanoseconds;
   plan.cases = {};
-  plan.settings.work_bytes = call.work_bytes;
-  plan.settings.embedded = call.input.embedded;
+  plan.settings.work_bytes = cost.work_bytes;
+  plan.settings.recipe.library = id.library;
+  plan.settings.recipe.call = call;
   plan.charged = &case_of(plan, Direction::forward, Placement::out_of_place);
-  charge(*plan.charged, call, 1);
+  charge(*plan.charged, plan.nanoseconds, 1);
   plan.settings.context = CallContext(0).id();
 } catch (const std::exception& error) {
   std::fprintf(stderr, "fftlab: a plan is not followed: %s\n", error.what());
@@ -52,12 +54,16 @@ void Tracker::changed(PlanId id, Setting setting, std::uintptr_t value) noexcept
     case Setting::work_area: plan.settings.work_area = pointer; return;
     case Setting::auto_allocation:
       // Once the plan is made, cuFFT has allocated or not.
-      if (!plan.call) plan.settings.allocates_work_area = value != 0;
+      if (!plan.is_made) plan.settings.allocates_work_area = value != 0;
       return;
     case Setting::work_area_policy: plan.settings.has_work_area_policy = true; return;
+    case Setting::property:
+      plan.settings.recipe.properties = plan.settings.recipe.properties * 1'000'003 + value + 1;
+      return;
     case Setting::callback: plan.callbacks |= 1U << value % 32; break;
     case Setting::no_callback: plan.callbacks &= ~(1U << value % 32); break;
-    case Setting::several_gpus: plan.several_gpus = true; break;
+    case Setting::several_gpus: plan.spread = "it runs on several GPUs"; break;
+    case Setting::distributed: plan.spread = "cuFFTMp spreads it over several processes"; break;
   }
   plan.cases = {};
 }
@@ -71,7 +77,7 @@ int Tracker::execute(PlanId id, const ExecCall& call) noexcept try {
   if (status == CUFFT_SUCCESS) {
     ++execution.what.entry->calls;
     if (execution.captured) ++execution.what.entry->captured_calls;
-    if (execution.plan.embedded) ++execution.what.entry->embedded_calls;
+    if (execution.plan.recipe.call.input.embedded) ++execution.what.entry->embedded_calls;
   }
   return status;
 } catch (const std::exception&) {
@@ -91,10 +97,10 @@ void Tracker::note_declined(const Case& what, const std::string& reason) {
 const Case& Tracker::case_of(Plan& plan, Direction direction, Placement placement) {
   const Case*& known = plan.cases.at(2 * static_cast<int>(direction) + static_cast<int>(placement));
   if (known != nullptr) return *known;
-  Decoded decoded = plan.call ? decode(*plan.call, direction, placement)
-                              : Decoded{std::nullopt, "unknown", "its planning was not seen"};
+  Decoded decoded = plan.is_made ? decode(plan.settings.recipe.call, direction, placement)
+                                 : Decoded{std::nullopt, "unknown", "its planning was not seen"};
   if (plan.callbacks != 0) decoded = {std::nullopt, decoded.name, "it has a callback"};
-  if (plan.several_gpus) decoded = {std::nullopt, decoded.name, "it runs on several GPUs"};
+  if (plan.spread != nullptr) decoded = {std::nullopt, decoded.name, plan.spread};
   known = &interned(decoded);
   return *known;
 }
@@ -112,9 +118,9 @@ Execution Tracker::resolve(PlanId id, const ExecCall& call) {
   Plan& plan = found != plans_.end() ? found->second : unseen;
   const Case& what = case_of(plan, call.direction == CUFFT_INVERSE ? Direction::inverse : Direction::forward,
                              call.input == call.output ? Placement::in_place : Placement::out_of_place);
-  if (const Case* guessed = std::exchange(plan.charged, nullptr); guessed != nullptr && plan.call) {
-    charge(*guessed, *plan.call, -1);
-    charge(what, *plan.call, 1);
+  if (const Case* guessed = std::exchange(plan.charged, nullptr); guessed != nullptr) {
+    charge(*guessed, plan.nanoseconds, -1);
+    charge(what, plan.nanoseconds, 1);
   }
   return {call, what, plan.settings};
 }

@@ -17,12 +17,21 @@ struct Case {
   LedgerEntry* entry;
 };
 
+// All that cuFFT chooses a plan's kernels by, on one card. Plans with equal recipes compute alike.
+struct Recipe {
+  const void* library = nullptr;
+  PlanCall call;
+  std::uint64_t properties = 0;  // a hash of those that were set
+
+  auto operator<=>(const Recipe&) const = default;
+};
+
 struct PlanSettings {
+  Recipe recipe;
   std::uint64_t context = 0;  // 0 where it is not known
   CUstream stream = nullptr;
   void* work_area = nullptr;  // the program's
   std::size_t work_bytes = 0;
-  bool embedded = false;
   bool allocates_work_area = true;
   bool has_work_area_policy = false;
 };
@@ -40,7 +49,7 @@ class Tracker : public Listener {
  public:
   Tracker();
 
-  void planned(PlanId id, const PlanCall& call) noexcept final;
+  void planned(PlanId id, const PlanCall& call, PlanCost cost) noexcept final;
   void changed(PlanId id, Setting setting, std::uintptr_t value) noexcept final;
   int execute(PlanId id, const ExecCall& call) noexcept final;
   void forget(PlanId id) noexcept final;
@@ -56,10 +65,11 @@ class Tracker : public Listener {
 
  private:
   struct Plan {
-    std::optional<PlanCall> call;
+    bool is_made = false;
+    std::int64_t nanoseconds = 0;  // that the planning took
     PlanSettings settings;
-    unsigned callbacks = 0;  // a bit for each type
-    bool several_gpus = false;
+    unsigned callbacks = 0;              // a bit for each type
+    const char* spread = nullptr;        // how, if it is over more than one card
     std::array<const Case*, 4> cases{};  // by direction and placement, once met
     const Case* charged = nullptr;       // with the planning, until an execution shows which case it was for
   };

@@ -44,6 +44,24 @@ def many(function, lengths, source, target, types, batch):
     return handle
 
 
+def guru(axes, batch, types):
+    """As libcufftw plans. An axis is its length and its two strides."""
+    handle, words = create(), lambda *rows: (c_longlong * (3 * len(rows)))(*(word for row in rows for word in row))
+    assert (
+        cufft.cufftXtMakePlanGuru64(handle, len(axes), words(*axes), 1, words(batch), *types, byref(c_size_t()), 1) == 0
+    )
+    return handle
+
+
+def computed_c2r(lengths, batch):
+    """Its edge bins are packed in a batch of 3, follow an unheard-of rule in one of 5, and are otherwise ignored."""
+    return many("cufftMakePlanMany", lengths, (None, 1, 1), (None, 1, 1), C2R, batch)
+
+
+def floats(buffer, count):
+    return (ctypes.c_float * count).from_address(buffer.value)
+
+
 def run(handle, source=A, target=B, direction=FORWARD):
     return cufft.cufftXtExec(handle, source, target, direction)
 

@@ -1,5 +1,5 @@
-// cuFFT, the driver and onetrip, without a card. Memory is the host's. A transform stores one number, and takes 0.25
-// ms.
+// cuFFT, the driver and onetrip, without a card. Memory is the host's. A transform takes 0.25 ms and stores
+// one number, except that a C2R is computed where its plan comes from cufftMakePlanMany without embeddings.
 #include <cuda.h>
 #include <cufftXt.h>
 
@@ -7,9 +7,13 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <map>
+#include <string_view>
 #include <thread>
 
+#include "interpose/jobs.hpp"
 #include "onetrip/onetrip.h"
+#include "slow_c2r.hpp"
 
 namespace {
 
@@ -18,8 +22,9 @@ constexpr std::uintptr_t capturing_stream = 0xca;
 constexpr int refused_length = 13;
 
 std::atomic<int> handles;
+std::map<cufftHandle, SlowC2R> computed_plans;
 thread_local double clock_milliseconds;
-thread_local CUcontext current_context;
+thread_local int pushed_contexts;
 thread_local const std::atomic<cuuint32_t>* awaited_word;
 thread_local cuuint32_t awaited_value;
 
@@ -37,7 +42,18 @@ bool is_capturing(CUstream stream) { return reinterpret_cast<std::uintptr_t>(str
 
 bool is_held() { return awaited_word != nullptr && *awaited_word < awaited_value; }
 
+template <class Job>
+bool run_if_named(std::string_view kernel, const void* job, std::int64_t threads) {
+  if (kernel != Job::kernel) return false;
+  for (std::int64_t thread = 0; thread < threads; ++thread) (*static_cast<const Job*>(job))(thread, threads);
+  return true;
+}
+
 }  // namespace
+
+struct onetrip_plan {  // NOLINT(readability-identifier-naming)
+  SlowC2R c2r;
+};
 
 extern "C" {
 
@@ -47,13 +63,18 @@ const void* last_stream;
 const void* last_workspace;
 int last_direction;
 onetrip_transform last_transform;
-int live_allocations;
+std::atomic<int> live_allocations;
+std::atomic<int> live_pools;
+std::atomic<int> live_streams;
+int computed_calls;
 std::atomic<int> live_events;
 int context_id = 1;
 
 // What they set: how a call of cuFFT behaves on the host before its launch.
 double host_milliseconds;
 bool waits_for_stream;
+// And whether onetrip fails from now on, before its first launch.
+bool refuses_launches;
 
 cufftResult cufftCreate(cufftHandle* handle) {
   *handle = ++handles;
@@ -63,7 +84,12 @@ cufftResult cufftDestroy(cufftHandle) { return CUFFT_SUCCESS; }
 cufftResult cufftMakePlan1d(cufftHandle, int nx, cufftType, int, size_t* work) { return plan(nx, work); }
 cufftResult cufftMakePlan2d(cufftHandle, int nx, int, cufftType, size_t* work) { return plan(nx, work); }
 cufftResult cufftMakePlan3d(cufftHandle, int nx, int, int, cufftType, size_t* work) { return plan(nx, work); }
-cufftResult cufftMakePlanMany(cufftHandle, int, int* n, int*, int, int, int*, int, int, cufftType, int, size_t* work) {
+cufftResult cufftMakePlanMany(cufftHandle handle, int rank, int* n, int* embedding, int, int, int*, int, int,
+                              cufftType type, int batch, size_t* work) {
+  // As in cuFFT, the batch decides.
+  const EdgeRule rule = batch == 3 ? EdgeRule::packed : batch == 5 ? EdgeRule::unheard_of : EdgeRule::ignored;
+  if (type == CUFFT_C2R && embedding == nullptr)
+    computed_plans[handle] = {batch, rank > 1 ? n[0] : 1, n[rank - 1], rule};
   return plan(*n, work);
 }
 cufftResult cufftMakePlanMany64(cufftHandle, int, long long* n, long long*, long long, long long, long long*, long long,
@@ -73,6 +99,10 @@ cufftResult cufftMakePlanMany64(cufftHandle, int, long long* n, long long*, long
 cufftResult cufftXtMakePlanMany(cufftHandle, int, long long* n, long long*, long long, long long, cudaDataType,
                                 long long*, long long, long long, cudaDataType, long long, size_t* work, cudaDataType) {
   return plan(*n, work);
+}
+cufftResult cufftXtMakePlanGuru64(cufftHandle, int, long long* axes, int, long long*, int, int, int, size_t* work,
+                                  int) {
+  return plan(*axes, work);
 }
 // This one calls other exports, which must not count twice.
 cufftResult cufftPlan1d(cufftHandle* handle, int nx, cufftType type, int batch) {
@@ -88,15 +118,31 @@ cufftResult cufftSetStream(cufftHandle, cudaStream_t) { return CUFFT_SUCCESS; }
 cufftResult cufftSetWorkArea(cufftHandle, void*) { return CUFFT_SUCCESS; }
 cufftResult cufftSetAutoAllocation(cufftHandle, int) { return CUFFT_SUCCESS; }
 cufftResult cufftXtSetGPUs(cufftHandle, int, int*) { return CUFFT_SUCCESS; }
+cufftResult cufftMpAttachComm(cufftHandle, int, void*) { return CUFFT_SUCCESS; }
+cufftResult cufftXtSetDistribution(cufftHandle, int, void*, void*, void*, void*, void*, void*) { return CUFFT_SUCCESS; }
+cufftResult cufftXtSetSubformatDefault(cufftHandle, int, int) { return CUFFT_SUCCESS; }
+// Under another name here, since only the newer toolkits declare it.
+cufftResult set_property(cufftHandle handle, int, long long) asm("cufftSetPlanPropertyInt64");
+cufftResult set_property(cufftHandle handle, int, long long) {
+  computed_plans[handle].rule = EdgeRule::packed;
+  return CUFFT_SUCCESS;
+}
+cufftResult cufftGetVersion(int* version) { return *version = CUFFT_VERSION, CUFFT_SUCCESS; }
 cufftResult cufftXtSetCallback(cufftHandle, void**, cufftXtCallbackType, void**) { return CUFFT_SUCCESS; }
 cufftResult cufftXtClearCallback(cufftHandle, cufftXtCallbackType) { return CUFFT_SUCCESS; }
 cufftResult cufftXtExecDescriptor(cufftHandle, cudaLibXtDesc*, cudaLibXtDesc*, int) { return CUFFT_SUCCESS; }
 
-cufftResult cufftXtExec(cufftHandle handle, void*, void* output, int) {
+cufftResult cufftXtExec(cufftHandle handle, void* input, void* output, int) {
   last_runner = 'c';
   if (handle < 1 || handle > handles) return CUFFT_INVALID_PLAN;
   if (reinterpret_cast<std::uintptr_t>(output) % 8 != 0) return CUFFT_INVALID_VALUE;
-  *static_cast<float*>(output) = 1;
+  if (const auto computed = computed_plans.find(handle); computed != computed_plans.end()) {
+    ++computed_calls;
+    computed->second.run(input, output);
+    if (computed->second.height > 1 && input != output) *static_cast<float*>(input) = 0;
+  } else {
+    *static_cast<float*>(output) = 1;
+  }
   while (waits_for_stream && is_held()) std::this_thread::yield();
   clock_milliseconds += 0.25 + (is_held() ? 0 : host_milliseconds);
   return CUFFT_SUCCESS;
@@ -110,24 +156,38 @@ cufftResult cufftExecZ2D(cufftHandle h, double2* in, double* out) { return cufft
 
 onetrip_status onetrip_plan_transform(const onetrip_transform* transform, onetrip_plan** made) {
   last_transform = *transform;
-  *made = reinterpret_cast<onetrip_plan*>(&last_transform);
+  *made = new onetrip_plan;
+  if (transform->kind == ONETRIP_C2R) {
+    (*made)->c2r = {transform->batch_axes[0].length, transform->rank > 1 ? transform->axes[0].length : 1,
+                    transform->axes[transform->rank - 1].length};
+  }
   return static_cast<onetrip_status>(setting("STAND_IN_PLAN_STATUS", ONETRIP_SUCCESS));
 }
 size_t onetrip_workspace_bytes(const onetrip_plan*) { return setting("STAND_IN_WORKSPACE", 0); }
 const char* onetrip_last_error() { return "the stand-in refuses"; }
-onetrip_status onetrip_execute(const onetrip_plan*, const void*, void* output, onetrip_direction direction, double,
-                               void* workspace, size_t, CUstream stream) {
+onetrip_status onetrip_execute(const onetrip_plan* plan, const void* input, void* output, onetrip_direction direction,
+                               double, void* workspace, size_t, CUstream stream) {
+  if (refuses_launches) return ONETRIP_CUDA_ERROR;
   last_runner = 'o';
   last_stream = stream;
   last_workspace = workspace;
   last_direction = direction;
-  *static_cast<float*>(output) = static_cast<float>(setting("STAND_IN_RESULT", 1));
-  return static_cast<onetrip_status>(setting("STAND_IN_EXECUTE_STATUS", ONETRIP_SUCCESS));
+  if (plan->c2r.batch > 0) {
+    plan->c2r.run(input, output);
+  } else {
+    *static_cast<float*>(output) = static_cast<float>(setting("STAND_IN_RESULT", 1));
+  }
+  const auto status = static_cast<onetrip_status>(setting("STAND_IN_EXECUTE_STATUS", ONETRIP_SUCCESS));
+  // The launches before the one that fails leave their mark.
+  if (status == ONETRIP_CUDA_ERROR) static_cast<float*>(output)[1] = -1;
+  return status;
 }
 
-CUresult cuCtxGetCurrent(CUcontext* context) { return *context = current_context, CUDA_SUCCESS; }
-CUresult cuCtxPushCurrent(CUcontext context) { return current_context = context, CUDA_SUCCESS; }
-CUresult cuCtxPopCurrent(CUcontext*) { return cuCtxPushCurrent(nullptr); }
+CUresult cuCtxGetCurrent(CUcontext* context) {
+  return *context = pushed_contexts > 0 ? reinterpret_cast<CUcontext>(&handles) : nullptr, CUDA_SUCCESS;
+}
+CUresult cuCtxPushCurrent(CUcontext) { return ++pushed_contexts, CUDA_SUCCESS; }
+CUresult cuCtxPopCurrent(CUcontext*) { return --pushed_contexts, CUDA_SUCCESS; }
 CUresult cuCtxGetId(CUcontext, unsigned long long* id) { return *id = context_id, CUDA_SUCCESS; }
 CUresult cuCtxGetDevice(CUdevice* device) { return *device = 0, CUDA_SUCCESS; }
 CUresult cuDeviceGetName(char* name, int size, CUdevice) {
@@ -140,10 +200,36 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice) {
 }
 CUresult cuDevicePrimaryCtxRelease(CUdevice) { return CUDA_SUCCESS; }
 CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode*) { return CUDA_SUCCESS; }
-CUresult cuStreamSynchronize(CUstream) { return is_held() ? CUDA_ERROR_LAUNCH_TIMEOUT : CUDA_SUCCESS; }
+CUresult cuStreamGetCtx(CUstream, CUcontext* context) { return cuCtxGetCurrent(context); }
+CUresult cuStreamCreate(CUstream* stream, unsigned) {
+  return ++live_streams, *stream = reinterpret_cast<CUstream>(&handles), CUDA_SUCCESS;
+}
+CUresult cuStreamDestroy(CUstream) { return --live_streams, CUDA_SUCCESS; }
+CUresult cuStreamSynchronize(CUstream stream) {
+  if (is_capturing(stream)) std::abort();
+  return is_held() ? CUDA_ERROR_LAUNCH_TIMEOUT : CUDA_SUCCESS;
+}
 CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) {
   *status = is_capturing(stream) ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE;
   return CUDA_SUCCESS;
+}
+
+// A kernel is its name.
+CUresult cuLibraryLoadData(CUlibrary* library, const void*, CUjit_option*, void**, unsigned, CUlibraryOption*, void**,
+                           unsigned) {
+  return *library = reinterpret_cast<CUlibrary>(&handles), CUDA_SUCCESS;
+}
+CUresult cuLibraryGetKernel(CUkernel* kernel, CUlibrary, const char* name) {
+  return *kernel = reinterpret_cast<CUkernel>(const_cast<char*>(name)), CUDA_SUCCESS;
+}
+CUresult cuLaunchKernel(CUfunction kernel, unsigned blocks, unsigned, unsigned, unsigned threads, unsigned, unsigned,
+                        unsigned, CUstream, void** job, void**) {
+  using namespace cufft_bench::interpose;
+  const char* name = reinterpret_cast<const char*>(kernel);
+  const bool ran = run_if_named<FillSpectrum>(name, *job, blocks * threads) ||
+                   run_if_named<MixEdges>(name, *job, blocks * threads) ||
+                   run_if_named<Compare>(name, *job, blocks * threads);
+  return ran ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
 }
 
 struct CUevent_st {  // NOLINT(readability-identifier-naming)
@@ -162,7 +248,7 @@ CUresult cuEventQuery(CUevent event) {
   return CUDA_SUCCESS;
 }
 CUresult cuEventRecord(CUevent event, CUstream stream) {
-  if (is_capturing(stream) || current_context == nullptr) std::abort();
+  if (is_capturing(stream) || pushed_contexts == 0) std::abort();
   event->milliseconds = clock_milliseconds;
   return cuEventQuery(event);
 }
@@ -178,8 +264,9 @@ CUresult cuStreamWaitValue32(CUstream, CUdeviceptr word, cuuint32_t value, unsig
 }
 CUresult cuMemHostAlloc(void** memory, size_t bytes, unsigned) { return *memory = std::malloc(bytes), CUDA_SUCCESS; }
 CUresult cuMemPoolCreate(CUmemoryPool* pool, const CUmemPoolProps*) {
-  return *pool = reinterpret_cast<CUmemoryPool>(&handles), CUDA_SUCCESS;
+  return ++live_pools, *pool = reinterpret_cast<CUmemoryPool>(&handles), CUDA_SUCCESS;
 }
+CUresult cuMemPoolDestroy(CUmemoryPool) { return --live_pools, CUDA_SUCCESS; }
 CUresult cuMemPoolSetAttribute(CUmemoryPool, CUmemPool_attribute, void*) { return CUDA_SUCCESS; }
 CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {
   if (bytes > 1 << 30) return CUDA_ERROR_OUT_OF_MEMORY;

@@ -27,15 +27,20 @@ def test_only_verified_and_faster_cases_go_to_onetrip(bench):
         for length in range(2, 12):
             assert run(plan(length)) == 0
             assert runner() == ('onetrip' if length < 4 else 'cufft'), length
-        assert (c_int * 3).in_dll(cufft, 'last_transform')[2] == 4
+        assert (c_int * 3).in_dll(cufft, 'last_transform')[2] & 7 == 4
         for other in ({'direction': INVERSE}, {'target': A}):
             run(plan(2), **other)
             assert runner() == 'cufft'
     """
     assert bench.accelerate(rows, client(code)).splitlines() == [
         "onetrip took over 2 of 12 calls, in 2 transforms.",
-        "  7 calls stayed on cuFFT: the result shows no sure gain",
         "  3 calls stayed on cuFFT: the result lacks the transform",
+        "  2 calls stayed on cuFFT: the result has no time for onetrip",
+        "  1 call stayed on cuFFT: the result has no time for cuFFT",
+        "  1 call stayed on cuFFT: the result shows no sure gain",
+        "  1 call stayed on cuFFT: onetrip failed or was wrong in the result",
+        "  1 call stayed on cuFFT: the result did not verify onetrip",
+        "  1 call stayed on cuFFT: another process shared the card in the replay; replay on an idle card",
     ]
 
 
@@ -96,6 +101,7 @@ def test_a_call_in_doubt_gets_the_answer_of_cufft(bench):
         ("STAND_IN_MODEL", "2", "another model of card"),
         ("STAND_IN_PLAN_STATUS", "2", "the stand-in refuses"),
         ("STAND_IN_EXECUTE_STATUS", "1", "overlap"),
+        ("STAND_IN_EXECUTE_STATUS", "4", "1 call stayed on cuFFT: onetrip could not launch it"),
         ("STAND_IN_WORKSPACE", "1e12", "no memory"),
     ],
 )
@@ -104,8 +110,37 @@ def test_where_onetrip_cannot_run_cufft_does(bench, variable, value, reason):
     assert reason in bench.accelerate(wins(PLAIN), client(code), **{variable: value})
 
 
-def test_a_failed_launch_is_an_error_of_cufft(bench):
-    bench.accelerate(wins(PLAIN), client("raise SystemExit(run(plan()))"), status=6, STAND_IN_EXECUTE_STATUS="4")
+@pytest.mark.parametrize("stream", ["None", "CAPTURING"])
+def test_a_route_that_fails_halfway_does_not_spoil_data_in_place(bench, stream):
+    code = f"""
+        cufft.cufftSetStream(handle := plan(), {stream})
+        floats(A, 2)[1] = 7
+        assert (run(handle, A, A), runner(), floats(A, 2)[1]) == (0, 'cufft', 7)
+        assert seen('live_allocations', c_int) == seen('live_streams', c_int) == 0
+    """
+    said = bench.accelerate(wins(PLAIN.replace("out", "in")), client(code), STAND_IN_EXECUTE_STATUS="4")
+    assert "1 call stayed on cuFFT: onetrip could not launch it" in said
+
+
+@pytest.mark.parametrize(
+    "spread",
+    [
+        "cufftMpAttachComm(handle, 0, WORK)",
+        "cufftXtSetDistribution(handle, 2, *[WORK] * 6)",
+        "cufftXtSetSubformatDefault(handle, 2, 3)",
+    ],
+)
+def test_a_plan_of_cufftmp_stays_there(bench, spread):
+    code = f"""
+        for expected in ('cufft', 'onetrip'):
+            handle = create()
+            if expected == 'cufft':
+                assert cufft.{spread} == 0
+            cufft.cufftMakePlan2d(handle, 4, 8, C2C, None)
+            assert (cufft.cufftExecC2C(handle, A, B, FORWARD), runner()) == (0, expected)
+    """
+    said = bench.accelerate(wins("C2C_2D/4x8/batch:1/f32/fwd/out"), client(code))
+    assert "1 call stayed on cuFFT: cuFFTMp spreads it over several processes" in said
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from workbench import BUILD, HERE, LINKED_CALLS, calls_of, wins
 
@@ -40,3 +41,31 @@ def test_a_framework_is_recorded_and_taken_over(real, card, framework):
     real.write_result(wins(*made), card)
     _, said = real.run("accelerate", "result.json", "--", *command, XLA_PYTHON_CLIENT_PREALLOCATE="false")
     assert f"took over {sum(made.values())} of {sum(made.values())} calls" in said
+
+
+@pytest.mark.parametrize(
+    ("program", "taken_over"),
+    [
+        ("neural_operator", "C2R_2D/256x256/batch:32/f32/inv/out"),
+        ("griffin_lim", "R2C"),
+        ("rough_spectra", "C2R_2D/128x128/batch:512/f32/inv/out"),
+        ("green_stream", "C2C/65536/batch:64/f32/fwd/out"),
+        ("graph", "C2R_2D/128x128/batch:512/f32/inv/out"),
+    ],
+)
+def test_a_program_gets_the_results_of_its_plain_run(real, card, program, taken_over):
+    for package in ("torch", "torchaudio"):
+        if importlib.util.find_spec(package) is None:
+            pytest.skip(f"{package} is not installed")
+    command = [sys.executable, HERE / "torch_programs.py", program]
+    recording, _ = real.record([*command, real.folder / "plain.npz"])
+    names = [name for name in calls_of(recording["cases"]) if name.startswith((taken_over, "C2R"))]
+    real.write_result(wins(*names), card)
+    _, said = real.run("accelerate", "result.json", "--", *command, real.folder / "accelerated.npz")
+    print(said)
+    plain, accelerated = (np.load(real.folder / f"{name}.npz") for name in ("plain", "accelerated"))
+    for key in plain:
+        print(key, error := np.linalg.norm(accelerated[key] - plain[key]) / np.linalg.norm(plain[key]))
+        assert error < (1e-3 if program == "griffin_lim" else 1e-5)
+    assert "took over 0 " not in said
+    assert "could not" not in said

@@ -56,6 +56,22 @@ def test_each_way_to_plan_gets_the_plainest_name(bench):
     assert calls_of(recording["cases"]) == dict.fromkeys(PLANS.values(), 1)
 
 
+def test_the_guru_plans_of_libcufftw_get_their_names(bench):
+    code = """
+        run(guru([(64, 1, 1)], (2, 64, 64), [C_32F] * 3))
+        run(guru([(4, 48, 32), (6, 8, 4), (7, 1, 1)], (3, 192, 128), (R_32F, C_32F, C_32F)))
+        run(guru([(10, 72, 72), (20, 3, 3)], (3, 1, 1), [C_32F] * 3))
+        run(guru([(4, 1, 8), (8, 4, 1)], (1, 32, 32), [C_32F] * 3))
+        run(many('cufftPlanMany', [4, 6, 7], ([4, 6, 8], 1, 192), ([4, 8, 4], 1, 128), R2C, 3))
+        run(many('cufftPlanMany', [10, 20], ([10, 24], 3, 1), ([10, 24], 3, 1), C2C, 3))
+    """
+    recording, _ = bench.record(client(code))
+    calls = calls_of(recording["cases"])
+    assert (calls.pop(PLAIN), list(calls.values())) == (1, [2, 2])
+    [transposed] = recording["not_replayable"]
+    assert (transposed["name"], "strides" in transposed["reason"]) == ("C2C_2D/4x8/batch:1/f32/fwd/out", True)
+
+
 def test_calls_through_a_plan_with_embeddings_are_counted_apart(bench):
     code = """
         spelled = many('cufftPlanMany', [64], ([64], 1, 64), ([64], 1, 64), C2C, 2)
@@ -198,6 +214,31 @@ def test_without_a_call_it_names_the_likely_causes(bench):
     recording, said = bench.record([sys.executable, "-c", code], status=7)
     assert recording["cases"] == []
     assert "statically" in said
+
+
+@pytest.mark.parametrize(
+    ("code", "status"),
+    [
+        ("raise SystemExit(3)", 3),
+        ("plan()", 0),
+        ("import time; run(plan(128)); time.sleep(0.7); os.abort()", 128 + signal.SIGABRT),
+    ],
+)
+def test_a_failed_run_leaves_a_good_recording_as_it_was(bench, code, status):
+    good, _ = bench.record(client("run(plan())"))
+    after, said = bench.record(client(code), status=status)
+    assert (after, "app.json stays as it was" in said) == (good, True)
+    beside = bench.folder / "app.json.partial"
+    if "run" in code:
+        assert calls_of(json.loads(beside.read_text())["cases"]) == {"C2C/128/batch:2/f32/fwd/out": 1}
+        assert calls_of(bench.record(client("run(h := plan()); run(h)"))[0]["cases"]) == {PLAIN: 2}
+    assert not beside.exists()
+
+
+def test_a_partial_recording_gives_way_to_another_but_not_to_an_empty_one(bench):
+    bench.record(client("run(plan(128)); raise SystemExit(1)"), status=1)
+    bench.record(client("run(plan()); raise SystemExit(1)"), status=1)
+    assert calls_of(bench.record(["false"], status=1)[0]["cases"]) == {PLAIN: 1}
 
 
 def test_bad_input_runs_nothing_and_keeps_the_old_recording(bench):

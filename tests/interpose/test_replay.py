@@ -17,7 +17,8 @@ SMALL, IMAGE = "C2C/64/batch:2/f32/fwd/out", "R2C_2D/12x20/batch:1/f32/fwd/in"
 def test_mixes_add_up_and_run_on_every_back_end(real):
     (real.folder / "app.json").write_text(json.dumps({"cases": [{"name": SMALL, "calls": 5}]}))
     (real.folder / "mix.csv").write_text(f"name;calls\r\n{IMAGE};1\r\nC2C_axes1/2x64/batch:1/f32/fwd/out;2\r\n")
-    out, _ = real.run("replay", "app.json", "mix.csv", "-o", "result.json.gz", "--device=cpu")
+    (real.folder / "idle_rank.json").write_text(json.dumps({"cases": []}))
+    out, _ = real.run("replay", "app.json", "idle_rank.json", "mix.csv", "-o", "result.json.gz", "--device=cpu")
     cases = load(real.folder / "result.json.gz").cases
     assert set(cases["name"][cases["status"] == "ok"]) == {f"{SMALL}/fftw", f"{SMALL}/radix2", f"{IMAGE}/fftw"}
     assert [line.split()[1] for line in out.splitlines() if line.startswith(SMALL)] == ["7"]
@@ -40,6 +41,27 @@ def test_cufft_is_given_embeddings_where_most_recorded_calls_had_them(real):
     real.program.chmod(0o755)
     real.run("replay", *ranks, "--device=cpu")
     assert (real.folder / "embedded.txt").read_text() == f"{SMALL}\n"
+
+
+@pytest.mark.parametrize(
+    ("backends", "measured"),
+    [("cufft,tuned", 20_000), ("cufft,tuned,tuned_plain,tuned_measured,radix2,driver", 16_666)],
+)
+def test_of_many_shapes_the_costliest_are_measured_as_far_as_a_result_holds_them(real, backends, measured):
+    names = [f"C2C/64/batch:{batch}/f32/fwd/out" for batch in range(1, 20_001)]
+    cases = [{"name": name, "calls": 1, "gpu_seconds": seconds} for seconds, name in enumerate(names)]
+    (real.folder / "app.json").write_text(json.dumps({"cases": cases}))
+    real.program = real.folder / "lister"
+    real.program.write_text(
+        f'''#!/bin/sh
+        case $* in *--benchmark_list_tests*) exec "{BUILD / "cufft_bench"}" "$@"; esac
+        "{BUILD / "cufft_bench"}" "$@" --benchmark_list_tests > listed.txt
+        exit 7'''
+    )
+    real.program.chmod(0o755)
+    real.run("replay", "app.json", f"--backends={backends}", status=7)
+    listed = {"/".join(line.split("/")[:6]) for line in (real.folder / "listed.txt").read_text().split()}
+    assert listed == set(names[-measured:])
 
 
 def test_the_summary_weighs_each_case_by_its_calls(real):

@@ -35,7 +35,7 @@ def row(problem, backend, microseconds, **more):
 
 
 def wins(*problems):
-    return [row(problem, backend, time) for problem in problems for backend, time in (("cufft", 20), ("tuned", 10))]
+    return [row(problem, backend, time) for problem in problems for backend, time in (("cufft", 200), ("tuned", 100))]
 
 
 @dataclass
@@ -44,11 +44,17 @@ class Workbench:
     program: Path
     environment: dict[str, str]
 
+    def variables(self):
+        return os.environ | self.environment | {"PYTHONPATH": f"{ROOT / 'scripts'}:{HERE}"}
+
+    def run_plain(self, command):
+        """Its standard output, without fftlab."""
+        return subprocess.run(command, env=self.variables(), stdout=subprocess.PIPE, text=True, check=True).stdout
+
     def start(self, command, *arguments, **variables):
-        packages = f"{ROOT / 'scripts'}:{HERE}"
         return subprocess.Popen(
             [sys.executable, "-m", "fftlab", command, f"--program={self.program}", *map(str, arguments)],
-            env=os.environ | self.environment | {"PYTHONPATH": packages} | variables,
+            env=self.variables() | variables,
             cwd=self.folder,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

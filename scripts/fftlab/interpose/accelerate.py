@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 from fftlab.gate import FAIL
-from fftlab.interpose.choice import card_of, chosen_cases
+from fftlab.interpose.choice import Gain, card_of, verdicts
 from fftlab.interpose.launch import LEDGER_FILE, NO_CALLS, preloading, run_command
 from fftlab.interpose.ledger import Ledger, Tally, read_ledger
 from fftlab.result import load
@@ -18,10 +18,11 @@ TOLERANCES = {"f32": 5e-6, "f64": 1e-14, "f16": 1e-2, "bf16": 1e-1}
 
 def accelerate_command(result_path: Path, command: list[str], program: Path, margin: float, check: bool) -> int:
     result = load(result_path)
-    card, chosen = card_of(result, program), chosen_cases(result, margin)
+    card, judged = card_of(result, program), verdicts(result, margin)
+    chosen = [f"{case} {gain.flags} {gain.saved_seconds}\n" for case, gain in judged.items() if isinstance(gain, Gain)]
     with tempfile.TemporaryDirectory(prefix="fftlab-") as name:
         folder = Path(name)
-        (choice := folder / "choice").write_text(f"{card}\n" + "".join(f"{case} {chosen[case]}\n" for case in chosen))
+        (choice := folder / "choice").write_text(f"{card}\n" + "".join(chosen))
         environment = preloading("accelerate", program, folder) | {"FFTLAB_CHOICE": str(choice)}
         status = run_command(command, environment | ({"FFTLAB_CHECK": "1"} if check else {}))
         ledger = read_ledger(folder / LEDGER_FILE)
@@ -29,8 +30,7 @@ def accelerate_command(result_path: Path, command: list[str], program: Path, mar
     if not ledger.tallies:
         show_aside(NO_CALLS)
         return status
-    measured = {name.rpartition("/")[0] for name in result.cases["name"]}
-    lines = [*(_checks(ledger) if check else [_taken(ledger)]), *_left_to_cufft(ledger, set(chosen), measured)]
+    lines = [*(_checks(ledger) if check else [_taken(ledger)]), *_left_to_cufft(ledger, judged)]
     show_aside("\n".join(lines) + "\n")
     return status or (FAIL if any(map(_differs, ledger.tallies)) else 0)
 
@@ -62,10 +62,10 @@ def _checks(ledger: Ledger) -> list[str]:
     ]
 
 
-def _left_to_cufft(ledger: Ledger, chosen: set[str], measured: set[str]) -> list[str]:
+def _left_to_cufft(ledger: Ledger, judged: dict[str, Gain | str]) -> list[str]:
     left = Counter[str]()
     for tally in [*ledger.tallies, *ledger.declined]:
-        if tally.calls and (tally.obstacle or tally.name not in chosen):
-            unchosen = "the result shows no sure gain" if tally.name in measured else "the result lacks the transform"
-            left[tally.obstacle or unchosen] += tally.calls
+        reason = tally.obstacle or judged.get(tally.name, "the result lacks the transform")
+        if tally.calls and isinstance(reason, str):
+            left[reason] += tally.calls
     return [f"  {counted(calls, 'call')} stayed on cuFFT: {reason}" for reason, calls in left.most_common()]

@@ -1,8 +1,13 @@
 """Which cases of a result go to onetrip."""
 
 import json
+import math
 import subprocess
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from fftlab.errors import InputError
 from fftlab.files import naming
@@ -13,24 +18,52 @@ from fftlab.text import listed, printable
 # The back ends that are onetrip, with their onetrip_flags, plainest first.
 _FLAGS = {"tuned": 0, "tuned_measured": 2, "tuned_plain": 4}
 
-
-def chosen_cases(result: Result, margin: float) -> dict[str, int]:
-    """onetrip's flags for each transform that it verifiably computes, faster than cuFFT by more than `margin`."""
-    cases = result.cases
+Row = dict[Hashable, Any]
+_COLUMNS = ["name", "backend", "status", "seconds", "rel_error", "other_processes"]
+_DEMANDS: list[tuple[Callable[[Row], bool], str]] = [
+    (lambda row: row["status"] == "ok", "the result has no time for {}"),
+    (lambda row: not math.isnan(row["rel_error"]), "the result did not verify {}"),
     # Beside another process, either time may be the other's.
-    sound = cases[(cases["status"] == "ok") & cases["rel_error"].notna() & ~(cases["other_processes"] > 0)]
-    seconds: dict[str, float] = dict(zip(sound["name"], sound["seconds"], strict=True))
+    (
+        lambda row: not row["other_processes"] > 0,
+        "another process shared the card in the replay; replay on an idle card",
+    ),
+]
+
+
+@dataclass(frozen=True)
+class Gain:
+    """Of onetrip with those flags over cuFFT, in one call."""
+
+    flags: int
+    saved_seconds: float
+
+
+def verdicts(result: Result, margin: float) -> dict[str, Gain | str]:
+    """For each transform: a gain if onetrip verifiably computes it, faster by more than `margin`, or else why not."""
+    by_problem: defaultdict[str, dict[str, Row]] = defaultdict(dict)
+    for row in result.cases[_COLUMNS].to_dict("records"):
+        by_problem[row["name"].rpartition("/")[0]][row["backend"]] = row
+    return {problem: _verdict(rows, margin) for problem, rows in by_problem.items()}
+
+
+def _verdict(rows: dict[str, Row], margin: float) -> Gain | str:
+    ours = [rows[backend] for backend in _FLAGS if backend in rows]
     # The three share their kernels, so a fault of one casts doubt on all.
-    faulty = cases[cases["backend"].isin(_FLAGS) & cases["status"].isin(["wrong", "failed"])]
-    doubted = {name.rpartition("/")[0] for name in faulty["name"]}
-    chosen = {}
-    for name in sound.loc[sound["backend"] == "cufft", "name"]:
-        problem, to_beat = name.rpartition("/")[0], seconds[name]
-        for backend, flags in _FLAGS.items():
-            own = seconds.get(f"{problem}/{backend}", to_beat)
-            if own * (1 + margin) < to_beat and problem not in doubted:
-                chosen[problem], to_beat = flags, own
-    return chosen
+    if any(row["status"] in ("wrong", "failed") for row in ours):
+        return "onetrip failed or was wrong in the result"
+    theirs = [rows["cufft"]] if "cufft" in rows else []
+    for is_sound, otherwise in _DEMANDS:
+        ours, theirs = list(filter(is_sound, ours)), list(filter(is_sound, theirs))
+        if not (ours and theirs):
+            return otherwise.format("onetrip" if theirs else "cuFFT")
+    best = theirs[0]
+    for row in ours:
+        if row["seconds"] * (1 + margin) < best["seconds"]:
+            best = row
+    if best is theirs[0]:
+        return "the result shows no sure gain"
+    return Gain(_FLAGS[best["backend"]], theirs[0]["seconds"] - best["seconds"])
 
 
 def card_of(result: Result, program: Path) -> str:

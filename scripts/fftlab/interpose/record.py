@@ -3,10 +3,11 @@
 import contextlib
 import json
 import tempfile
+from enum import IntEnum
 from pathlib import Path
 
 from fftlab.errors import InputError
-from fftlab.files import require_writable, write_text
+from fftlab.files import naming, read_json, require_writable, write_text
 from fftlab.interpose.launch import LEDGER_FILE, NO_CALLS, preloading, run_command
 from fftlab.interpose.ledger import Ledger, Tally, read_ledger
 from fftlab.mix import RECORDING_FORMAT
@@ -16,22 +17,63 @@ from fftlab.text import aligned, counted, duration
 MAX_ROWS = 40
 
 
+class Worth(IntEnum):
+    """A recording never takes the place of one that is worth more."""
+
+    EMPTY = 0
+    PARTIAL = 1
+    WHOLE = 2
+
+
 def record_command(command: list[str], output: Path, program: Path) -> int:
     require_writable(output)
+    earlier = _worth_of_file(output)
+    beside = output.with_name(f"{output.name}.partial")
+    for_partial = output if earlier <= Worth.PARTIAL else beside
     with tempfile.TemporaryDirectory(prefix="fftlab-") as name:
         folder = Path(name)
 
         def save_so_far() -> None:
             # The command must run on, whatever happens to the disk. The last save reports it.
             with contextlib.suppress(InputError, OSError):
-                if (output.is_file() or not output.exists()) and (so_far := read_ledger(folder / LEDGER_FILE)).tallies:
-                    write_text(output, as_json(so_far, complete=False))
+                if (output.is_file() or not output.exists()) and _has_calls(
+                    so_far := read_ledger(folder / LEDGER_FILE)
+                ):
+                    write_text(for_partial, as_json(so_far, complete=False))
 
         status = run_command(command, preloading("record", program, folder), save_so_far)
         ledger = read_ledger(folder / LEDGER_FILE)
     show_aside(as_text(ledger))
-    write_text(output, as_json(ledger, complete=status == 0 and not ledger.lost_entries))
+    complete = status == 0 and not ledger.lost_entries
+    worth = Worth.EMPTY if not _has_calls(ledger) else Worth.WHOLE if complete else Worth.PARTIAL
+    if worth >= earlier:
+        write_text(output, as_json(ledger, complete))
+        if for_partial == beside:
+            with naming(beside):
+                beside.unlink(missing_ok=True)
+    elif worth == Worth.EMPTY:
+        show_aside(f"{output} stays as it was, since this run has no call.\n")
+    else:
+        write_text(beside, as_json(ledger, complete))
+        show_aside(f"{output} stays as it was, since this run is not complete. Its calls are in {beside}.\n")
     return status
+
+
+def _has_calls(ledger: Ledger) -> bool:
+    return any(tally.calls for tally in ledger.tallies)
+
+
+def _worth_of_file(path: Path) -> Worth:
+    """What is no recording may be worth anything."""
+    if not path.is_file() or path.stat().st_size == 0:
+        return Worth.EMPTY
+    with contextlib.suppress(InputError, OSError, UnicodeDecodeError):
+        match read_json(path):
+            case {"cases": [], "not_replayable": []}:
+                return Worth.EMPTY
+            case {"complete": False}:
+                return Worth.PARTIAL
+    return Worth.WHOLE
 
 
 def as_json(ledger: Ledger, complete: bool) -> str:

@@ -1,9 +1,10 @@
 """Measures a recording's cases, and says what the best back end would save."""
 
+import re
 import subprocess
 import tempfile
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,8 @@ from fftlab.errors import InputError
 from fftlab.files import require_writable, write_text
 from fftlab.identity import device_of
 from fftlab.interpose.launch import run_command
-from fftlab.mix import amount, load_mix
+from fftlab.listed_cases import listed_cases
+from fftlab.mix import Mix, amount, load_mix
 from fftlab.nightly.process import PROGRESS_FILE, inherited_environment
 from fftlab.nightly.program import read_progress
 from fftlab.plainest_names import under_plainest_names
@@ -25,6 +27,9 @@ from fftlab.terminal import complain, show
 from fftlab.text import aligned, counted, duration, factor, printable
 
 MAX_ROWS = 20
+# What cufft_bench takes in one run, a case being one transform on one back end.
+MAX_CASES = 100_000
+_MAX_BACKENDS = 100
 
 # A shorter recorded time has much of the host's delay in it.
 _LEAST_COMPARABLE_SECONDS = 100e-6
@@ -48,6 +53,7 @@ def replay_recordings(recordings: list[Path], output: Path, program: Path, flags
     if output.resolve() in {path.resolve() for path in recordings}:
         raise InputError(f"{output} is the recording, and would be overwritten")
     require_writable(output)
+    mix = _costliest_that_fit(mix, program, flags)
     mix = under_plainest_names(mix, list(mix.calls), program)
     with tempfile.TemporaryDirectory(prefix="fftlab-") as folder:
         draft, progress = Path(folder, "result.json"), Path(folder, PROGRESS_FILE)
@@ -65,6 +71,30 @@ def replay_recordings(recordings: list[Path], output: Path, program: Path, flags
     seconds = {case["name"]: amount(case, "seconds_per_call") for case in mix.recorded}
     show(as_text(mix.calls, load(output), seconds) + "".join(f"{caveat}\n" for caveat in mix.caveats))
     return status
+
+
+def _costliest_that_fit(mix: Mix, program: Path, flags: list[str]) -> Mix:
+    """A recording can hold more transforms than a result. They rank by recorded time, and then by calls."""
+    if len(mix.calls) * _MAX_BACKENDS <= MAX_CASES:
+        return mix
+    # A back end may serve some families only.
+    one_of_each = {re.split("/|_(?![23]D)", name)[0]: name for name in mix.calls}
+    listed = listed_cases(program, [*flags, "--cases=/dev/stdin"], "\n".join(one_of_each.values()))
+    backends = len({backend for _, backend in listed})
+    if len(mix.calls) * backends <= MAX_CASES:
+        return mix
+    seconds: defaultdict[str, float] = defaultdict(float)
+    for case in mix.recorded:
+        seconds[problem_name(case["name"])] += amount(case, "gpu_seconds")
+    ranked = sorted(mix.calls, key=lambda name: (-seconds[name], -mix.calls[name]))
+    calls = {name: mix.calls[name] for name in ranked[: MAX_CASES // backends]}
+    caveat = (
+        f"These times are of the {len(calls):,} costliest transforms, and leave out {len(ranked) - len(calls):,} with "
+        f"{counted(sum(mix.calls.values()) - sum(calls.values()), 'call')}. A result holds {MAX_CASES:,} cases, "
+        f"so fewer --backends than these {backends} leave room for more."
+    )
+    recorded = [case for case in mix.recorded if problem_name(case["name"]) in calls]
+    return replace(mix, calls=calls, recorded=recorded, caveats=[*mix.caveats, caveat])
 
 
 def _mostly_embedded(recorded: list[dict[str, Any]]) -> list[str]:

@@ -1,5 +1,6 @@
 // The functions of cuFFT that we stand in for. Its enums are ints here, since one build serves every version of it.
 #include <ctime>
+#include <tuple>
 
 #include "interpose/preload/linking.hpp"
 
@@ -11,9 +12,6 @@ constexpr int setup_failed = 7;
 constexpr int r2c = 0x2a, c2r = 0x2c, c2c = 0x29, d2z = 0x6a, z2d = 0x6c, z2z = 0x69;
 using Wide = long long;
 
-// What cuFFT or the module calls on the program's behalf is no call of the program's.
-constinit thread_local int depth = 0;
-
 std::int64_t nanoseconds_now() {
   timespec now{};
   clock_gettime(CLOCK_MONOTONIC, &now);
@@ -21,33 +19,28 @@ std::int64_t nanoseconds_now() {
 }
 
 // One call of a hook, with its arguments bound to the real function.
-template <class Forward>
+template <class... Arguments>
 class Call {
  public:
-  Call(const void* library, Forward forward) : library_(library), forward_(forward) {}
-  Call(const Call&) = delete;
-  Call& operator=(const Call&) = delete;
-  ~Call() { --depth; }
+  Call(const char* name, const void* caller, Arguments... arguments) : real_(name, caller), arguments_(arguments...) {}
 
   int create(const int* handle) const {
-    const int status = forward_();
-    if (hears(status)) listener_->forget({library_, *handle});
+    const int status = forward(arguments_);
+    if (hears(status)) listener_->forget({real_.library(), *handle});
     return status;
   }
 
   int create_and_plan(const int* handle, const PlanCall& call) const {
     const std::int64_t start = nanoseconds_now();
     const int status = create(handle);
-    if (hears(status)) report(*handle, call, start);
+    if (hears(status)) report(*handle, call, start, nullptr);
     return status;
   }
 
-  int plan(int handle, PlanCall call, const std::size_t* work_bytes) const {
+  int plan(int handle, const PlanCall& call, const std::size_t* work_bytes) const {
     const std::int64_t start = nanoseconds_now();
-    const int status = forward_();
-    if (!hears(status)) return status;
-    if (work_bytes != nullptr) call.work_bytes = *work_bytes;
-    report(handle, call, start);
+    const int status = forward(arguments_);
+    if (hears(status)) report(handle, call, start, work_bytes);
     return status;
   }
 
@@ -56,21 +49,27 @@ class Call {
   }
 
   [[nodiscard]] int set(int handle, Setting setting, std::uintptr_t value) const {
-    const int status = forward_();
-    if (hears(status)) listener_->changed({library_, handle}, setting, value);
+    const int status = forward(arguments_);
+    if (hears(status)) listener_->changed({real_.library(), handle}, setting, value);
     return status;
   }
 
   int execute(int handle, int type, void* input, void* output, int direction) const {
-    if (listener_ == nullptr) return forward_();
-    const auto real = [](const void* closure) { return (*static_cast<const Forward*>(closure))(); };
-    return listener_->execute({library_, handle}, {type, input, output, direction, real, &forward_});
+    if (listener_ == nullptr) return forward(arguments_);
+    const auto real = [](const void* closure, void* source, void* target) {
+      const Call& self = *static_cast<const Call*>(closure);
+      std::tuple arguments = self.arguments_;
+      std::get<1>(arguments) = source;
+      std::get<2>(arguments) = target;
+      return self.forward(arguments);
+    };
+    return listener_->execute({real_.library(), handle}, {type, input, output, direction, real, this});
   }
 
   [[nodiscard]] int destroy(int handle) const {
     // First, since another thread may get the same handle at once.
-    if (listener_ != nullptr) listener_->forget({library_, handle});
-    const int status = forward_();
+    if (listener_ != nullptr) listener_->forget({real_.library(), handle});
+    const int status = forward(arguments_);
     if (hears(status)) listener_->catch_up();
     return status;
   }
@@ -78,24 +77,22 @@ class Call {
  private:
   [[nodiscard]] bool hears(int status) const { return status == success && listener_ != nullptr; }
 
-  void report(int handle, PlanCall call, std::int64_t start) const {
-    call.nanoseconds = nanoseconds_now() - start;
-    listener_->planned({library_, handle}, call);
+  [[nodiscard]] int forward(const std::tuple<Arguments...>& arguments) const {
+    const auto function = reinterpret_cast<int (*)(Arguments...)>(real_.address());
+    return function != nullptr ? std::apply(function, arguments) : setup_failed;
+  }
+
+  void report(int handle, const PlanCall& call, std::int64_t start, const std::size_t* work_bytes) const {
+    listener_->planned({real_.library(), handle}, call,
+                       {work_bytes != nullptr ? *work_bytes : 0, nanoseconds_now() - start});
     listener_->catch_up();
   }
 
-  const void* library_;
-  Forward forward_;
-  Listener* listener_ = depth++ == 0 ? listener() : nullptr;
+  RealFunction real_;
+  std::tuple<Arguments...> arguments_;
+  // What cuFFT or the module calls on the program's behalf is no call of the program's.
+  Listener* listener_ = real_.is_nested() ? nullptr : listener();
 };
-
-template <class... Arguments>
-auto call_of(const char* name, const void* caller, Arguments... arguments) {
-  const RealFunction real = real_function(name, caller);
-  return Call(real.library, [=] {
-    return real.address != nullptr ? reinterpret_cast<int (*)(Arguments...)>(real.address)(arguments...) : setup_failed;
-  });
-}
 
 // cuFFT has not judged the arguments yet.
 template <class Integer>
@@ -116,9 +113,38 @@ PlanCall many(int rank, const Integer* n, const Integer* inembed, Wide istride, 
           .type = type};
 }
 
+// As FFTW's fftw_iodim64.
+struct GuruAxis {
+  Wide length;
+  Wide input_stride;
+  Wide output_stride;
+};
+
+PlanCall guru(int rank, const GuruAxis* axes, int batch_rank, const GuruAxis* batch) {
+  PlanCall call{.rank = rank, .has_free_strides = batch_rank != 1 || batch == nullptr};
+  if (rank < 1 || rank > 3 || axes == nullptr) return call;
+  for (int axis = 0; axis < rank; ++axis) call.lengths[axis] = axes[axis].length;
+  if (call.has_free_strides) return call;
+  const auto side = [&](Wide GuruAxis::* stride) {
+    SideCall result{.embedded = true, .stride = axes[rank - 1].*stride, .distance = batch->*stride};
+    for (int axis = 1; axis < rank; ++axis) {
+      const Wide inner = axes[axis].*stride;
+      const Wide outer = axes[axis - 1].*stride;
+      const bool nested = inner > 0 && outer % inner == 0;
+      result.embedding[axis] = nested ? outer / inner : 0;
+      call.has_free_strides |= !nested;
+    }
+    return result;
+  };
+  call.batch = batch->length;
+  call.input = side(&GuruAxis::input_stride);
+  call.output = side(&GuruAxis::output_stride);
+  return call;
+}
+
 }  // namespace
 
-#define CALL(...) call_of(__func__, __builtin_return_address(0), __VA_ARGS__)
+#define CALL(...) Call(__func__, __builtin_return_address(0), __VA_ARGS__)
 
 extern "C" {
 
@@ -177,6 +203,19 @@ int cufftXtMakePlanMany(int plan, int rank, Wide* n, Wide* inembed, Wide istride
       .plan(plan, call, work);
 }
 
+// libcufftw plans through this, which no header declares. It always passes a `form` of 1, so we know no other.
+int cufftXtMakePlanGuru64(int plan, int rank, const GuruAxis* axes, int batch_rank, const GuruAxis* batch, int itype,
+                          int otype, int execution_type, std::size_t* work, int form) {
+  PlanCall call = guru(rank, axes, batch_rank, batch);
+  call.data_types = {itype, otype, execution_type};
+  call.has_free_strides |= form != 1;
+  return CALL(plan, rank, axes, batch_rank, batch, itype, otype, execution_type, work, form).plan(plan, call, work);
+}
+
+int cufftSetPlanPropertyInt64(int plan, int property, Wide value) {
+  return CALL(plan, property, value).set(plan, Setting::property, static_cast<std::uintptr_t>(value) * 256 + property);
+}
+
 int cufftSetStream(int plan, void* stream) { return CALL(plan, stream).set(plan, Setting::stream, stream); }
 
 int cufftSetWorkArea(int plan, void* area) { return CALL(plan, area).set(plan, Setting::work_area, area); }
@@ -189,6 +228,22 @@ int cufftXtSetWorkAreaPolicy(int plan, int policy, std::size_t* work) {
 
 int cufftXtSetGPUs(int plan, int count, int* gpus) {
   return CALL(plan, count, gpus).set(plan, Setting::several_gpus, count);
+}
+
+// cuFFTMp exports all of cuFFT's names too. Any of these three makes a plan one of its own.
+int cufftMpAttachComm(int plan, int type, void* communicator) {
+  return CALL(plan, type, communicator).set(plan, Setting::distributed, type);
+}
+
+int cufftXtSetDistribution(int plan, int rank, const Wide* lower_input, const Wide* upper_input,
+                           const Wide* lower_output, const Wide* upper_output, const Wide* input_strides,
+                           const Wide* output_strides) {
+  return CALL(plan, rank, lower_input, upper_input, lower_output, upper_output, input_strides, output_strides)
+      .set(plan, Setting::distributed, rank);
+}
+
+int cufftXtSetSubformatDefault(int plan, int forward, int inverse) {
+  return CALL(plan, forward, inverse).set(plan, Setting::distributed, forward);
 }
 
 int cufftXtSetCallback(int plan, void** routine, int type, void** info) {

@@ -1,7 +1,6 @@
 #include "interpose/preload/linking.hpp"
 
 #include <dlfcn.h>
-#include <link.h>
 #include <pthread.h>
 
 #include <atomic>
@@ -9,6 +8,10 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <optional>
+#include <utility>
+
+#include "interpose/preload/objects.hpp"
 
 namespace cufft_bench::interpose {
 namespace {
@@ -25,42 +28,37 @@ Dlsym real_dlsym() {
   std::abort();
 }
 
-Dl_info object_at(const void* address) {
-  Dl_info info{};
-  dladdr(address, &info);
-  return info;
-}
+// The cuFFT in whose name dlsym has handed out hooks.
+constinit std::atomic<const char*> looked_up_cufft;
 
-Dl_info this_object() { return object_at(reinterpret_cast<void*>(&object_at)); }
+// Another wrapper of cuFFT leads to us, if it is loaded before us or if we have called it. We must not lead back.
+void* if_onward(void* function) {
+  return function != nullptr && follows_this_object(function) && !RealFunction::is_running(function) ? function
+                                                                                                     : nullptr;
+}
 
 // Searches a loaded object and what it links. The handle stays open, so that the function is never unloaded.
 void* find_in(const char* object, const char* name) {
   void* handle = object != nullptr ? dlopen(object, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
-  void* found = handle != nullptr ? real_dlsym()(handle, name) : nullptr;
-  return found != nullptr && object_at(found).dli_fbase != this_object().dli_fbase ? found : nullptr;
+  return handle != nullptr ? if_onward(real_dlsym()(handle, name)) : nullptr;
 }
 
-const char* any_loaded_cufft() {
-  const char* path = nullptr;
-  dl_iterate_phdr(
-      [](dl_phdr_info* object, std::size_t, void* result) {
-        if (std::strstr(object->dlpi_name, "libcufft.so") == nullptr) return 0;
-        *static_cast<const char**>(result) = object->dlpi_name;
-        return 1;
-      },
-      static_cast<void*>(&path));
-  return path;
+// A library that was loaded privately also sees what those that loaded it link.
+void* find_in_private_scope(const void* caller, const char* name) {
+  for (const char* object = object_at(caller).dli_fname; object != nullptr; object = loader_of(object)) {
+    if (void* found = find_in(object, name)) return found;
+  }
+  return nullptr;
 }
-
-// The cuFFT in whose name dlsym has handed out hooks.
-constinit std::atomic<const char*> looked_up_cufft;
 
 // PyTorch and JAX load cuFFT privately, where RTLD_NEXT does not reach.
 void* search(const char* name, const void* caller) {
   void* found = find_in(object_at(caller).dli_fname, name);
   if (found == nullptr) found = find_in(looked_up_cufft, name);
-  if (found == nullptr) found = real_dlsym()(RTLD_NEXT, name);
-  if (found == nullptr) found = find_in(any_loaded_cufft(), name);
+  if (found == nullptr) found = if_onward(real_dlsym()(RTLD_NEXT, name));
+  if (found == nullptr) found = find_in_private_scope(caller, name);
+  if (found == nullptr) found = find_in(first_object_named("libcufft.so"), name);
+  if (found == nullptr) found = find_in(first_object_named("libcufftMp.so"), name);
   dlerror();
   return found;
 }
@@ -69,7 +67,8 @@ struct CallSite {
   std::atomic<bool> claimed;
   std::atomic<const void*> caller;  // written last
   const char* name = nullptr;
-  RealFunction function;
+  void* address = nullptr;
+  const void* library = nullptr;
 };
 
 constinit std::array<CallSite, 4096> call_sites{};
@@ -79,12 +78,22 @@ void* hook_named(const char* name) {
   return self != nullptr ? real_dlsym()(self, name) : nullptr;
 }
 
-[[gnu::noinline]] void* look_up_cufft(void* handle, const char* name) {
+// What dlsym is to return, or nothing where the real dlsym's answer is right.
+[[gnu::noinline]] std::optional<void*> look_up_cufft(void* handle, const char* name, const void* caller) {
   void* const hook = hook_named(name);
+  if (hook == nullptr) return std::nullopt;
   void* const found = real_dlsym()(handle, name);
-  if (hook == nullptr || found == nullptr) return found;
-  // A program that asks whether cuFFT is loaded must not take us for it.
-  if (found == hook) return real_dlsym()(RTLD_NEXT, name) != nullptr ? hook : nullptr;
+  if (found == hook) {
+    if (real_dlsym()(RTLD_NEXT, name) != nullptr) return std::nullopt;
+    if (handle == RTLD_DEFAULT && find_in_private_scope(caller, name) != nullptr) return std::nullopt;
+    // A program that asks whether cuFFT is loaded must not take us for it. This fails, and sets dlerror.
+    return real_dlsym()(RTLD_NEXT, name);
+  }
+  if (found == nullptr || !follows_this_object(found)) return std::nullopt;
+  // We call a wrapper that comes after us, so it gets the real function.
+  const void* const next = real_dlsym()(RTLD_NEXT, name);
+  dlerror();
+  if (next != nullptr && object_at(next).dli_fbase == object_at(caller).dli_fbase) return std::nullopt;
   // A hook cannot tell two libraries' callers apart, so a second library is left alone.
   const char* const library = object_at(found).dli_fname;
   const char* first = nullptr;
@@ -92,6 +101,7 @@ void* hook_named(const char* name) {
   return looked_up_cufft == library ? hook : found;
 }
 
+constinit thread_local const RealFunction* innermost = nullptr;
 constinit Listener* loaded_listener = nullptr;
 
 // The module of libNAME.so is libNAME_module.so, beside it.
@@ -111,26 +121,39 @@ void load_module() {
 
 }  // namespace
 
-RealFunction real_function(const char* name, const void* caller) {
+RealFunction::RealFunction(const char* name, const void* caller) : outer_(std::exchange(innermost, this)) {
   constexpr std::size_t probes = 64;
   const auto site_at = [&](std::size_t probe) -> CallSite& {
     return call_sites[(reinterpret_cast<std::uintptr_t>(caller) + probe) % call_sites.size()];
   };
   for (std::size_t probe = 0; probe < probes && site_at(probe).claimed; ++probe) {
-    if (const CallSite& site = site_at(probe); site.caller == caller && site.name == name) return site.function;
+    if (const CallSite& site = site_at(probe);
+        site.caller == caller && site.name == name && !is_running(site.address)) {
+      address_ = site.address;
+      library_ = site.library;
+      return;
+    }
   }
-  void* const address = search(name, caller);
-  if (address == nullptr) return {};
-  const RealFunction function{address, object_at(address).dli_fbase};
-  for (std::size_t probe = 0; probe < probes; ++probe) {
+  // By one function for all, since a wrapper that comes after us has some of them and not others.
+  library_ = object_at(search("cufftCreate", caller)).dli_fbase;
+  address_ = search(name, caller);
+  for (std::size_t probe = 0; probe < probes && address_ != nullptr; ++probe) {
     if (CallSite& site = site_at(probe); !site.claimed.exchange(true)) {
       site.name = name;
-      site.function = function;
+      site.address = address_;
+      site.library = library_;
       site.caller = caller;
       break;
     }
   }
-  return function;
+}
+
+RealFunction::~RealFunction() { innermost = outer_; }
+
+bool RealFunction::is_running(const void* address) {
+  const RealFunction* call = innermost;
+  while (call != nullptr && call->address_ != address) call = call->outer_;
+  return call != nullptr;
 }
 
 Listener* listener() {
@@ -144,7 +167,9 @@ extern "C" void* dlsym(void* handle, const char* name) noexcept {
   // Not strncmp: a sanitizer comes here to find that very function.
   const bool of_cufft = (name[0] == 'c' && name[1] == 'u' && name[2] == 'f' && name[3] == 'f') ||
                         (name[0] == '_' && name[1] == '_' && name[2] == 'c' && name[3] == 'u' && name[4] == 'f');
-  if (of_cufft && handle != RTLD_NEXT) return look_up_cufft(handle, name);
+  if (of_cufft && handle != RTLD_NEXT) {
+    if (const std::optional<void*> answer = look_up_cufft(handle, name, __builtin_return_address(0))) return *answer;
+  }
   // It must compile to a jump: RTLD_NEXT and RTLD_DEFAULT depend on the return address.
   return real_dlsym()(handle, name);
 }

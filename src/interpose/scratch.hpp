@@ -1,0 +1,67 @@
+// Memory of our own on the card, taken and given back in the order of a stream.
+#pragma once
+
+#include <bit>
+#include <limits>
+
+#include "interpose/declined.hpp"
+#include "interpose/driver.hpp"
+
+namespace cufft_bench::interpose {
+
+// On the current device. It keeps what it is given back for as long as it lives.
+class Pool {
+ public:
+  Pool() {
+    CUmemPoolProps properties{};
+    properties.allocType = CU_MEM_ALLOCATION_TYPE_PINNED;
+    properties.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
+    if (driver_.get_device(&properties.location.id) != CUDA_SUCCESS ||
+        driver_.create_pool(&pool_, &properties) != CUDA_SUCCESS) {
+      return;
+    }
+    // Or every synchronisation would hand the memory back, and the next call would map it again.
+    cuuint64_t kept_bytes = std::numeric_limits<cuuint64_t>::max();
+    driver_.set_pool_attribute(pool_, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &kept_bytes);
+  }
+  Pool(const Pool&) = delete;
+  Pool& operator=(const Pool&) = delete;
+  ~Pool() {
+    if (pool_ != nullptr) driver_.destroy_pool(pool_);
+  }
+
+  // Null where the card has no pools.
+  [[nodiscard]] CUmemoryPool get() const { return pool_; }
+
+ private:
+  const Driver& driver_ = driver();
+  CUmemoryPool pool_ = nullptr;
+};
+
+// Throws Declined where there is no memory.
+class Scratch {
+ public:
+  Scratch(std::size_t bytes, const Pool& pool, CUstream stream) : stream_(stream) {
+    if (bytes == 0) return;
+    require(pool.get() != nullptr && driver_.allocate(&address_, bytes, pool.get(), stream) == CUDA_SUCCESS,
+            "the card has no memory to spare for onetrip");
+  }
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch() {
+    if (address_ != 0) driver_.free(address_, stream_);
+  }
+
+  [[nodiscard]] void* get() const { return std::bit_cast<void*>(address_); }
+
+ private:
+  const Driver& driver_ = driver();
+  CUdeviceptr address_ = 0;
+  CUstream stream_;
+};
+
+inline bool copy(void* to, const void* from, std::size_t bytes, CUstream stream) {
+  return driver().copy(std::bit_cast<CUdeviceptr>(to), std::bit_cast<CUdeviceptr>(from), bytes, stream) == CUDA_SUCCESS;
+}
+
+}  // namespace cufft_bench::interpose

@@ -1,0 +1,74 @@
+"""Users' programs on PyTorch. The arguments are one's name, and the file for its results."""
+
+import ctypes
+import sys
+
+import numpy as np
+import torch
+
+
+def rough(*shape):
+    """A spectrum that is not Hermitian."""
+    return torch.randn(*shape, dtype=torch.cfloat)
+
+
+def neural_operator():
+    field, modes = torch.randn(2, 16, 256, 256), 32
+    for _ in range(4):
+        spectrum = torch.fft.rfft2(field)
+        mixed = torch.zeros_like(spectrum)
+        for corner in (slice(modes), slice(-modes, None)):
+            low = spectrum[..., corner, :modes]
+            mixed[..., corner, :modes] = torch.einsum("bixy,ioxy->boxy", low, rough(16, 16, modes, modes))
+        field = torch.nn.functional.gelu(torch.fft.irfft2(mixed))
+    return [field]
+
+
+def griffin_lim():
+    from torchaudio import transforms
+
+    power = transforms.Spectrogram(1024)(torch.randn(16, 160_000))
+    return [transforms.GriffinLim(1024, n_iter=8)(power)]
+
+
+def rough_spectra():
+    return [
+        torch.fft.irfft2(rough(512, 128, 65)),
+        torch.fft.irfftn(rough(128, 128, 65)),
+        torch.fft.irfft(rough(2048, 513)),
+        torch.fft.irfft(rough(64, 501)),
+    ]
+
+
+def green_stream():
+    signals = rough(64, 65536)
+    results = [torch.fft.fft(signals), torch.fft.irfft2(rough(512, 128, 65))]
+    torch.cuda.synchronize()
+    context = torch.cuda.green_contexts.GreenContext.create(64, 0)
+    with torch.cuda.stream(context.Stream()):
+        results += [torch.fft.fft(signals), torch.fft.irfft2(rough(512, 128, 65))]
+        return [result.cpu() for result in results]
+
+
+def graph():
+    def step():
+        return torch.fft.irfft2(spectrum * 2), torch.fft.irfftn(volume * 2)
+
+    spectrum, volume, captured = rough(512, 128, 65), rough(128, 128, 65), torch.cuda.CUDAGraph(keep_graph=True)
+    step()
+    with torch.cuda.graph(captured):
+        results = step()
+    # The first form of the call, which cannot report an edge that is not ordinary.
+    ends, count = [(ctypes.c_void_p * 100)() for _ in range(2)], ctypes.c_size_t(100)
+    handle = ctypes.c_void_p(captured.raw_cuda_graph())
+    assert ctypes.CDLL("libcuda.so.1").cuGraphGetEdges(handle, *ends, ctypes.byref(count)) == 0
+    for _ in range(2):
+        spectrum.copy_(rough(*spectrum.shape))
+        captured.replay()
+    return results
+
+
+if __name__ == "__main__":
+    torch.set_default_device("cuda")
+    torch.manual_seed(1)
+    np.savez(sys.argv[2], *(result.cpu().numpy() for result in globals()[sys.argv[1]]()))
