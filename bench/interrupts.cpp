@@ -4,6 +4,8 @@
 #include <cstdlib>
 #include <thread>
 
+#include "bench/exit_guard.hpp"
+
 namespace cufft_bench {
 
 void save_and_exit_on_interrupt(std::function<void()> save) {
@@ -24,7 +26,7 @@ void save_and_exit_on_interrupt(std::function<void()> save) {
     int signal = 0;
     sigwait(&watched, &signal);
     save();
-    std::_Exit(128 + signal);
+    std::_Exit(settle_exit_status(128 + signal));
   }).detach();
 }
 

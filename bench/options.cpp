@@ -9,6 +9,7 @@
 
 #include "application_cases.hpp"
 #include "backends/backends.hpp"
+#include "bench/exit_guard.hpp"
 #include "bench/flags.hpp"
 #include "bench/recording.hpp"
 #include "conformance/cases.hpp"
@@ -34,7 +35,10 @@ std::optional<Number> parse_number(std::string_view text) {
 
 // Returns the back ends of both devices, the built-in ones first.
 std::vector<Backend> read_plugins(const Flags& flags, std::vector<Backend> backends, Options& options) {
-  flags.read_all("plugin", [&](const auto& files) { options.plugins = load_plugins(files, backends); });
+  flags.read_all("plugin", [&](const auto& files) {
+    if (!files.empty()) guard_against_exits();
+    options.plugins = load_plugins(files, backends);
+  });
   for (const PluginBackend& added : options.plugins) backends.push_back(added.backend);
   return backends;
 }

@@ -1,16 +1,19 @@
 #include "bench/program.hpp"
 
+#include <cxxabi.h>
 #include <dlfcn.h>
 #include <fmt/format.h>
 #include <sys/prctl.h>
 
 #include <csignal>
+#include <cstdlib>
 #include <iostream>
 #include <set>
 
 #include "bench/backend_list.hpp"
 #include "bench/conformance.hpp"
 #include "bench/device_list.hpp"
+#include "bench/exit_guard.hpp"
 #include "bench/flags.hpp"
 #include "bench/fresh_process.hpp"
 #include "bench/interrupts.hpp"
@@ -84,6 +87,9 @@ int measure(const Options& options, std::span<const Case> cases) {
   refuse_accelerated_cufft(cases);
   const auto report = std::make_shared<Report>(options, cases);
   save_and_exit_on_interrupt([report] { report->finish(); });
+  on_early_exit([report] {
+    if (report->has_rows()) report->finish();
+  });
 
   const auto device = open_device(options);
   check_user_files(options, cases);
@@ -120,6 +126,8 @@ int run(std::span<const std::string> command_line, const std::vector<Backend>& b
       for (const Case& listed : cases) std::cout << run_name(listed) << '\n';
     } else if (options.conformance_from) {
       prctl(PR_SET_PDEATHSIG, SIGKILL);
+      // The parent judges how this process ends, and needs the plug-in's own status for that.
+      settle_exit_status(0);
       try_cases(options, cases, *options.conformance_from, *open_device(options));
     } else if (options.conformance) {
       return check_conformance(options, cases);
@@ -136,10 +144,13 @@ int run(std::span<const std::string> command_line, const std::vector<Backend>& b
 
 int run_program(int argc, char** argv, const std::vector<Backend>& backends) {
   try {
-    return run(std::vector<std::string>(argv, argv + argc), backends);
+    return settle_exit_status(run(std::vector<std::string>(argv, argv + argc), backends));
+  } catch (const abi::__forced_unwind&) {
+    // A plug-in has called pthread_exit(), and the thread that waits for Ctrl-C would wait forever.
+    std::_Exit(1);
   } catch (const std::exception& error) {
     std::cerr << "cufft_bench: " << error.what() << '\n';
-    return dynamic_cast<const UsageError*>(&error) != nullptr ? 2 : 1;
+    return settle_exit_status(dynamic_cast<const UsageError*>(&error) != nullptr ? 2 : 1);
   }
 }
 

@@ -60,6 +60,11 @@ void Report::add(std::span<const Measurement> repetitions, std::vector<Json> row
   std::ranges::move(rows, std::back_inserter(rows_));
 }
 
+bool Report::has_rows() {
+  const std::scoped_lock lock(mutex_);
+  return done_ > 0;
+}
+
 int Report::finish() {
   const std::scoped_lock lock(mutex_);
   if (exit_status_) return *exit_status_;

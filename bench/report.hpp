@@ -24,6 +24,7 @@ class Report {
   void begin(Json context);
   void announce(const Case& running);
   void add(std::span<const Measurement> repetitions, std::vector<Json> rows);
+  bool has_rows();
 
   // Ends the run, as complete if every case was added, and returns the exit status. Later calls do nothing more.
   int finish();

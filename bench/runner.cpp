@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <iostream>
 
+#include "bench/exit_guard.hpp"
 #include "bench/fresh_process.hpp"
 #include "core/errors.hpp"
 #include "fftmath/bits.hpp"
@@ -108,7 +109,7 @@ class Runner final : public benchmark::BenchmarkReporter {
 // The library calls this for a value that it rejects, and would then exit with 0.
 [[noreturn]] void refuse_library_flag() {
   std::cerr << "cufft_bench: a --benchmark_ flag has a bad value; --benchmark_time_unit takes ns, us, ms or s\n";
-  std::_Exit(2);
+  std::_Exit(settle_exit_status(2));
 }
 
 }  // namespace

@@ -122,6 +122,50 @@ def test_a_plugin_that_breaks_the_interface_is_exit_2(bench, monkeypatch, variab
     assert cause in done.stderr
 
 
+EXITS = ["exit", "_exit", "_Exit", "quick_exit"]
+
+
+@pytest.mark.parametrize(
+    ("place", "how"),
+    [*(("execute", how) for how in [*EXITS, "pthread_exit"]), ("plan", "exit"), ("destroy", "_exit")],
+)
+def test_a_plugin_that_exits_with_0_fails_the_run_and_the_finished_cases_are_kept(bench, monkeypatch, place, how):
+    monkeypatch.setenv("PLUGIN_FAULT", f"exits_in_{place}")
+    monkeypatch.setenv("PLUGIN_EXIT", how)
+    context, rows = bench.measure(BROKEN, *ONE_PROBLEM, "--backends=fftw,shaky", status=1)
+    assert (context["complete"], [backend_of(row) for row in rows]) == (False, ["fftw"])
+
+
+@pytest.mark.parametrize(
+    ("fault", "how", "mode"),
+    [
+        *(("exits_at_load", how, "--list_backends") for how in EXITS),
+        ("exits_in_constructor", "exit", "--conformance"),
+        ("exits_in_constructor", "_exit", "--benchmark_list_tests"),
+        ("exits_in_plan", "exit", "--benchmark_out=result.json"),
+    ],
+)
+def test_a_plugin_that_exits_before_any_result_fails_every_mode(bench, monkeypatch, fault, how, mode):
+    monkeypatch.setenv("PLUGIN_FAULT", fault)
+    monkeypatch.setenv("PLUGIN_EXIT", how)
+    bench.out.write_text("last night")
+    done = bench.run(BROKEN, *ONE_PROBLEM, "--backends=shaky", mode)
+    assert (done.returncode, bench.out.read_text()) == (1, "last night")
+    assert "a plug-in ended the process" in done.stderr
+
+
+@pytest.mark.parametrize("how", EXITS)
+def test_a_plugins_destructor_cannot_hide_a_failure(bench, monkeypatch, how):
+    monkeypatch.setenv("PLUGIN_FAULT", "exits_in_destructor")
+    monkeypatch.setenv("PLUGIN_EXIT", how)
+    assert bench.run(BROKEN, "--sizes=100", "--batches=1", "--backends=shaky").returncode == 1
+
+
+def test_a_plugins_own_child_may_exit(bench, monkeypatch):
+    monkeypatch.setenv("PLUGIN_FAULT", "forks")
+    assert bench.measure(BROKEN, *ONE_PROBLEM, "--backends=shaky")[1][0]["status"] == "ok"
+
+
 def test_sound_back_ends_conform(bench):
     done = bench.run(
         EXAMPLE, FROZEN, "--conformance", "--sizes=2,6,2x4", "--batches=1,3", "--backends=my-fft,Direct-1.0"
@@ -147,6 +191,7 @@ def test_sound_back_ends_conform(bench):
         ("tires", "repeated execution", "C2C/16/batch:1/f32/fwd/out"),
         ("fails_silently", "planning", "the plug-in gave no reason"),
         ("crashes_in_destroy", "destruction", "it crashed: Aborted"),
+        ("exits_in_plan", "planning", "it ended the process, with status 0"),
         ("crashes_at_32", "one signal", "C2C/32/batch:1/f32/fwd/out: it crashed"),
         ("hangs_at_32", "one signal", "C2C/32/batch:1/f32/fwd/out: it hung for 1 s"),
     ],

@@ -1,4 +1,6 @@
 // The example's back end for the CPU, broken in the way that the variable PLUGIN_FAULT names.
+#include <pthread.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <complex>
@@ -29,6 +31,28 @@ void crash_or_hang(std::string_view crash, std::string_view hang) {
   }
 }
 
+// With status 0, by the function that PLUGIN_EXIT names.
+void exit_if(std::string_view fault) {
+  if (!has(fault)) return;
+  const char* chosen = std::getenv("PLUGIN_EXIT");
+  const std::string_view how = chosen != nullptr ? chosen : "exit";
+  if (how == "_exit") _exit(0);
+  if (how == "_Exit") std::_Exit(0);
+  if (how == "quick_exit") std::quick_exit(0);
+  if (how == "pthread_exit") pthread_exit(nullptr);
+  std::exit(0);
+}
+
+[[gnu::constructor]] void open_library() { exit_if("exits_in_constructor"); }
+[[gnu::destructor]] void close_library() { exit_if("exits_in_destructor"); }
+
+bool child_exits_with_0() {
+  const pid_t child = fork();
+  if (child == 0) _exit(0);
+  int status = 1;
+  return waitpid(child, &status, 0) == child && status == 0;
+}
+
 struct State {
   cufft_bench_problem problem;
   void* sound;
@@ -39,6 +63,8 @@ struct State {
 cufft_bench_status make_plan(const cufft_bench_problem* problem, cufft_bench_plan* plan, const char** reason) {
   if (has("chatter")) std::puts("planning");
   if (has("fails_silently")) return CUFFT_BENCH_FAILED;
+  if (has("forks") && !child_exits_with_0()) return CUFFT_BENCH_FAILED;
+  exit_if("exits_in_plan");
   cufft_bench_problem altered = *problem;
   if (has("drops_odd_signal") && altered.signals > 1) altered.signals -= altered.signals % 2;
   if (has("ignores_layout")) altered.contiguous = 1;
@@ -52,6 +78,7 @@ cufft_bench_status execute(void* opaque, const void* input, void* output, CUstre
   State& state = *static_cast<State*>(opaque);
   auto* points = static_cast<Point*>(output);
   if (state.problem.axes[0].length == 32) crash_or_hang("crashes_at_32", "hangs_at_32");
+  exit_if("exits_in_execute");
   if (state.executions++ == 0) state.first_input = input;
   if (has("keeps_pointer")) input = state.first_input;
   if (has("tires") && state.executions > 3) return CUFFT_BENCH_OK;
@@ -66,6 +93,7 @@ cufft_bench_status execute(void* opaque, const void* input, void* output, CUstre
 
 void destroy(void* opaque) {
   crash_or_hang("crashes_in_destroy", "hangs_in_destroy");
+  exit_if("exits_in_destroy");
   const auto* state = static_cast<State*>(opaque);
   cpu_backend().destroy(state->sound);
   delete state;
@@ -75,6 +103,7 @@ void destroy(void* opaque) {
 
 const cufft_bench_plugin* cufft_bench_get_plugin() {
   crash_or_hang("crashes_at_load", "hangs_at_load");
+  exit_if("exits_at_load");
   if (has("chatter")) std::puts("hello");
   const char* name = std::getenv("PLUGIN_NAME");
   static const cufft_bench_backend backend{.name = name != nullptr ? name : "shaky",
