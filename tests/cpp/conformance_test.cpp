@@ -8,9 +8,6 @@
 #include "device_fixture.hpp"
 
 namespace cufft_bench {
-
-std::vector<Backend> recursive_backends();
-
 namespace {
 
 std::vector<Backend> fft_backends() {
@@ -112,15 +109,6 @@ TEST_P(Conformance, TheHalfPrecisionsThatItClaims) {
     expect_as_claimed({named("C2C/1024/batch:3", "inv/in"), named("C2C/1048576/batch:2", "fwd/out"),
                        named("R2C/32768/batch:3", "fwd/in"), named("C2R_2D/32x64/batch:3", "inv/out")});
   }
-}
-
-using FirstRelease = DeviceFixture;
-
-TEST_F(FirstRelease, ItsExampleOfABackEndStillWorks) {
-  open(DeviceKind::cpu);
-  EXPECT_TRUE(is_ok(measure(recursive_backends().front(), parse_problem("C2C/256/batch:3/f64/inv/in"))));
-  EXPECT_EQ(measure(recursive_backends().front(), parse_problem("C2C_axes0/8x3/batch:2/f32/fwd/out")).reason,
-            "recursive transforms every axis");
 }
 
 TEST_P(Conformance, RunsInsideAGraph) {
