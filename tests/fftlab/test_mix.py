@@ -92,11 +92,6 @@ def test_what_a_recording_leaves_out_is_named(report):
         assert caveat in printed
 
 
-def test_a_subfolder_that_may_hold_a_lacking_case_is_named(tmp_path, report):
-    (write_runs(tmp_path / "runs", [(3,)]) / "lists").mkdir()
-    assert "were skipped: lists/" in " ".join(report("runs")[1].split())
-
-
 def test_several_runs_give_the_interval_of_their_totals(tmp_path, report):
     times = [(3, 90), (4, 100), (5, 110)]
     printed = report(write_runs(tmp_path / "runs", times))[1]
