@@ -45,7 +45,8 @@ class Workbench:
     environment: dict[str, str]
 
     def variables(self):
-        return os.environ | self.environment | {"PYTHONPATH": f"{ROOT / 'scripts'}:{HERE}"}
+        packages = f"{ROOT / 'scripts'}:{HERE}:{os.environ.get('PYTHONPATH', '')}".rstrip(":")
+        return os.environ | self.environment | {"PYTHONPATH": packages}
 
     def run_plain(self, command):
         """Its standard output, without fftlab."""

@@ -10,6 +10,8 @@ extern "C" int cufftExecC2C(int plan, void* input, void* output, int direction) 
     return reinterpret_cast<decltype(&cufftExecC2C)>(
         dlsym(path != nullptr ? dlopen(path, RTLD_LAZY) : RTLD_NEXT, "cufftExecC2C"));
   }();
+  const int status = wrapped(plan, input, output, direction);
+  // Afterwards, so that the call is no jump, and comes from this library.
   std::puts("wrapped");
-  return wrapped(plan, input, output, direction);
+  return status;
 }

@@ -124,7 +124,7 @@ PlanCall guru(int rank, const GuruAxis* axes, int batch_rank, const GuruAxis* ba
   PlanCall call{.rank = rank, .has_free_strides = batch_rank != 1 || batch == nullptr};
   if (rank < 1 || rank > 3 || axes == nullptr) return call;
   for (int axis = 0; axis < rank; ++axis) call.lengths[axis] = axes[axis].length;
-  if (call.has_free_strides) return call;
+  if (batch_rank != 1 || batch == nullptr) return call;
   const auto side = [&](Wide GuruAxis::* stride) {
     SideCall result{.embedded = true, .stride = axes[rank - 1].*stride, .distance = batch->*stride};
     for (int axis = 1; axis < rank; ++axis) {
