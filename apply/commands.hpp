@@ -1,6 +1,7 @@
 // The three commands. Each reads and checks its files before it opens the device, and writes only when all went well.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "apply/engine.hpp"
@@ -14,6 +15,7 @@ struct ConvolveCall {
   std::string mode = "same";
   std::string column;
   std::string filter_column;
+  int rate = 0;
 };
 
 struct FilterCall {
@@ -25,7 +27,7 @@ struct FilterCall {
 struct PoissonCall {
   std::string right_hand_side;
   bool binary = false;
-  bool full_precision = false;
+  std::optional<int> decimals;
 };
 
 void apply_convolution(const ConvolveCall& call, const EngineChoice& choice, const std::string& output_path);

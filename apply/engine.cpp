@@ -46,9 +46,4 @@ Problem Engine::problem(Kind kind, const Shape& shape, std::int64_t batch) const
   return problem;
 }
 
-void Engine::refuse_overflow() const {
-  throw std::runtime_error(fmt::format("the result overflows {}; scale the input down{}", word(precision_),
-                                       precision_ == Precision::f32 ? ", or use --precision=f64" : ""));
-}
-
 }  // namespace cufft_bench

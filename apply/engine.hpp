@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -39,13 +40,11 @@ class Engine {
     plan.execute(input.get(), output.get(), nullptr);
     memory_.transfer(values.data(), output.get(), bytes);
     for (const Real value : values) {
-      if (!std::isfinite(value)) refuse_overflow();
+      if (!std::isfinite(value)) throw std::runtime_error("the back end gave a result that is not finite");
     }
   }
 
  private:
-  [[noreturn]] void refuse_overflow() const;
-
   Backend backend_;
   Precision precision_ = Precision::f32;
   MemorySpace memory_{};

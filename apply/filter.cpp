@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "apply/commands.hpp"
+#include "apply/output_format.hpp"
 #include "core/files.hpp"
 #include "core/output_file.hpp"
 #include "formats/pgm.hpp"
@@ -50,6 +51,7 @@ GreyImage spectrum_of(const Engine& engine, GreyImage image) {
 }  // namespace
 
 void apply_filter(const FilterCall& call, const EngineChoice& choice, const std::string& output_path) {
+  for (const std::string& path : {output_path, call.spectrum}) format_of(path, {});
   const OutputFile output(output_path);
   std::optional<OutputFile> spectrum_output;
   if (!call.spectrum.empty()) spectrum_output.emplace(call.spectrum);
@@ -57,8 +59,8 @@ void apply_filter(const FilterCall& call, const EngineChoice& choice, const std:
   const Engine engine(choice);
   with_real_type(engine.precision(), [&]<class Real>(Real) {
     const std::string result = format_pgm(filtered<Real>(engine, image, call.mask));
-    if (spectrum_output) spectrum_output->write(format_pgm(spectrum_of<Real>(engine, image)));
-    output.write(result);
+    if (!spectrum_output) return output.write(result);
+    OutputFile::write_together({{&output, result}, {&*spectrum_output, format_pgm(spectrum_of<Real>(engine, image))}});
   });
 }
 

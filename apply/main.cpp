@@ -5,6 +5,7 @@
 #include <csignal>
 #include <filesystem>
 #include <iostream>
+#include <limits>
 
 #include "apply/commands.hpp"
 #include "build_info.hpp"
@@ -23,7 +24,9 @@ int run(int argc, char** argv) {
   std::string output;
   const auto add_command = [&](const char* name, const char* description) {
     CLI::App* command = app.add_subcommand(name, description);
-    command->add_option("-o,--output", output, "The file to write")->required();
+    command
+        ->add_option("-o,--output", output, "The file to write; a name that ends in .npy or .wav chooses that format")
+        ->required();
     command->add_option("--device", choice.device, "A CUDA ordinal, or cpu")->capture_default_str();
     command->add_option("--backend", choice.backend,
                         "cufft (the default), tuned, radix2, driver; on the CPU fftw, radix2");
@@ -33,12 +36,17 @@ int run(int argc, char** argv) {
 
   ConvolveCall convolve;
   CLI::App* command = add_command("convolve", "Convolve a signal with a filter");
-  command->add_option("SIGNAL", convolve.signal, "Text with a sample on each line: one number, or real and imaginary")
+  command
+      ->add_option("SIGNAL", convolve.signal,
+                   "WAV, .npy, or text with a sample on each line: one number, or real and imaginary")
       ->required();
-  command->add_option("FILTER", convolve.filter, "In the same form")->required();
-  command->add_option("--column", convolve.column,
-                      "SIGNAL's column: its heading, or its number from 1. Two, as in 2,3, are real and imaginary");
+  command->add_option("FILTER", convolve.filter, "In any of those forms")->required();
+  command->add_option(
+      "--column", convolve.column,
+      "SIGNAL's column or channel: its heading, or its number from 1. Two, as in 2,3, are real and imaginary");
   command->add_option("--filter_column,--filter-column", convolve.filter_column, "The same for FILTER");
+  command->add_option("--rate", convolve.rate, "Samples a second of a WAV output, where no input is a WAV file")
+      ->check(CLI::Range(1, std::numeric_limits<int>::max()));
   command->add_option("--mode", convolve.mode, "As in scipy.signal.convolve")
       ->transform(CLI::IsMember({"same", "full"}, CLI::ignore_case))
       ->capture_default_str();
@@ -64,10 +72,14 @@ int run(int argc, char** argv) {
 
   PoissonCall poisson;
   command = add_command("poisson", "Solve -(u_xx + u_yy) = f on the unit square, with u = 0 on the border");
-  command->add_option("RHS", poisson.right_hand_side, "f as a text grid that includes the border")->required();
+  command->add_option("RHS", poisson.right_hand_side, "f as a grid that includes the border: text or .npy")->required();
   CLI::Option* binary = command->add_flag("--binary", poisson.binary, "Write X and Y as int32, then the columns");
-  command->add_flag("--full_precision,--full-precision", poisson.full_precision, "Write every digit, not six decimals")
-      ->excludes(binary);
+  CLI::Option* decimals = command->add_option("--decimals", poisson.decimals, "Round the text; 6 gives CuPoisson's")
+                              ->check(CLI::Range(0, 100))
+                              ->excludes(binary);
+  command->add_flag("--full_precision,--full-precision")
+      ->description("Write every digit, which is the default")
+      ->excludes(binary, decimals);
   command->callback([&] { apply_poisson(poisson, choice, output); });
 
   try {
@@ -82,7 +94,8 @@ int run(int argc, char** argv) {
 }  // namespace cufft_bench
 
 int main(int argc, char** argv) {
-  // A file size limit must be an error from write(), so that the draft is removed.
+  // A closed pipe or a file size limit must be an error from write(), so that the drafts are removed.
+  std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   try {
     return cufft_bench::run(argc, argv);

@@ -2,7 +2,7 @@
 # The three installers: apt, conda and pip. Each returns non-zero when it cannot do its job.
 
 apt_packages=(g++ cmake ninja-build pkg-config libbenchmark-dev libcli11-dev libfmt-dev nlohmann-json3-dev
-  libfftw3-dev libgtest-dev libgmock-dev python3-venv)
+  libfftw3-dev libboost-dev libsndfile1-dev libgtest-dev libgmock-dev python3-venv)
 
 apt_install() {
   local as_root=()

@@ -35,6 +35,8 @@ fmt::fmt                      fmt
 nlohmann_json::nlohmann_json  nlohmann/json 3.9 or later
 GTest::gtest                  GoogleTest
 PkgConfig::fftw               FFTW (fftw3, fftw3f and fftw3l)
+PkgConfig::sndfile            libsndfile
+boost_tokenizer               Boost's headers
 LIBRARIES
 }
 

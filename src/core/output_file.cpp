@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cstdio>
+#include <list>
 #include <random>
 #include <system_error>
 
@@ -27,10 +29,11 @@ void write_all(int descriptor, std::string_view content) {
   }
 }
 
-// A new file in the target's folder, removed again unless it was renamed.
+// A new file in the target's folder, removed again unless it was put in place.
 struct Draft {
-  explicit Draft(const fs::path& target)
-      : path(target.parent_path() / fmt::format(".draft-{:08x}.tmp", std::random_device{}())),
+  explicit Draft(const fs::path& replaced)
+      : target(replaced),
+        path(replaced.parent_path() / fmt::format(".draft-{:08x}.tmp", std::random_device{}())),
         descriptor(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) {
     require(descriptor >= 0);
   }
@@ -41,8 +44,25 @@ struct Draft {
     unlink(path.c_str());
   }
 
+  // Where the file system can exchange two names, the old file lives on under the draft's.
+  void put_in_place() {
+    const bool existed = fs::exists(target);
+    holds_old_file = fs::is_regular_file(target) &&
+                     renameat2(AT_FDCWD, path.c_str(), AT_FDCWD, target.c_str(), RENAME_EXCHANGE) == 0;
+    if (!holds_old_file) fs::rename(path, target);
+    made_target = !existed;
+  }
+
+  void take_back() const {
+    if (holds_old_file) std::rename(path.c_str(), target.c_str());
+    if (made_target) unlink(target.c_str());
+  }
+
+  fs::path target;
   fs::path path;
   int descriptor;
+  bool holds_old_file = false;
+  bool made_target = false;
 };
 
 // Renaming onto a link would replace the link. Its target need not exist yet.
@@ -77,19 +97,29 @@ OutputFile::~OutputFile() {
   if (stream_ >= 0) close(stream_);
 }
 
-void OutputFile::write(std::string_view content) const {
+void OutputFile::write_together(std::initializer_list<std::pair<const OutputFile*, std::string_view>> outputs) {
+  std::list<Draft> drafts;
+  fs::path current;
   try {
-    if (stream_ >= 0) {
-      write_all(stream_, content);
-      return;
+    for (const auto& [file, content] : outputs) {
+      if (file->stream_ >= 0) continue;
+      const Draft& draft = drafts.emplace_back(current = file->target_);
+      if (fs::exists(current)) fs::permissions(draft.path, fs::status(current).permissions());
+      write_all(draft.descriptor, content);
+      require(fsync(draft.descriptor) == 0);
     }
-    const Draft draft(target_);
-    if (fs::exists(target_)) fs::permissions(draft.path, fs::status(target_).permissions());
-    write_all(draft.descriptor, content);
-    require(fsync(draft.descriptor) == 0);
-    fs::rename(draft.path, target_);
+    // What a stream has taken cannot be called back, so it waits for the drafts.
+    for (const auto& [file, content] : outputs) {
+      current = file->target_;
+      if (file->stream_ >= 0) write_all(file->stream_, content);
+    }
+    for (Draft& draft : drafts) {
+      current = draft.target;
+      draft.put_in_place();
+    }
   } catch (const std::system_error& error) {
-    throw std::system_error(error.code(), "cannot write " + target_.string());
+    for (const Draft& draft : drafts) draft.take_back();
+    throw std::system_error(error.code(), "cannot write " + current.string());
   }
 }
 

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <filesystem>
+#include <initializer_list>
 #include <string_view>
+#include <utility>
 
 namespace cufft_bench {
 
@@ -15,7 +17,10 @@ class OutputFile {
   ~OutputFile();
 
   // Throws std::system_error, for a full disk say.
-  void write(std::string_view content) const;
+  void write(std::string_view content) const { write_together({{this, content}}); }
+
+  // If one of them fails, no file is replaced.
+  static void write_together(std::initializer_list<std::pair<const OutputFile*, std::string_view>> outputs);
 
  private:
   std::filesystem::path target_;

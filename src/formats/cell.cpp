@@ -3,11 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cstdlib>
-
-#include "core/parse.hpp"
+#include <limits>
 
 namespace cufft_bench {
 namespace {
@@ -33,20 +31,17 @@ std::optional<double> take_number(std::string_view& text) {
   const auto [stop, error] = std::from_chars(start, start + text.size(), value);
   if (error == std::errc::invalid_argument) return std::nullopt;
   text.remove_prefix(stop - start);
-  // Too large, or so small that it is 0.
-  if (error == std::errc::result_out_of_range) return std::strtod(std::string(start, stop).c_str(), nullptr);
-  return value;
+  if (error != std::errc::result_out_of_range) return value;
+  // What is too small must not pass for an exact 0.
+  value = std::strtod(std::string(start, stop).c_str(), nullptr);
+  return value != 0 ? value : std::numeric_limits<double>::denorm_min();
 }
 
 }  // namespace
 
 std::optional<double> to_real(std::string_view cell) {
-  std::string pointed;
-  if (const auto comma = cell.find(','); comma != npos) {
-    pointed = cell;
-    pointed[comma] = '.';
-    cell = pointed;
-  }
+  if (const auto comma = cell.find(','); comma != npos && cell.find(',', comma + 1) == npos)
+    return to_real(std::string(cell).replace(comma, 1, "."));
   const std::optional<double> value = take_number(cell);
   return cell.empty() ? value : std::nullopt;
 }
@@ -69,38 +64,34 @@ std::optional<std::complex<double>> to_complex(std::string_view cell) {
 }
 
 bool starts_with_error_code(std::string_view text) {
-  if (!text.starts_with('#')) return false;
-  // None is longer, and a line of many # must not be searched once for each.
-  constexpr std::size_t longest = 40;
-  text = text.substr(1, longest);
-  const std::string_view code = text.substr(0, text.find_first_of(",;|\t\""));
-  const std::string_view word = code.substr(0, code.find(' '));
-  if (word.size() < 2 || word.find_first_of("#:=") != npos || static_cast<unsigned char>(word.front()) < 'A')
-    return false;
-  const bool in_capitals = std::ranges::none_of(word, [](char letter) { return letter >= 'a' && letter <= 'z'; });
-  const bool is_marked = word.ends_with('!') || word.ends_with('?') || (word.size() == 3 && word[1] == '/');
   // Of "#NV 2" and "#TODO later", only the second goes on in words.
-  const std::string_view after = code.substr(std::min(code.size(), word.size() + 1));
-  return (in_capitals || is_marked) && (after.empty() || after.find_first_of("0123456789+-.#") == 0);
+  static const std::regex code(R"(^#(?![ -@])([^ ,;|\t"#:=a-z]{2,}|[^ ,;|\t"#:=]+[!?]|./.)($|[,;|\t"]| [-+.#\d]))");
+  return text.starts_with('#') && has(text.substr(0, 40), code);
 }
 
-bool marks_lost_value(std::string_view cell) {
-  constexpr std::array<std::string_view, 17> words{"",    "-",       "--",    "?",    ".",       "na",
-                                                   "n/a", "<na>",    "nat",   "null", "none",    "missing",
-                                                   "err", "invalid", "error", "ovld", "overload"};
-  // LibreOffice's Err:502, whose word is translated.
-  const bool is_numbered_error = cell.size() > 4 && cell.find_first_of(": ") == cell.size() - 4 &&
-                                 cell.substr(cell.size() - 4).starts_with(":5") && is_digit(cell.back());
-  return is_numbered_error || starts_with_error_code(cell) || std::ranges::count(words, lower_case(cell)) > 0;
+bool is_lost(std::string_view cell) {
+  // The last is LibreOffice's Err:502, whose word is translated.
+  static const std::regex word(
+      R"(^(--?|[?.]|n/?a|<na>|nat|null|none|missing|err(or)?|invalid|ovld|overload|[^: ]+:5\d\d)$)", std::regex::icase);
+  return starts_with_error_code(cell) || has(cell, word);
 }
 
-bool is_number_or_lost(std::string_view cell) { return marks_lost_value(cell) || to_real(cell) || to_complex(cell); }
+bool is_number(std::string_view cell) { return to_real(cell) || to_complex(cell); }
 
-bool may_be_sample(std::string_view cell) {
-  if (is_number_or_lost(cell)) return true;
+bool is_numeral(std::string_view cell) { return !cell.empty() && std::ranges::all_of(cell, is_digit); }
+
+bool starts_like_number(std::string_view cell) {
   // Signs and brackets, the Unicode minus and dashes, a no-break space, and a second byte-order mark.
-  const auto first = cell.find_first_not_of("+-.([<>'$ \u2212\u2013\u2014\u00a0\ufeff");
+  const auto first = cell.find_first_not_of("+-.([{<>'$ \u2212\u2013\u2014\u00a0\ufeff");
   return first != npos && (is_digit(cell[first]) || cell.ends_with("\u221e"));
+}
+
+bool is_value(std::string_view cell) { return starts_like_number(cell) || is_number(cell) || is_lost(cell); }
+
+bool is_word(std::string_view cell) { return !cell.empty() && !is_value(cell); }
+
+bool has(std::string_view text, const std::regex& pattern) {
+  return std::regex_search(text.begin(), text.begin() + std::min<std::size_t>(text.size(), 200), pattern);
 }
 
 std::string quoted_cell(std::string_view cell) {

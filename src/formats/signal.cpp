@@ -3,134 +3,85 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
+#include "core/errors.hpp"
+#include "core/parse.hpp"
 #include "formats/cell.hpp"
-#include "formats/data_rows.hpp"
-#include "formats/signal_columns.hpp"
+#include "formats/npy.hpp"
+#include "formats/text_numbers.hpp"
+#include "formats/wav.hpp"
 
 namespace cufft_bench {
 namespace {
 
-bool is_value(std::string_view cell) { return !cell.empty() && may_be_sample(cell); }
-
-// In a column that has a heading, and that other rows leave out.
-bool ends_with_remark(const DataRows& rows, const TextLine& row) {
-  const TextLine* header = rows.line_above();
-  return header != nullptr && row.cells.size() <= header->cells.size() && !may_be_sample(row.cells.back());
-}
-
-// Such as "END".
-bool is_footer(const DataRows& rows, const TextLine& row) {
-  return row.width == 1 && rows.first().cells.size() > 1 && !may_be_sample(row.cells.front()) && rows.gave_last_row();
-}
-
-// Only the chosen cells are read, so the rest of the row has to show that they stand where they should.
-void require_aligned(const DataRows& rows, const TextLine& row) {
-  const std::size_t leading_column = rows.leading_column();
-  const TextLine& first = rows.first();
-  const bool is_wider = row.cells.size() > first.width && leading_column == 0 && !ends_with_remark(rows, row);
-  if (row.separator == ' ' || is_wider) rows.require_first_rows_width();
-  if (is_value(first.cell(leading_column)) && !is_value(row.cell(leading_column))) {
-    rows.refuse(row, fmt::format("it starts with {}, and line {} with {}", quoted_cell(row.cell(leading_column)),
-                                 first.number, quoted_cell(first.cell(leading_column))));
+// None, one or two headings or numbers, in lower case.
+std::vector<std::string> parse_choice(const ColumnChoice& choice) {
+  if (choice.value.empty()) return {};
+  // The comma of "V(a,b)" is part of one heading.
+  const std::size_t comma = choice.value.find(',');
+  if (choice.value.find('(') < comma && comma < choice.value.find(')')) return {lower_case(choice.value)};
+  std::vector<std::string> items = split_list(choice.value);
+  const auto is_bad = [](const std::string& item) {
+    return is_numeral(item) && (item.size() > 9 || std::stoi(item) == 0);
+  };
+  if (items.size() > 2 || std::ranges::any_of(items, is_bad)) {
+    throw UsageError(fmt::format("{}: {} is not a heading or a number from 1, or two such for real and imaginary",
+                                 choice.flag, quoted_cell(choice.value)));
   }
+  return items;
 }
 
-// Nothing tells a heading from a first sample that went wrong.
-void warn_of_doubtful_heading(DataRows& rows, std::size_t column) {
-  const TextLine* above = rows.line_above();
-  if (above == nullptr) return;
-  const auto is_lone_word = [](const TextLine& line) { return !line.is_comment && line.width == 1; };
-  const bool follows_heading = rows.first().cells.size() == 1 && is_lone_word(*above) &&
-                               std::ranges::count_if(rows.preamble(), is_lone_word) > 1;
-  if (follows_heading || is_value(above->cell(0)) || is_value(above->cell(column))) {
-    rows.warn(*above, fmt::format("took {} for a heading, not a sample", quoted_cell(above->cell(column))));
+Numbers checked(Numbers numbers, std::string_view file) {
+  const auto bad = std::ranges::find_if_not(numbers.values, [](double value) { return std::isfinite(value); });
+  if (bad != numbers.values.end()) {
+    const std::int64_t row = (bad - numbers.values.begin()) / (std::ssize(numbers.values) / numbers.rows);
+    throw UsageError(fmt::format("{}: row {} has {}, which is not a finite number", file, row + 1, *bad));
   }
+  numbers.place = file;
+  return numbers;
 }
 
-// pandas heads unnamed columns with 0, 1, 2, and writes a decimal point in every value.
-void warn_of_numbered_heading(DataRows& rows, const TextLine& second_row) {
-  const auto& cells = rows.first().cells;
-  for (std::size_t column = 0; column < cells.size(); ++column) {
-    if (cells[column] != std::to_string(column) || second_row.cell(column).find('.') == std::string_view::npos) return;
+Numbers signal_of_array(const Numbers& array, std::string_view file, std::vector<std::string> wanted,
+                        std::string_view flag) {
+  const bool is_one_row = wanted.empty() && array.rows == 1 && array.rate == 0;
+  const std::int64_t columns = is_one_row ? 1 : array.columns;
+  if (wanted.empty() && columns == 1) wanted = {"1"};
+  const auto is_column = [&](const std::string& one) { return is_numeral(one) && std::stoi(one) <= columns; };
+  if (wanted.empty() || !std::ranges::all_of(wanted, is_column) || (array.is_complex && wanted.size() == 2)) {
+    throw UsageError(fmt::format("{0}: it has {1} {2}{3}; choose one with {4}=N{5}", file, columns,
+                                 array.rate > 0 ? "channel" : "column", columns == 1 ? "" : "s", flag,
+                                 array.is_complex ? "" : fmt::format(", or real and imaginary with {}=N,M", flag)));
   }
-  if (cells.size() > 1 && rows.line_above() == nullptr)
-    rows.warn(rows.first(), "took the row for data, though it counts the columns; in pandas, save with header=False");
-}
-
-// Rounding may make the steps of a time axis unequal.
-bool rises_like_an_axis(const std::vector<std::complex<double>>& samples) {
-  if (samples.size() < 3) return false;
-  const double step = (samples.back().real() - samples.front().real()) / static_cast<double>(samples.size() - 1);
-  const auto is_uneven = [&](auto one, auto next) { return !(std::abs(next.real() - one.real() - step) < step / 2); };
-  return std::ranges::adjacent_find(samples, is_uneven) == samples.end();
-}
-
-// Two columns are complex where nothing says otherwise, but text above them may, in words that we don't know.
-void doubt_unnamed_pair(DataRows& rows, const Signal& signal, std::string_view flag) {
-  if (rows.preamble().empty()) {
-    if (signal.samples.size() == 1)
-      rows.warn(rows.first(), "took the two values for one complex sample; two real samples take a line each");
-    return;
+  Numbers signal{.rows = array.rows * array.columns / columns,
+                 .is_complex = array.is_complex || wanted.size() == 2,
+                 .rate = array.rate};
+  const std::int64_t parts = array.is_complex ? 2 : 1;
+  const std::int64_t real = (std::stoi(wanted.front()) - 1) * parts;
+  const std::int64_t imaginary = array.is_complex ? real + 1 : std::stoi(wanted.back()) - 1;
+  signal.values.reserve(2 * signal.rows);
+  for (std::size_t row = 0; row < array.values.size(); row += columns * parts) {
+    signal.values.push_back(array.values[row + real]);
+    signal.values.push_back(signal.is_complex ? array.values[row + imaginary] : 0);
   }
-  const bool has_settings = std::ranges::count(rows.preamble(), false, &TextLine::is_comment) > 1;
-  if (has_settings || rises_like_an_axis(signal.samples)) refuse_for_want_of_choice(rows, flag);
-  rows.warn(rows.first(),
-            fmt::format("took the columns for real and imaginary; {0}=1,2 says so, and {0}=2 takes one", flag));
-}
-
-void read_columns(DataRows& rows, const SignalColumns& columns, bool chosen, Signal& signal) {
-  warn_of_doubtful_heading(rows, columns.real);
-  while (const TextLine* row = rows.next()) {
-    if (chosen && is_footer(rows, *row)) {
-      rows.warn(*row, fmt::format("took {} for a footer, not a sample", quoted_cell(row->text)));
-      break;
-    }
-    if (signal.samples.size() == 1) warn_of_numbered_heading(rows, *row);
-    const std::string_view cell = row->cell(columns.real);
-    if (columns.imaginary) {
-      const double real = rows.real(cell);
-      if (!chosen) rows.require_first_rows_width();
-      signal.samples.emplace_back(real, rows.real(row->cell(*columns.imaginary)));
-    } else {
-      signal.samples.push_back(rows.real_or_complex(cell));
-    }
-    if (chosen) {
-      require_aligned(rows, *row);
-    } else {
-      rows.require_first_rows_width();
-    }
-  }
-}
-
-bool is_one_row_of_samples(const DataRows& rows) {
-  const auto& cells = rows.first().cells;
-  const bool is_complex_pair = cells.size() == 2 && to_real(cells[0]) && to_real(cells[1]);
-  return cells.size() > 1 && may_be_sample(cells[0]) && !is_complex_pair && !has_column_headings(rows) &&
-         rows.has_one_row();
+  return checked(std::move(signal), file);
 }
 
 }  // namespace
 
-Signal parse_signal(std::string_view text, std::string_view file, const ColumnChoice& choice) {
-  const std::vector<std::string> wanted = parse_column_choice(choice);
-  DataRows rows(text, file, [&](const std::vector<TextLine>& above) {
-    const auto place = wanted.empty() ? std::nullopt : find_column(wanted.front(), above);
-    return place ? std::optional(place->column) : std::nullopt;
-  });
+Numbers parse_signal(std::string_view bytes, std::string_view file, const ColumnChoice& choice) {
+  const std::vector<std::string> wanted = parse_choice(choice);
+  if (bytes.starts_with(npy_magic)) return signal_of_array(parse_npy(bytes, file), file, wanted, choice.flag);
+  if (is_wav(bytes)) return signal_of_array(parse_wav(bytes, file), file, wanted, choice.flag);
+  return parse_text_signal(bytes, file, wanted, choice.flag);
+}
 
-  Signal signal;
-  SignalColumns columns;
-  if (wanted.empty() && is_one_row_of_samples(rows)) {
-    for (const std::string_view cell : rows.next()->cells) signal.samples.push_back(rows.real_or_complex(cell));
-  } else {
-    columns = wanted.empty() ? evident_columns(rows, choice.flag) : chosen_columns(rows, wanted, choice.flag);
-    read_columns(rows, columns, !wanted.empty(), signal);
-    if (columns.is_assumed) doubt_unnamed_pair(rows, signal, choice.flag);
-  }
-  signal.is_complex = columns.imaginary || rows.saw_complex();
-  signal.warnings = rows.finish(!wanted.empty() && (columns.real > 0 || columns.imaginary));
-  return signal;
+Numbers parse_grid(std::string_view bytes, std::string_view file) {
+  if (is_wav(bytes)) throw UsageError(fmt::format("{}: it is a WAV file; a grid is text or .npy", file));
+  if (!bytes.starts_with(npy_magic)) return parse_text_grid(bytes, file);
+  Numbers grid = checked(parse_npy(bytes, file), file);
+  if (grid.is_complex) throw UsageError(fmt::format("{}: it is complex, and a grid is real", file));
+  return grid;
 }
 
 }  // namespace cufft_bench

@@ -1,18 +1,11 @@
-// A signal's samples, from a text file of one or more columns.
+// A signal or a grid from a user's file, which its first bytes show to be .npy, WAV or text.
 #pragma once
 
-#include <complex>
-#include <string>
 #include <string_view>
-#include <vector>
+
+#include "formats/numbers.hpp"
 
 namespace cufft_bench {
-
-struct Signal {
-  std::vector<std::complex<double>> samples;
-  bool is_complex = false;
-  std::vector<std::string> warnings;  // each with the file and the line
-};
 
 struct ColumnChoice {
   std::string_view flag = "--column";  // for messages
@@ -20,7 +13,10 @@ struct ColumnChoice {
   std::string_view value;
 };
 
-// Throws UsageError with `file`, the line and the cause.
-Signal parse_signal(std::string_view text, std::string_view file, const ColumnChoice& choice = {});
+// One column, with an imaginary part for every sample, even if the signal is not complex.
+// Both throw UsageError with `file`, the place and the cause.
+Numbers parse_signal(std::string_view bytes, std::string_view file, const ColumnChoice& choice = {});
+
+Numbers parse_grid(std::string_view bytes, std::string_view file);
 
 }  // namespace cufft_bench

@@ -1,107 +1,166 @@
 #include "formats/text_lines.hpp"
 
 #include <algorithm>
+#include <boost/tokenizer.hpp>
+#include <utility>
 
+#include "core/parse.hpp"
 #include "formats/cell.hpp"
+#include "formats/numbers.hpp"
 
 namespace cufft_bench {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
 
-std::string_view trim(std::string_view text, std::string_view padding) {
+std::string_view strip(std::string_view text, std::string_view padding) {
   text.remove_prefix(std::min(text.find_first_not_of(padding), text.size()));
   return text.substr(0, text.find_last_not_of(padding) + 1);
 }
 
-// Quotes protect a separator, and so do the brackets of Octave's (1,2).
-std::size_t find_unprotected(std::string_view text, char wanted, std::size_t from = 0) {
-  for (std::size_t at = from; at < text.size(); ++at) {
-    if (text[at] == wanted) return at;
-    if (text[at] != '"' && text[at] != '(') continue;
-    at = text.find(text[at] == '(' ? ')' : '"', at + 1);
-    if (at == npos) break;
+// Cells stay where they are in the text, so the tokenizer's copy of them is thrown away.
+struct NoCopy {
+  void operator+=(char /*letter*/) {}
+};
+
+void split_at(std::string_view text, char separator, std::vector<std::string_view>& cells) {
+  // Brackets protect the comma of Octave's (1,2). A lone quote is a letter, as in 5" pipe.
+  const auto count = [&](char letter) { return text.find(letter) == npos ? 0 : std::ranges::count(text, letter); };
+  const char* quotes = count('"') % 2 != 0 ? "" : count('"') > 0 ? "\"" : count('(') == count(')') ? "()" : "";
+  boost::escaped_list_separator<char> next_cell("", {separator}, quotes);
+  cells.clear();
+  NoCopy copy;
+  auto next = text.begin();
+  for (auto start = next; std::ssize(cells) <= max_values && next_cell(next, text.end(), copy); start = next)
+    cells.emplace_back(start, next != start && next[-1] == separator ? next - 1 : next);
+}
+
+// A line goes on past a break if a quote opens a cell there, and one closes it.
+std::size_t line_end(std::string_view text) {
+  const auto is_among = [&](std::size_t at, std::string_view set) {
+    return at >= text.size() || set.find(text[at]) != npos;
+  };
+  std::size_t at = 0;
+  for (; at < text.size() && text[at] != '\n' && text[at] != '\r'; ++at) {
+    if (text[at] != '"' || !is_among(at - 1, ",;|\t") || text.starts_with("# ")) continue;
+    std::size_t close = text.find('"', at + 1);
+    while (close != npos && text.substr(close).starts_with("\"\"")) close = text.find('"', close + 2);
+    if (close != npos && is_among(close + 1, ",;|\t\r\n")) at = close;
+  }
+  return at;
+}
+
+std::size_t comment_start(std::string_view text) {
+  bool quoted = false;
+  const std::size_t start = text.find_first_not_of(" \t");
+  const bool in_numbers = starts_like_number(strip(text, " \t\""));
+  for (std::size_t at = text.find('#') == npos ? npos : 0; at < text.size(); ++at) {
+    quoted ^= text[at] == '"';
+    if (quoted || text[at] != '#' || starts_with_error_code(text.substr(at))) continue;
+    // "Sample #" is a heading, and "#2" a label.
+    const bool stands_alone = at > start && text[at - 1] == ' ' && text.substr(at).starts_with("# ");
+    if (at == start || stands_alone || (in_numbers && !starts_like_number(text.substr(at + 1, 1)))) return at;
   }
   return npos;
 }
 
-// The strongest in the line.
-char separator_of(std::string_view text) {
-  for (const char separator : {';', '|', '\t', ','}) {
-    if (text.find(separator) == npos || find_unprotected(text, separator) == npos) continue;
-    // "1,\t2" has a comma for its separator, and "1,5\t2" for its decimal mark.
-    if (separator != '\t' || text.find(",\t") == npos) return separator;
-  }
-  return ' ';
-}
-
-// Blanks also stand inside a complex number: "1 + 2i", or "1 2j" alone on a line.
-void join_complex_parts(std::vector<std::string_view>& cells) {
+// Blanks come in runs, and also stand inside a complex number: "1 + 2i", or "1 2j" alone on a line.
+void join_at_blanks(std::vector<std::string_view>& cells) {
+  std::erase(cells, "");
   std::size_t kept = 0;
   for (std::size_t first = 0; first < cells.size(); ++first) {
     const bool has_lone_sign = first + 2 < cells.size() && (cells[first + 1] == "+" || cells[first + 1] == "-");
-    const bool is_pair = first == 0 && cells.size() == 2 && (cells[1].ends_with('i') || cells[1].ends_with('j'));
-    std::string_view cell = cells[first];
-    if (has_lone_sign || is_pair) {
-      const std::size_t last = first + (has_lone_sign ? 2 : 1);
-      if (const std::string_view joined(cell.begin(), cells[last].end()); to_complex(joined)) {
-        cell = joined;
-        first = last;
-      }
-    }
-    cells[kept++] = cell;
+    const std::size_t last = has_lone_sign ? first + 2 : (cells.size() == 2 ? 1 : first);
+    const std::string_view joined(cells[first].begin(), cells[last].end());
+    const bool is_one = last > first && to_complex(joined);
+    cells[kept++] = is_one ? joined : cells[first];
+    if (is_one) first = last;
   }
   cells.resize(kept);
 }
 
-void split(TextLine& line) {
+void split(TextLine& line, char preferred) {
   std::string_view text = line.text;
   if (text.starts_with('[') && text.find(']') == text.size() - 1) text = text.substr(1, text.size() - 2);
-  line.separator = separator_of(text);
-  line.cells.clear();
-  for (std::size_t start = 0; start <= text.size() && std::ssize(line.cells) <= max_table_values;) {
-    const std::size_t end = std::min(find_unprotected(text, line.separator, start), text.size());
-    // Blanks come in runs; the other separators part empty cells.
-    if (line.separator != ' ' || end > start) line.cells.push_back(trim(text.substr(start, end - start), " \t\""));
-    start = end + 1;
+  // The strongest that parts the line. "1,\t2" has a comma for its separator, and "1,5\t2" for its decimal mark.
+  for (const char separator : {preferred == ' ' ? ';' : preferred, ';', '|', '\t', ',', ' '}) {
+    if (separator != ' ' && text.find(separator) == npos) continue;
+    if (separator == '\t' && preferred != '\t' && text.find(",\t") != npos) continue;
+    line.separator = separator;
+    split_at(text, separator, line.cells);
+    if (line.cells.size() > 1) break;
   }
-  if (line.separator == ' ') join_complex_parts(line.cells);
+  if (line.separator == ' ') join_at_blanks(line.cells);
+  for (std::string_view& cell : line.cells) cell = strip(cell, " \t\"");
   line.width = line.cells.size();
   // A lone "" is how a missing value is written in one column.
   while (line.width > 1 && !line.cells.empty() && line.cells.back().empty()) line.cells.pop_back();
 }
 
-std::size_t comment_start(std::string_view text) {
-  std::size_t start = find_unprotected(text, '#');
-  if (start == npos) return npos;
-  // A heading such as "Sample #" or "CH #1" goes on.
-  const std::string_view before = trim(text.substr(0, start), " \t");
-  const bool in_words = !before.empty() && !may_be_sample(trim(before.substr(0, before.find_first_of(",;|\t ")), "\""));
-  while (start != npos && (starts_with_error_code(text.substr(start)) || (in_words && text.substr(start, 2) != "# ")))
-    start = find_unprotected(text, '#', start + 1);
-  return start;
-}
-
 }  // namespace
 
-std::size_t TextLine::first_filled_column() const {
-  const auto filled = std::ranges::find_if_not(cells, &std::string_view::empty);
-  return filled == cells.end() ? 0 : filled - cells.begin();
+std::size_t TextLine::indent() const {
+  return std::ranges::find_if_not(cells, &std::string_view::empty) - cells.begin();
 }
 
-bool TextLines::read(TextLine& line) {
-  if (rest_.empty()) return false;
-  const std::string_view whole(
-      rest_.begin(), std::ranges::find_if(rest_, [](char letter) { return letter == '\n' || letter == '\r'; }));
-  rest_.remove_prefix(whole.size());
-  rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : std::min<std::size_t>(rest_.size(), 1));
+std::optional<std::size_t> TextLine::column_of(std::string_view name) const {
+  const auto found = name.empty() ? cells.end() : std::ranges::find(cells, name, lower_case);
+  return found == cells.end() ? std::nullopt : std::optional(found - cells.begin());
+}
 
-  const std::size_t comment = comment_start(whole);
-  line.number = ++count_;
-  line.is_comment = comment != npos && trim(whole.substr(0, comment), " \t").empty();
-  line.text = trim(line.is_comment ? whole.substr(comment + 1) : whole.substr(0, comment), " ");
-  split(line);
-  return true;
+bool TextLine::counts_from(std::size_t column) const {
+  int count = 0;
+  return cells.size() > 1 &&
+         std::all_of(cells.begin() + column, cells.end(), [&](auto one) { return one == std::to_string(count++); });
+}
+
+bool TextLine::is_shaped_like(const TextLine& other) const {
+  const auto last_value = [](const TextLine& line) {
+    return std::find_if(line.cells.rbegin(), line.cells.rend(), is_value).base() - line.cells.begin();
+  };
+  return separator == other.separator &&
+         (width == other.width || (separator != ' ' && last_value(*this) == last_value(other)));
+}
+
+bool TextLines::has_hash_label(const TextLine& comment, std::size_t column) const {
+  const std::string_view label = comment.cell(0);
+  const std::string_view sample = comment.cell(column);
+  // "#0.5,2" is a row that was taken out, and so is "#1 2" where there is no header.
+  if (column == 0 || comment.text.starts_with(' ') || (to_real(label) && !is_numeral(label))) return false;
+  if (is_numeral(label) && comment.separator != ' ')
+    return comment.separator == preferred_ || sample.empty() || is_number(sample);
+  return is_number(sample) && comment.width == width_ && (comment.separator != ' ' || saw_words_);
+}
+
+bool TextLines::read(TextLine& line, std::size_t column) {
+  for (; !rest_.empty(); ++empty_lines_) {
+    const std::string_view whole = rest_.substr(0, line_end(rest_));
+    rest_.remove_prefix(whole.size());
+    rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : std::min<std::size_t>(rest_.size(), 1));
+    line.number = ++count_;
+    count_ += std::ranges::count(whole, '\n');
+
+    const std::size_t comment = comment_start(whole);
+    line.is_comment = comment != npos && strip(whole.substr(0, comment), " \t").empty();
+    line.text = line.is_comment ? whole.substr(comment + 1) : strip(whole.substr(0, comment), " ");
+    split(line, preferred_);
+    // A spreadsheet fills a cell that is too narrow for its number with #.
+    if (line.is_comment ? !line.text.empty() && strip(line.text, "#").empty() : line.cells.empty()) continue;
+    if (line.is_comment && !has_hash_label(line, column)) return true;
+    line.is_comment = false;
+    line.empty_lines_above = std::exchange(empty_lines_, 0);
+    width_ = line.width;
+    saw_words_ |= !starts_like_number(line.lead());
+    return true;
+  }
+  return false;
+}
+
+bool TextLines::read_row(TextLine& line, std::size_t column) {
+  while (read(line, column)) {
+    if (!line.is_comment) return true;
+  }
+  return false;
 }
 
 }  // namespace cufft_bench

@@ -1,8 +1,9 @@
 import json
 import os
+import subprocess
 
 import pytest
-from bench_process import Bench
+from bench_process import BUILD, Bench
 
 
 @pytest.fixture
@@ -33,3 +34,20 @@ def needs_gpu(gpu_complaint):
 @pytest.fixture
 def gpu(tmp_path, needs_gpu):
     return Bench("faulty_bench", "0", tmp_path)
+
+
+@pytest.fixture
+def apply(tmp_path, monkeypatch, request):
+    """Runs fft_apply in a folder of its own, and returns its standard error."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, on="cpu:fftw", status=0):
+        device, backend = on.split(":")
+        if device != "cpu":
+            request.getfixturevalue("needs_gpu")
+        command = [BUILD / "fft_apply", *arguments, f"--device={device}", f"--backend={backend}"]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
+        assert done.returncode == status, done.stderr
+        return done.stderr
+
+    return run

@@ -1,5 +1,6 @@
 """fft_apply on files, against scipy, on every back end that this machine can run."""
 
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -13,22 +14,6 @@ from bench_process import BUILD
 from PIL import Image
 
 BACKENDS = ["cpu:fftw", "cpu:radix2", "0:cufft", "0:tuned", "0:driver"]
-
-
-@pytest.fixture
-def apply(tmp_path, monkeypatch, request):
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments, on="cpu:fftw", status=0):
-        device, backend = on.split(":")
-        if device != "cpu":
-            request.getfixturevalue("needs_gpu")
-        command = [BUILD / "fft_apply", *arguments, f"--device={device}", f"--backend={backend}"]
-        done = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
-        assert done.returncode == status, done.stderr
-        return done.stderr
-
-    return run
 
 
 def relative_error(actual, expected):
@@ -153,19 +138,50 @@ def test_poisson_converges_at_second_order(apply):
 def test_poissons_text_has_a_bare_zero_on_the_border(apply, tmp_path):
     # With spacings of 1/3 and 1/2, both inner points are 17 / (9 + 8).
     (tmp_path / "f.txt").write_bytes(b"\xef\xbb\xbf9;9;9;9\r\n9;17,0;17;9\r\n9;9;9;9\r\n")
-    assert apply("poisson", "f.txt", "-o", "u.txt", "--precision=f64") == ""
+    assert apply("poisson", "f.txt", "-o", "u.txt", "--precision=f64", "--decimals=6") == ""
     assert (tmp_path / "u.txt").read_text() == "0 0 0 0 \n0 1.000000 1.000000 0 \n0 0 0 0 \n"
 
 
-def test_a_solution_too_small_for_six_decimals_is_warned_of_and_can_be_written_in_full(apply):
+@pytest.mark.parametrize("flags", [[], ["--full_precision"]])
+def test_poissons_text_has_every_digit_of_a_small_solution(apply, flags):
     f = np.zeros((129, 129))
     f[20, 20] = 1
     u = solve(apply, f)
-    warning = apply("poisson", "f.txt", "-o", "u.txt", "--precision=f64")
-    assert f"print {(np.loadtxt('u.txt')[1:-1, 1:-1] == 0).sum()} of its 16129 inner values as zero" in warning
-    assert apply("poisson", "f.txt", "-o", "u.txt", "--precision=f64", "--full_precision") == ""
+    assert apply("poisson", "f.txt", "-o", "u.txt", "--precision=f64", *flags) == ""
     # FFTW may choose another plan in each process, which rounds differently.
     assert np.allclose(np.loadtxt("u.txt"), u, rtol=0, atol=1e-13 * u.max())
+
+
+@pytest.mark.parametrize(("sample", "tap"), [(1e-37, 1), (1e-50, 1e50), (1e38, 1), (1e-30, 1e-7)])
+def test_a_result_that_f32_can_hold_keeps_its_digits(apply, sample, tap):
+    signal = sample * np.random.default_rng(4).uniform(0.5, 1, 3000)
+    np.savetxt("signal.txt", signal)
+    np.savetxt("filter.txt", [tap, tap * 1e-60])
+    apply("convolve", "signal.txt", "filter.txt", "-o", "out.txt")
+    assert relative_error(np.loadtxt("out.txt"), signal * tap) < 1e-6
+
+
+@pytest.mark.parametrize(("image", "spectrum"), [("/dev/full", "old.pgm"), ("old.pgm", "/dev/full")])
+def test_if_one_output_fails_no_file_is_replaced(apply, tmp_path, image, spectrum):
+    Path("in.pgm").write_text("P2 2 1 9 1 2")
+    Path("old.pgm").write_text("yesterday")
+    assert "No space" in apply("filter", "in.pgm", "--lowpass=1", "-o", image, f"--spectrum={spectrum}", status=1)
+    assert Path("old.pgm").read_text() == "yesterday"
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["in.pgm", "old.pgm"]
+
+
+def test_a_file_is_put_back_if_the_next_cannot_take_its_place(tmp_path):
+    (tmp_path / "old.pgm").write_text("yesterday")
+    os.mkfifo(tmp_path / "in.pgm")
+    flags = ["--device=cpu", "--lowpass=1", "-o", "old.pgm", "--spectrum=taken"]
+    with subprocess.Popen([BUILD / "fft_apply", "filter", "in.pgm", *flags], cwd=tmp_path) as process:
+        # It opens its input once it has checked its outputs.
+        with (tmp_path / "in.pgm").open("w") as image:
+            (tmp_path / "taken").mkdir()
+            image.write("P2 2 1 9 1 2")
+        assert process.wait(timeout=60) == 1
+    assert (tmp_path / "old.pgm").read_text() == "yesterday"
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["in.pgm", "old.pgm", "taken"]
 
 
 @pytest.mark.parametrize(
@@ -181,6 +197,10 @@ def test_a_solution_too_small_for_six_decimals_is_warned_of_and_can_be_written_i
         (["convolve", "in", "in", "--mode=valid"], "1\n", 2, "--mode"),
         (["convolve", "in", "in", "--precision=f16"], "1\n", 2, "choose from f32, f64"),
         (["convolve", "in", "in"], "1e30\n", 1, "overflows f32"),
+        (["convolve", "in", "in"], "1e-50\n2e-50\n", 2, "in:1: the values from here on give a result too small"),
+        (["convolve", "in", "in"], "1e-30\n", 2, "--precision=f64"),
+        (["convolve", "in", "in", "--precision=f64"], "1e-400\n", 2, "too small for f64"),
+        (["poisson", "in"], "1 1 1\n1 1e-50 1\n1 1 1\n", 2, "--precision=f64"),
         (["filter", "in", "--lowpass=1"], "P6 1 1 255 rgb", 2, "in:1: it is a colour image"),
         (["filter", "in", "--lowpass=1"], "P5 9 9 255 abc", 2, "truncated"),
         (["filter", "in", "--lowpass=-1"], "P2 1 1 1 1", 2, "0 or more"),

@@ -2,12 +2,13 @@
 #include <fmt/ranges.h>
 #include <gtest/gtest.h>
 
+#include <array>
+#include <complex>
 #include <random>
 
 #include "core/errors.hpp"
 #include "formats/pgm.hpp"
 #include "formats/signal.hpp"
-#include "formats/text_table.hpp"
 
 namespace cufft_bench {
 namespace {
@@ -25,20 +26,20 @@ std::string complaint(const Parse& parse, std::string_view text) {
   return "accepted";
 }
 
-TEST(TextTable, ReadsTheSameHoweverItWasSaved) {
+TEST(Grid, ReadsTheSameHoweverItWasSaved) {
   for (const char* text :
        {"1.5 -2\n3 4e1\n", "1.5 -2\r\n3 4e1", "1.5 -2\r3 4e1\r", "\n  1.5   -2 \n\n+3 4E+1\n\n", "1.5\t-2\n3\t40\n",
         "1.5,-2\n3, 40\n,\n", "1.5;-2;\n3;40;\n", "1,5;-2\n3;40\n", "1,5\t-2\n3\t40\n", "1.5,\t-2\n3,\t40\n",
         "# made by hand\n1.5 -2 # first\n3 40\n", "re,im\n1.5,-2\n3,40\n", "Results of run 7\n\nre im\n1.5 -2\n3 40\n",
         "\"re\",\"im\"\n\"1.5\",\"-2\"\n\"3\",\"40\"\n"}) {
-    const TextTable table = parse_text_table(text, "f");
+    const Numbers table = parse_grid(text, "f");
     EXPECT_EQ(table.values, (Values{1.5, -2, 3, 40})) << text;
     EXPECT_EQ(table.columns, 2) << text;
   }
 }
 
-TEST(TextTable, NamesTheLineAndTheCause) {
-  const auto refusal = [](std::string_view text) { return complaint(parse_text_table, text); };
+TEST(Grid, NamesTheLineAndTheCause) {
+  const auto refusal = [](std::string_view text) { return complaint(parse_grid, text); };
   EXPECT_EQ(refusal("1 2\r\n\r\n3\r\n"), "f:3: it has 1 values, and line 1 has 2");
   EXPECT_EQ(refusal("NaN\n1\n"), "f:1: 'NaN' is not a finite number");
   EXPECT_EQ(refusal("1\n1e999\n"), "f:2: '1e999' is not a finite number");
@@ -52,16 +53,10 @@ TEST(TextTable, NamesTheLineAndTheCause) {
             "f:1: '\u22121.5' is not a number: it has a Unicode minus or dash; write a plain -");
   EXPECT_EQ(refusal("1.0,,3\n"), "f:1: a cell is empty");
   EXPECT_EQ(refusal("value\n"), "f: it holds no numbers");
-  EXPECT_EQ(refusal("1\0\n\0"s), "f: it is binary or UTF-16; save it as UTF-8 text");
+  EXPECT_EQ(refusal("1\0\n\0"s), "f: it is binary or UTF-16; save it as UTF-8 text, WAV or .npy");
 }
 
-TEST(TextTable, ALoneCommaBetweenDigitsIsAmbiguousUnlessSomethingTells) {
-  EXPECT_TRUE(complaint(parse_text_table, "1,5\n-2,25\n").starts_with("f:1: the comma may be a decimal mark"));
-  EXPECT_EQ(parse_text_table("re,im\n1,5\n", "f").values, (Values{1, 5}));
-  EXPECT_EQ(parse_text_table("1,5\n2,-5\n", "f").values, (Values{1, 5, 2, -5}));
-}
-
-TEST(TextTable, RandomTablesSurviveEveryWayOfWritingThem) {
+TEST(Grid, RandomTablesSurviveEveryWayOfWritingThem) {
   std::mt19937 generator(5);
   const auto pick = [&](std::initializer_list<const char*> choices) {
     return choices.begin()[generator() % choices.size()];
@@ -76,7 +71,7 @@ TEST(TextTable, RandomTablesSurviveEveryWayOfWritingThem) {
       values[cell] = std::ldexp(std::normal_distribution<>()(generator), static_cast<int>(generator() % 80) - 40);
       text += fmt::format("{}{}", values[cell], (cell + 1) % columns == 0 ? ending : separator);
     }
-    ASSERT_EQ(parse_text_table(text, "f").values, values) << text;
+    ASSERT_EQ(parse_grid(text, "f").values, values) << text;
   }
 }
 
@@ -93,8 +88,15 @@ TEST(Grid, RefusesAnIndexAndWarnsOfWhatMayBeOne) {
 
 using Samples = std::vector<std::complex<double>>;
 
+struct Signal : Numbers {
+  Samples samples;
+};
+
 Signal signal_of(std::string_view text, std::string_view column = "") {
-  return parse_signal(text, "f", {.value = column});
+  Signal signal{parse_signal(text, "f", {.value = column}), {}};
+  for (std::int64_t row = 0; row < signal.rows; ++row)
+    signal.samples.emplace_back(signal.values.at(2 * row), signal.values.at(2 * row + 1));
+  return signal;
 }
 
 std::string signal_refusal(std::string_view text, std::string_view column = "") {
@@ -205,23 +207,123 @@ TEST(Signal, NamesWhatIsAmbiguous) {
   const auto expect_refusal = [](std::string_view text, std::string_view column, std::string_view start) {
     EXPECT_EQ(signal_refusal(text, column).substr(0, start.size()), start) << text;
   };
-  expect_refusal("Spannung (V)\n1,5\n2,5\n", "", "f:2: the comma may be a decimal mark");
-  expect_refusal("re,im\nabout 1,2.5\n3,4\n", "", "f:3: it has 2 columns: 1 'about 1', 2 '2.5'");
-  expect_refusal("t,v\n0.0,\n0.1,\n", "", "f:2: it has 2 columns: 1 't', 2 'v'");
+  expect_refusal("Spannung (V)\n1,5\n2,5\n", "", "f:2: '1,5' may be one number or two");
+  expect_refusal("re,im\nabout 1,2.5\n3,4\n", "", "f:2: 'about 1' is not a number");
+  expect_refusal("t,v\n0.0,\n0.1,\n", "", "f:2: the columns are 1 't', 2 'v'; choose");
   expect_refusal("1,5\n2\n", "1", "f:2: it has 1 values");
   expect_refusal("0 1,5\n1 2,5\n", "2", "f:1: both commas and blanks");
   expect_refusal("999\n\"1,234\"\n", "", "f:2: '1,234' may be a fraction or a count of thousands");
   expect_refusal("2,5;1.234\n", "", "f:1: '1.234' may be a fraction");
   expect_refusal("t,v\n0,1.5\nTotal,1.5\n", "v", "f:3: it starts with 'Total'");
   expect_refusal("t,v\n0,1.5\n1,1,234.5\n", "v", "f:3: it has 3 values");
-  expect_refusal("s,V,V\n0,1,2\n", "v", "f:1: --column: 'v' heads several");
-  expect_refusal("a b\n1 5 6\n", "b", "f:1: --column: 'b' is in a line that does not match");
-  expect_refusal("t,v\n0,1\n", "3", "f:2: --column: '3' is not a column; the columns are 1 't', 2 'v'");
-  expect_refusal("X,CH1,Start\nSequence,Volt,-1e-3\n0,1,\n", "", "f:3: it has 2 columns: 1 'Sequence', 2 'Volt';");
-  expect_refusal("# base, limit, increment\n1 10 1\n", "", "f:2: it has 3 columns");
+  expect_refusal("s,V,V\n0,1,2\n", "v", "f:2: 'v' heads several");
+  expect_refusal("a b\n1 5 6\n", "b", "f:2: 'b' is in a line that does not match");
+  expect_refusal("t,v\n0,1\n", "3", "f:2: '3' is not a column; the columns are 1 't', 2 'v'");
+  expect_refusal("X,CH1,Start\nSequence,Volt,-1e-3\n0,1,\n", "", "f:3: the columns are 1 'Sequence', 2 'Volt'");
+  expect_refusal("# base, limit, increment\n1 10 1\n", "", "f:2: the columns are 1 '1'");
   expect_refusal("t,v\n0,1.5\noops\n2,3.5\n", "v", "f:3: ");
-  expect_refusal("t,v\nca. 0.0,1.5\n0.1,2.5\n", "v", "f:2: it has a sample, but starts with 'ca. 0.0'");
+  expect_refusal("t,v\nca. 0.0,1.5\n0.1,2.5\n", "v", "f:2: it starts with a word, and later rows with a number");
   expect_refusal("1\n", "0", "--column: '0' is not a heading or a number from 1");
+}
+
+using Files = std::vector<std::pair<const char*, const char*>>;
+
+TEST(Signal, EveryRowGivesItsSampleWhateverItsLabelOrRemark) {
+  for (const auto& [text, column] :
+       Files{{"state,v\nwarmup,1\nwarmup,2\nNone,3\n", "v"},
+             {"state,v\nwarmup,1\nwarmup,2\n7,3\n", "2"},
+             {"idle,1\nidle,2\n2025-01-01,3\n", "2"},
+             {"id,v\na,1\nb,2\n3,3\n", "v"},
+             {"Rate,9\nid,v\n(name),(V)\na,1\nNaN,2\n,3\n", "v"},
+             {"label,v\nv,1\nlabel,2\nc,3\n", "v"},
+             {"id,v\n1,1\n#2,2\n3,3\n", "v"},
+             {"#1;1\n#2;2\n3;3\n", "2"},
+             {"colour,v\n#ff0000,1\n#00FF00,2\n#blue,3\n", "v"},
+             {"t,id,v\n0,#1,1\n1,\"part # 2\",2\n2,#3,3\n", "v"},
+             {"t,v\n0,1\n# 1,9\n#1.5,9\n2,2\n3,3\n", "v"},
+             {"t,v,note\n0,1,\"two\nlines\"\n1,2,x\n2,3,y\n", "v"},
+             {"note;\"v\";t\r\n\"a\r\n\r\n\"\"b\"\";7\";1;0\r\nx;2;1\r\n\"8;9\n\";3;2\r\n", "v"},
+             {"\"time\n(s)\",v\n0,1\n1,2\n2,3\n", "v"},
+             {"t,v,note\n0,1,5\" pipe\n1,2,6\" pipe :(\n2,3,a;b\n", "v"},
+             {"t,note,v\n0,\"a (b, c\",1\n1,(d,2\n2,e),3\n", "v"},
+             {"Type;FSV;\nSpan;9;\nUnit;dBm;\nValues;3;\n0;1;\n1;2;\n2;3;\n", "2"},
+             {"Run 7\nMon,1\nTue,2\nWed,3\n", "2"},
+             {"Model,A\nLength,3\n\n0,1\n1,2\n2,3\n", "2"},
+             {"time,400,500\n0,1,9\n1,2,9\n2,3,9\n", "2"},
+             {"0.001;1.000\n0.002;2.000\n0.003;3.000\n", "2"},
+             {"radix = 10;\ncoefdata =\n1,\n2,\n3;\n", ""}}) {
+    ASSERT_EQ(signal_refusal(text, column), "accepted") << text;
+    EXPECT_EQ(signal_of(text, column).samples, (Samples{1, 2, 3})) << text;
+  }
+}
+
+TEST(Signal, ARowWithoutASureSampleIsRefusedAtItsLine) {
+  for (const auto& [text, column, start] : std::vector<std::array<const char*, 3>>{
+           {"time,ch1,ch2\n0.0,1,10\n0.1,20\n0.2,3,30\n", "ch1", "f:3: it has 2 values"},
+           {"t,a,b\n0,10\n1,2,20\n", "2", "f:3: it has 3 values"},
+           {"t,a,b,note\n0,1,10,x\n1,20,y\n", "a", "f:3: it has 3 values"},
+           {"label,v\nstart,\nrun,2\nend,3\n", "v", "f:2: a cell is empty"},
+           {"id,v\n1,2\n#2,\n", "v", "f:3: a cell is empty"},
+           {"label,v\nstart,NA\nrun,2\n", "2", "f:2: 'NA' is not"},
+           {"label,v\nstart\nrun,2\n", "v", "f:2: a cell is empty"},
+           {"label,v\nstart,OVER\nrun,2\n", "v", "f:2: 'OVER' is not"},
+           {"label,v\nstart,1\nend\n", "v", "f:3: a cell is empty"},
+           {"t,v\n0,oops\n1,2\n", "2", "f:2: 'oops' is not"},
+           {"t,v,note\n0,1,\"a\nb\"\n1,,c\n", "v", "f:4: a cell is empty"},
+           {"id,v\na,1\n2,2\n3,3\n", "2", "f:2: it starts with a word"},
+           {"a,1\nb,2\n3,3\n", "2", "f:2: it starts with a word"},
+           {"Radix = 10;\nCoefData = 1,\n2,\n3;\n", "", "f:2: the heading ends in a sample"},
+           {"0,1.5\n1,2.5\n2,3.5\n3,4.5\n", "", "f:1: the first column rises evenly"},
+           {"0.00000 5\n0.00002 6\n0.00005 7\n0.00007 8\n", "", "f:1: the first column rises evenly"},
+           {"1,5\n-2,25\n", "", "f:1: '1,5' may be one number or two"},
+           {"1,234.50\n2,034.25\n", "", "f:1: '1,234.50' may be one number or two"},
+           {"999,50\n-2.034,25\n", "", "f:1: '999,50' may be one number or two"},
+           {"1 234.50\n2 034.25\n", "", "f:1: '1 234.50' may be one number or two"},
+           {"Zeit;Wert\n1;950\n2;1.234\n", "wert", "f:3: '1.234' may be a fraction"},
+           {"t;v\n1;950\n2;1,234\n", "v", "f:3: '1,234' may be a fraction"},
+           {"0,5\t1.234\n", "2", "f:1: '1.234' may be a fraction"},
+           {"950\n1.234\n", "", "f:2: '1.234' may be a fraction"},
+           {"v\ti\nStep Information: R=1\n0\t0\nStep Information: R=2\n0\t1\n", "2", "f:4: a heading comes again"},
+           {"l,v\na,1\nl,v\nb,2\n", "v", "f:3: a heading comes again"}}) {
+    EXPECT_EQ(signal_refusal(text, column).substr(0, std::string_view(start).size()), start) << text;
+  }
+}
+
+TEST(Signal, TwoBareColumnsAreComplexUnlessTheFirstIsAnAxis) {
+  for (const char* text : {"1 5\n2 6\n3 7\n", "1 5\n2 6\n4 7\n8 8\n", "1 5\n1 6\n1 7\n1 8\n", "1,5\n2,-5\n",
+                           "100 200\n300 400\n", "re,im\n0,1\n1,2\n2,3\n3,4\n"})
+    EXPECT_TRUE(signal_of(text).is_complex) << text;
+}
+
+TEST(Signal, ARandomTableGivesEveryRowAndNoneOfThemMayBeEmptiedOrCutShort) {
+  std::mt19937 generator(7);
+  const auto pick = [&](std::initializer_list<const char*> choices) {
+    return choices.begin()[generator() % choices.size()];
+  };
+  for (int trial = 0; trial < 500; ++trial) {
+    const char* separator = pick({",", ";", "\t", "|"});
+    const char* ending = pick({"\n", "\r\n", "\r\r\n"});
+    const bool is_labelled = generator() % 2 == 0;
+    const auto line = [&](std::initializer_list<std::string_view> cells) {
+      return fmt::format("{}{}", fmt::join(cells, separator), ending);
+    };
+    std::vector<std::string> lines{pick({"", "Run 7\n", "# made by hand\n\n"}) + line({"id", "v", "w", "note"})};
+    Samples samples;
+    for (std::size_t row = 0, rows = 2 + generator() % 5; row < rows; ++row) {
+      samples.emplace_back(static_cast<int>(generator() % 99) - 49.5);
+      lines.push_back(line(
+          {is_labelled ? pick({"idle", "None", "\"a, b\"", "", "-"}) : pick({"7", "#2", "0.5", "2025-01-01 10:00"}),
+           fmt::format("{}", samples.back().real()), "8", pick({"x", "", "\"two\nlines\"", "\"a;b|c\""})}));
+    }
+    const char* column = pick({"V", "2"});
+    const auto text = [&] { return fmt::format("{}", fmt::join(lines, "")); };
+    ASSERT_EQ(signal_refusal(text(), column), "accepted") << text();
+    ASSERT_EQ(signal_of(text(), column).samples, samples) << text();
+    const char* label = is_labelled ? "idle" : "7";
+    lines[1 + generator() % samples.size()] =
+        generator() % 2 == 0 ? line({label, "", "8", "x"}) : line({label, "8", "x"});
+    ASSERT_NE(signal_refusal(text(), column), "accepted") << text();
+  }
 }
 
 TEST(Signal, APreambleMayHaveAThousandLines) {

@@ -1,4 +1,4 @@
-// A libFuzzer target: any bytes give a consistent table, signal or image, or a UsageError. docs/testing.md has the
+// A libFuzzer target: any bytes give a consistent grid, signal or image, or a UsageError. docs/testing.md has the
 // command.
 #include <algorithm>
 #include <cmath>
@@ -7,26 +7,22 @@
 #include "core/errors.hpp"
 #include "formats/pgm.hpp"
 #include "formats/signal.hpp"
-#include "formats/text_table.hpp"
 
 namespace cufft_bench {
 namespace {
 
-bool table_is_consistent(std::string_view text) {
-  const TextTable table = parse_grid(text, "input");
-  return table.rows > 0 && std::ssize(table.values) == table.rows * table.columns &&
-         std::all_of(table.values.begin(), table.values.end(), [](double value) { return std::isfinite(value); });
+bool is_whole(const Numbers& numbers, int parts) {
+  return numbers.rows > 0 && std::ssize(numbers.values) == numbers.rows * numbers.columns * parts &&
+         std::all_of(numbers.values.begin(), numbers.values.end(), [](double value) { return std::isfinite(value); });
 }
 
-bool is_finite(const Signal& signal) {
-  return !signal.samples.empty() && std::all_of(signal.samples.begin(), signal.samples.end(), [](auto sample) {
-    return std::isfinite(sample.real()) && std::isfinite(sample.imag());
-  });
-}
+bool grid_is_whole(std::string_view bytes) { return is_whole(parse_grid(bytes, "input"), 1); }
 
-bool signal_is_finite(std::string_view text) { return is_finite(parse_signal(text, "input")); }
+bool signal_is_whole(std::string_view bytes) { return is_whole(parse_signal(bytes, "input"), 2); }
 
-bool column_is_finite(std::string_view text) { return is_finite(parse_signal(text, "input", {.value = "2,a"})); }
+bool pair_is_whole(std::string_view bytes) { return is_whole(parse_signal(bytes, "input", {.value = "2,a"}), 2); }
+
+bool column_is_whole(std::string_view bytes) { return is_whole(parse_signal(bytes, "input", {.value = "a"}), 2); }
 
 bool image_survives_writing(std::string_view bytes) {
   const GreyImage image = parse_pgm(bytes, "input");
@@ -37,8 +33,8 @@ bool image_survives_writing(std::string_view bytes) {
 }  // namespace cufft_bench
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  for (const auto holds : {cufft_bench::table_is_consistent, cufft_bench::signal_is_finite,
-                           cufft_bench::column_is_finite, cufft_bench::image_survives_writing}) {
+  for (const auto holds : {cufft_bench::grid_is_whole, cufft_bench::signal_is_whole, cufft_bench::pair_is_whole,
+                           cufft_bench::column_is_whole, cufft_bench::image_survives_writing}) {
     try {
       if (!holds({reinterpret_cast<const char*>(data), size})) std::abort();
     } catch (const cufft_bench::UsageError& error) {

@@ -80,7 +80,7 @@ def test_one_message_lists_all_that_a_bare_machine_lacks(checkout):
     assert done.stderr.count("error:") == 1
     listed = done.stderr.partition("Any of these")[0]
     tools = ["nvcc", "g++", "CMake 3.24", "pkg-config", "Python 3.11", "matplotlib", "pytest"]
-    for need in [*tools, "cuFFT", "Google Benchmark", "fmt", "nlohmann/json", "GoogleTest", "FFTW"]:
+    for need in [*tools, "cuFFT", "Google Benchmark", "fmt", "nlohmann/json", "GoogleTest", "FFTW", "sndfile", "Boost"]:
         assert need in listed
 
 

@@ -1,0 +1,132 @@
+#include "formats/heading_block.hpp"
+
+#include <algorithm>
+
+#include "formats/cell.hpp"
+
+namespace cufft_bench {
+namespace {
+
+using Lines = std::vector<TextLine>;
+
+// It reads down to one sure row, and then goes back up over the lines that belong with that.
+struct Search {
+  TextLines& source;
+  std::string_view name;
+  std::optional<std::size_t> column;
+  HeadingBlock block{};
+  Lines lines{};          // without the comments
+  std::size_t floor = 0;  // those before it are the named header or above it
+
+  [[nodiscard]] std::string_view sample(const TextLine& line) const {
+    return column ? line.cell(*column) : line.lead();
+  }
+
+  [[nodiscard]] bool is_numbered_row(const TextLine& line) const {
+    if (!starts_like_number(line.lead()) || !is_value(sample(line)) || (!name.empty() && !column)) return false;
+    // A title such as "100 MHz probe" has words in it, words below it, and no header above it.
+    TextLine below;
+    return std::ranges::count(lines, line.width, &TextLine::width) > 1 || std::ranges::all_of(line.cells, is_number) ||
+           !TextLines(source).read_row(below, 0) || !is_word(below.lead()) || is_number(sample(below));
+  }
+
+  // False where the rows have labels. The header is then the one above the first number in the column.
+  bool read_to_numbered_row() {
+    std::optional<std::size_t> floor_of_labels;
+    for (TextLine line, below; lines.size() <= max_heading_lines && source.read(line, column.value_or(0));) {
+      if (!line.is_comment || block.lines.size() <= 2 * max_heading_lines) block.lines.push_back(line);
+      if (!line.is_comment) lines.push_back(line);
+      // pandas heads unnamed columns with ",0,1,2", and its index is below the empty cell.
+      if (line.indent() == 1 && line.counts_from(1) && TextLines(source).read_row(below, 0) && below.indent() == 0) {
+        floor = lines.size();
+      } else if (!line.is_comment && is_numbered_row(line)) {
+        return true;
+      } else if (!line.is_comment && column && is_number(sample(line))) {
+        floor_of_labels = floor_of_labels.value_or(floor);
+      } else if (const auto named = line.column_of(name)) {
+        column = named;
+        floor = lines.size();
+      }
+    }
+    floor = floor_of_labels.value_or(floor);
+    return false;
+  }
+
+  // Without a number in the column, any line will do that lets a message name the cause.
+  Lines::iterator first_with_a_number() {
+    auto found = lines.begin() + floor;
+    const auto is_title = [&] {
+      return found + 1 != lines.end() && found->separator == ' ' && found[1].separator != ' ';
+    };
+    while (found != lines.end() && (!is_number(sample(*found)) || is_title())) ++found;
+    if (found != lines.end()) return found;
+    return std::find_if(lines.begin() + floor, found,
+                        [](auto& line) { return std::ranges::any_of(line.cells, is_number); });
+  }
+
+  [[nodiscard]] bool belongs_with(const TextLine& line, const TextLine& row, bool is_numbered) const {
+    if (block.column == 0) {
+      const bool is_half_numbers = 2 * std::ranges::count_if(line.cells, is_number) >= std::ssize(line.cells);
+      return !is_word(line.lead()) || (!column && line.is_shaped_like(row) && is_half_numbers);
+    }
+    // Below a named header, only units such as "(V)" differ from labelled rows.
+    if (!is_numbered && !name.empty())
+      return !is_word(sample(line)) || (is_word(line.cell(0)) && sample(line).find_first_of("([-") != 0);
+    if (starts_like_number(line.lead()))
+      return line.text.find(row.separator) != std::string_view::npos || is_number(line.text);
+    return line.is_shaped_like(row) ? !is_word(sample(line))
+                                    : is_number(sample(line)) && line.separator == row.separator;
+  }
+
+  // A line such as "Rate,1000" above numbered rows is a setting or a row with a label, by what stands around it.
+  Lines::iterator past_settings(Lines::iterator top, Lines::iterator sure) {
+    const auto has_sample = [&](auto& line) {
+      if (sample(line).empty())
+        return line.cells.size() > block.column &&
+               std::any_of(line.cells.begin() + block.column, line.cells.end(), is_number);
+      return is_number(sample(line)) || (is_lost(sample(line)) && sample(line) != "-");
+    };
+    const auto below_name = lines.begin() + floor;
+    if (!name.empty() && below_name->is_shaped_like(*sure) && is_number(sample(*below_name))) return below_name;
+    const auto numbered = std::find_if(top, sure, [](auto& line) { return is_value(line.cell(0)); });
+    const auto labelled = std::find_if(top, numbered, has_sample);
+    if (labelled == numbered) return numbered;
+    const auto heads = [&](auto& line) {
+      return is_word(sample(line)) && line.separator == sure->separator && line.width >= sure->cells.size();
+    };
+    const auto headers = name.empty() ? std::count_if(below_name, top, heads) : 1;
+    // Some oscilloscopes write their settings to the left of the first rows.
+    if (sure->indent() > 0 || std::ranges::adjacent_find(labelled, numbered, {}, &TextLine::lead) != numbered)
+      return headers > 0 ? top : labelled;
+    if (numbered->empty_lines_above > numbered[-1].empty_lines_above) return numbered;
+    if (headers == 1) return top;
+    block.settings =
+        std::count_if(top, numbered, [&](auto& line) { return has_sample(line) && line.is_shaped_like(*sure); });
+    return numbered;
+  }
+};
+
+}  // namespace
+
+HeadingBlock read_heading_block(TextLines& source, std::string_view wanted) {
+  Search search =
+      is_numeral(wanted) ? Search{source, "", std::stoul(std::string(wanted)) - 1} : Search{source, wanted, {}};
+  HeadingBlock& block = search.block;
+  Lines& lines = search.lines;
+  const bool is_numbered = search.read_to_numbered_row();
+  block.column = search.column.value_or(0);
+  const auto sure = is_numbered ? lines.end() - 1 : search.first_with_a_number();
+  if (sure == lines.end()) return block;
+
+  auto top = sure;
+  while (is_value(search.sample(*sure)) && top > lines.begin() + search.floor &&
+         search.belongs_with(top[-1], *sure, is_numbered))
+    --top;
+  if (is_numbered && block.column > 0) top = search.past_settings(top, sure);
+  if (top != lines.begin()) block.header = top[-1];
+  block.first_rows.assign(top, lines.end());
+  std::erase_if(block.lines, [&](const TextLine& line) { return line.number >= top->number; });
+  return block;
+}
+
+}  // namespace cufft_bench
