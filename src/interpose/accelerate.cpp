@@ -32,7 +32,7 @@ struct Choice {
 
 WorkArea work_area_of(const Execution& execution) { return {execution.plan.work_area, execution.plan.work_bytes}; }
 
-// A result's times leave this out. It is a launch, and a few sectors of memory for each row.
+// A result's times leave this out. It is a launch, and a few sectors of memory for each row, as on an H200.
 double seconds_to_mix(const Side& spectrum) { return 2e-6 + 1e-10 * static_cast<double>(spectrum.rows()); }
 
 // What must be known before onetrip gets a C2R or a call in place.
