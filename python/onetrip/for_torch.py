@@ -26,8 +26,9 @@ _empty_on_current_device = getattr(
 
 
 class _Torch:
-    # There is no complex bfloat16.
-    promotions = dict.fromkeys((*INTEGERS, "bfloat16"), "float32")
+    def __init__(self) -> None:
+        # There is no complex bfloat16.
+        self.promotions = dict.fromkeys((*INTEGERS, "bfloat16"), "float32")
 
     def transform(self, arguments: Request | Arguments, array: Array, out: Array) -> Array:
         if out is not None:
@@ -53,10 +54,10 @@ class _Torch:
         return out.copy_(result)
 
     def convolve(self, signals: Array, taps: Array, axis: int, window: Window) -> Array:
-        if not is_plain(signals, taps):
-            return torch.ops.onetrip.convolve.default(signals, taps, axis, *window)
+        if not is_plain(signals, taps) or window.start < 0:
+            return torch_convolution.dispatched(signals, taps, axis, *window)
         if (signals.requires_grad or taps.requires_grad) and torch.is_grad_enabled():
-            return torch_convolution.recorded(signals, taps, axis, window, self, torch_convolution.computed)
+            return torch_convolution.recorded(signals, taps, axis, window, self, torch_convolution.detached)
         return convolved(self, signals, taps, axis, window)
 
     def layout(self, array: Array) -> Hashable:

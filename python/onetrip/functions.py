@@ -1,6 +1,7 @@
 """numpy.fft's functions."""
 
 import operator
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
@@ -47,12 +48,17 @@ class OverAxes(Protocol):
 
 
 def _integer(value: Any) -> Any:
-    # index() would fix one of PyTorch's symbolic lengths at its present value.
-    return value if isinstance(value, int) or type(value).__name__ == "SymInt" else operator.index(value)
+    return value if isinstance(value, int) else operator.index(value)
 
 
 def _length(value: Any) -> Any:
-    return None if value is None else _integer(value)
+    if value is None or isinstance(value, int):
+        return value
+    # index() would fix a length that PyTorch is tracing at its present value.
+    torch = sys.modules.get("torch")
+    if torch and (isinstance(value, torch.SymInt) or (isinstance(value, torch.Tensor) and torch.jit.is_tracing())):
+        return value
+    return operator.index(value)
 
 
 def _integers(values: Any, each: Callable[[Any], Any] = _integer) -> Shape | None:
@@ -60,7 +66,7 @@ def _integers(values: Any, each: Callable[[Any], Any] = _integer) -> Shape | Non
         return None
     if isinstance(values, (tuple, list)) or hasattr(values, "__len__"):
         return tuple([each(value) for value in values])
-    return (_integer(values),)
+    return (each(values),)
 
 
 def _label(call: Any, name: str, summary: str) -> None:
@@ -84,7 +90,7 @@ def _over_one_axis(name: str, function: Function, summary: str) -> OverOneAxis:
             axis = dim
         if n is not None and n < 1:
             raise ValueError(f"Invalid number of FFT data points ({n}) specified")
-        s = None if n is None else (_integer(n),)
+        s = None if n is None else (_length(n),)
         return framework_of(a).transform((function, s, (_integer(axis),), norm), a, out)
 
     _label(call, name, summary)

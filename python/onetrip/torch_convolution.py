@@ -8,7 +8,15 @@ import torch
 from onetrip.convolution import convolved
 from onetrip.framework import Array, Framework
 from onetrip.request import LINEAR, Window
-from onetrip.torch_operator import define_operator, empty_beside, outer_tangents, recorder_of, resized
+from onetrip.torch_operator import (
+    Derivatives,
+    define_operator,
+    define_traced_form,
+    empty_beside,
+    outer_tangents,
+    resized,
+    traced_lengths,
+)
 from onetrip.views import View, dense_like
 
 
@@ -16,15 +24,30 @@ def define(framework: Framework) -> None:
     # Saved models hold calls of this form.
     define_operator(
         "convolve(Tensor signals, Tensor taps, int axis, SymInt period, SymInt start, SymInt points) -> Tensor",
-        computed=lambda x, taps, axis, *window: computed(framework, x, taps, axis, Window(*window)),
+        computed=lambda x, taps, axis, *window: _computed(framework, x, taps, axis, Window(*window)),
         result_view=lambda x, taps, axis, period, start, points: _result_view(framework, x, taps, axis, points),
         differentiated=lambda below, x, taps, axis, *window: recorded(x, taps, axis, Window(*window), framework, below),
-        batched=lambda x, taps, axis, *window: torch.ops.onetrip.convolve.default(x, taps, axis + 1, *window),
+        batched=lambda x, taps, axis, *window: dispatched(x, taps, axis + 1, *window),
+    )
+    define_traced_form(
+        "traced_convolve(Tensor signals, Tensor taps, int axis, Tensor[] window) -> Tensor",
+        lambda x, taps, axis, window: dispatched(x, taps, axis, *map(int, window)),
     )
 
 
-def computed(framework: Framework, signals: Array, taps: Array, axis: int, window: Window) -> Array:
-    """The result is no view, which autograd would forbid changing, and lies as compilers were told."""
+def dispatched(signals: Array, taps: Array, axis: int, *window: int) -> Array:
+    if traced := traced_lengths(window):
+        return torch.ops.onetrip.traced_convolve(signals, taps, axis, traced)
+    return torch.ops.onetrip.convolve.default(signals, taps, axis, *window)
+
+
+def detached(framework: Framework, signals: Array, taps: Array, axis: int, window: Window) -> Array:
+    """For `recorded`. Autograd forbids changing a view that leaves a Function."""
+    return convolved(framework, signals, taps, axis, window).detach()
+
+
+def _computed(framework: Framework, signals: Array, taps: Array, axis: int, window: Window) -> Array:
+    """An operator's result is no view, and lies as compilers were told."""
     view = _result_view(framework, signals, taps, axis, window.points)
     # Only a gradient's window starts before the convolution does.
     if window.start < 0:
@@ -43,7 +66,7 @@ def _result_view(framework: Framework, signals: Array, taps: Array, axis: int, p
     return dense_like(source, shape, source.dtype)
 
 
-class _Convolution(torch.autograd.Function):  # type: ignore[misc]
+class _Convolution(Derivatives):
     @staticmethod
     def forward(
         ctx: Any,
@@ -67,9 +90,9 @@ class _Convolution(torch.autograd.Function):  # type: ignore[misc]
         signals, taps = ctx.saved_tensors
         of_signals = of_taps = None
         if gradient is not None and taps is not None:
-            of_signals = _correlated(*ctx.call, gradient, taps, ctx.shapes[0])
+            of_signals = _correlated(ctx, gradient, taps, ctx.shapes[0])
         if gradient is not None and signals is not None:
-            of_taps = _correlated(*ctx.call, gradient.to(ctx.taps_type), signals.to(ctx.taps_type), ctx.shapes[1])
+            of_taps = _correlated(ctx, gradient.to(ctx.taps_type), signals.to(ctx.taps_type), ctx.shapes[1])
         return of_signals, of_taps, None, None, None, None
 
     @staticmethod
@@ -78,19 +101,19 @@ class _Convolution(torch.autograd.Function):  # type: ignore[misc]
         with outer_tangents():
             signals, taps = (torch.ops.aten._fw_primal(tensor, 0) for tensor in ctx.saved_tensors)
             first, *others = (
-                torch.ops.onetrip.convolve.default(x, h, axis, *window)
+                dispatched(x, h, axis, *window)
                 for x, h in ((of_signals, taps), (signals, of_taps))
                 if x is not None and h is not None
             )
             return sum(others, first)
 
 
-recorded = recorder_of(_Convolution)
+recorded = _Convolution.apply
 
 
-def _correlated(framework: Framework, axis: int, window: Window, gradient: Array, other: Array, shape: Any) -> Array:
+def _correlated(ctx: Any, gradient: Array, other: Array, shape: Any) -> Array:
     """The gradient of the operand of that shape: the result's gradient, convolved with the other one's mirror image."""
-    period, start, _ = window
+    framework, axis, (period, start, _) = ctx.call
     if period == LINEAR:
         mirrored, start = other.flip(axis), other.shape[axis] - 1 - start
     else:

@@ -6,11 +6,10 @@ their backward one refuses torch.func.
 """
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
-from torch.autograd import forward_ad
 
 from onetrip.framework import Array
 from onetrip.request import Shape
@@ -19,6 +18,7 @@ from onetrip.views import View
 
 require_recent(torch)
 
+_forward_ad = torch.autograd.forward_ad
 _LIBRARY = torch.library.Library("onetrip", "DEF")
 _PLAIN_TYPES = (torch.Tensor, torch.nn.Parameter)
 # A result's axes lie in the input's order, so a compiler must not lay out the input anew.
@@ -36,7 +36,7 @@ def is_plain(tensor: Array, other: Array = None) -> bool:
         _is_compiling()
         or _dispatch_modes()
         or _is_in_torch_func()
-        or forward_ad._current_level >= 0
+        or _forward_ad._current_level >= 0
         or _is_tracing()
         or (_function_modes() and torch._ops._len_torch_dispatch_stack_pre_dispatch())
     ):
@@ -53,9 +53,10 @@ def is_plain(tensor: Array, other: Array = None) -> bool:
         return False
 
 
-def recorder_of(derivatives: type) -> Callable[..., Array]:
-    """Function.apply for one layer, which also saves the microseconds that it spends on torch.func."""
-    return super(torch.autograd.Function, derivatives).apply  # type: ignore[arg-type, no-any-return]
+class Derivatives(torch.autograd.function._SingleLevelFunction):  # type: ignore[misc]
+    """An autograd Function for one layer. It also saves the microseconds that the public one spends on torch.func."""
+
+    _compiled_autograd_key = staticmethod(torch.autograd.Function._compiled_autograd_key)
 
 
 def define_operator(
@@ -80,7 +81,7 @@ def define_operator(
             # A Function turns both modes off, and the outer derivatives of torch.func need them.
             with (
                 torch.set_grad_enabled(backward),
-                forward_ad._set_fwd_grad_enabled(forward),
+                _forward_ad._set_fwd_grad_enabled(forward),
                 torch._C._AutoDispatchBelowAutograd(),
             ):
                 return operator(*arguments)
@@ -98,15 +99,28 @@ def define_operator(
             batches = [own.unsqueeze(0) if place is None else own.movedim(place, 0) for own, place in unwrapped]
             return functorch._add_batch_dim(batched(*batches, *arguments[len(tensors) :]), 0, level)
 
-    _LIBRARY.impl(name, computed, "CompositeExplicitAutograd")
-    _LIBRARY.impl(name, autograd_kernel, "Autograd")
-    _LIBRARY.impl(name, vmap_kernel, "FuncTorchBatched")
+    kernels = {"CompositeExplicitAutograd": computed, "Autograd": autograd_kernel, "FuncTorchBatched": vmap_kernel}
+    for key, kernel in kernels.items():
+        # Where torch.compile has given up on a function, it still tries those that the function calls.
+        _LIBRARY.impl(name, torch._disable_dynamo(kernel), key)
     torch.library.register_fake(operator, lambda *all: empty_beside(all[0], result_view(*all)), lib=_LIBRARY)
+
+
+def define_traced_form(schema: str, computed: Callable[..., Array]) -> None:
+    """For torch.jit.trace, which follows a length only while it is a tensor."""
+    _LIBRARY.impl(_LIBRARY.define(schema), computed, "CompositeImplicitAutograd")
+
+
+def traced_lengths(lengths: Sequence[Any]) -> list[Array] | None:
+    """None unless torch.jit.trace follows one of them."""
+    if not any(isinstance(length, torch.Tensor) for length in lengths):
+        return None
+    return [length if isinstance(length, torch.Tensor) else torch.full((), length) for length in lengths]
 
 
 def outer_tangents() -> contextlib.AbstractContextManager[object]:
     """For a Function's jvp. PyTorch turns forward mode off there, which would make a second derivative zero."""
-    scope: contextlib.AbstractContextManager[object] = forward_ad._set_fwd_grad_enabled(True)
+    scope: contextlib.AbstractContextManager[object] = _forward_ad._set_fwd_grad_enabled(True)
     return scope
 
 
@@ -118,5 +132,8 @@ def resized(tensor: Array, shape: Shape) -> Array:
     """Cut, or padded with zeros, at the end of each axis."""
     if tensor.shape == shape:
         return tensor
+    for axis, wanted in enumerate(shape):
+        if wanted < tensor.shape[axis]:
+            tensor = tensor.narrow(axis, 0, wanted)
     growth = [wanted - present for wanted, present in zip(shape, tensor.shape, strict=True)]
-    return torch.nn.functional.pad(tensor, [side for after in reversed(growth) for side in (0, after)])
+    return torch.constant_pad_nd(tensor, [side for after in reversed(growth) for side in (0, after)])

@@ -9,7 +9,14 @@ from onetrip.execution import execute
 from onetrip.framework import Array, Framework
 from onetrip.request import C2R, R2C, Arguments, Request, Shape, resolve
 from onetrip.schedule import result_of
-from onetrip.torch_operator import define_operator, outer_tangents, recorder_of, resized
+from onetrip.torch_operator import (
+    Derivatives,
+    define_operator,
+    define_traced_form,
+    outer_tangents,
+    resized,
+    traced_lengths,
+)
 
 
 def define(framework: Framework) -> None:
@@ -23,17 +30,21 @@ def define(framework: Framework) -> None:
         differentiated=lambda below, x, *fields: recorded(x, _request_of(*fields), framework, below),
         batched=lambda x, kind, inverse, axes, *rest: dispatched(x, kind, inverse, [axis + 1 for axis in axes], *rest),
     )
+    define_traced_form(
+        "traced_transform(Tensor x, int kind, bool inverse, int[] axes, float power, Tensor[] lengths) -> Tensor",
+        lambda x, kind, inverse, axes, power, lengths: dispatched(
+            x, kind, inverse, axes, tuple(map(int, lengths)), power
+        ),
+    )
 
 
 def dispatched(tensor: Array, kind: int, inverse: bool, axes: Any, lengths: Shape, power: float) -> Array:
-    if any(isinstance(length, torch.Tensor) for length in lengths):
-        raise NotImplementedError(
-            "torch.jit.trace cannot follow a transform's length; give n or s, or use torch.export"
-        )
+    if traced := traced_lengths(lengths):
+        return torch.ops.onetrip.traced_transform(tensor, kind, inverse, list(axes), power, traced)
     return torch.ops.onetrip.transform.default(tensor, kind, inverse, list(axes), list(lengths), power)
 
 
-class _Transform(torch.autograd.Function):  # type: ignore[misc]
+class _Transform(Derivatives):
     @staticmethod
     def forward(
         ctx: Any, tensor: Array, asked: Request | Arguments, framework: Framework, compute: Callable[..., Array]
@@ -54,12 +65,12 @@ class _Transform(torch.autograd.Function):  # type: ignore[misc]
 
     @staticmethod
     def jvp(ctx: Any, tangent: Array, *_: None) -> Array:
-        framework, asked, shape, _ = ctx.call
+        asked, shape = ctx.call[1:3]
         with outer_tangents():
             return dispatched(tangent, *resolve(asked, shape))
 
 
-recorded = recorder_of(_Transform)
+recorded = _Transform.apply
 
 
 def _request_of(kind: int, inverse: bool, axes: list[int], lengths: list[int], power: float) -> Request:

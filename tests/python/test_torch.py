@@ -34,6 +34,7 @@ def test_first_and_second_derivatives(in_torch, name, dtype, arguments):
     ("mode", "axis", "signal", "taps"),
     [
         ("same", -1, ((2, 6), "float64"), ((2, 3), "float64")),
+        ("same", -1, ((2, 2), "float64"), ((9,), "float64")),
         ("full", -1, ((2, 2, 5), "complex128"), ((2, 4), "complex128")),
         ("valid", -1, ((2, 3), "float64"), ((7,), "complex128")),
         ("valid", 0, ((7, 1), "complex128"), ((4, 2), "float64")),
@@ -66,6 +67,45 @@ def test_a_16_bit_convolution_has_the_gradients_of_a_wider_one(in_torch):
 
     for narrow, wide in zip(gradients("float16"), gradients("float64"), strict=True):
         assert_close(in_torch.get(narrow), in_torch.get(wide), 3e-3)
+
+
+@pytest.mark.parametrize(
+    ("way", "mode"),
+    [("plain", "circular"), ("vmap", "same"), ("compile", "same"), ("jvp", "same"), ("backward", "circular")],
+)
+def test_a_16_bit_convolution_overflows_only_where_its_result_does(in_torch, way, mode):
+    torch = in_torch.torch
+    torch.compiler.reset()
+    x, taps = (
+        in_torch.put(noise((2, 4099), "float16") + np.float16(1500)),
+        in_torch.put(np.array([0.25, 0.5, 0.25], "float16")),
+    )
+
+    def call(x):
+        return onetrip.convolve(x, taps, mode)
+
+    ways = {
+        "plain": call,
+        "vmap": torch.vmap(call),
+        "compile": torch.compile(call, fullgraph=True, backend="aot_eager"),
+        "jvp": lambda x: torch.func.jvp(call, (x,), (x,))[1],
+        "backward": lambda x: torch.autograd.grad(call(x.requires_grad_()), x, x)[0].roll(2, -1),
+    }
+    wide = in_torch.get(x).astype(float)
+    if mode == "same":
+        exact = np.array([np.convolve(row, [0.25, 0.5, 0.25], mode) for row in wide])
+    else:
+        exact = 0.25 * wide + 0.5 * np.roll(wide, 1, -1) + 0.25 * np.roll(wide, 2, -1)
+    result = in_torch.get(ways[way](x))
+    assert result.dtype == np.float16
+    np.testing.assert_allclose(result, exact, rtol=1e-3)
+
+
+def test_a_zero_without_memory_is_read_as_zeros(in_torch):
+    zeros = in_torch.torch._efficientzerotensor(3, 4, dtype=in_torch.torch.float64, device=in_torch.device)[1:]
+    ones = in_torch.put(np.ones((2, 4)))
+    results = onetrip.rfft(zeros), onetrip.convolve(zeros, ones), onetrip.convolve(ones, zeros)
+    assert not any(result.any() for result in results)
 
 
 def test_vmap(in_torch):
@@ -122,6 +162,19 @@ def test_a_model_compiles_into_one_graph(in_torch, backend, dynamic):
     torch.testing.assert_close(*(torch.autograd.grad(y, x, theirs.detach()) for y in (ours, theirs)))
 
 
+def test_inductor_keeps_tangents_and_the_layout_of_broadcast_input(in_torch):
+    def model(fft, x):
+        return fft.irfft(fft.rfft((x + 1).expand(3, 6, 8).transpose(1, 2), dim=1), dim=1)
+
+    def derivative(fft, x):
+        return torch.func.jvp(lambda x: model(fft, x), (x,), (x + 2,))
+
+    torch, x = in_torch.torch, in_torch.put(noise((1, 8), "float32"))
+    torch.compiler.reset()
+    ours = torch.compile(lambda x: derivative(onetrip, x), fullgraph=True)(x)
+    torch.testing.assert_close(ours, derivative(torch.fft, x))
+
+
 def test_a_convolution_compiles_into_one_graph(in_torch):
     torch = in_torch.torch
     torch.compiler.reset()
@@ -133,11 +186,15 @@ def test_a_convolution_compiles_into_one_graph(in_torch):
 
 
 @pytest.mark.filterwarnings("ignore")
-def test_the_old_tracer_needs_a_length(in_torch):
-    x, trace = in_torch.put(noise((2, 8), "float32")), in_torch.torch.jit.trace
-    in_torch.torch.testing.assert_close(trace(lambda x: onetrip.rfft(x, 8), x)(x), onetrip.rfft(x))
-    with pytest.raises(NotImplementedError, match="give n or s"):
-        trace(lambda x: onetrip.rfft(x), x)
+def test_the_old_tracer_follows_lengths(in_torch):
+    if not hasattr(in_torch.torch.jit, "trace"):
+        pytest.skip("this PyTorch has no torch.jit.trace")
+
+    def model(x):
+        return onetrip.convolve(onetrip.irfft(onetrip.rfft2(x, (2, None)), x.shape[-1]), x[:, :3], "same")
+
+    example, x = (in_torch.put(noise((2, points), "float32")) for points in (5, 8))
+    in_torch.torch.testing.assert_close(in_torch.torch.jit.trace(model, example)(x), model(x))
 
 
 def test_a_tensor_on_the_host_is_refused():

@@ -85,6 +85,15 @@ def test_other_spellings_of_the_arguments(owner):
     assert_close(owner.get(onetrip.fftn(given, axes=())), x)
 
 
+@pytest.mark.parametrize(
+    ("name", "s", "meant"),
+    [("fft2", (None, 8), (4, 8)), ("irfft2", [4, None], (4, 8)), ("irfftn", (None, -1), (4, 5))],
+)
+def test_none_in_s_stands_for_the_default_length(owner, name, s, meant):
+    x = noise((4, 5), "complex64")
+    assert_close(owner.get(getattr(onetrip, name)(owner.put(x), s)), getattr(np.fft, name)(x, meant, (0, 1)))
+
+
 def test_out_may_be_a_view_the_input_or_overlap_it(owner):
     x = noise((5, 8), "complex64")
     wide = owner.put(np.zeros((5, 16), "complex64"))
