@@ -18,6 +18,7 @@ from fftlab.folders import load_runs
 from fftlab.identity import device_of, labels_of, method_of
 from fftlab.result import Result
 from fftlab.series import LISTED, filled_series, is_list_of_shapes
+from fftlab.text import printable
 
 MAX_CARDS = 32
 MAX_CASES = 200_000
@@ -29,13 +30,14 @@ _DERIVED = ["over_reference", "gflop_per_joule", "intensity"]
 class Card:
     """`cases` are indexed by name. Beside a result's columns they have the bounds, `fills`, `marks` and _DERIVED.
 
-    `left_out` names the files of its folder that no card has.
+    `left_out` names the files of its folder that no card has. A median card `stands_for` all of its model.
     """
 
     label: str
     runs: list[Result]
     cases: pd.DataFrame
     left_out: Sequence[str] = ()
+    stands_for: int = 1
 
     @cached_property
     def timed(self) -> pd.DataFrame:
@@ -44,6 +46,10 @@ class Card:
     @property
     def method(self) -> str:
         return method_of(self.runs[0])
+
+    @property
+    def uuids(self) -> list[str]:
+        return sorted({printable(run.context["gpu_uuid"]) for run in self.runs if "gpu_uuid" in run.context})
 
     def fact(self, key: str) -> float:
         """The median over the runs that record it, or NaN."""

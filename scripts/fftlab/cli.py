@@ -11,6 +11,7 @@ from fftlab import installation
 from fftlab.advise.command import advise
 from fftlab.compare.command import compare, versus
 from fftlab.errors import InputError
+from fftlab.fleet.command import fleet
 from fftlab.frameworks.command import frameworks
 from fftlab.gate import BAD_INPUT
 from fftlab.interpose.commands import accelerate, record, replay
@@ -59,7 +60,21 @@ def plot(
     show("".join(f"{path}\n" for path in paths))
 
 
-for command in (record, replay, accelerate, report, advise, compare, versus, nightly, accept, changes, ab, frameworks):
+for command in (
+    record,
+    replay,
+    accelerate,
+    report,
+    advise,
+    compare,
+    versus,
+    nightly,
+    accept,
+    changes,
+    fleet,
+    ab,
+    frameworks,
+):
     app.command()(command)
 
 

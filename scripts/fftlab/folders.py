@@ -31,8 +31,6 @@ def result_files(path: Path, apart: Iterable[Path] = (), limit: int = MAX_FILES_
         if not path.is_dir():
             return [path]
         files = list(islice(_walk(path, {other.resolve() for other in apart if other.is_dir()}), limit + 1))
-        if not files:
-            raise InputError("the folder holds no .json, .csv or .tsv file, plain or gzipped")
         if len(files) > limit:
             raise InputError(f"the folder holds more result files than the limit of {limit:,}")
     return files
@@ -40,7 +38,8 @@ def result_files(path: Path, apart: Iterable[Path] = (), limit: int = MAX_FILES_
 
 def load_runs(path: Path, apart: Iterable[Path] = ()) -> Runs:
     """A subfolder's results join those of the folder itself, where they share a device and a method with one."""
-    files = result_files(path, apart)
+    if not (files := result_files(path, apart)):
+        raise InputError(f"{path}: the folder holds no .json, .csv or .tsv file, plain or gzipped")
     results = [load(file) for file in files if path in (file, file.parent)]
     kinds = {(device_of(result), method_of(result)) for result in results}
     left_out: dict[str, list[str]] = {}

@@ -14,6 +14,7 @@ Cases = Annotated[str, typer.Option(metavar="REGEX", help="Only the cases that m
 MarkdownFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Write the summary as Markdown.")]
 JsonFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Write every verdict as JSON.")]
 JunitFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Write every verdict as JUnit XML.")]
+MetricsFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Write the verdicts as Prometheus' metrics.")]
 Allowance = Annotated[
     str | None, typer.Option(metavar="PERCENT", help="Replaces the default allowance for noise between runs.")
 ]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from scripted_lab import ROOT, Lab
+from slurm_cluster import running_cluster
 
 from fftlab.cli import main
 
@@ -37,6 +38,11 @@ def fftlab(tmp_path, monkeypatch, capsys):
 @pytest.fixture
 def lab(tmp_path, fftlab):
     return Lab(tmp_path, fftlab)
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    yield from running_cluster()
 
 
 @pytest.fixture

@@ -120,3 +120,27 @@ def listed_shapes(count=30):
         for n in range(count)
     ]
     return [timed(time, backend=name, **one) for one in problems for time, name in ((8, "cufft"), (4, "tuned"))]
+
+
+def write_fleet(folder, count, faults=None):
+    """A file for each card, four to a node, with 12 long cases of which the last 4 exceed L2. `faults` are by card:
+    factors for all cases (`slower`), the `large` ones or the `last`; the count of `cases`; more `rows`; and keys for
+    each row (`extra`) or the `context`.
+    """
+    folder.mkdir(exist_ok=True)
+    files = []
+    for card in range(count):
+        fault, noise, rows = (faults or {}).get(card, {}), random.Random(card), []
+        for size in range(1, fault.get("cases", 12) + 1):
+            factor = fault.get("slower", 1) * fault.get("large" * (size > 8), 1) * fault.get("last" * (size == 12), 1)
+            extra = {"footprint_bytes": 2**30 if size > 8 else 2**20, "sm_clock_mhz": 1980, "pinned_total_ms": 10.0}
+            rows.append(timed(500 * factor * noise.gauss(1, 0.001), extra=extra | fault.get("extra", {}), size=size))
+        context = CEILINGS | {"gpu_uuid": f"GPU-{card}", "host_name": f"node{card // 4}", "driver_version": "580"}
+        context |= {
+            "pci_address": f"0000:{card % 4:02}:00.0",
+            "command_line": f"./cufft_bench --device {card} --sizes=2..8",
+        }
+        files.append(
+            write_result(folder / f"{card}.json", rows + fault.get("rows", []), **context | fault.get("context", {}))
+        )
+    return files

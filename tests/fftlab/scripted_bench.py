@@ -1,7 +1,9 @@
 """Speaks cufft_bench's command line, with the times and mishaps that script.json beside it dictates.
 
 The script's keys: `slower` and `mishaps` by size, `slower_for` and `mishaps_for` a number of processes (default: all),
-`plan_ms`, `context`, `extra` keys of every row, `cards`, a name for each ordinal, and `preparing`, in seconds.
+`plan_ms`, `context`, `extra` keys of every row, `cards`, a name for each ordinal, `preparing`, in seconds, and
+`uuid_after`, a count of processes and the UUID of the later ones. `of_card` has other values of these keys for a UUID.
+That is GPU-ORDINAL, or in a Slurm job GPU-NODE-ORDINAL.
 """
 
 import json
@@ -17,6 +19,10 @@ folder = Path(sys.argv[0]).parent
 script = json.loads((folder / "script.json").read_text())
 flags = dict(argument[2:].partition("=")[::2] for argument in sys.argv[1:])
 cards = script.get("cards", ["Made-up GPU"])
+node = os.environ.get("SLURMD_NODENAME")
+cards = [(card, "-".join(filter(None, ["GPU", node, str(place)]))) for place, card in enumerate(cards)]
+if node and (visible := os.environ.get("CUDA_VISIBLE_DEVICES")):
+    cards = [card for place, card in enumerate(cards) if {str(place), card[1]} & set(visible.split(","))]
 rows = []
 
 
@@ -26,8 +32,10 @@ def refuse(message):
 
 
 def save_and_exit(status):
-    context = {"schema_version": "1", "device": "cuda", "device_name": card, "gpu_uuid": f"GPU-{flags['device']}"}
-    context |= {"timing": flags["timing"], "cache": flags["cache"]} | script.get("context", {})
+    context = {"schema_version": "1", "device": "cuda", "device_name": card, "gpu_uuid": uuid}
+    context |= {"executable": sys.argv[0], "timing": flags["timing"], "cache": flags["cache"]} | script.get(
+        "context", {}
+    )
     for place in os.environ.get("LD_LIBRARY_PATH", "").split(":"):
         if (library := Path(place, "libcufft.so.12")).exists():
             context.setdefault("cufft_library", str(library))
@@ -50,7 +58,7 @@ if "list_backends" in flags:
     print(json.dumps([{"name": "cufft", "plugin": None}]))
     sys.exit()
 if "list_devices" in flags:
-    print(json.dumps([{"ordinal": ordinal, "name": card} for ordinal, card in enumerate(cards)]))
+    print(json.dumps([{"ordinal": ordinal, "name": card, "uuid": uuid} for ordinal, (card, uuid) in enumerate(cards)]))
     sys.exit()
 listed = [line.split("/")[1] for line in Path(flags["cases"]).read_text().split()] if "cases" in flags else None
 names = {size: f"C2C/{size}/batch:1/f32/fwd/out/cufft/manual_time" for size in listed or flags["sizes"].split(",")}
@@ -58,16 +66,19 @@ names = {size: name for size, name in names.items() if re.search(flags.get("benc
 if "benchmark_list_tests" in flags:
     print(*names.values(), sep="\n")
     sys.exit()
-ordinal = 0 if flags["device"] == "cpu" else int(flags["device"])
+ordinal = 0 if flags.get("device", "cpu") == "cpu" else int(flags["device"])
 if ordinal >= len(cards):
     refuse(f"--device={ordinal} is not there; the ordinals here are 0 to {len(cards) - 1}")
-card = cards[ordinal]
+card, uuid = cards[ordinal]
+script |= script.get("of_card", {}).get(uuid, {})
 if "benchmark_out" not in flags:
     sys.exit()
 
 earlier_processes = len((folder / "calls").read_text().splitlines())
 with (folder / "calls").open("a") as calls:
-    print(json.dumps({"pid": os.getpid(), "at": time.time(), **flags, "sizes": list(names)}), file=calls)
+    print(json.dumps({"pid": os.getpid(), "at": time.time(), "uuid": uuid, **flags, "sizes": list(names)}), file=calls)
+if earlier_processes >= (after := script.get("uuid_after", [float("inf")]))[0]:
+    uuid = after[1]
 noise = random.Random(earlier_processes)
 signal.signal(signal.SIGTERM, lambda number, _: save_and_exit(128 + number))
 announce("begin")

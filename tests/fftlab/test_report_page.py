@@ -3,7 +3,7 @@ import time
 
 import pytest
 from browser import Page, start_chromium
-from made_up import CEILINGS, errored, listed_shapes, modelled, name_of, timed, write_card, write_result
+from made_up import CEILINGS, errored, listed_shapes, modelled, name_of, timed, write_card, write_fleet, write_result
 from scripted_lab import wait_until
 
 from fftlab.nightly.history import History, Night
@@ -223,3 +223,19 @@ def test_ten_files_of_two_thousand_cases_are_quick_and_small(tmp_path, fftlab, c
     )
     assert len(page.lines("speedup")) == 9
     assert (built < 30, megabytes < 15, min(openings) < 3) == (True, True, True)
+
+
+def test_a_fleet_of_4096_cards_opens_with_its_outliers_and_a_map(tmp_path, report):
+    hostile = '<img src=x onerror="alert(1)">'
+    faults = {7: {"slower": 1.3, "context": {"host_name": hostile}}, 9: {"rows": [errored("wrong", size=1)]}}
+    write_fleet(tmp_path / "cards", 4096, faults)
+    page = report("cards")
+    assert page.texts("#fleet-answer") == ["4,096 cards: 1 failed, 1 slow and 4,094 ok."]
+    assert page.texts(".outliers td:nth-child(3) b") == ["node2", hostile]
+    assert page.js("document.querySelector('#map').getBoundingClientRect().top") < 600
+    assert page.js("[...document.querySelectorAll('#map .tile')].filter(tile => tile.offsetWidth > 10).length") == 4096
+    assert page.texts(".node > span")[:4] == [hostile, "node0", "node1", "node2"]
+    page.find("#map .slow").click()
+    assert "0.7" in page.find(".outliers :target").text
+    assert page.texts("#models td")[:2] == ["Made-up GPU", "4,096"]
+    assert (page.js("document.images.length"), page.complaints()) == (0, [])

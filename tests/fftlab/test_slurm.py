@@ -1,63 +1,7 @@
-"""Against a real Slurm. Where none can be started they are skipped, unless CUFFT_BENCH_REQUIRE_SLURM is set."""
+"""Nights on a real Slurm, on one card at a time."""
 
-import importlib.util
-import os
-import shutil
-import subprocess
-import tempfile
-from pathlib import Path
-
-import pytest
-from scripted_lab import HERE, wait_until
-
-NAMESPACES = ["unshare", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"]
-PATH = f"{os.environ['PATH']}:/usr/sbin:/sbin"
-
-
-class Cluster:
-    def __init__(self, folder, pid):
-        self._prefix = ["nsenter", f"--net=/proc/{pid}/ns/net"]
-        self._environment = {"SLURM_CONF": str(folder / "slurm.conf")}
-
-    def ask(self, *command):
-        return subprocess.check_output([*self._prefix, *command], env=os.environ | self._environment, text=True).split()
-
-    def start_night(self, lab, **variables):
-        return lab.start_night("--slurm", prefix=self._prefix, environment=self._environment | variables)
-
-    def night(self, lab, **variables):
-        return outcome(self.start_night(lab, **variables))
-
-
-def outcome(run):
-    printed = run.communicate(timeout=180)[0]
-    assert "Traceback" not in printed
-    return run.returncode, printed
-
-
-def cannot_start(reason):
-    (pytest.fail if os.environ.get("CUFFT_BENCH_REQUIRE_SLURM") else pytest.skip)(f"Slurm cannot start: {reason}")
-
-
-@pytest.fixture(scope="module")
-def cluster():
-    if not all(shutil.which(name, path=PATH) for name in ("slurmctld", "slurmd", "sbatch", "munged", "ip", "unshare")):
-        cannot_start("it needs Debian's slurmctld, slurmd, slurm-client, munge and iproute2")
-    if not importlib.util.find_spec("submitit"):
-        cannot_start("it needs the Python package submitit")
-    # pytest's own folders are too long a path for a socket.
-    with tempfile.TemporaryDirectory() as name, (Path(name) / "log").open("w+") as log:
-        folder = Path(name)
-        command = [*NAMESPACES, "timeout", "1800", HERE / "one_node_slurm.sh", folder]
-        daemons = subprocess.Popen(command, stdout=log, stderr=log, env=os.environ | {"PATH": PATH})
-        try:
-            wait_until(lambda: (folder / "ready").exists() or daemons.poll() is not None)
-            if daemons.poll() is not None:
-                cannot_start((folder / "log").read_text()[-1000:])
-            yield Cluster(folder, daemons.pid)
-        finally:
-            daemons.kill()
-            daemons.wait()
+from scripted_lab import wait_until
+from slurm_cluster import outcome
 
 
 def test_targets_and_shards_of_the_real_program_merge_into_the_history_of_local_runs(lab, cluster, build):
@@ -93,12 +37,12 @@ def test_a_suspect_is_measured_again_in_a_job_as_the_suite_says_whatever_the_she
     assert not any(word in "".join(scripts) for word in ("wckey", "USR2"))
 
 
-def test_a_lost_job_shows_as_missing_cases(lab, cluster):
-    lab.write_suite('devices = "cpu"', tables="[slurm]\nshards = 2")
+def test_more_shards_than_an_array_holds_all_run_and_a_lost_one_shows_as_missing_cases(lab, cluster):
+    lab.write_suite('devices = "cpu"', tables="[slurm]\nshards = 3")
     lab.night()
-    lab.bench.script(mishaps={64: "kill_job"})
+    lab.bench.script(mishaps={32: "kill_job"})
     status, printed = cluster.night(lab)
-    assert (status, lab.verdicts()) == (1, {16: "unchanged", 32: "missing", 64: "missing"})
+    assert (status, lab.verdicts()) == (1, {16: "unchanged", 32: "missing", 64: "unchanged"})
     assert "_1 ended without a result" in printed
 
 

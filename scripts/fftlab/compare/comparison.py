@@ -15,7 +15,10 @@ from fftlab.text import counted, printable
 
 @dataclass
 class Comparison:
-    """`disturbed` are the slower cases that the machine explains."""
+    """`disturbed` are the slower cases that the machine explains.
+
+    Those `held_to_peers` had no baseline, and were slower than the median card.
+    """
 
     title: str
     gate: Gate
@@ -25,6 +28,7 @@ class Comparison:
     notes: list[str] = field(default_factory=list)
     advice: list[str] = field(default_factory=list)
     disturbed: set[str] = field(default_factory=set)
+    held_to_peers: set[str] = field(default_factory=set)
 
     def names(self, *verdicts: str) -> set[str]:
         return set(self.cases.loc[self.cases["verdict"].isin(verdicts), "name"])

@@ -10,8 +10,9 @@ from fftlab.compare.render import write_verdict_files
 from fftlab.errors import InputError
 from fftlab.files import naming
 from fftlab.nightly.cufft_wheel import locate_cufft
+from fftlab.nightly.history import RETESTS, RUNS
 from fftlab.nightly.listing import list_sweeps
-from fftlab.nightly.measurements import RETESTS, RUNS, Measurements, with_retests
+from fftlab.nightly.measurements import Measurements, with_retests
 from fftlab.nightly.runner import Run, Runner
 from fftlab.nightly.suite import Suite
 from fftlab.nightly.sweeps import Sweep, backends_in
@@ -83,7 +84,9 @@ def run_ab(suite: Suite, a: Side, b: Side, folder: Path) -> Comparison:
         return compare("B against A", a.measurements.deciding_runs(), b.measurements.deciding_runs(), suite.gate)
 
     interleave(RUNS, all_names(a.sweeps + b.sweeps), suite.runs)
-    comparison = with_retests(judge, lambda names, runs: interleave(RETESTS, names, runs), b.sweeps, suite.runs)
+    comparison = with_retests(
+        judge(), judge, lambda names, runs: interleave(RETESTS, names, runs), b.sweeps, suite.runs
+    )
     comparison.notes += [a.loaded(), b.loaded()]
     if added := sorted(backends_in(all_names(b.sweeps)) - backends_in(all_names(a.sweeps))):
         comparison.notes.append(f"Only B has {listed(added)}, whose cases are verified and not judged for speed.")

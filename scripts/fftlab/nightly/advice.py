@@ -21,7 +21,7 @@ def advise_on(comparison: Comparison, suite: Suite, sweeps: list[Sweep], night: 
     lost, crowded_out = (set(missing.loc[statuses == status, "name"]) for status in (LOST, "out_of_memory"))
     failed, listed = comparison.names("failed"), {name for sweep in sweeps for name in sweep.names}
     no_longer_offered = (set(missing["name"]) & listed) - lost - crowded_out
-    slower = comparison.names("regressed") - comparison.disturbed
+    slower = (comparison.names("regressed") & listed) - comparison.disturbed
     unsettled = comparison.names("inconclusive") - comparison.disturbed
 
     def reproduce(names: set[str]) -> str:
@@ -57,6 +57,7 @@ def may_be_accepted(comparison: Comparison) -> bool:
     """Accepting a disturbed or broken night would hide the next real slowdown, or mend nothing."""
     reasons = comparison.cases.loc[comparison.cases["verdict"] == "missing", "reason"]
     is_spoiled = comparison.disturbed or comparison.names("failed") or reasons.str.startswith((LOST, "out_of")).any()
+    is_spoiled = is_spoiled or (comparison.cases["metric"] == "peers").any()
     return not is_spoiled and bool(comparison.names("regressed", "missing", "improved"))
 
 

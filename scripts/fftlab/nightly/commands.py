@@ -10,9 +10,8 @@ import typer
 
 from fftlab.errors import InputError
 from fftlab.files import naming, write_text
-from fftlab.gate import BAD_INPUT, worst_status
-from fftlab.nightly.history import History, Night, by_target, read_nights
-from fftlab.options import Cases, JunitFile, MarkdownFile, case_pattern, percent
+from fftlab.nightly.history import History, by_target, read_nights
+from fftlab.options import Cases, JunitFile, MarkdownFile, MetricsFile, case_pattern, percent
 from fftlab.terminal import complain, show
 from fftlab.text import counted, printable
 
@@ -23,7 +22,7 @@ SuiteFile = Annotated[
     Path,
     typer.Argument(
         metavar="SUITE.toml",
-        help="What to measure: a suite, a recording (.json), or `default` for the suite that comes with fftlab.",
+        help="What to measure: a suite, a recording (.json), or `default` or `fleet`, which come with fftlab.",
     ),
 ]
 HistoryFolder = Annotated[Path, typer.Option(metavar="DIR", help="The folder of nights and baselines.")]
@@ -46,35 +45,31 @@ def nightly(
     plugin: Plugins = None,
     markdown: MarkdownFile = None,
     junit: JunitFile = None,
+    prometheus: MetricsFile = None,
 ) -> None:
     """Measure a suite, file it in the history, and judge it against each GPU's baseline. Exits as compare does."""
-    from fftlab.compare import render
     from fftlab.nightly.night import run_night
-    from fftlab.nightly.slurm import SlurmTarget
-    from fftlab.nightly.targets import Target, local_devices
+    from fftlab.nightly.placement import targets_of
 
     suite = _suite_on(suite_file, devices).using(program, plugin)
-    targets: list[Target] = (
-        [SlurmTarget(suite, target) for target in suite.slurm.targets] if slurm else [*local_devices(suite)]
-    )
+    targets, fleet = targets_of(suite, slurm, devices is not None)
     # As an exception, a signal lets the night cancel its jobs.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda number, _: sys.exit(128 + number))
-    outcomes = run_night(suite, targets, History(history))
-
-    comparisons = [outcome for outcome in outcomes if not isinstance(outcome, InputError)]
-    errors = [outcome for outcome in outcomes if isinstance(outcome, InputError)]
+    outcome = run_night(suite, targets, fleet, History(history))
     try:
-        if markdown:
-            summaries = [*map(render.as_markdown, comparisons), *map(render.error_as_markdown, errors)]
-            write_text(markdown, "\n".join(summaries))
-        if junit:
-            write_text(junit, render.as_junit(comparisons, errors))
+        for path, text in (
+            (markdown, outcome.as_markdown),
+            (junit, outcome.as_junit),
+            (prometheus, outcome.as_metrics),
+        ):
+            if path:
+                write_text(path, text())
     finally:
-        for error in errors:
+        for error in outcome.errors:
             complain(error)
-        show("\n".join(map(render.as_text, comparisons)))
-    raise typer.Exit(worst_status([comparison.status for comparison in comparisons] + [BAD_INPUT] * len(errors)))
+        show(outcome.as_text())
+    raise typer.Exit(outcome.status)
 
 
 def accept(
@@ -84,6 +79,7 @@ def accept(
 ) -> None:
     """Make a night the baseline."""
     from fftlab.nightly import baseline
+    from fftlab.nightly.rounds import round_around
 
     store, pattern = History(history), case_pattern(cases)
     by_gpu = store.gpus_with_nights().values()
@@ -92,11 +88,13 @@ def accept(
         chosen = [folder for nights in by_gpu for folder in nights if folder.name == Path(night).name]
         if not chosen:
             raise InputError(f"{history}: no night is named {printable(night)}")
-    counts = {folder: baseline.accept(store, Night.read(folder), pattern) for folder in chosen}
+    rounds = {folder: round_around(folder) for folder in chosen}
+    counts = {folder: baseline.accept(store, nights, pattern) for folder, nights in rounds.items()}
     if not any(counts.values()):
         raise InputError(f"{chosen[-1]}: nothing to accept, as no {'matching ' if cases else ''}case has a time")
     for folder, count in counts.items():
-        show(f"{folder.parent.name}: accepted {counted(count, 'case')} of night {folder.name}\n")
+        others = f", as the median of {len(rounds[folder])} cards" * (len(rounds[folder]) > 1)
+        show(f"{folder.parent.name}: accepted {counted(count, 'case')} of night {folder.name}{others}\n")
 
 
 def changes(
@@ -150,9 +148,9 @@ def ab(
 
 
 def _suite_on(path: Path, devices: str | None) -> "Suite":
-    from fftlab.nightly.suite import DEFAULT_SUITE, load_suite
+    from fftlab.nightly.suite import SHIPPED_SUITES, load_suite
     from fftlab.nightly.suite_file import parse_devices
 
-    suite = load_suite(DEFAULT_SUITE if path == Path("default") else path)
+    suite = load_suite(SHIPPED_SUITES.get(path, path))
     with naming("the choice of device"):
         return suite if devices is None else replace(suite, devices=parse_devices(devices))

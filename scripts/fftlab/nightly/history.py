@@ -17,33 +17,52 @@ from fftlab.terminal import complain
 from fftlab.text import file_name, printable
 
 HISTORY_FORMAT = 1
+STAMP = "%Y-%m-%dT%H%M%S.%f"
+RUNS, RETESTS, BASELINES = "runs", "retests", "baselines"
+SLURM = "slurm"
 
 _NIGHT_FILE = "night.json"
+# The JSON files of a night that are no results.
+RECORD_FILES = [_NIGHT_FILE, "verdict.json", "fleet.json"]
 
 
 @dataclass(frozen=True)
 class Night:
-    """What can be known of a night without reading its runs. `spoiled` cases failed or were lost."""
+    """What can be known of a night without reading its runs. `spoiled` cases failed or were lost.
+
+    `card` is its UUID, where the night records one.
+    """
 
     folder: Path
     target: str
     modes: dict[str, str]
     seconds: dict[str, float]
     spoiled: list[str]
+    card: str = ""
+
+    @property
+    def place(self) -> str:
+        """What is the same from night to night: a Slurm target, whichever card it was given, or else the card."""
+        return self.target if self.target.startswith(SLURM) else self.card or self.target
 
     @classmethod
     def read(cls, folder: Path) -> "Night":
         with naming(folder / _NIGHT_FILE):
-            match read_record(folder / _NIGHT_FILE):
+            match record := read_record(folder / _NIGHT_FILE):
                 case {"target": str(target), "modes": dict(modes), "seconds": dict(seconds), "spoiled": list(spoiled)}:
                     if all(isinstance(time, float) and 0 < time < math.inf for time in seconds.values()):
-                        return cls(folder, target, modes, seconds, list(map(str, spoiled)))
+                        return cls(folder, target, modes, seconds, list(map(str, spoiled)), str(record.get("card", "")))
             raise InputError("damaged: not the record of a night")
 
 
 class History:
     def __init__(self, folder: Path) -> None:
         self.folder = folder.absolute()
+        # No GPU's folder has an underscore in its name.
+        self.fleets = self.folder / "_fleet"
+
+    def exists(self) -> bool:
+        return self.fleets.is_dir() or any(self.folder.glob(f"[!.]*/[0-9]*/{_NIGHT_FILE}"))
 
     @contextmanager
     def lock(self, name: str) -> Iterator[None]:
@@ -62,18 +81,21 @@ class History:
 
     def draft(self, target: str) -> Path:
         """The folder of a night in progress. Names sort by time, and differ between hosts that cron starts together."""
-        stamp = datetime.now(UTC).strftime("%Y-%m-%dT%H%M%S.%f")
+        stamp = datetime.now(UTC).strftime(STAMP)
         return self.folder / ".unfinished" / f"{stamp}Z-{file_name(target)}"
 
     def file(self, draft: Path, night: Night) -> None:
         facts = {"target": night.target, "modes": night.modes, "spoiled": night.spoiled, "seconds": night.seconds}
-        write_record(draft / _NIGHT_FILE, facts)
-        with naming(f"cannot file {draft} as {night.folder}"):
-            night.folder.parent.mkdir(exist_ok=True)
-            draft.rename(night.folder)
+        write_record(draft / _NIGHT_FILE, {"card": night.card, **facts})
+        self.move(draft, night.folder)
+
+    def move(self, draft: Path, folder: Path) -> None:
+        with naming(f"cannot file {draft} as {folder}"):
+            folder.parent.mkdir(exist_ok=True)
+            draft.rename(folder)
 
     def gpus(self) -> list[Path]:
-        return sorted(folder for folder in self.folder.glob("[!.]*") if folder.is_dir())
+        return sorted(folder for folder in self.folder.glob("[!._]*") if folder.is_dir())
 
     def gpus_with_nights(self) -> dict[Path, list[Path]]:
         found = {gpu: nights for gpu in self.gpus() if (nights := nights_of(gpu))}

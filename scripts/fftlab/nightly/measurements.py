@@ -4,14 +4,14 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
 
+from fftlab.cases import LOST
 from fftlab.compare.comparison import Comparison
 from fftlab.files import naming, write_text
+from fftlab.nightly.history import RETESTS, RUNS
 from fftlab.nightly.runner import Run
 from fftlab.nightly.sweeps import Sweep
 from fftlab.result import Result, load
 from fftlab.text import counted
-
-RUNS, RETESTS = "runs", "retests"
 
 _MAX_RETEST_FACTOR = 2
 
@@ -24,14 +24,8 @@ class Measurements:
         }
 
     def add(self, stage: str, runs: list[Run]) -> None:
-        with naming(self._folder):
-            (self._folder / stage).mkdir(parents=True, exist_ok=True)
         for run in runs:
-            path = self._folder / stage / f"{len(self._results[stage]) + 1:03}.json.gz"
-            write_text(path, run.as_json())
-            self._results[stage].append(load(path))
-            if run.logs:
-                write_text(path.with_name(path.name.replace(".json.gz", ".log")), "\n".join(run.logs))
+            self._results[stage].append(load(save_run(self._folder / stage, len(self._results[stage]) + 1, run)))
 
     def logs(self) -> list[Path]:
         """Of the processes that went wrong, and of Slurm's jobs. They are relative to the folder."""
@@ -40,8 +34,28 @@ class Measurements:
 
     def deciding_runs(self) -> list[Result]:
         """A retested case is judged by its retests alone: its first runs were picked out for looking bad."""
-        retested = _names(self._results[RETESTS])
-        return only(self._results[RUNS], _names(self._results[RUNS]) - retested) + self._results[RETESTS]
+        retests = [done for run in self._results[RETESTS] if len((done := _without_lost(run)).cases)]
+        return only(self._results[RUNS], _names(self._results[RUNS]) - _names(retests)) + retests
+
+    def not_retested(self) -> dict[str, str]:
+        """The cases whose every retest was lost, and why. Their first runs stand."""
+        retests = self._results[RETESTS]
+        retested = _names([_without_lost(run) for run in retests])
+        pairs = (pair for run in retests for pair in zip(run.cases["name"], run.cases["reason"], strict=True))
+        return {name: reason for name, reason in pairs if name not in retested}
+
+
+def _without_lost(run: Result) -> Result:
+    return replace(run, cases=run.cases[run.cases["status"] != LOST])
+
+
+def save_run(folder: Path, number: int, run: Run) -> Path:
+    with naming(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    write_text(path := folder / f"{number:03}.json.gz", run.as_json())
+    if run.logs:
+        write_text(folder / f"{number:03}.log", "\n".join(run.logs))
+    return path
 
 
 def only(runs: list[Result], names: Collection[str]) -> list[Result]:
@@ -50,10 +64,14 @@ def only(runs: list[Result], names: Collection[str]) -> list[Result]:
 
 
 def with_retests(
-    judge: Callable[[], Comparison], retest: Callable[[set[str], int], None], sweeps: list[Sweep], runs: int
+    comparison: Comparison,
+    judge: Callable[[], Comparison],
+    retest: Callable[[set[str], int], None],
+    sweeps: list[Sweep],
+    runs: int,
 ) -> Comparison:
     """Measures all that moved again, and what is then still inconclusive once more, with more runs."""
-    comparison, notes = judge(), []
+    notes = []
     for verdicts, count in ((["regressed", "inconclusive"], runs), (["inconclusive"], _MAX_RETEST_FACTOR * runs)):
         doubted = comparison.cases[comparison.cases["verdict"].isin(verdicts)]
         if doubted.empty:

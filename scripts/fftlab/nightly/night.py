@@ -1,137 +1,129 @@
-"""One night: measure on every target at once, judge each against its GPU's baseline, and file it."""
+"""One night: measure on every target at once, judge each card against its baseline and its peers, and file it."""
 
-from collections import Counter
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
+from typing import TypeVar
 
-from fftlab.cases import SKIPS
-from fftlab.compare.comparison import Comparison, compare
-from fftlab.compare.render import write_verdict_files
-from fftlab.compare.verdicts import all_rows
+import pandas as pd
+
+from fftlab.compare.verdicts import worst_first
 from fftlab.errors import InputError
 from fftlab.files import naming
-from fftlab.nightly.advice import advise_on, how_to_accept, may_be_accepted
-from fftlab.nightly.baseline import Baseline, add_new_cases
-from fftlab.nightly.change_points import find_moves
-from fftlab.nightly.history import History, Night, nights_of, read_nights
-from fftlab.nightly.measurements import RETESTS, RUNS, Measurements, with_retests
-from fftlab.nightly.runner import Run
+from fftlab.fleet.again import command_for
+from fftlab.fleet.ranking import rank
+from fftlab.fleet.render import as_comparison
+from fftlab.fleet.sources import files_under
+from fftlab.fleet.standings import Standing
+from fftlab.fleet.survey import survey_of
+from fftlab.nightly.card_night import CardNight
+from fftlab.nightly.fleet_night import FleetNight
+from fftlab.nightly.history import History
+from fftlab.nightly.measurements import with_retests
+from fftlab.nightly.outcome import Outcome, weigh_in
+from fftlab.nightly.panel import Panel
 from fftlab.nightly.suite import Suite
 from fftlab.nightly.targets import Target, all_names
-from fftlab.text import counted, file_name, printable
+from fftlab.text import file_name
 
-UNKNOWN_GPU = "unknown"
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
 
-_MAX_CASES_DATED = 10
 
-
-def run_night(suite: Suite, targets: list[Target], history: History) -> list[Comparison | InputError]:
-    """An outcome for each target: trouble with one doesn't stop the others."""
+def run_night(suite: Suite, targets: list[Target], fleet: FleetNight | None, history: History) -> Outcome:
+    """Each of `targets` is one card, and `fleet` has all of the others."""
+    everywhere: list[Target | FleetNight] = [*targets, *filter(None, [fleet])]
     with ExitStack() as held:
         # In one order everywhere, so that two runs cannot wait for each other.
-        for resource in sorted({file_name(target.resource) for target in targets}):
+        for resource in sorted({file_name(target.resource) for target in everywhere}):
             held.enter_context(history.lock(resource))
-        # Read before any target adds one: on a first night, no card is judged against its neighbour.
-        baselines = {gpu: _baseline_or_fault(gpu) for gpu in history.gpus()}
-
-        def outcome(target: Target) -> Comparison | InputError:
-            try:
-                with naming(target.label):
-                    return _run_target(suite, target, history, baselines)
-            except InputError as error:
-                return error
-
-        for target in targets:
+        for target in everywhere:
             held.callback(target.stop)
-        # These threads are daemons, so an interrupt doesn't wait for them.
-        return held.enter_context(ThreadPool(len(targets))).map(outcome, targets, chunksize=1)
+        parts: list[Callable[[], Outcome]] = [lambda: _Cards(suite, history).run(targets)] if targets else []
+        parts += [lambda: fleet.run(history)] if fleet else []
+        return sum(_at_once(lambda part: part(), parts), Outcome())
 
 
-def _baseline_or_fault(gpu: Path) -> Baseline | InputError:
-    try:
-        return Baseline.read(gpu)
-    except InputError as error:
-        return error
+def _at_once(function: Callable[[Item], Answer], items: Iterable[Item]) -> list[Answer]:
+    # These threads are daemons, so an interrupt doesn't wait for them.
+    with ThreadPool(max(1, len(items := list(items)))) as pool:
+        return pool.map(function, items, chunksize=1)
 
 
-def _run_target(
-    suite: Suite, target: Target, history: History, baselines: dict[Path, Baseline | InputError]
-) -> Comparison:
-    draft = history.draft(target.label)
-    first = target.measure(all_names(target.sweeps), suite.runs, draft)
-    seen = Counter(name for run in first if (name := _gpu_of(suite, run)))
-    gpu = history.folder / (seen.most_common(1)[0][0] if seen else UNKNOWN_GPU)
-    measurements = Measurements(draft)
+class _Cards:
+    def __init__(self, suite: Suite, history: History) -> None:
+        self._suite, self._history = suite, history
+        self._target_of: dict[CardNight, Target] = {}
+        self._errors: list[InputError] = []
 
-    def keep(stage: str, runs: list[Run]) -> None:
-        measurements.add(stage, [_unless_elsewhere(suite, run, gpu.name) for run in runs])
+    def run(self, targets: list[Target]) -> Outcome:
+        drafts = [(target, self._history.draft(target.label)) for target in targets]
+        cards = list(filter(None, _at_once(lambda pair: self._measure(*pair), drafts)))
+        panel = Panel(self._suite, self._history, cards)
+        _at_once(lambda card: self._retest_cases(panel, card), panel.verdicts)
 
-    keep(RUNS, first)
-    baseline = baselines.get(gpu, Baseline(gpu, 0, {}, {}))
-    folder = gpu / draft.name
-    if isinstance(baseline, InputError):
-        history.file(draft, _summarise(suite, target, measurements, folder))
-        raise InputError(f"{baseline}. The night is filed as {folder}, and was not judged")
-    try:
-        base = baseline.runs()
-        title = f"{gpu.name}, night {draft.name}" + (f", against baseline {baseline.number}" if base else "")
-        comparison = with_retests(
-            lambda: compare(title, base, measurements.deciding_runs(), suite.gate),
-            lambda names, runs: keep(RETESTS, target.measure(names, runs, draft)),
-            target.sweeps,
-            suite.runs,
-        )
-    except InputError as error:
-        # A night that cannot be judged, as after a change of timing mode, can still be accepted.
-        history.file(draft, _summarise(suite, target, measurements, folder))
-        raise InputError(f"{error}. The night is filed as {folder}. {how_to_accept(history, folder)}") from error
+        # A baseline may itself be a slow card's, which only tonight's peers can show.
+        standings = self._rank(cards)
+        unseen = [card for card in panel.verdicts if not panel.verdicts[card].names("regressed")]
+        if suspects := [card for card in unseen if any(one.verdict == "slow" for one in standings[card])]:
+            _at_once(lambda card: self._retest_whole(panel, card), suspects)
+            standings = self._rank(cards)
+        panel.tell_cards_from_software()
+        for card, comparison in panel.verdicts.items():
+            comparison.notes += [f"Card: {one.member.name}" for one in standings[card] if one.member.uuid]
+            self._add_peers(panel, card, [one for one in standings[card] if one.verdict == "slow"])
+            for one in standings[card]:
+                weigh_in(one, card, comparison)
+            Outcome([(card.model, comparison)], standings=standings[card]).keep_metrics_in(card.draft)
+        panel.file()
+        comparisons = [(card.model, comparison) for card, comparison in panel.verdicts.items()]
+        return Outcome(comparisons, self._errors + panel.errors, [one for card in cards for one in standings[card]])
 
-    night = _summarise(suite, target, measurements, folder)
-    if fresh := len(comparison.names("new")):
-        comparison.notes.append(f"{counted(fresh, 'case')} had no baseline, which the first night with a time sets.")
-    comparison.notes += _when_they_moved(comparison, night)
-    comparison.advice = advise_on(comparison, suite, target.sweeps, folder, measurements.logs())
-    if may_be_accepted(comparison):
-        comparison.advice.append(f"If the change is intended, accept the night. {how_to_accept(history, folder)}")
-    comparison.warnings[:] = [warning.replace(str(draft), str(folder)) for warning in comparison.warnings]
-    write_verdict_files(comparison, draft)
-    history.file(draft, night)
-    add_new_cases(history, night)
-    return comparison
+    def _measure(self, target: Target, draft: Path) -> CardNight | None:
+        try:
+            with naming(target.label):
+                first = target.measure(all_names(target.sweeps), self._suite.runs, draft)
+                card = CardNight(self._suite, self._history, target.label, target.sweeps, draft, first)
+        except InputError as error:
+            self._errors.append(error)
+            return None
+        self._target_of[card] = target
+        return card
 
+    def _retest(self, card: CardNight, names: set[str], runs: int) -> None:
+        card.add_retests(self._target_of[card].measure_again(names, runs, card.draft))
 
-def _gpu_of(suite: Suite, run: Run) -> str | None:
-    """The name of its folder in the history."""
-    if "device_name" not in run.context:
-        return None
-    kind = "CPU " if run.context.get("device") == "cpu" else ""
-    card = run.context.get("gpu_uuid", run.context.get("host_name", "")) if suite.baseline_per_card else ""
-    return file_name(f"{kind}{printable(run.context['device_name'], 60)} {printable(card, 16)}")
+    def _retest_cases(self, panel: Panel, card: CardNight) -> None:
+        with panel.guarding(card):
+            panel.verdicts[card] = with_retests(
+                panel.verdicts[card],
+                card.judge,
+                lambda names, runs: self._retest(card, names, runs),
+                card.sweeps,
+                self._suite.runs,
+            )
 
+    def _retest_whole(self, panel: Panel, card: CardNight) -> None:
+        with panel.guarding(card):
+            self._retest(card, all_names(card.sweeps) - panel.verdicts[card].names("failed"), self._suite.runs)
+            panel.verdicts[card] = card.judge()
 
-def _unless_elsewhere(suite: Suite, run: Run, gpu: str) -> Run:
-    """A partition can mix GPUs, and times from one say nothing about another."""
-    if (other := _gpu_of(suite, run)) in (None, gpu):
-        return run
-    return Run.lost(suite, run.names(), f"it ran on {other}, not on {gpu}; narrow the target to one kind of GPU")
+    def _rank(self, cards: list[CardNight]) -> dict[CardNight, list[Standing]]:
+        """A target's shards may have run on several cards."""
+        survey = survey_of(files_under([card.draft for card in cards]))
+        standings = rank("", survey, self._suite.gate.threshold).standings
+        return {
+            card: [one for one in standings if any(card.draft in file.parents for file in one.member.files)]
+            for card in cards
+        }
 
-
-def _summarise(suite: Suite, target: Target, measurements: Measurements, folder: Path) -> Night:
-    rows = all_rows(measurements.deciding_runs())
-    spoiled = set(rows.loc[~rows["status"].isin(["ok", *SKIPS]), "name"])
-    timed = rows[~rows["name"].isin(spoiled)].groupby("name", sort=False)["seconds"].median().dropna()
-    return Night(folder, target.label, suite.modes, {str(name): time for name, time in timed.items()}, sorted(spoiled))
-
-
-def _when_they_moved(comparison: Comparison, tonight: Night) -> list[str]:
-    cases = comparison.cases.query("verdict == 'regressed' and metric == 'time'")
-    if cases.empty:
-        return []
-    nights, damage = read_nights(nights_of(tonight.folder.parent))
-    earlier = [night for night in nights if night.target == tonight.target]
-    try:
-        moves = find_moves([*earlier, tonight], list(cases["name"][:_MAX_CASES_DATED]), comparison.gate.threshold / 2)
-    except InputError as error:
-        return [str(error)]
-    return [*damage, *(f"Last moved on {move}" for move in {move.name: move for move in moves}.values())]
+    def _add_peers(self, panel: Panel, card: CardNight, slow: list[Standing]) -> None:
+        comparison = panel.verdicts[card]
+        if slow and not comparison.names("regressed"):
+            rows = as_comparison("", comparison.gate.threshold, slow).cases
+            comparison.cases = worst_first(pd.concat([rows, comparison.cases], ignore_index=True))
+        for one in slow:
+            comparison.notes.append(f"{one.member.name} is {one.reason}. Likely cause: {'; '.join(one.causes)}.")
+            comparison.advice.append(f"To measure the card again: {command_for(one.member)}")
+            card.behind |= comparison.names("regressed")

@@ -40,6 +40,11 @@ class Run:
         run.mark(names, LOST, reason)
         return run
 
+    @property
+    def card(self) -> str:
+        """Its UUID, or a CPU's host. Empty where no process got as far as saying so."""
+        return str(self.context.get("gpu_uuid", self.context.get("host_name", "")))
+
     def mark(self, names: Iterable[str], status: str, reason: str) -> None:
         error = {"error_occurred": True, "error_message": f"{status}: {reason}", "status": status, "reason": reason}
         times = {"run_type": "iteration", "iterations": 0, "real_time": 0.0, "cpu_time": 0.0, "time_unit": "us"}

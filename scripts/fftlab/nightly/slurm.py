@@ -1,122 +1,75 @@
-"""A Slurm target: each shard of the cases is a job, submitted through submitit."""
+"""A Slurm target of one card: each shard of the cases is a job, on whichever card is free."""
 
-import contextlib
-import os
-import shutil
-import subprocess
-import time
-import uuid
+from collections import defaultdict
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-from fftlab.errors import InputError, MissingPackageError
+from fftlab.errors import InputError
+from fftlab.fleet.survey import NODE_KEY
 from fftlab.nightly.listing import list_sweeps
-from fftlab.nightly.runner import Run, Runner
-from fftlab.nightly.suite import Suite
+from fftlab.nightly.node_jobs import measure_card, measure_shard
+from fftlab.nightly.runner import Run
+from fftlab.nightly.slurm_jobs import Jobs, Lost, Task
+from fftlab.nightly.slurm_nodes import host_names, nodes_of, whole_node
+from fftlab.nightly.suite import SbatchOptions, Suite
+from fftlab.nightly.suite_file import TargetTable
 from fftlab.nightly.sweeps import Sweep
-from fftlab.text import printable
-
-_POLL_SECONDS = (1, 30)
-_COMMAND_SECONDS = 120
-# A network file system can show a job's result some time after the job has ended.
-_SECONDS_FOR_FILES = 10
-# Who pays for a job is the site's to default. Where and how it runs is the suite's alone.
-_SITE_DEFAULTS = ["account", "qos", "wckey", "reservation"]
 
 
 class SlurmTarget:
-    def __init__(self, suite: Suite, target: dict[str, str]) -> None:
-        for command in ("sbatch", "srun", "squeue", "scancel"):
-            if not shutil.which(command):
-                raise InputError(f"--slurm needs Slurm's commands, and {command} is not on the PATH")
-        _drop_overriding_variables(suite)
-        on_cpu = suite.devices == ["cpu"]
-        self.label = self.resource = " ".join(["slurm", *target.values()])
+    def __init__(self, suite: Suite, target: TargetTable) -> None:
+        self._jobs = Jobs(suite)
+        self.label = self.resource = target.label
         # Slurm shows a job only its own card.
-        self.sweeps = list_sweeps(suite, "cpu" if on_cpu else "0")
-        self._suite = suite
-        self._job_name = f"fftlab-{uuid.uuid4().hex[:12]}"
-        self._options = suite.slurm.options | {key: word for key, word in target.items() if key != "gpu"}
-        if not on_cpu:
-            self._options["gres"] = f"gpu:{target['gpu']}:1" if "gpu" in target else "gpu:1"
+        self.sweeps = list_sweeps(suite, "cpu" if suite.devices == ["cpu"] else "0")
+        self._suite, self._target = suite, target
+        # The node and the card that measured each case.
+        self._seat_of: dict[str, tuple[str, str]] = {}
 
     def measure(self, names: set[str], runs: int, draft: Path) -> list[Run]:
-        shards = _split(self.sweeps, names, self._suite.slurm.shards)
-        jobs = self._submit(shards, runs, draft / "slurm")
-        in_time = self._wait()
-        deadline = time.monotonic() + _SECONDS_FOR_FILES
-        while in_time and not all(job.paths.result_pickle.exists() for job in jobs) and time.monotonic() < deadline:
-            time.sleep(1)
-        collected = [run for job, shard in zip(jobs, shards, strict=True) for run in self._collect(job, shard, in_time)]
-        # The scripts and logs stay. Pickles are no format for a history, and links break when the night is filed.
-        for path in (draft / "slurm").iterdir():
-            if path.suffix == ".pkl" or path.is_symlink():
-                path.unlink()
-        return collected
+        options, shards = self._any_card(), _split(self.sweeps, names, self._suite.slurm.shards)
+        tasks = {
+            Task(partial(measure_shard, self._suite, self.sweeps, shard, runs), options): shard for shard in shards
+        }
+        answers = dict(self._jobs.run(list(tasks), draft / "slurm"))
+        for answer in answers.values():
+            if isinstance(answer, Lost) and answer.was_refused:
+                raise InputError(f"{self._suite.path}: {answer.reason}")
+        found = [run for task, shard in tasks.items() for run in self._runs_in(answers[task], shard)]
+        self._seat_of = {name: (run.context[NODE_KEY], run.card) for run in found if run.card for name in run.names()}
+        return found
+
+    def measure_again(self, names: set[str], runs: int, draft: Path) -> list[Run]:
+        names_at = defaultdict(set)
+        for name in names:
+            names_at[self._seat_of.get(name, ("", ""))].add(name)
+        nodes, tasks, found = nodes_of(self._suite, self._target), {}, []
+        for (name, card), own in sorted(names_at.items()):
+            if (node := nodes.get(name)) is None or node.trouble:
+                found += self._runs_in(Lost(f"{name}: {node.trouble}" if node else "its node is not known"), own)
+                continue
+            options = whole_node(self._suite, self._target, node)
+            tasks[Task(partial(measure_card, self._suite, self.sweeps, own, runs, card, options), options, name)] = own
+        for task, answer in self._jobs.run(list(tasks), draft / "slurm"):
+            found += self._runs_in(answer, tasks[task])
+        return found
 
     def stop(self) -> None:
-        self._ask("scancel")
+        self._jobs.stop()
 
-    def _submit(self, shards: list[set[str]], runs: int, folder: Path) -> list[Any]:
-        try:
-            from submitit import SlurmExecutor
-            from submitit.core.utils import FailedJobError, FailedSubmissionError
-        except ImportError as error:
-            raise MissingPackageError("submitit", "--slurm") from error
-        # sbatch expands % in a log's path, and reads quotes and backslashes otherwise than the shell does.
-        if not str(folder).isprintable() or set(str(folder)) & set("%\\'\""):
-            raise InputError(f"{printable(folder, 500)}: with --slurm, the history's path cannot hold %, \\ or quotes")
+    def _any_card(self) -> SbatchOptions:
+        target = self._target
+        excluded = [str(self._suite.slurm.options.get("exclude", "")), target.exclude]
+        # To sbatch, a nodelist names nodes that the job needs all at once.
+        if target.nodelist:
+            excluded += sorted(nodes_of(self._suite, target).keys() - host_names(target.nodelist))
+        gres = "" if self._suite.devices == ["cpu"] else target.gres(1)
+        place = {"partition": target.partition, "constraint": target.constraint, "gres": gres}
+        place["exclude"] = ",".join(filter(None, excluded))
+        return self._suite.slurm.options | {key: word for key, word in place.items() if word}
 
-        executor = SlurmExecutor(folder, max_num_timeout=0)
-        executor.update_parameters(
-            job_name=self._job_name,
-            time=self._options["time"],
-            wckey=None,
-            stderr_to_stdout=True,
-            # submitit ends a job on its warning signal, which Slurm may send a minute early. This one is ignored.
-            additional_parameters=self._options | {"signal": "URG@1"},
-        )
-        try:
-            return list(executor.map_array(Runner(self._suite, self.sweeps).measure, shards, [runs] * len(shards)))
-        except (FailedJobError, FailedSubmissionError) as error:
-            raise InputError(f"{self._suite.path}: Slurm refused the jobs: {printable(error, 500)}") from error
-
-    def _wait(self) -> bool:
-        """Asks squeue: submitit asks sacct, and where a cluster has no accounting waits forever for a lost job."""
-        began = time.monotonic()
-        while self._ask("squeue", "--all", "--noheader", "--format=%i") != "":
-            waited = time.monotonic() - began
-            if waited > 60 * self._suite.slurm.wait_minutes:
-                self.stop()
-                return False
-            time.sleep(min(max(waited / 20, _POLL_SECONDS[0]), _POLL_SECONDS[1]))
-        return True
-
-    def _ask(self, *command: str) -> str | None:
-        """None when the controller doesn't answer, which says nothing about the jobs."""
-        with contextlib.suppress(subprocess.SubprocessError):
-            return subprocess.check_output([*command, f"--name={self._job_name}"], text=True, timeout=_COMMAND_SECONDS)
-        return None
-
-    def _collect(self, job: Any, shard: set[str], in_time: bool) -> list[Run]:
-        from submitit.core.utils import UncompletedJobError
-
-        cause = "ended without a result" if in_time else f"was not done in {self._suite.slurm.wait_minutes:g} minutes"
-        if job.paths.result_pickle.exists():
-            try:
-                return list(job.result())
-            except UncompletedJobError as error:
-                raised = [line for line in str(error).splitlines() if "Error: " in line]
-                cause = f"failed: {printable(''.join(raised[-1:]), 300)}"
-        return [Run.lost(self._suite, sorted(shard), f"Slurm job {job.job_id} {cause}")]
-
-
-def _drop_overriding_variables(suite: Suite) -> None:
-    """They outrank a job script's options, and hide jobs from squeue and scancel. submitit passes on os.environ."""
-    kept = {f"SBATCH_{option.upper()}" for option in _SITE_DEFAULTS if option not in suite.slurm.options}
-    for name in [name for name in os.environ if name.startswith(("SBATCH_", "SQUEUE_", "SCANCEL_"))]:
-        if name not in kept:
-            del os.environ[name]
+    def _runs_in(self, answer: list[Run] | Lost, names: set[str]) -> list[Run]:
+        return [Run.lost(self._suite, sorted(names), answer.reason)] if isinstance(answer, Lost) else answer
 
 
 def _split(sweeps: list[Sweep], names: set[str], shards: int) -> list[set[str]]:

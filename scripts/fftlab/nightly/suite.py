@@ -10,21 +10,22 @@ from fftlab.gate import Gate
 from fftlab.installation import default_program
 from fftlab.mix import load_mix
 from fftlab.modes import MODES
-from fftlab.nightly.suite_file import SlurmTable, SweepTable, validate_suite
+from fftlab.nightly.suite_file import SlurmTable, SweepTable, TargetTable, validate_suite
 from fftlab.text import printable
 
 MAX_KIBIBYTES = 32
-DEFAULT_SUITE = Path(__file__).with_name("default.toml")
+SHIPPED_SUITES = {Path(name): Path(__file__).with_name(f"{name}.toml") for name in ("default", "fleet")}
+
+SbatchOptions = dict[str, str | int | bool]
 
 
 @dataclass(frozen=True)
 class SlurmSettings:
-    """A target holds partition, constraint and gpu, where given. `options` are sbatch's."""
-
-    targets: list[dict[str, str]]
+    targets: list[TargetTable]
     shards: int
+    max_jobs: int
     wait_minutes: float
-    options: dict[str, str | int | bool]
+    options: SbatchOptions
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,7 @@ def _flags(sweep: SweepTable, folder: Path) -> list[str]:
 
 
 def _slurm_settings(table: SlurmTable) -> SlurmSettings:
-    options: dict[str, str | int | bool] = {
+    options: SbatchOptions = {
         "time": table.minutes,
         "account": table.account,
         "qos": table.qos,
@@ -108,8 +109,9 @@ def _slurm_settings(table: SlurmTable) -> SlurmSettings:
         **table.options,
     }
     return SlurmSettings(
-        targets=[target.model_dump(exclude_defaults=True) for target in table.target],
+        targets=table.target,
         shards=table.shards,
+        max_jobs=table.max_jobs,
         wait_minutes=table.wait_minutes,
         options={option: setting for option, setting in options.items() if setting},
     )

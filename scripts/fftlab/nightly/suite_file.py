@@ -20,6 +20,7 @@ from pydantic import (
 from fftlab.errors import InputError
 from fftlab.gate import Gate, parse_percent
 from fftlab.modes import MODES
+from fftlab.nightly.history import SLURM
 from fftlab.text import printable
 
 SUITE_FORMAT = 1
@@ -80,12 +81,20 @@ def _one_of(*words: str) -> BeforeValidator:
     return _checked(parse)
 
 
-def _slurm_word(word: str) -> str:
+def _slurm_word(word: str, limit: int = 200) -> str:
     """It goes into a job script."""
-    if not re.fullmatch(r"[\w.,:&|*()\[\]+@/=%-]{1,200}", word, re.ASCII):
-        allowed = "up to 200 letters, digits and .,:&|*()[]+@/=%_- without blanks"
+    if not re.fullmatch(r"[\w.,:&|*()\[\]+@/=%-]+", word, re.ASCII) or len(word) > limit:
+        allowed = f"up to {limit:,} letters, digits and .,:&|*()[]+@/=%_- without blanks"
         raise ValueError(f'"{printable(word)}" cannot go into a job script, which takes {allowed}')
     return word
+
+
+def _node_list(value: object) -> str:
+    names = ",".join(map(_text, value if isinstance(value, list) else [value]))
+    # Slurm would read a name with a slash as a file, and one with a dash in front as an option.
+    if "/" in names or names.startswith("-"):
+        raise InputError(f'"{printable(names)}" is not a list of nodes, such as "gpu[01-16],gpu20"')
+    return _slurm_word(re.sub(r" *, *", ",", names.strip()), 10_000)
 
 
 def _sbatch_value(value: object) -> str | bool:
@@ -116,6 +125,8 @@ class _Table(BaseModel):
         if not isinstance(values, dict):
             raise ValueError("not a table of keys and values")
         for key in (key for key in values if key not in cls.model_fields):
+            if key in TargetTable.model_fields:
+                raise ValueError(f'"{key}" is a key of a target: write it under [[slurm.target]]')
             near = difflib.get_close_matches(printable(key).lower(), cls.model_fields, n=1)
             hint = f'did you mean "{near[0]}"?' if near else f"the keys here are {', '.join(cls.model_fields)}"
             raise ValueError(f'unknown key "{printable(key)}"; {hint}')
@@ -147,11 +158,23 @@ class TargetTable(_Table):
     partition: SlurmWord = ""
     constraint: SlurmWord = ""
     gpu: SlurmWord = ""
+    nodelist: Annotated[str, _checked(_node_list)] = ""
+    exclude: Annotated[str, _checked(_node_list)] = ""
+    every_card: StrictBool = False
+
+    @property
+    def label(self) -> str:
+        words = [self.partition, self.constraint, self.gpu, self.nodelist, self.exclude and f"without {self.exclude}"]
+        return " ".join([SLURM, *filter(None, words)])
+
+    def gres(self, cards: int) -> str:
+        return ":".join(filter(None, ["gpu", self.gpu, str(cards)]))
 
 
 class SlurmTable(_Table):
     target: Annotated[list[TargetTable], _entries(64)] = [TargetTable()]
     shards: Annotated[int, _counting_to(100)] = 1
+    max_jobs: Annotated[int, _counting_to(100_000)] = 500
     minutes: Annotated[int, _counting_to(_WEEK_IN_MINUTES)] = 60
     wait_minutes: Annotated[float, Field(strict=True, gt=0, le=_WEEK_IN_MINUTES)] = 360.0
     account: SlurmWord = ""
@@ -176,6 +199,17 @@ class SlurmTable(_Table):
     def _refuse_equal_targets(self) -> Self:
         if any(self.target.count(target) > 1 for target in self.target):
             raise ValueError("two targets are the same")
+        return self
+
+    @model_validator(mode="after")
+    def _refuse_what_cannot_apply(self) -> Self:
+        if self.shards > 1 and all(target.every_card for target in self.target):
+            raise ValueError("shards cannot apply with every_card, where each card runs every case: remove it")
+        counting = [key for key in self.options if key.startswith("gpus")]
+        if counting and any(target.every_card for target in self.target):
+            raise ValueError(
+                f"options: {counting[0]} cannot apply with every_card: choose a type with gpu, or remove it"
+            )
         return self
 
 

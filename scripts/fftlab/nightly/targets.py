@@ -21,6 +21,9 @@ class Target(Protocol):
     def measure(self, names: set[str], runs: int, draft: Path) -> list[Run]:
         """Every name is in some run, if only as lost. `draft` is the night's folder."""
 
+    def measure_again(self, names: set[str], runs: int, draft: Path) -> list[Run]:
+        """Each case on the card that measured it first."""
+
     def stop(self) -> None:
         """Ends whatever would outlive fftlab."""
 
@@ -34,6 +37,8 @@ class LocalDevice:
 
     def measure(self, names: set[str], runs: int, draft: Path) -> list[Run]:
         return self._runner.measure(names, runs)
+
+    measure_again = measure
 
     def stop(self) -> None:
         """Its processes die with fftlab."""

@@ -17,7 +17,7 @@ def caveats(field: Field) -> list[str]:
     found = [*_methods(field.cards), *_coverage(field), *_same_models(field.cards)]
     for card in field.cards:
         found += [f"{printable(run.path, 200)} was cut short." for run in card.runs if not run.complete]
-        found += [*card.left_out, *_untimed(card), *_disturbed(card)]
+        found += [*_joined(card), *card.left_out, *_untimed(card), *_disturbed(card)]
     lacks: dict[str, Callable[[Card], object]] = {
         "No device is recorded": lambda card: "device_name" not in card.runs[0].context,
         "No bounds, which take the ceilings of a GPU": lambda card: card.cases["bound"].isna().all(),
@@ -47,7 +47,8 @@ def _methods(cards: list[Card]) -> list[str]:
 
 def _coverage(field: Field) -> list[str]:
     if not field.others:
-        return ["There is one card, so no cards are compared."]
+        kind = "model" if field.baseline.stands_for > 1 or len(field.baseline.uuids) > 1 else "card"
+        return [f"There is one {kind}, so no {kind}s are compared."]
     found = []
     for card in field.cards:
         left = card.timed.drop(field.common.index)
@@ -65,11 +66,22 @@ def _coverage(field: Field) -> list[str]:
 def _same_models(cards: list[Card]) -> list[str]:
     named = [card for card in cards if "device_name" in card.runs[0].context]
     return [
-        f"{len(group)} results are of one model, {device}: they differ by software, method or noise, not by "
-        "generation. To join a card's files, give their folder."
+        f"{len(group)} results are of one model, {device}"
+        + (
+            f", on {count} different cards, which may themselves differ in speed."
+            if (count := len({uuid for card in group for uuid in card.uuids})) > 1
+            else ": they differ by software, method or noise, not by generation. "
+            "To join a card's files, give their folder."
+        )
         for device, group in _grouped(named, lambda card: device_of(card.runs[0])).items()
         if len(group) > 1
     ]
+
+
+def _joined(card: Card) -> list[str]:
+    if len(card.uuids) < 2:
+        return []
+    return [f"{card.label} joins the results of {len(card.uuids)} cards: {some_of(card.uuids, _MAX_CASES_NAMED)}."]
 
 
 def _untimed(card: Card) -> list[str]:

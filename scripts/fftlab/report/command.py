@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
 def report(
     results: Annotated[
-        list[Path], typer.Argument(metavar="RESULT...", help="For each card, a result file or a folder of them.")
+        list[Path],
+        typer.Argument(metavar="RESULT...", help="For each card or fleet, a result file or a folder of them."),
     ],
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE.html", help="Write the page with the charts.")
@@ -31,6 +32,7 @@ def report(
     ] = None,
     history: Annotated[Path | None, typer.Option(metavar="DIR", help="Add the trends of a nightly history.")] = None,
     threshold: Annotated[str, typer.Option(metavar="PERCENT", help="The smallest move to mark in a trend.")] = "3%",
+    slow: Annotated[str, typer.Option(metavar="PERCENT", help="In a fleet: fftlab fleet's --threshold.")] = "5%",
     cases: Cases = "",
     mix: Annotated[
         list[Path] | None,
@@ -42,10 +44,12 @@ def report(
     json: Annotated[Path | None, typer.Option(metavar="FILE", help="Write each card's figures as JSON.")] = None,
 ) -> None:
     """Compare cards: what is faster, where and why. Prints the tables, and writes one self-contained page."""
-    from fftlab.cards import load_cards, narrowed
+    from fftlab.cards import narrowed
+    from fftlab.fleet import render
     from fftlab.mix import load_mix
     from fftlab.report.contents import as_json
     from fftlab.report.field import field_of
+    from fftlab.report.fleet import fleet_and_cards
     from fftlab.report.mix_text import lacks
     from fftlab.report.mix_times import time_mix
     from fftlab.report.page import as_html
@@ -59,7 +63,8 @@ def report(
         raise InputError("--price gives the cost of a mix, so it needs --mix FILE")
     mixes = mix or []
     loaded = load_mix(mixes) if mixes else None
-    cards = load_cards(list(dict.fromkeys(results)))
+    paths, by_argument = list(dict.fromkeys(results)), bool(mix or baseline)
+    fleet, cards = fleet_and_cards(paths, pattern, percent("--slow", slow), by_argument)
     field = field_of(narrowed(cards, pattern), baseline)
     times = time_mix(_named_as_in(loaded, cards), cards, prices) if loaded else None
     if times and all(len(one.lacking) == len(times.calls) for one in times.cards):
@@ -67,11 +72,14 @@ def report(
         raise InputError(f"{', '.join(map(str, mixes))}: every case is unknown to these results. {hints}")
 
     inputs = [run.path for card in cards for run in card.runs]
+    inputs += [file for one in fleet.standings for file in one.member.files] if fleet else []
     refuse_overwriting([*inputs, *mixes], list(filter(None, [output, json])))
     if output:
-        write_text(output, as_html(field, read_trends(History(history), smallest) if history else [], times))
+        write_text(output, as_html(field, read_trends(History(history), smallest) if history else [], times, fleet))
     if json:
         write_text(json, as_json(field, times))
+    if fleet:
+        show(render.as_text(fleet) + "\n")
     show(as_text(field, times) + (f"\nReport: {output}\n" if output else ""))
 
 

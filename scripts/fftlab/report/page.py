@@ -13,10 +13,12 @@ from fftlab.case_name import TEXT_PARTS
 from fftlab.cases import WHOLE_COST
 from fftlab.errors import MissingPackageError
 from fftlab.families import REFERENCES, TEXTBOOK
+from fftlab.fleet.standings import Fleet
 from fftlab.palette import card_colour
 from fftlab.report.caveats import caveats
 from fftlab.report.contents import lead_of
 from fftlab.report.field import Field
+from fftlab.report.fleet_view import view_of
 from fftlab.report.mix_times import MixTimes
 from fftlab.report.overview import Overview, overview_of
 from fftlab.report.tables import bound_table, card_table, speedup_table
@@ -47,7 +49,7 @@ _OF_A_CASE = [
 _CEILINGS = ["copy_bytes_per_second", "l2_bytes_per_second", "f32_flops_per_second", "f64_flops_per_second"]
 
 
-def as_html(field: Field, trends: list[Trend], mix: MixTimes | None = None) -> str:
+def as_html(field: Field, trends: list[Trend], mix: MixTimes | None = None, fleet: Fleet | None = None) -> str:
     try:
         import jinja2
         from plotly.offline import get_plotlyjs  # type: ignore[import-untyped]
@@ -57,7 +59,9 @@ def as_html(field: Field, trends: list[Trend], mix: MixTimes | None = None) -> s
     overview = overview_of(field, mix)
     assets = resources.files("fftlab.report") / "assets"
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
-    return environment.from_string((assets / "page.html").read_text("utf-8")).render(
+    environment.loader = jinja2.FunctionLoader(lambda name: (assets / name).read_text("utf-8"))
+    return environment.get_template("page.html").render(
+        fleet=fleet and view_of(fleet),
         labels=[card.label for card in field.cards],
         colours=[card_colour(position) for position in range(len(field.cards))],
         baseline=field.baseline.label,
@@ -69,7 +73,7 @@ def as_html(field: Field, trends: list[Trend], mix: MixTimes | None = None) -> s
         speedup_table=speedup_table(field),
         bound_table=bound_table(field),
         has_trends=bool(trends),
-        style=(assets / "page.css").read_text("utf-8"),
+        style="\n".join((assets / name).read_text("utf-8") for name in ("page.css", "fleet.css")),
         library=get_plotlyjs(),
         script="\n".join((assets / name).read_text("utf-8") for name in _SCRIPTS),
         # Without a "<", no text in it can end the element or start a comment.

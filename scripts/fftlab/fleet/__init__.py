@@ -1,0 +1,1 @@
+"""Ranks each card against the others of its model."""
