@@ -72,8 +72,8 @@ bool starts_with_error_code(std::string_view text) {
 bool is_lost(std::string_view cell) {
   // The last is LibreOffice's Err:502, whose word is translated.
   static const std::regex word(
-      R"(^(--?|[?.]|n/?a|<na>|nat|null|none|missing|err(or)?|invalid|ovld|overload|[^: ]+:5\d\d)$)", std::regex::icase);
-  return starts_with_error_code(cell) || has(cell, word);
+      R"(--?|[?.]|n/?a|<na>|nat|null|none|missing|err(or)?|invalid|ovld|overload|[^: ]+:5\d\d)", std::regex::icase);
+  return starts_with_error_code(cell) || (cell.size() < 40 && std::regex_match(cell.begin(), cell.end(), word));
 }
 
 bool is_number(std::string_view cell) { return to_real(cell) || to_complex(cell); }

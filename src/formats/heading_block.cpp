@@ -22,6 +22,10 @@ struct Search {
     return column ? line.cell(*column) : line.lead();
   }
 
+  [[nodiscard]] bool heads(const TextLine& line, const TextLine& row) const {
+    return is_word(sample(line)) && line.separator == row.separator && line.width >= row.cells.size();
+  }
+
   [[nodiscard]] bool is_numbered_row(const TextLine& line) const {
     if (!starts_like_number(line.lead()) || !is_value(sample(line)) || (!name.empty() && !column)) return false;
     // A title such as "100 MHz probe" has words in it, words below it, and no header above it.
@@ -37,7 +41,8 @@ struct Search {
       if (!line.is_comment || block.lines.size() <= 2 * max_heading_lines) block.lines.push_back(line);
       if (!line.is_comment) lines.push_back(line);
       // pandas heads unnamed columns with ",0,1,2", and its index is below the empty cell.
-      if (line.indent() == 1 && line.counts_from(1) && TextLines(source).read_row(below, 0) && below.indent() == 0) {
+      if (!line.is_comment && line.indent() == 1 && line.counts_from(1) && TextLines(source).read_row(below, 0) &&
+          below.indent() == 0) {
         floor = lines.size();
       } else if (!line.is_comment && is_numbered_row(line)) {
         return true;
@@ -64,14 +69,19 @@ struct Search {
                         [](auto& line) { return std::ranges::any_of(line.cells, is_number); });
   }
 
-  [[nodiscard]] bool belongs_with(const TextLine& line, const TextLine& row, bool is_numbered) const {
+  [[nodiscard]] bool belongs_with(std::size_t index, const TextLine& row, bool is_numbered) const {
+    const TextLine& line = lines[index];
     if (block.column == 0) {
       const bool is_half_numbers = 2 * std::ranges::count_if(line.cells, is_number) >= std::ssize(line.cells);
       return !is_word(line.lead()) || (!column && line.is_shaped_like(row) && is_half_numbers);
     }
-    // Below a named header, only units such as "(V)" differ from labelled rows.
-    if (!is_numbered && !name.empty())
-      return !is_word(sample(line)) || (is_word(line.cell(0)) && sample(line).find_first_of("([-") != 0);
+    // Below a header, only units such as "(V)" differ from labelled rows. A title has blanks between its words.
+    static const std::regex units(R"(^\W*units?\b)", std::regex::icase);
+    const bool is_below_header = !name.empty() || (index > 0 && heads(lines[index - 1], row) &&
+                                                   lines[index - 1].text.find(' ') == std::string_view::npos);
+    if (!is_numbered && is_below_header)
+      return !is_word(sample(line)) ||
+             (is_word(line.cell(0)) && sample(line).find_first_of("([-") != 0 && !has(line.text, units));
     if (starts_like_number(line.lead()))
       return line.text.find(row.separator) != std::string_view::npos || is_number(line.text);
     return line.is_shaped_like(row) ? !is_word(sample(line))
@@ -91,10 +101,8 @@ struct Search {
     const auto numbered = std::find_if(top, sure, [](auto& line) { return is_value(line.cell(0)); });
     const auto labelled = std::find_if(top, numbered, has_sample);
     if (labelled == numbered) return numbered;
-    const auto heads = [&](auto& line) {
-      return is_word(sample(line)) && line.separator == sure->separator && line.width >= sure->cells.size();
-    };
-    const auto headers = name.empty() ? std::count_if(below_name, top, heads) : 1;
+    const auto headers =
+        name.empty() ? std::count_if(below_name, top, [&](auto& line) { return heads(line, *sure); }) : 1;
     // Some oscilloscopes write their settings to the left of the first rows.
     if (sure->indent() > 0 || std::ranges::adjacent_find(labelled, numbered, {}, &TextLine::lead) != numbered)
       return headers > 0 ? top : labelled;
@@ -120,7 +128,7 @@ HeadingBlock read_heading_block(TextLines& source, std::string_view wanted) {
 
   auto top = sure;
   while (is_value(search.sample(*sure)) && top > lines.begin() + search.floor &&
-         search.belongs_with(top[-1], *sure, is_numbered))
+         search.belongs_with(top - 1 - lines.begin(), *sure, is_numbered))
     --top;
   if (is_numbered && block.column > 0) top = search.past_settings(top, sure);
   if (top != lines.begin()) block.header = top[-1];

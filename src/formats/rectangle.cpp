@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/errors.hpp"
+#include "core/parse.hpp"
 #include "formats/cell.hpp"
 
 namespace cufft_bench {
@@ -27,11 +28,11 @@ Rectangle::Rectangle(std::string_view text, std::string_view file, std::string_v
   static const std::regex start_of_list(R"([=:{[(] *[-+.\d][-+.\deE]* *,$)");
   if (first().cells.size() == 1 && has(header().text, start_of_list))
     refuse(header().number, "the heading ends in a sample; give that a line of its own");
-  const auto is_like_a_row = [&](const TextLine& line) { return !line.is_comment && line.width == first().width; };
+  const auto is_lone_word = [](const TextLine& line) { return !line.is_comment && line.width == 1; };
+  const bool is_second =
+      is_lone_word(first()) && is_lone_word(header()) && std::ranges::count_if(heading(), is_lone_word) > 1;
   const std::string_view cell = header().cell(heading_.column);
-  // Without a number to start them, nothing tells rows from a second header.
-  const bool is_second = is_like_a_row(header()) && std::ranges::count_if(heading(), is_like_a_row) > 1;
-  if (is_value(cell) || is_value(header().cell(0)) || (is_second && (first().width == 1 || is_word(first().lead()))))
+  if (is_value(cell) || is_value(header().cell(0)) || is_second)
     warn(header().number, fmt::format("took {} for a heading, not a sample", quoted_cell(cell)));
 }
 
@@ -81,7 +82,7 @@ void Rectangle::add(const TextLine& row, std::size_t column, bool may_be_complex
 
 // Such as "END". It throws for a line of the heading block that comes again.
 bool Rectangle::is_footer(const TextLine& line) {
-  if (!is_word(line.lead()) || is_number(line.cell(heading_.column))) return false;
+  if (is_number(line.cell(heading_.column)) || !is_word(line.lead())) return false;
   if (std::ranges::count(heading(), line.lead(), &TextLine::lead) > 0)
     refuse(line.number, "a heading comes again, so the file holds two runs or more; give one run to a file");
   const bool may_be_label = is_word(first().lead()) && line.text != "END";
@@ -98,8 +99,7 @@ void Rectangle::check_shape(const TextLine& row) {
   if (wanted_.empty()) return;
   for (const std::string_view cell : row.cells) {
     const std::size_t blank = cell.find(' ');
-    if (row.separator == ',' && blank != npos && to_real(cell.substr(0, blank)) &&
-        to_real(cell.substr(cell.rfind(' ') + 1)))
+    if (row.separator == ',' && blank != npos && to_real(cell.substr(0, blank)) && to_real(trim(cell.substr(blank))))
       refuse(row.number,
              "both commas and blanks part digits; put semicolons or tabs between numbers with decimal commas");
     if (row.separator != ',') note_mark(cell, 0);
@@ -107,9 +107,12 @@ void Rectangle::check_shape(const TextLine& row) {
   const std::string_view label = row.cell(0);
   if (starts_like_number(label)) ++numbered_rows_;
   if (is_value(label)) return;
-  // It may be a total.
-  if (labelled_rows_ == 0 && numbered_rows_ > 0)
-    refuse(row.number, fmt::format("it starts with {}, and the rows above with a number", quoted_cell(label)));
+  static const std::regex total("(grand )?(total|sum|summe|gesamt|mean|average):?", std::regex::icase);
+  if (labelled_rows_ == 0 ? numbered_rows_ > 0
+                          : label != last_label_ && std::regex_match(label.begin(), label.end(), total))
+    refuse(row.number,
+           fmt::format("it starts with {}, so it may sum up the rows above; put '# ' before it, or label it like them",
+                       quoted_cell(label)));
   labels_repeat_ |= labelled_rows_++ > 0 && label == last_label_;
   last_label_ = label;
 }

@@ -82,16 +82,19 @@ void join_at_blanks(std::vector<std::string_view>& cells) {
 void split(TextLine& line, char preferred) {
   std::string_view text = line.text;
   if (text.starts_with('[') && text.find(']') == text.size() - 1) text = text.substr(1, text.size() - 2);
-  // The strongest that parts the line. "1,\t2" has a comma for its separator, and "1,5\t2" for its decimal mark.
-  for (const char separator : {preferred == ' ' ? ';' : preferred, ';', '|', '\t', ',', ' '}) {
-    if (separator != ' ' && text.find(separator) == npos) continue;
-    if (separator == '\t' && preferred != '\t' && text.find(",\t") != npos) continue;
-    line.separator = separator;
-    split_at(text, separator, line.cells);
-    if (line.cells.size() > 1) break;
-  }
-  if (line.separator == ' ') join_at_blanks(line.cells);
-  for (std::string_view& cell : line.cells) cell = strip(cell, " \t\"");
+  const auto parts = [&](char separator) {
+    if (separator != ' ' && text.find(separator) == npos) return false;
+    split_at(text, line.separator = separator, line.cells);
+    if (separator == ' ') join_at_blanks(line.cells);
+    for (std::string_view& cell : line.cells) cell = strip(cell, " \t\"");
+    return line.cells.size() > 1;
+  };
+  // The strongest, but sooner one that sets a number apart. In "1,\t2" the tab is only padding.
+  const std::string_view strongest_first = text.find(",\t") == npos ? ";|\t," : ";|,";
+  const auto parts_number = [&](char one) { return parts(one) && std::ranges::any_of(line.cells, is_number); };
+  if ((preferred == ' ' || !parts(preferred)) && std::ranges::none_of(strongest_first, parts_number) &&
+      std::ranges::none_of(strongest_first, parts))
+    parts(' ');
   line.width = line.cells.size();
   // A lone "" is how a missing value is written in one column.
   while (line.width > 1 && !line.cells.empty() && line.cells.back().empty()) line.cells.pop_back();
