@@ -2,6 +2,7 @@
 
     python tools/simulate_fleet.py nights [--cards 256] [--nights 100]
     python tools/simulate_fleet.py files FOLDER [--cards 4096]
+    python tools/simulate_fleet.py history FOLDER [--cards 4096]
 
 A simulated card runs cuFFT's cases of results/h100/default.json, once. Three things move its times: the card's own
 level; a night drawn from results/false-alarms, in which short cases move together; and for each case, one of that
@@ -13,7 +14,7 @@ import json
 import sys
 import uuid
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -25,8 +26,14 @@ ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "scripts"))
 
 from fftlab.fleet.ranking import rank  # noqa: E402
-from fftlab.fleet.survey import Member, Survey  # noqa: E402
+from fftlab.fleet.survey import NODE_KEY, Member, Survey  # noqa: E402
 from fftlab.gate import Gate  # noqa: E402
+from fftlab.google_benchmark import case_of  # noqa: E402
+from fftlab.nightly.fleet_night import FleetNight  # noqa: E402
+from fftlab.nightly.history import History  # noqa: E402
+from fftlab.nightly.runner import Run  # noqa: E402
+from fftlab.nightly.suite import load_suite  # noqa: E402
+from fftlab.nightly.sweeps import Sweep  # noqa: E402
 
 Numbers = NDArray[np.float64]
 
@@ -86,18 +93,17 @@ class Simulation:
                 counts[fault] += self.verdicts(times)[0] == "slow"
         return counts
 
-    def write(self, folder: Path, cards: int) -> None:
-        """A result file for each card, of which the second is slow and the third wrong."""
+    def runs(self, cards: int) -> Iterator[Run]:
+        """One for each card, of which the second has slow memory and the third is wrong."""
         times = self.times(cards)
         times[1, self.is_memory_bound] *= SLOWDOWN
-        folder.mkdir(parents=True, exist_ok=True)
         for card, own in enumerate(times):
             rows = [row | {"real_time": 1e6 * time} for row, time in zip(self.rows, own, strict=True)]
             context = self._context_of(card)
             context["copy_bytes_per_second"] /= SLOWDOWN if card == 1 else 1
             if card == 2:
                 rows[-1] = {"name": rows[-1]["name"], "status": "wrong", "reason": "simulated"}
-            (folder / f"{card}.json").write_text(json.dumps({"context": context, "benchmarks": rows}))
+            yield Run(context, rows)
 
     def _context_of(self, card: int) -> dict[str, Any]:
         node, slot = divmod(card, CARDS_IN_A_NODE)
@@ -109,9 +115,31 @@ class Simulation:
         }
 
 
+class SimulatedNodes:
+    """They stand where a night has Slurm's."""
+
+    label = resource = "slurm simulated"
+
+    def __init__(self, simulation: Simulation, cards: int) -> None:
+        self._simulation, self._cards = simulation, cards
+        self.sweeps = [Sweep([], [case_of(row["name"]) for row in simulation.rows], {})]
+
+    def measure(self, draft: Path, only: Collection[str] | None = None) -> Iterator[tuple[str, list[Run]]]:
+        for run in self._simulation.runs(self._cards):
+            node = run.context[NODE_KEY] = run.context["host_name"]
+            if only is None or node in only:
+                yield node, [run]
+
+    def lost(self, node: str, reason: str) -> Run:
+        raise AssertionError("a simulated node always answers")
+
+    def stop(self) -> None:
+        """Nothing runs."""
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("what", choices=["nights", "files"])
+    parser.add_argument("what", choices=["nights", "files", "history"])
     parser.add_argument("folder", type=Path, nargs="?", default=Path("fleet"))
     parser.add_argument("--cards", type=int, default=256)
     parser.add_argument("--nights", type=int, default=100)
@@ -119,7 +147,14 @@ def main() -> None:
     options = parser.parse_args()
     simulation = Simulation(options.seed)
     if options.what == "files":
-        simulation.write(options.folder, options.cards)
+        options.folder.mkdir(parents=True, exist_ok=True)
+        for card, run in enumerate(simulation.runs(options.cards)):
+            (options.folder / f"{card}.json").write_text(run.as_json())
+        return
+    if options.what == "history":
+        night = FleetNight(load_suite(ROOT / "suites/fleet.toml"), SimulatedNodes(simulation, options.cards))
+        outcome = night.run(History(options.folder))
+        print(outcome.as_text(), *outcome.errors)
         return
     print(f"Of {options.nights} nights on {options.cards} cards with {len(simulation.rows)} cases:")
     for levels in LEVELS:
