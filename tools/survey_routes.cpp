@@ -17,13 +17,11 @@
 
 #include "backends/tuned_description.hpp"
 #include "core/case_list.hpp"
-#include "onetrip/api/choose.hpp"
 #include "onetrip/api/validate.hpp"
-#include "onetrip/jit/compiler.hpp"
+#include "onetrip/jit/threads.hpp"
 #include "onetrip/planner/cards.hpp"
 #include "onetrip/planner/search.hpp"
 #include "onetrip/run/trial.hpp"
-#include "onetrip/run/window_tables.hpp"
 
 namespace onetrip {
 namespace {
@@ -69,16 +67,7 @@ std::vector<Entry> read_entries(const std::string& path) {
 }
 
 Transform transform_named(const std::string& name) {
-  const cufft_bench::Problem problem = cufft_bench::parse_problem(name);
-  const onetrip_transform description = description_of(problem, 0);
-  return validated(&description, problem.kind == cufft_bench::Kind::convolve ? std::optional<Word>(0) : std::nullopt);
-}
-
-void compile(const Transform& transform, const Route& route, const Card& card) {
-  machine_code_of(route, card);
-  for (const Window& window : route.windows) {
-    if (const auto filter = filter_transform(transform, window)) precompile(*filter, card);
-  }
+  return validated(whole_description_of(cufft_bench::parse_problem(name), 0));
 }
 
 // Half are the best of their outlines, and half differ from the very best in a choice or two.
@@ -97,7 +86,7 @@ void choose(const std::string& name, std::size_t count, const Card& card) {
     const auto route = route_of(transform, recipe, card, Finish::padded);
     if (!route || (least > 0 && route->microseconds > 1.4 * least) || !seen.insert(describe(*route)).second) continue;
     if (least == 0) least = route->microseconds;
-    compile(transform, *route, card);
+    compiled(*route, card);
     static std::mutex output;
     const std::scoped_lock lock(output);
     print({name, recipe}, *route);
@@ -113,8 +102,7 @@ bool time_case(std::vector<Entry> entries, const Card& card) {
   std::vector<std::unique_ptr<Runner>> runners;
   for (const Entry& entry : entries) {
     routes.push_back(route_of(transform, entry.recipe, card, Finish::padded).value_or(Route{}));
-    runners.push_back(run_route(transform, routes.back(), card, taps,
-                                [&](const Transform& filter) { return choose_runner(filter, card, {}, false); }));
+    runners.push_back(run_route(transform, compiled(routes.back(), card), card, taps));
   }
   const Trial trial(transform);
   std::pair<double, double> expected;
@@ -136,7 +124,7 @@ bool time_case(std::vector<Entry> entries, const Card& card) {
 int time(const std::vector<Entry>& entries, const Card& card) {
   std::map<std::string, std::vector<Entry>> cases;
   for (const Entry& entry : entries) cases[entry.name].push_back(entry);
-  current_context();
+  Home::current();
   int status = 0;
   for (const auto& [name, routes] : cases) status |= time_case(routes, card) ? 0 : 1;
   return status;
@@ -148,7 +136,7 @@ void print_loads(const std::vector<Entry>& entries, const Card& card) {
   for (const Entry& entry : entries) {
     const auto route = route_of(transform_named(entry.name), entry.recipe, card, Finish::draft);
     if (!route) continue;
-    for (const Share& share : route->shares) {
+    for (const Share<Launch>& share : route->shares) {
       for (const Launch& launch : share.launches) {
         std::cout << fmt::format("\n{},{},{},{},{}", &entry - entries.data(), entry.name, describe(*route),
                                  entry.microseconds, share.repeats);
@@ -168,8 +156,7 @@ int survey(const std::vector<std::string>& words) {
     const std::vector<Entry> entries = read_entries(words[3]);
     on_all_cores(entries.size(), [&](std::size_t i) {
       const Transform transform = transform_named(entries[i].name);
-      if (const auto route = route_of(transform, entries[i].recipe, card, Finish::padded))
-        compile(transform, *route, card);
+      if (const auto route = route_of(transform, entries[i].recipe, card, Finish::padded)) compiled(*route, card);
     });
   } else if (words[1] == "loads") {
     print_loads(read_entries(words[3]), card);

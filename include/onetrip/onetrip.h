@@ -39,9 +39,12 @@ typedef enum onetrip_precision {
 typedef enum onetrip_direction { ONETRIP_FORWARD = -1, ONETRIP_INVERSE = 1 } onetrip_direction;
 
 enum onetrip_flags {
-  ONETRIP_IN_PLACE = 1, /* every execution has its output where its input is */
-  ONETRIP_MEASURE = 2,  /* time the few likeliest routes on the card, and remember the winner in the cache */
-  ONETRIP_PLAIN = 4     /* use only what every card has: no clusters, and 64 KiB of shared memory */
+  ONETRIP_IN_PLACE = 1,       /* every execution has its output where its input is */
+  ONETRIP_MEASURE = 2,        /* time the few likeliest routes on the card, and remember the winner in the cache */
+  ONETRIP_PLAIN = 4,          /* use only what every card has: no clusters, and 64 KiB of shared memory */
+  ONETRIP_ORDINARY_EDGES = 8, /* a captured execution adds no programmatic edge to its graph */
+  ONETRIP_AT_ONCE = 16,       /* neither search nor compile: take the fastest kernels if ready, else the general one */
+  ONETRIP_GENERAL = 32        /* take the general kernel, which is built in and does any transform */
 };
 
 /* Strides count the elements of their own side, real or complex, and may be negative. The input's may be zero. */
@@ -71,13 +74,27 @@ typedef struct onetrip_filtering {
   int64_t spectrum_strides[ONETRIP_MAX_BATCH_RANK];
 } onetrip_filtering;
 
+/* All that a plan can be made from. Set `size`, and leave what does not apply zero. */
+typedef struct onetrip_description {
+  size_t size; /* sizeof(onetrip_description) */
+  onetrip_transform transform;
+  const int64_t* input_lengths; /* as in onetrip_plan_padded */
+  const double* taps;           /* these three as in onetrip_plan_convolution */
+  int64_t tap_count;
+  int64_t skipped;
+  const onetrip_filtering* filtering; /* as in onetrip_plan_filtering. It excludes the four above */
+} onetrip_description;
+
 /* It never changes, so any number of threads and streams may execute it at once, each with its own workspace. */
 typedef struct onetrip_plan onetrip_plan;
 
 /* A cudaStream_t, or a CUstream. */
 struct CUstream_st;
 
-/* Plans for the calling thread's current device. It may compile kernels, which takes seconds the first time. */
+/* Plans for the calling thread's current device. Without ONETRIP_AT_ONCE or ONETRIP_GENERAL it may compile kernels,
+ * which takes seconds the first time. The next four functions are its short forms. */
+onetrip_status onetrip_plan_described(const onetrip_description* description, onetrip_plan** plan);
+
 onetrip_status onetrip_plan_transform(const onetrip_transform* transform, onetrip_plan** plan);
 
 /* The same for an input that has only `input_lengths` elements along its axes: points, or the bins of a C2R. The rest
@@ -96,11 +113,23 @@ onetrip_status onetrip_plan_convolution(const onetrip_transform* transform, cons
 onetrip_status onetrip_plan_filtering(const onetrip_transform* transform, const onetrip_filtering* filtering,
                                       onetrip_plan** plan);
 
-/* The plan's executions must have ended. Null is allowed. */
+/* 0 for a plan that ONETRIP_AT_ONCE gave the general kernel, and otherwise 1. */
+int onetrip_is_final(const onetrip_plan* plan);
+
+/* Never waits for the compiler. Sets `faster` to a new plan with the fastest kernels if they are ready, and otherwise
+ * to null, as it does for a final plan. It starts compiling them in the background once plans like this one have run
+ * for long enough to repay that, or at once if `awaited` is not 0. If that fails, so does this, and `plan` still works.
+ */
+onetrip_status onetrip_plan_faster(const onetrip_plan* plan, int awaited, onetrip_plan** faster);
+
+/* It does not wait: executions that are enqueued still run. A graph that captured one must not be launched again. Null
+ * is allowed. */
 void onetrip_destroy(onetrip_plan* plan);
 
-/* Of a null plan, these three are 0, -1 and "". */
+/* Of a null plan, these four are 0, 0, -1 and "". */
 size_t onetrip_workspace_bytes(const onetrip_plan* plan);
+/* The card's memory that the plan owns. */
+size_t onetrip_table_bytes(const onetrip_plan* plan);
 int onetrip_device(const onetrip_plan* plan);
 /* Which kernels the plan runs, for people to read. It lives as long as the plan. */
 const char* onetrip_route(const onetrip_plan* plan);
@@ -117,8 +146,17 @@ onetrip_status onetrip_execute_filtering(const onetrip_plan* plan, const void* i
                                          double scale, void* workspace, size_t workspace_bytes,
                                          struct CUstream_st* stream);
 
-/* Compiles the kernels of those transforms into the cache, on all cores, and those of the convolutions of the next
- * list. `card` is null for the current device. A name such as "h100" or "a100" needs no GPU. */
+/* Sets `capture` to a number for the graph that `stream` is being captured into, or to 0 if there is none. */
+onetrip_status onetrip_watch_capture(struct CUstream_st* stream, uint64_t* capture);
+
+/* 1 until that graph and its instances have been destroyed and have ended. What its kernels use must last so long. */
+int onetrip_graph_lives(uint64_t capture);
+
+/* Compiles the kernels of those plans into the cache, on all cores. `card` is null for the current device. A name such
+ * as "h100" or "a100" needs no GPU. */
+onetrip_status onetrip_precompile_described(const onetrip_description* descriptions, size_t count, const char* card);
+
+/* Its short form, for transforms, and for convolutions that skip nothing. */
 onetrip_status onetrip_precompile(const onetrip_transform* transforms, size_t transform_count,
                                   const onetrip_transform* convolutions, size_t convolution_count, const char* card);
 

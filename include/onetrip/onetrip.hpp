@@ -27,6 +27,12 @@ class Plan {
     plan_.reset(made);
   }
 
+  explicit Plan(const onetrip_description& description) {
+    onetrip_plan* made = nullptr;
+    check(onetrip_plan_described(&description, &made));
+    plan_.reset(made);
+  }
+
   // A convolution.
   Plan(const onetrip_transform& transform, const std::vector<std::complex<double>>& taps, int64_t skipped = 0) {
     onetrip_plan* made = nullptr;
@@ -46,6 +52,15 @@ class Plan {
     onetrip_plan* made = nullptr;
     check(onetrip_plan_filtering(&transform, &filtering, &made));
     return Plan(made);
+  }
+
+  // Becomes the plan of onetrip_plan_faster if that is ready, which may change the workspace. Returns whether it is
+  // final.
+  bool promote(bool awaited = false) {
+    onetrip_plan* made = nullptr;
+    check(onetrip_plan_faster(get(), awaited ? 1 : 0, &made));
+    if (made != nullptr) plan_.reset(made);
+    return onetrip_is_final(get()) != 0;
   }
 
   size_t workspace_bytes() const { return onetrip_workspace_bytes(get()); }

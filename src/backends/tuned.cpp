@@ -51,14 +51,13 @@ std::unique_ptr<Plan> plan_filter(const Problem& problem, const ConvolutionFilte
 }
 
 void precompile(const std::vector<Problem>& problems, const std::string& card, unsigned flags) {
-  std::vector<onetrip_transform> transforms;
-  std::vector<onetrip_transform> convolutions;
+  std::vector<onetrip_description> all;
   for (const Problem& problem : problems) {
     for (const Problem& part : workload_of(problem.kind).parts(problem))
-      (part.kind == Kind::convolve ? convolutions : transforms).push_back(description_of(part, flags));
+      all.push_back(whole_description_of(part, flags));
   }
-  const onetrip_status status = onetrip_precompile(transforms.data(), transforms.size(), convolutions.data(),
-                                                   convolutions.size(), card.empty() ? nullptr : card.c_str());
+  const onetrip_status status =
+      onetrip_precompile_described(all.data(), all.size(), card.empty() ? nullptr : card.c_str());
   if (status == ONETRIP_INVALID_ARGUMENT) throw UsageError(onetrip_last_error());
   check(status);
 }
@@ -83,7 +82,7 @@ Backend tuned_with(std::string_view name, unsigned flags) {
 // With `tuned_plain`, a new card tests and times what an old one runs.
 std::vector<Backend> tuned_backends() {
   return {tuned_with("tuned", 0), tuned_with("tuned_plain", ONETRIP_PLAIN),
-          tuned_with("tuned_measured", ONETRIP_MEASURE)};
+          tuned_with("tuned_measured", ONETRIP_MEASURE), tuned_with("tuned_general", ONETRIP_GENERAL)};
 }
 
 }  // namespace cufft_bench

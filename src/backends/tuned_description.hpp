@@ -22,4 +22,17 @@ inline onetrip_transform description_of(const Problem& problem, unsigned flags) 
   return description;
 }
 
+// A convolution's has one tap, which is enough to plan or compile it.
+inline onetrip_description whole_description_of(const Problem& problem, unsigned flags) {
+  static constexpr double one[2]{1, 0};
+  const bool convolves = problem.kind == Kind::convolve;
+  return {sizeof(onetrip_description),
+          description_of(problem, flags),
+          nullptr,
+          convolves ? one : nullptr,
+          convolves ? 1 : 0,
+          0,
+          nullptr};
+}
+
 }  // namespace cufft_bench

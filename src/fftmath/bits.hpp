@@ -18,6 +18,15 @@ HOST_DEVICE constexpr Integer ceil_div(Integer a, Integer b) {
   return (a + b - 1) / b;
 }
 
+// The upper half of the product.
+HOST_DEVICE std::uint64_t multiply_high(std::uint64_t a, std::uint64_t b) {
+#ifdef __CUDA_ARCH__
+  return __umul64hi(a, b);
+#else
+  return __extension__ static_cast<unsigned __int128>(a) * b >> 64;
+#endif
+}
+
 // The lowest `bits` bits of `index` in reverse order.
 HOST_DEVICE constexpr std::int64_t reverse_bits(std::int64_t index, int bits) {
 #ifdef __CUDA_ARCH__

@@ -4,6 +4,7 @@
 #ifdef __CUDACC_RTC__
 namespace std {
 using int64_t = long;
+using uint64_t = unsigned long;
 using uint8_t = unsigned char;
 using uint16_t = unsigned short;
 template <class, class>

@@ -5,6 +5,20 @@
 
 namespace fftmath {
 
+// A reciprocal's rounding would bias all its multiples the same way, so it comes in two parts.
+template <class Real>
+struct TurnFraction {
+  Real high;
+  Real low;
+
+  HOST_DEVICE explicit TurnFraction(double turn) : high(static_cast<Real>(turn)), low(static_cast<Real>(turn - high)) {}
+
+  template <class Integer>
+  [[nodiscard]] HOST_DEVICE Real times(Integer count) const {
+    return low == 0 ? count * high : count * high + count * low;
+  }
+};
+
 // Multiplies point j by exp(-2 pi i j turns), where 0 <= turns <= 1 / Radix.
 // Powers of one root would multiply its rounding error by up to Radix, so each factor is a product of low powers of
 // two.

@@ -25,7 +25,7 @@ list(FILTER host_sources EXCLUDE REGEX "/api/onetrip.cpp$")
 add_library(onetrip_internals STATIC ${device_sources} ${host_sources} generated/sources.cpp)
 target_include_directories(onetrip_internals PUBLIC "${source_root}" "${public_headers}")
 target_link_libraries(onetrip_internals PUBLIC CUDA::cudart_static Threads::Threads ${CMAKE_DL_LIBS})
-set_source_files_properties(jit/compiler.cpp PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(jit/nvrtc.cpp PROPERTIES COMPILE_DEFINITIONS
   "ONETRIP_NVRTC_NAME=\"libnvrtc.so.${CUDAToolkit_VERSION_MAJOR}\";ONETRIP_NVRTC_FOLDER=\"${CUDAToolkit_LIBRARY_DIR}\"")
 set_source_files_properties(generated/sources.cpp PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
 
@@ -34,7 +34,8 @@ add_library(onetrip::onetrip ALIAS onetrip)
 target_link_libraries(onetrip PRIVATE onetrip_internals)
 target_include_directories(onetrip PUBLIC "$<BUILD_INTERFACE:${public_headers}>" $<INSTALL_INTERFACE:include>)
 target_compile_definitions(onetrip PRIVATE "ONETRIP_VERSION=\"${PROJECT_VERSION}\"")
-target_link_options(onetrip PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+# Its threads may be compiling when a program closes it.
+target_link_options(onetrip PRIVATE LINKER:-z,nodelete "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 set_target_properties(onetrip PROPERTIES SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME onetrip)

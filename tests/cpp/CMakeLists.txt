@@ -30,4 +30,10 @@ add_library(fake_nvml MODULE fake_nvml.cpp)
 add_dependencies(cpp_tests fake_nvml)
 set_source_files_properties(measure_test.cpp PROPERTIES COMPILE_DEFINITIONS
                             "FAKE_NVML=\"${CMAKE_CURRENT_BINARY_DIR}/libfake_nvml.so\"")
+add_library(fake_nvrtc MODULE fake_nvrtc.cpp)
+add_library(fake_nvrtc_builtins SHARED fake_nvrtc.cpp)
+set_target_properties(fake_nvrtc_builtins PROPERTIES OUTPUT_NAME nvrtc-builtins SOVERSION 99.0)
+add_dependencies(cpp_tests fake_nvrtc fake_nvrtc_builtins)
+set_source_files_properties(compiling_test.cpp PROPERTIES COMPILE_DEFINITIONS
+                            "FAKE_NVRTC=\"${CMAKE_CURRENT_BINARY_DIR}/libfake_nvrtc.so\"")
 gtest_discover_tests(cpp_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)

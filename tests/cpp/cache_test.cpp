@@ -1,4 +1,4 @@
-// The cache on disk, and NVRTC behind it. Neither needs a GPU.
+// The cache on disk.
 #include "onetrip/jit/cache.hpp"
 
 #include <gtest/gtest.h>
@@ -6,10 +6,7 @@
 
 #include <fstream>
 
-#include "drawn_transform.hpp"
-#include "onetrip/jit/compiler.hpp"
-#include "onetrip/planner/cards.hpp"
-#include "onetrip/run/runner.hpp"
+#include "onetrip/jit/threads.hpp"
 
 namespace onetrip {
 namespace {
@@ -20,10 +17,14 @@ class Caching : public testing::Test {
  protected:
   void TearDown() override { fs::remove_all(folder); }
 
-  [[nodiscard]] std::vector<fs::path> files() const { return {fs::directory_iterator(folder), {}}; }
+  [[nodiscard]] std::vector<fs::path> files() const {
+    std::vector<fs::path> all{fs::directory_iterator(folder), {}};
+    std::erase_if(all, [](const fs::path& file) { return file.extension() != ".onetrip"; });
+    return all;
+  }
 
   fs::path folder = fs::path(testing::TempDir()) / ("onetrip-cache-" + std::to_string(getpid()));
-  Cache cache{folder, 10000};
+  Cache cache{folder, 10240};
 };
 
 TEST_F(Caching, ADamagedEntryIsAMissUntilItIsStoredAgain) {
@@ -49,6 +50,47 @@ TEST_F(Caching, ItDropsTheLeastRecentlyUsedAndNoOtherFile) {
   EXPECT_FALSE(cache.find("second"));
 }
 
+TEST_F(Caching, AnEntryThatOthersCanWriteIsAMiss) {
+  for (const fs::perms by : {fs::perms::group_write, fs::perms::others_write}) {
+    cache.store("key", "value");
+    ASSERT_TRUE(cache.find("key"));
+    fs::permissions(files().at(0), by, fs::perm_options::add);
+    EXPECT_FALSE(cache.find("key"));
+  }
+}
+
+TEST_F(Caching, ALinkIsAMiss) {
+  cache.store("key", "value");
+  const fs::path entry = files().at(0);
+  fs::rename(entry, folder / "elsewhere");
+  fs::create_symlink(folder / "elsewhere", entry);
+  EXPECT_FALSE(cache.find("key"));
+}
+
+TEST_F(Caching, AnotherUsersEntryIsAMissAndStaysBesideOurs) {
+  cache.store("key", "theirs");
+  if (chown(files().at(0).c_str(), geteuid() + 1, getegid()) != 0) GTEST_SKIP() << "only root can give a file away";
+  EXPECT_FALSE(cache.find("key"));
+  cache.store("key", "ours");
+  EXPECT_EQ(cache.find("key"), "ours");
+  EXPECT_EQ(files().size(), 2U);
+}
+
+TEST_F(Caching, TheFolderIsListedOnlyWhenItsBoundIsReached) {
+  const Cache roomy{folder, 100 << 10};
+  roomy.store("first", "value");
+  // Only a listing finds this.
+  const fs::path unnoticed = folder / "unnoticed.onetrip";
+  std::ofstream(unnoticed) << std::string(200 << 10, 'a');
+  int stores = 0;
+  for (; fs::exists(unnoticed) && stores < 1000; ++stores) roomy.store(std::to_string(stores), "value");
+  EXPECT_EQ(stores, 100);
+  for (; stores < 1000; ++stores) {
+    roomy.store(std::to_string(stores), "value");
+    ASSERT_LE(files().size(), 100U);
+  }
+}
+
 TEST_F(Caching, AFolderThatCannotBeMadeIsAlwaysAMiss) {
   std::ofstream(folder) << "a file is in the way";
   const Cache blocked(folder / "below", 10000);
@@ -64,17 +106,6 @@ TEST_F(Caching, ReadersNeverSeeHalfAnEntry) {
     const std::string found = roomy.find("key").value_or("");
     EXPECT_EQ(found, std::string(3000, found[0]));
   });
-}
-
-// ONETRIP_COMPILED_ROUTES=N compiles the first N routes that the GPU tests run, which fills their cache.
-TEST(Compiling, DrawnRoutesBecomeMachineCode) {
-  const char* count = std::getenv("ONETRIP_COMPILED_ROUTES");
-  for (unsigned seed = 0; seed < (count != nullptr ? std::stoul(count) : 6); ++seed) {
-    DrawnTransform drawn = DrawnTransform::of_any_kind(seed, 6000);
-    const Route route = drawn.draw_route(toy_card(seed));
-    for (const std::string& code : machine_code_of(route, card_named(count == nullptr && seed == 0 ? "a100" : "h100")))
-      EXPECT_TRUE(code.starts_with("\177ELF"));
-  }
 }
 
 }  // namespace

@@ -28,7 +28,7 @@ std::vector<onetrip_axis*> all_axes(onetrip_transform& description) {
 Port port_of(const Transform& transform, bool output) {
   Port port{};
   port.real = output ? transform.real_output() : transform.real_input();
-  if (transform.half_storage()) port.element = transform.precision == Precision::f16 ? element::f16 : element::bf16;
+  port.element = transform.element();
   return port;
 }
 
@@ -37,6 +37,8 @@ Value read_value(const Transform& transform, bool output, const char* from) {
   return transform.precision == Precision::f64 ? load_element<double>(port, from)
                                                : complex_cast<double>(load_element<float>(port, from));
 }
+
+}  // namespace
 
 void fftw_in_place(std::vector<Value>& values, std::vector<int> lengths, int sign) {
   const int points = std::reduce(lengths.begin(), lengths.end(), 1, std::multiplies{});
@@ -48,7 +50,18 @@ void fftw_in_place(std::vector<Value>& values, std::vector<int> lengths, int sig
   fftw_destroy_plan(plan);
 }
 
-}  // namespace
+onetrip_transform dense(onetrip_kind kind, const std::vector<Word>& shape, Word batch, onetrip_precision precision) {
+  onetrip_transform description{kind, precision, 0, static_cast<int>(shape.size()), {}, 1, {}};
+  onetrip_axis next{batch, 1, 1};
+  for (int axis = description.rank - 1; axis >= 0; --axis) {
+    description.axes[axis] = {shape[axis], next.input_stride, next.output_stride};
+    const Word bins = axis + 1 == description.rank ? shape[axis] / 2 + 1 : shape[axis];
+    next.input_stride *= kind == ONETRIP_C2R ? bins : shape[axis];
+    next.output_stride *= kind == ONETRIP_R2C ? bins : shape[axis];
+  }
+  description.batch_axes[0] = next;
+  return description;
+}
 
 Card toy_card(unsigned seed) {
   Card card = card_named("h100");
@@ -88,8 +101,10 @@ DrawnTransform DrawnTransform::padded_or_filtering(unsigned seed, Word most_poin
     drawn.input_lengths.at(i) = unpadded ? whole : drawn.draw(1, whole);
   }
   if (filters) drawn.draw_filtering();
-  drawn.transform = filters ? validated_filtering(&description, &drawn.filtering)
-                            : validated_padded(&description, drawn.input_lengths.data());
+  onetrip_description whole = describing(description);
+  whole.filtering = filters ? &drawn.filtering : nullptr;
+  whole.input_lengths = filters ? nullptr : drawn.input_lengths.data();
+  drawn.transform = validated(whole);
   drawn.make_data();
   return drawn;
 }
@@ -176,7 +191,7 @@ void DrawnTransform::draw_strides(bool output) {
 }
 
 void DrawnTransform::make_data(Word skipped) {
-  transform = validated(&description, skipped < 0 ? std::nullopt : std::optional(skipped));
+  transform = validated(skipped < 0 ? describing(description) : describing_convolution(description, skipped));
   for (int i = 0; i < description.rank; ++i) input_lengths.at(i) = description.axes[i].length;
   make_data();
 }

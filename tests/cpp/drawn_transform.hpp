@@ -11,6 +11,12 @@ namespace onetrip {
 // So small, by turns, that short transforms take several passes.
 Card toy_card(unsigned seed);
 
+// Each run of the product of `lengths`.
+void fftw_in_place(std::vector<Complex<double>>& values, std::vector<int> lengths, int sign = -1);
+
+onetrip_transform dense(onetrip_kind kind, const std::vector<Word>& shape, Word batch,
+                        onetrip_precision precision = ONETRIP_F32);
+
 // The planner's own choice.
 Route planned_route(const Transform& transform, const Card& card);
 

@@ -2,38 +2,13 @@
 #include <cstring>
 #include <thread>
 
-#include "cuda/check.hpp"
-#include "cuda/owners.hpp"
-#include "device_fixture.hpp"
-#include "drawn_transform.hpp"
-#include "onetrip/api/choose.hpp"
-#include "onetrip/onetrip.hpp"
+#include "library_fixture.hpp"
+#include "onetrip/api/validate.hpp"
+#include "onetrip/run/runner.hpp"
 #include "same_bits.hpp"
 
 namespace onetrip {
 namespace {
-
-namespace cuda = cufft_bench::cuda;
-
-onetrip_transform rows(Word length, Word batch, onetrip_kind kind = ONETRIP_C2C, unsigned flags = 0) {
-  const Word bins = length / 2 + 1;
-  const Word reals = (flags & ONETRIP_IN_PLACE) != 0 ? 2 * bins : length;
-  const onetrip_axis signals{batch,
-                             kind == ONETRIP_C2C   ? length
-                             : kind == ONETRIP_R2C ? reals
-                                                   : bins,
-                             kind == ONETRIP_C2C   ? length
-                             : kind == ONETRIP_R2C ? bins
-                                                   : reals};
-  return {kind, ONETRIP_F32, flags, 1, {{length, 1, 1}}, 1, {signals}};
-}
-
-testing::AssertionResult is_refused(onetrip_status status, const std::string& cause,
-                                    onetrip_status expected = ONETRIP_INVALID_ARGUMENT) {
-  if (status == expected && std::string(onetrip_last_error()).find(cause) != std::string::npos)
-    return testing::AssertionSuccess();
-  return testing::AssertionFailure() << "status " << status << ": " << onetrip_last_error();
-}
 
 template <class Change>
 onetrip_status plan_changed(const Change& change) {
@@ -52,6 +27,7 @@ TEST(LibraryInput, ABadDescriptionIsRefusedWithItsCause) {
   EXPECT_TRUE(is_refused(plan_changed([](auto& d) { d.batch_axes[0].length = -1; }), "batch_axes[0]"));
   EXPECT_TRUE(is_refused(plan_changed([](auto& d) { d.rank = 4; }), "rank is 4"));
   EXPECT_TRUE(is_refused(plan_changed([](auto& d) { d.flags = 64; }), "flags"));
+  EXPECT_TRUE(is_refused(plan_changed([](auto& d) { d.flags = ONETRIP_MEASURE | ONETRIP_AT_ONCE; }), "exclude"));
   EXPECT_TRUE(is_refused(plan_changed([](auto& d) { std::memset(&d.kind, 7, sizeof d.kind); }), "kind"));
   EXPECT_TRUE(is_refused(plan_changed([](auto& d) { d.batch_axes[0].length = INT64_MAX; }), "2^48"));
   EXPECT_TRUE(is_refused(plan_changed([](auto& d) { d.axes[0].input_stride = INT64_MIN; }), "2^48"));
@@ -79,53 +55,21 @@ TEST(LibraryInput, ABadDescriptionIsRefusedWithItsCause) {
   EXPECT_TRUE(is_refused(onetrip_plan_filtering(&good, &past_the_end, &plan), "from 1 to 54"));
   const onetrip_transform prime = rows(67, 3);
   EXPECT_TRUE(is_refused(onetrip_plan_filtering(&prime, &past_the_end, &plan), "above 31", ONETRIP_UNSUPPORTED));
+  onetrip_description described = describing_convolution(good, 0);
+  described.filtering = &past_the_end;
+  EXPECT_TRUE(is_refused(onetrip_plan_described(&described, &plan), "neither taps"));
+  described.size = 0;
+  EXPECT_TRUE(is_refused(onetrip_precompile_described(&described, 1, "h100"), "size is 0"));
   EXPECT_TRUE(is_refused(onetrip_precompile(&good, 1, nullptr, 0, "z80"), "h100"));
   EXPECT_TRUE(
       is_refused(onetrip_execute(nullptr, &good, nullptr, ONETRIP_FORWARD, 1, nullptr, 0, nullptr), "plan is null"));
 }
 
-class Library : public cufft_bench::OnGpu {
- protected:
-  // `enqueue` gets an Execution on a copy of the drawn data.
-  template <class Enqueue>
-  void expect_right(const DrawnTransform& drawn, std::size_t workspace_bytes, const std::string& route,
-                    const Enqueue& enqueue) {
-    const auto memory = cuda::allocate(drawn.before.size());
-    const auto workspace = cuda::allocate(workspace_bytes);
-    CUDA_CHECK(cudaMemcpyAsync(memory.get(), drawn.before.data(), drawn.before.size(), cudaMemcpyDefault, stream()));
-    if (workspace) CUDA_CHECK(cudaMemsetAsync(workspace.get(), -1, workspace_bytes, stream()));
-    enqueue(drawn.execution(static_cast<char*>(memory.get()), workspace.get()));
-    CUDA_CHECK(cudaStreamSynchronize(stream()));
-    EXPECT_LT(drawn.relative_error(download<char>(memory.get(), drawn.before.size())), drawn.tolerance())
-        << drawn.name() << " along " << route;
-  }
-
-  void expect_right(const DrawnTransform& drawn) {
-    std::vector<std::complex<double>> taps;
-    for (const Complex<double>& tap : drawn.taps)
-      taps.emplace_back(tap.re, tap.im);  // NOLINT(performance-inefficient-vector-operation)
-    const Transform& transform = drawn.transform;
-    const Plan plan = transform.takes_spectra ? Plan::filtering(drawn.description, drawn.filtering)
-                      : transform.padded()    ? Plan::padded(drawn.description, drawn.input_lengths.data())
-                      : taps.empty()          ? Plan(drawn.description)
-                                              : Plan(drawn.description, taps, transform.skipped);
-    expect_right(drawn, plan.workspace_bytes(), plan.route(), [&](const Execution& on) {
-      if (transform.takes_spectra)
-        return plan.filter(on.input, on.output, on.spectra, on.scale, on.workspace, plan.workspace_bytes(), stream());
-      plan.execute(on.input, on.output, on.sign > 0 ? ONETRIP_FORWARD : ONETRIP_INVERSE, on.scale, on.workspace,
-                   plan.workspace_bytes(), stream());
-    });
-  }
-
-  [[nodiscard]] cudaStream_t stream() const { return device->stream(); }
-};
-
 class DrawnOnGpu : public Library, public testing::WithParamInterface<unsigned> {
  protected:
   void expect_right_along(const DrawnTransform& drawn, const Route& route) {
     const Card card = current_card();
-    const auto runner = run_route(drawn.transform, route, card, drawn.taps,
-                                  [&](const Transform& filter) { return choose_runner(filter, card, {}, false); });
+    const auto runner = run_route(drawn.transform, compiled(route, card), card, drawn.taps);
     expect_right(drawn, route.workspace_bytes, describe(route),
                  [&](const Execution& on) { runner->enqueue(on, stream()); });
   }
@@ -155,6 +99,11 @@ TEST_P(DrawnOnGpu, PlansAgreeWithFftw) {
     expect_right(DrawnTransform::of_any_kind(1000 + seed + seed / 10, 2'000'000));
 }
 
+TEST_P(DrawnOnGpu, TheGeneralKernelAgreesWithFftw) {
+  for (unsigned seed = 3 * GetParam(); seed < 3 * (GetParam() + seeds_each); ++seed)
+    expect_right(DrawnTransform::of_any_kind(seed, seed % 10 == 0 ? 1'000'000 : 20'000), ONETRIP_GENERAL);
+}
+
 // The data has only its element's alignment, a scale, either direction, and spectra that are not Hermitian.
 TEST_F(Library, BuiltInKernelsKeepTheSamePromises) {
   for (const Word length : {64, 4096, 1 << 15, 1 << 18}) {
@@ -169,9 +118,37 @@ TEST_F(Library, BuiltInKernelsKeepTheSamePromises) {
 }
 
 TEST_F(Library, AMeasuredPlanIsRightAndIsRemembered) {
+  namespace fs = std::filesystem;
+  const FreshCache cache;
   const DrawnTransform drawn(rows(30, 50, ONETRIP_R2C, ONETRIP_MEASURE));
-  expect_right(drawn);
-  EXPECT_STREQ(Plan(drawn.description).route(), Plan(drawn.description).route());
+  const Plan first(drawn.description);
+  expect_right(drawn, first);
+  const std::vector<fs::path> entries{fs::directory_iterator(cache.folder), {}};
+  ASSERT_GT(entries.size(), 3U);
+  const auto long_ago = fs::file_time_type::clock::now() - std::chrono::hours(1);
+  for (const fs::path& entry : entries) fs::last_write_time(entry, long_ago);
+
+  EXPECT_STREQ(Plan(drawn.description).route(), first.route());
+  const auto was_read = [&](const fs::path& entry) { return fs::last_write_time(entry) > long_ago; };
+  EXPECT_EQ(std::ranges::count_if(entries, was_read), 2) << "the winner's recipe and its kernel";
+}
+
+TEST_F(Library, APlanAtOnceIsPromotedAndItsFamilyThenStartsFast) {
+  const FreshCache cache;
+  const DrawnTransform drawn(rows(139, 300, ONETRIP_R2C, ONETRIP_AT_ONCE));
+  Plan plan(drawn.description);
+  EXPECT_TRUE(std::string_view(plan.route()).starts_with("general"));
+  expect_right(drawn, plan);
+  EXPECT_FALSE(plan.promote());
+  EXPECT_FALSE(std::filesystem::exists(cache.folder));
+
+  while (!plan.promote(true)) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  EXPECT_FALSE(std::string_view(plan.route()).starts_with("general"));
+  expect_right(drawn, plan);
+  const DrawnTransform neighbour(rows(139, 301, ONETRIP_R2C, ONETRIP_AT_ONCE));
+  const Plan next(neighbour.description);
+  EXPECT_TRUE(onetrip_is_final(next.get()));
+  expect_right(neighbour, next);
 }
 
 TEST_F(Library, ABadExecutionIsRefusedWithItsCause) {
@@ -191,12 +168,26 @@ TEST_F(Library, ABadExecutionIsRefusedWithItsCause) {
   EXPECT_TRUE(is_refused(execute(input, input + bytes, nullptr), "workspace is null"));
   EXPECT_TRUE(is_refused(execute(input, input + bytes, input), "workspace overlaps"));
   EXPECT_TRUE(is_refused(execute(input, input + bytes, input + 2 * bytes, 1), "the plan needs"));
+  int reads_host_memory = 0;
+  CUDA_CHECK(cudaDeviceGetAttribute(&reads_host_memory, cudaDevAttrPageableMemoryAccess, 0));
+  std::vector<char> on_host(bytes);
+  if (reads_host_memory == 0) {
+    EXPECT_TRUE(is_refused(execute(on_host.data(), input + bytes, input + 2 * bytes), "not memory that the card"));
+    EXPECT_TRUE(is_refused(execute(input, on_host.data(), input + 2 * bytes), "not memory that the card"));
+  }
 }
 
+// Filling a table and failing to allocate both clear the library's own pending error.
 TEST_F(Library, TheApplicationsPendingErrorStays) {
   ASSERT_EQ(cudaSetDevice(1 << 20), cudaErrorInvalidDevice);
   const Plan plan(rows(139, 3));
   EXPECT_EQ(plan.device(), 0);
+  EXPECT_GT(onetrip_table_bytes(plan.get()), 0U);
+  const onetrip_transform huge = rows(Word{1} << 36, 1, ONETRIP_C2C, ONETRIP_GENERAL);
+  const std::array<double, 2> tap{1, 0};
+  onetrip_plan* none = nullptr;
+  EXPECT_TRUE(
+      is_refused(onetrip_plan_convolution(&huge, tap.data(), 1, 0, &none), "allocating", ONETRIP_OUT_OF_MEMORY));
   EXPECT_EQ(cudaGetLastError(), cudaErrorInvalidDevice);
 }
 

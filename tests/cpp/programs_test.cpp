@@ -6,6 +6,7 @@
 #include "drawn_transform.hpp"
 #include "onetrip/api/validate.hpp"
 #include "onetrip/planner/cards.hpp"
+#include "onetrip/planner/family.hpp"
 #include "onetrip/planner/search.hpp"
 #include "route_emulator.hpp"
 
@@ -19,20 +20,6 @@ double emulated_error(const DrawnTransform& drawn, const Route& route) {
   return drawn.relative_error(memory);
 }
 
-onetrip_transform dense(onetrip_kind kind, const std::vector<Word>& shape, Word batch,
-                        onetrip_precision precision = ONETRIP_F32) {
-  onetrip_transform description{kind, precision, 0, static_cast<int>(shape.size()), {}, 1, {}};
-  onetrip_axis next{batch, 1, 1};
-  for (int axis = description.rank - 1; axis >= 0; --axis) {
-    description.axes[axis] = {shape[axis], next.input_stride, next.output_stride};
-    const Word bins = axis + 1 == description.rank ? shape[axis] / 2 + 1 : shape[axis];
-    next.input_stride *= kind == ONETRIP_C2R ? bins : shape[axis];
-    next.output_stride *= kind == ONETRIP_R2C ? bins : shape[axis];
-  }
-  description.batch_axes[0] = next;
-  return description;
-}
-
 TEST(Programs, DrawnRoutesAgreeWithFftw) {
   std::map<std::string, int> seen;
   for (unsigned seed = 0; seed < 900; ++seed) {
@@ -42,6 +29,7 @@ TEST(Programs, DrawnRoutesAgreeWithFftw) {
     ASSERT_LT(emulated_error(drawn, route), drawn.tolerance()) << seed << ": " << drawn.name() << " along " << text;
     for (const char* part : {" > ", " + ", "*", "r", "c"}) seen[part] += text.find(part) != std::string::npos;
     seen["shares"] += route.shares.size() > 1 || route.shares.front().repeats > 1;
+    seen["scattered signals"] += std::ranges::max(numbered(drawn.transform).transform.scatter_terms) > 1;
     for (const Launch& launch : route.shares.front().launches) {
       seen["three joined passes"] += launch.passes.size() == 3;
       seen["a prefetched stretch"] += launch.prefetch_bytes > 0;
@@ -102,11 +90,11 @@ TEST(Programs, LargeTransformsHaveRoutesWithinEachCardsLimits) {
     for (const auto& shape : shapes) {
       const auto kind = static_cast<onetrip_kind>((&shape - shapes.data() + card.architecture / 5) % 3);
       const onetrip_transform description = dense(kind, shape, 3, shape.size() == 2 ? ONETRIP_F64 : ONETRIP_F32);
-      const Transform transform = validated(&description);
+      const Transform transform = validated(describing(description));
       const Route route = planned_route(transform, card);
       SCOPED_TRACE(describe(route));
       if (route.windows.empty()) {
-        EXPECT_LE(route.workspace_bytes, workspace_allowance(transform));
+        EXPECT_LE(route.workspace_bytes, transform.workspace_allowance());
       }
       for (const Launch& launch : route.shares.at(0).launches) {
         EXPECT_LE(launch.shared_bytes, card.shared_bytes_per_block);
@@ -121,7 +109,7 @@ TEST(Programs, ALargeBatchCrossesDramOnceWhileASignalFitsL2) {
   for (const std::vector<Word>& shape : {std::vector<Word>{1000}, {100000}, {300, 500}, {48, 60, 72}}) {
     for (const onetrip_kind kind : {ONETRIP_C2C, ONETRIP_R2C, ONETRIP_C2R}) {
       const onetrip_transform description = dense(kind, shape, shape.size() == 1 && shape[0] == 1000 ? 100000 : 1000);
-      const Route route = planned_route(validated(&description), card_named("h100"));
+      const Route route = planned_route(validated(describing(description)), card_named("h100"));
       EXPECT_EQ(route.shares.at(0).launches.size(), 1U) << describe(route);
     }
   }

@@ -5,6 +5,7 @@
 #include <deque>
 #include <stdexcept>
 
+#include "drawn_transform.hpp"
 #include "onetrip/kernels/stage.hpp"
 #include "onetrip/kernels/tickets.hpp"
 #include "onetrip/planner/launches.hpp"
@@ -149,12 +150,16 @@ void run_route(const Transform& transform, const Route& route, Taps taps, const 
   std::vector<WindowTables> tables;
   tables.reserve(route.windows.size());
   for (const Window& window : route.windows) {
-    tables.push_back(
-        {fill(window.signal, entering_chirp(window, transform.kind)), fill(window.signal, Chirp{window.signal}),
-         fill(window.length, table_order(window, spectrum_of(response_of(window, transform.kind, taps)).data()))});
+    std::vector<Complex<double>> spectrum(window.length);
+    for (Word place = 0; place < window.length; ++place)
+      spectrum[place] = response_of(window, transform.kind, taps)(place);
+    fftw_in_place(spectrum, {static_cast<int>(window.length)});
+    tables.push_back({fill(window.signal, entering_chirp(window, transform.kind)),
+                      fill(window.signal, Chirp{window.signal}),
+                      fill(window.length, table_order(window, spectrum.data()))});
   }
-  for_each_launch(route, execution, [&](const Launch& launch, std::size_t /*number*/, const Execution& own) {
-    run_launch<Real>(launch, arguments_of(launch, own, tables));
+  route.for_each_launch(execution, [&](const Launch& launch, std::size_t /*number*/, const Execution& own) {
+    run_launch<Real>(launch, arguments_of(route, launch, own, tables));
   });
 }
 

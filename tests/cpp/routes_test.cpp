@@ -21,9 +21,8 @@ using onetrip::powers::Kernel;
 using onetrip::powers::Part;
 
 onetrip::powers::Dense dense_of(const Problem& problem) {
-  const onetrip_transform description = description_of(problem, 0);
-  const auto skipped = problem.kind == Kind::convolve ? std::optional<std::int64_t>(0) : std::nullopt;
-  return onetrip::powers::dense_form(onetrip::validated(&description, skipped)).value_or(onetrip::powers::Dense{});
+  return onetrip::powers::dense_form(onetrip::validated(whole_description_of(problem, 0)))
+      .value_or(onetrip::powers::Dense{});
 }
 
 class ChainPlan final : public Plan {
@@ -32,7 +31,7 @@ class ChainPlan final : public Plan {
       : sign_(problem.inverse() ? -1 : 1) {
     std::vector<Complex<double>> taps(filter.taps.size());
     std::ranges::transform(filter.taps, taps.begin(), [](auto tap) { return Complex<double>{tap.real(), tap.imag()}; });
-    runner_ = run_chain(dense_of(problem), chain, taps);
+    runner_ = run_chain(dense_of(problem), chain, onetrip::current_card(), taps);
     if (!runner_) throw Unsupported("the card cannot run this chain");
     workspace_ = cuda::allocate(runner_->workspace_bytes());
   }
@@ -119,7 +118,7 @@ class Routes : public DeviceFixture, public testing::WithParamInterface<Design> 
 
   [[nodiscard]] std::optional<Chain> route_through(const Kernel& kernel, const Problem& problem) const {
     const auto chain = chain_through(kernel, problem, onetrip::current_card());
-    return chain && run_chain(dense_of(problem), *chain, {}) ? chain : std::nullopt;
+    return chain && run_chain(dense_of(problem), *chain, onetrip::current_card(), {}) ? chain : std::nullopt;
   }
 
   // Calls `test` with each kernel of the design that this card can run, and the shortest problem that uses it.

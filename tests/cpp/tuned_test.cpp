@@ -36,7 +36,7 @@ TEST_F(Tuned, ErrorIsWithinTwiceCufftsAtEveryLength) {
     for (std::int64_t length = 2; length <= 1 << 24; length *= 2) {
       const Problem problem{length, std::max<std::int64_t>((1 << 22) / length, 1), precision};
       SCOPED_TRACE(case_name(problem, ""));
-      const auto results = measure_each({"cufft", "tuned", "tuned_plain"}, problem);
+      const auto results = measure_each({"cufft", "tuned", "tuned_plain", "tuned_general"}, problem);
       for (const Measurement& result : results) {
         ASSERT_TRUE(is_ok(result));
         EXPECT_LE(result.rel_error, 2 * results.front().rel_error);
@@ -49,9 +49,11 @@ TEST_F(Tuned, ErrorIsWithinTwiceCufftsAtOtherLengths) {
   for (const char* name :
        {"C2C/1000/batch:64/f32/fwd/out", "C2C/127/batch:64/f32/fwd/out", "R2C/44100/batch:8/f32/fwd/out",
         "C2R_2D/90x180/batch:8/f64/inv/out", "C2C/100003/batch:2/f64/inv/in"}) {
-    const auto results = measure_each({"cufft", "tuned"}, parse_problem(name));
-    ASSERT_TRUE(is_ok(results.back())) << name;
-    EXPECT_LE(results.back().rel_error, 2 * results.front().rel_error) << name;
+    const auto results = measure_each({"cufft", "tuned", "tuned_general"}, parse_problem(name));
+    for (const Measurement& result : results) {
+      ASSERT_TRUE(is_ok(result)) << name;
+      EXPECT_LE(result.rel_error, 2 * results.front().rel_error) << name;
+    }
   }
 }
 
@@ -95,7 +97,7 @@ TEST_F(Tuned, MoreThanTwoToThe31PointsInABatch) {
     expect_right_if_it_fits({"tuned"}, problem);
   }
   for (const char* name : {"C2C/1000/batch:2147487/f32/fwd/in", "R2C_3D/1440x1440x1080/batch:1/f32/fwd/out"})
-    expect_right_if_it_fits({"tuned"}, parse_problem(name));
+    expect_right_if_it_fits({"tuned", "tuned_general"}, parse_problem(name));
   expect_right_if_it_fits({"cufft", "radix2"}, {16, (1 << 27) + 3});
 }
 

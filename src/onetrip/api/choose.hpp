@@ -1,14 +1,25 @@
-// From a transform to what runs it: the kernels that are built ahead where they have it, and otherwise a recipe.
+// From a transform to what runs it: built-in kernels where they have it, the engine's, or the general kernel.
 #pragma once
 
 #include "onetrip/run/runner.hpp"
 
 namespace onetrip {
 
-// With `measures`, it times the likeliest few, unless the cache has their winner.
-std::unique_ptr<Runner> choose_runner(const Transform& transform, const Card& card, Taps taps, bool measures);
+// Equal for the transforms that share a recipe.
+std::string family_key(const Transform& transform, const Card& card);
 
-// Fills the cache with all that choose_runner() will look for. It needs no GPU.
+// These two need no GPU. The first searches and compiles where the cache lacks something.
+CompiledRoute likeliest_route(const Transform& transform, const Card& card);
 void precompile(const Transform& transform, const Card& card);
+
+// With `measures`, it times the likeliest few, unless the cache has their winner.
+std::unique_ptr<Runner> fastest_runner(const Transform& transform, const Card& card, Taps taps, bool measures);
+
+// The same if that takes neither a search nor a compilation, and otherwise null.
+std::unique_ptr<Runner> ready_runner(const Transform& transform, const Card& card, Taps taps);
+
+// Without clusters, if the card cannot hold the route's.
+std::unique_ptr<Runner> runner_along(const Transform& transform, const CompiledRoute& route, const Card& card,
+                                     Taps taps);
 
 }  // namespace onetrip

@@ -1,22 +1,11 @@
 // The C interface.
 #include "onetrip/onetrip.h"
 
-#include <cmath>
-
 #include "onetrip/api/choose.hpp"
+#include "onetrip/api/plan.hpp"
 #include "onetrip/api/validate.hpp"
-#include "onetrip/failure.hpp"
-#include "onetrip/jit/compiler.hpp"
 #include "onetrip/planner/cards.hpp"
-#include "onetrip/planner/layouts.hpp"
-
-struct onetrip_plan {  // NOLINT(readability-identifier-naming)
-  onetrip::Transform transform;
-  CUcontext context = nullptr;
-  int device = 0;
-  std::unique_ptr<onetrip::Runner> runner;
-  std::string route;
-};
+#include "onetrip/run/graphs.hpp"
 
 namespace onetrip {
 namespace {
@@ -42,33 +31,22 @@ onetrip_status guarded(const Body& body) noexcept {
   }
 }
 
-Card as_flagged(const Card& card, const onetrip_transform& description) {
-  return (description.flags & ONETRIP_PLAIN) != 0 ? plain_form(card) : card;
-}
-
 onetrip_plan*& cleared(onetrip_plan** plan) {
   require(plan != nullptr, "the place for the plan is null");
   return *plan = nullptr;
 }
 
-onetrip_plan* make_plan(const onetrip_transform& description, const Transform& transform, Taps taps) {
-  auto plan = std::make_unique<onetrip_plan>();
-  plan->transform = transform;
-  plan->context = current_context();
-  const OutsideCapture outside;
-  check_cuda(cudaGetDevice(&plan->device), "finding a CUDA device");
-  plan->runner = choose_runner(transform, as_flagged(current_card(), description), taps,
-                               (description.flags & ONETRIP_MEASURE) != 0);
-  plan->route = plan->runner->description();
-  return plan.release();
-}
-
-void execute(const onetrip_plan& plan, Execution execution, std::size_t workspace_bytes, cudaStream_t stream) {
-  validate(plan.transform, execution, workspace_bytes, static_cast<Word>(onetrip_workspace_bytes(&plan)));
-  execution.workspace = static_cast<char*>(execution.workspace) +
-                        -reinterpret_cast<std::uintptr_t>(execution.workspace) % workspace_alignment;
-  const ContextScope scope(plan.context);
-  plan.runner->enqueue(execution, stream);
+// `complete` adds the rest of a short form to its description.
+template <class Complete>
+onetrip_status plan_short_form(const onetrip_transform* transform, onetrip_plan** plan, const Complete& complete) {
+  onetrip_description description{};
+  const onetrip_status status = guarded([&] {
+    cleared(plan);
+    require(transform != nullptr, "the transform is null");
+    description = describing(*transform);
+    complete(description);
+  });
+  return status == ONETRIP_SUCCESS ? onetrip_plan_described(&description, plan) : status;
 }
 
 }  // namespace
@@ -76,63 +54,64 @@ void execute(const onetrip_plan& plan, Execution execution, std::size_t workspac
 
 using namespace onetrip;
 
-onetrip_status onetrip_plan_transform(const onetrip_transform* transform, onetrip_plan** plan) {
+onetrip_status onetrip_plan_described(const onetrip_description* description, onetrip_plan** plan) {
   return guarded([&] {
     onetrip_plan*& result = cleared(plan);
-    const Transform valid = validated(transform);
-    result = make_plan(*transform, valid, {});
+    require(description != nullptr, "the description is null");
+    onetrip_plan::Request request{validated(*description), {}, description->transform.flags};
+    // A Complex needs more alignment than the caller's doubles have.
+    for (int64_t i = 0; description->taps != nullptr && i < description->tap_count; ++i)
+      request.taps.push_back({description->taps[2 * i], description->taps[2 * i + 1]});
+    result = new onetrip_plan(std::move(request));
   });
+}
+
+onetrip_status onetrip_plan_transform(const onetrip_transform* transform, onetrip_plan** plan) {
+  return plan_short_form(transform, plan, [](onetrip_description& /*description*/) {});
 }
 
 onetrip_status onetrip_plan_padded(const onetrip_transform* transform, const int64_t* input_lengths,
                                    onetrip_plan** plan) {
-  return guarded([&] {
-    onetrip_plan*& result = cleared(plan);
-    const Transform valid = validated_padded(transform, input_lengths);
-    result = make_plan(*transform, valid, {});
+  return plan_short_form(transform, plan, [&](onetrip_description& description) {
+    require(input_lengths != nullptr, "the input's lengths are null");
+    description.input_lengths = input_lengths;
   });
 }
 
 onetrip_status onetrip_plan_filtering(const onetrip_transform* transform, const onetrip_filtering* filtering,
                                       onetrip_plan** plan) {
-  return guarded([&] {
-    onetrip_plan*& result = cleared(plan);
-    const Transform valid = validated_filtering(transform, filtering);
-    result = make_plan(*transform, valid, {});
+  return plan_short_form(transform, plan, [&](onetrip_description& description) {
+    require(filtering != nullptr, "the filtering is null");
+    description.filtering = filtering;
   });
 }
 
 onetrip_status onetrip_plan_convolution(const onetrip_transform* transform, const double* taps, int64_t tap_count,
                                         int64_t skipped, onetrip_plan** plan) {
-  return guarded([&] {
-    onetrip_plan*& result = cleared(plan);
-    const Transform valid = validated(transform, skipped);
+  return plan_short_form(transform, plan, [&](onetrip_description& description) {
     require(taps != nullptr, "the taps are null");
-    require(tap_count >= 1 && tap_count <= valid.length(), "there are ", tap_count,
-            " taps, and a signal takes from 1 to ", valid.length());
-    // A Complex needs more alignment than the caller's doubles have.
-    std::vector<Complex<double>> aligned(tap_count);
-    for (int64_t i = 0; i < tap_count; ++i) aligned[i] = {taps[2 * i], taps[2 * i + 1]};
-    result = make_plan(*transform, valid, aligned);
+    description.taps = taps;
+    description.tap_count = tap_count;
+    description.skipped = skipped;
   });
 }
 
-void onetrip_destroy(onetrip_plan* plan) {
-  const std::unique_ptr<onetrip_plan> owner(plan);
-  if (plan == nullptr) return;
-  guarded([&] {
-    const ContextScope scope(plan->context);
-    const OutsideCapture outside;
-    plan->runner.reset();
+int onetrip_is_final(const onetrip_plan* plan) { return plan == nullptr || !plan->promotion ? 1 : 0; }
+
+onetrip_status onetrip_plan_faster(const onetrip_plan* plan, int awaited, onetrip_plan** faster) {
+  return guarded([&] {
+    onetrip_plan*& result = cleared(faster);
+    require(plan != nullptr, "the plan is null");
+    const CompiledRoute* route = plan->promotion ? plan->promotion->route(awaited != 0) : nullptr;
+    if (route != nullptr) result = new onetrip_plan(*plan, *route);
   });
 }
 
-size_t onetrip_workspace_bytes(const onetrip_plan* plan) {
-  // Room to align it.
-  return plan == nullptr || plan->runner->workspace_bytes() == 0
-             ? 0
-             : plan->runner->workspace_bytes() + workspace_alignment;
-}
+void onetrip_destroy(onetrip_plan* plan) { delete plan; }
+
+size_t onetrip_workspace_bytes(const onetrip_plan* plan) { return plan == nullptr ? 0 : plan->workspace_bytes(); }
+
+size_t onetrip_table_bytes(const onetrip_plan* plan) { return plan == nullptr ? 0 : plan->runner->tables.bytes(); }
 
 int onetrip_device(const onetrip_plan* plan) { return plan == nullptr ? -1 : plan->device; }
 
@@ -145,9 +124,9 @@ onetrip_status onetrip_execute(const onetrip_plan* plan, const void* input, void
     const int sign = number_in(direction);
     require(sign == ONETRIP_FORWARD || sign == ONETRIP_INVERSE, "the direction ", sign,
             " is neither ONETRIP_FORWARD nor ONETRIP_INVERSE");
-    require(sign == ONETRIP_FORWARD || plan->transform.kind != Kind::convolve, "a convolution has no inverse");
-    require(!plan->transform.takes_spectra, "the plan is a filtering, which onetrip_execute_filtering runs");
-    execute(*plan, {input, output, workspace, -static_cast<double>(sign), scale}, workspace_bytes, stream);
+    require(sign == ONETRIP_FORWARD || plan->request.transform.kind != Kind::convolve, "a convolution has no inverse");
+    require(!plan->request.transform.takes_spectra, "the plan is a filtering, which onetrip_execute_filtering runs");
+    plan->execute({input, output, workspace, -static_cast<double>(sign), scale}, workspace_bytes, stream);
   });
 }
 
@@ -155,24 +134,42 @@ onetrip_status onetrip_execute_filtering(const onetrip_plan* plan, const void* i
                                          double scale, void* workspace, size_t workspace_bytes, CUstream_st* stream) {
   return guarded([&] {
     require(plan != nullptr, "the plan is null");
-    require(plan->transform.takes_spectra, "the plan is not a filtering");
-    execute(*plan, {input, output, workspace, 1, scale, spectra}, workspace_bytes, stream);
+    require(plan->request.transform.takes_spectra, "the plan is not a filtering");
+    plan->execute({input, output, workspace, 1, scale, spectra}, workspace_bytes, stream);
+  });
+}
+
+onetrip_status onetrip_watch_capture(CUstream_st* stream, uint64_t* capture) {
+  return guarded([&] {
+    require(capture != nullptr, "the place for the capture's number is null");
+    *capture = watch_capture(stream);
+  });
+}
+
+int onetrip_graph_lives(uint64_t capture) { return graph_lives(capture) ? 1 : 0; }
+
+onetrip_status onetrip_precompile_described(const onetrip_description* descriptions, size_t count, const char* card) {
+  return guarded([&] {
+    require(descriptions != nullptr || count == 0, "the list of descriptions is null");
+    const Card limits = card != nullptr ? card_named(card) : current_card();
+    on_all_cores(count, [&](std::size_t i) {
+      const Transform transform = validated(descriptions[i]);
+      const unsigned flags = descriptions[i].transform.flags;
+      if ((flags & ONETRIP_GENERAL) == 0) precompile(transform, as_flagged(limits, flags));
+    });
   });
 }
 
 onetrip_status onetrip_precompile(const onetrip_transform* transforms, size_t transform_count,
                                   const onetrip_transform* convolutions, size_t convolution_count, const char* card) {
-  return guarded([&] {
+  std::vector<onetrip_description> all;
+  const onetrip_status status = guarded([&] {
     require((transforms != nullptr || transform_count == 0) && (convolutions != nullptr || convolution_count == 0),
             "a list of transforms is null");
-    const Card limits = card != nullptr ? card_named(card) : current_card();
-    on_all_cores(transform_count + convolution_count, [&](std::size_t i) {
-      const bool convolves = i >= transform_count;
-      const onetrip_transform& description = convolves ? convolutions[i - transform_count] : transforms[i];
-      precompile(validated(&description, convolves ? std::optional<Word>(0) : std::nullopt),
-                 as_flagged(limits, description));
-    });
+    for (size_t i = 0; i < transform_count; ++i) all.push_back(describing(transforms[i]));
+    for (size_t i = 0; i < convolution_count; ++i) all.push_back(describing_convolution(convolutions[i], 0));
   });
+  return status == ONETRIP_SUCCESS ? onetrip_precompile_described(all.data(), all.size(), card) : status;
 }
 
 const char* onetrip_last_error() { return last_error; }

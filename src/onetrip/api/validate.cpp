@@ -1,5 +1,6 @@
 #include "onetrip/api/validate.hpp"
 
+#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -125,15 +126,14 @@ void merge_batches(std::vector<Axis>& batches) {
   }
 }
 
-Transform as_described(const onetrip_transform* description) {
-  require(description != nullptr, "the transform is null");
-  const onetrip_transform& given = *description;
+Transform as_described(const onetrip_transform& given) {
   require(number_in(given.kind) >= 0 && number_in(given.kind) <= ONETRIP_C2R, "the kind ", number_in(given.kind),
           " is unknown");
   require(number_in(given.precision) >= 0 && number_in(given.precision) <= ONETRIP_BF16, "the precision ",
           number_in(given.precision), " is unknown");
-  require(given.flags <= (ONETRIP_IN_PLACE | ONETRIP_MEASURE | ONETRIP_PLAIN), "the flags ", given.flags,
-          " are unknown");
+  require(given.flags < 2 * ONETRIP_GENERAL, "the flags ", given.flags, " are unknown");
+  require(std::popcount(given.flags & (ONETRIP_MEASURE | ONETRIP_AT_ONCE | ONETRIP_GENERAL)) <= 1,
+          "the flags ONETRIP_MEASURE, ONETRIP_AT_ONCE and ONETRIP_GENERAL exclude each other");
   require(given.rank >= 1 && given.rank <= ONETRIP_MAX_RANK, "the rank is ", given.rank, ", and must be from 1 to ",
           ONETRIP_MAX_RANK);
   require(given.batch_rank >= 0 && given.batch_rank <= ONETRIP_MAX_BATCH_RANK, "the batch's rank is ", given.batch_rank,
@@ -168,50 +168,57 @@ void pad(Axis& axis, Word input_length, bool halved = false) {
   axis.padding = whole - input_length;
 }
 
-Transform simplest_form(Transform transform) {
+void add_taps(Transform& transform, const onetrip_description& description) {
+  if (transform.kind != Kind::c2c || transform.rank() != 1)
+    throw Failure(ONETRIP_UNSUPPORTED, "a convolution takes a C2C transform of rank 1");
+  make_convolution(transform, description.skipped);
+  require(description.tap_count >= 1 && description.tap_count <= transform.length(), "there are ",
+          description.tap_count, " taps, and a signal takes from 1 to ", transform.length());
+}
+
+void add_filtering(Transform& transform, const onetrip_filtering& filtering) {
+  if (transform.kind == Kind::c2r || transform.rank() != 1)
+    throw Failure(ONETRIP_UNSUPPORTED, "a filtering takes a C2C or R2C transform of rank 1");
+  transform.takes_spectra = true;
+  transform.real_signals = transform.kind == Kind::r2c;
+  make_convolution(transform, filtering.skipped);
+  pad(transform.axes.front(), filtering.input_length);
+  const Word left = transform.length() - transform.skipped;
+  require(filtering.output_length >= 1 && filtering.output_length <= left, "the output has ", filtering.output_length,
+          " points, and takes from 1 to ", left);
+  transform.dropped = left - filtering.output_length;
+  for (std::size_t i = 0; i < transform.batches.size(); ++i)
+    transform.batches[i].spectrum_stride = filtering.spectrum_strides[i];
+}
+
+}  // namespace
+
+onetrip_description describing(const onetrip_transform& transform) {
+  return {sizeof(onetrip_description), transform, nullptr, nullptr, 0, 0, nullptr};
+}
+
+onetrip_description describing_convolution(const onetrip_transform& transform, Word skipped) {
+  static constexpr double one[2]{1, 0};
+  return {sizeof(onetrip_description), transform, nullptr, one, 1, skipped, nullptr};
+}
+
+Transform validated(const onetrip_description& description) {
+  require(description.size == sizeof description, "the description's size is ", description.size,
+          ", and must be sizeof(onetrip_description)");
+  require(description.filtering == nullptr || (description.taps == nullptr && description.input_lengths == nullptr),
+          "a filtering takes neither taps nor the input's lengths");
+  require(description.taps != nullptr || (description.tap_count == 0 && description.skipped == 0), "the taps are null");
+  Transform transform = as_described(description.transform);
+  for (int i = 0; description.input_lengths != nullptr && i < transform.rank(); ++i)
+    pad(transform.axes[i], description.input_lengths[i], transform.kind == Kind::c2r && i + 1 == transform.rank());
+  if (description.taps != nullptr) add_taps(transform, description);
+  if (description.filtering != nullptr) add_filtering(transform, *description.filtering);
   require_within_limits(transform);
   simplify(transform);
   merge_batches(transform.batches);
   require_separate_outputs(transform);
   if (transform.in_place) require_same_places(transform);
-  return transform;
-}
-
-}  // namespace
-
-Transform validated(const onetrip_transform* description, std::optional<Word> skipped) {
-  Transform transform = as_described(description);
-  if (skipped && (transform.kind != Kind::c2c || transform.rank() != 1))
-    throw Failure(ONETRIP_UNSUPPORTED, "a convolution takes a C2C transform of rank 1");
-  if (skipped) make_convolution(transform, *skipped);
-  return simplest_form(std::move(transform));
-}
-
-Transform validated_padded(const onetrip_transform* description, const std::int64_t* input_lengths) {
-  Transform transform = as_described(description);
-  require(input_lengths != nullptr, "the input's lengths are null");
-  for (Axis& axis : transform.axes)
-    pad(axis, *input_lengths++, transform.kind == Kind::c2r && &axis == &transform.axes.back());
-  return simplest_form(std::move(transform));
-}
-
-Transform validated_filtering(const onetrip_transform* description, const onetrip_filtering* filtering) {
-  Transform transform = as_described(description);
-  require(filtering != nullptr, "the filtering is null");
-  if (transform.kind == Kind::c2r || transform.rank() != 1)
-    throw Failure(ONETRIP_UNSUPPORTED, "a filtering takes a C2C or R2C transform of rank 1");
-  transform.takes_spectra = true;
-  transform.real_signals = transform.kind == Kind::r2c;
-  make_convolution(transform, filtering->skipped);
-  pad(transform.axes.front(), filtering->input_length);
-  const Word left = transform.length() - transform.skipped;
-  require(filtering->output_length >= 1 && filtering->output_length <= left, "the output has ",
-          filtering->output_length, " points, and takes from 1 to ", left);
-  transform.dropped = left - filtering->output_length;
-  for (std::size_t i = 0; i < transform.batches.size(); ++i)
-    transform.batches[i].spectrum_stride = filtering->spectrum_strides[i];
-  transform = simplest_form(std::move(transform));
-  if (transform.length() > 1 && prime_factors(transform.length()).back() > 31) {
+  if (transform.takes_spectra && transform.length() > 1 && prime_factors(transform.length()).back() > 31) {
     throw Failure(ONETRIP_UNSUPPORTED, "the length ", transform.length(),
                   " has a prime factor above 31, which a filtering cannot take");
   }

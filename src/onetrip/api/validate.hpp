@@ -26,10 +26,12 @@ int number_in(const Enumeration& field) {
   return number;
 }
 
-// The simplest equal transform. With `skipped`, it is a convolution.
-Transform validated(const onetrip_transform* description, std::optional<Word> skipped = std::nullopt);
-Transform validated_padded(const onetrip_transform* description, const std::int64_t* input_lengths);
-Transform validated_filtering(const onetrip_transform* description, const onetrip_filtering* filtering);
+// A plain transform, and a convolution with one tap, which has the kernels of any other.
+onetrip_description describing(const onetrip_transform& transform);
+onetrip_description describing_convolution(const onetrip_transform& transform, Word skipped);
+
+// The simplest equal transform.
+Transform validated(const onetrip_description& description);
 
 // The lowest and past the highest byte that one side touches, counted from its pointer.
 std::pair<Word, Word> span_of(const Transform& transform, bool output);

@@ -1,12 +1,13 @@
 #include "onetrip/jit/cache.hpp"
 
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
-#include <fstream>
-#include <sstream>
+#include <tuple>
 #include <vector>
 
 #include "onetrip/failure.hpp"
@@ -24,6 +25,38 @@ std::string_view variable(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? "" : value;
 }
+
+// Sizes are tallied in whole ones.
+constexpr std::uintmax_t unit_bytes = 1024;
+
+std::uintmax_t units_of(std::uintmax_t bytes) { return (bytes + unit_bytes - 1) / unit_bytes; }
+
+bool is_trusted(const struct stat& file) {
+  return S_ISREG(file.st_mode) && (file.st_uid == geteuid() || file.st_uid == 0) &&
+         (file.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
+// Checked once it is open, since whoever can write the folder can swap its files.
+class TrustedFile {
+ public:
+  TrustedFile(const fs::path& path, int flags)
+      : descriptor_(open(path.c_str(), flags | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, S_IRUSR | S_IWUSR)) {
+    struct stat status{};
+    if (fstat(descriptor_, &status) == 0 && is_trusted(status)) size = status.st_size;
+  }
+  TrustedFile(const TrustedFile&) = delete;
+  TrustedFile& operator=(const TrustedFile&) = delete;
+  ~TrustedFile() {
+    if (descriptor_ >= 0) close(descriptor_);
+  }
+
+  [[nodiscard]] int descriptor() const { return descriptor_; }
+
+  std::optional<std::uintmax_t> size;  // if it is trusted
+
+ private:
+  int descriptor_;
+};
 
 }  // namespace
 
@@ -53,19 +86,24 @@ Cache Cache::from_environment() {
   return {folder, folder.empty() ? 0 : mebibytes << 20};
 }
 
-fs::path Cache::path_of(std::string_view key) const { return (folder_ / digest(key)) += extension; }
+// Where another user's entry has the name, this user's own lies beside it.
+fs::path Cache::path_of(std::string_view key) const {
+  const std::string name = digest(key);
+  const fs::path usual = folder_ / text_of(name, extension);
+  struct stat status{};
+  const bool taken = lstat(usual.c_str(), &status) == 0 && status.st_uid != geteuid() && !is_trusted(status);
+  return taken ? folder_ / text_of(name, '-', geteuid(), extension) : usual;
+}
 
 std::optional<std::string> Cache::find(std::string_view key) const {
   if (most_bytes_ == 0) return std::nullopt;
-  const fs::path path = path_of(key);
-  std::ostringstream bytes;
-  bytes << std::ifstream(path, std::ios::binary).rdbuf();
-  const std::string entry = std::move(bytes).str();
-  if (entry.size() < digest_length) return std::nullopt;
+  const TrustedFile file(path_of(key), O_RDONLY);
+  if (!file.size || *file.size < digest_length || *file.size > most_bytes_) return std::nullopt;
+  std::string entry(*file.size, '\0');
+  if (read(file.descriptor(), entry.data(), entry.size()) != std::ssize(entry)) return std::nullopt;
   std::string value = entry.substr(digest_length);
   if (!entry.starts_with(digest(digest(key) + value))) return std::nullopt;
-  std::error_code ignored;
-  fs::last_write_time(path, fs::file_time_type::clock::now(), ignored);
+  futimens(file.descriptor(), nullptr);
   return value;
 }
 
@@ -77,17 +115,27 @@ void Cache::store(std::string_view key, std::string_view value) const {
   std::string draft = (folder_ / "draft-XXXXXX") += extension;
   const int descriptor = mkstemps(draft.data(), extension.size());
   if (descriptor < 0) return;
-  close(descriptor);
-  fs::permissions(draft, fs::perms::group_read | fs::perms::others_read, fs::perm_options::add, ignored);
-  std::ofstream file(draft, std::ios::binary);
-  file << digest(digest(key).append(value)) << value;
-  file.close();
-  if (file) fs::rename(draft, path_of(key), ignored);
+  const std::string entry = digest(digest(key).append(value)).append(value);
+  fchmod(descriptor, S_IRUSR | S_IWUSR | S_IRGRP | S_IROTH);
+  const bool written = write(descriptor, entry.data(), entry.size()) == std::ssize(entry);
+  if (close(descriptor) == 0 && written) fs::rename(draft, path_of(key), ignored);
   fs::remove(draft, ignored);
-  drop_least_recent();
+  keep_within_bound(entry.size());
 }
 
-void Cache::drop_least_recent() const {
+// Listing a full folder is slow, so a tally says when to. It has a byte for each unit, which appending adds atomically.
+void Cache::keep_within_bound(std::uintmax_t added_bytes) const {
+  const TrustedFile tally(folder_ / text_of(".tally-", geteuid()), O_WRONLY | O_APPEND | O_CREAT);
+  const std::string added(units_of(added_bytes), '\0');
+  const std::uintmax_t most_units = most_bytes_ / unit_bytes;
+  if (tally.size > 0U && *tally.size + added.size() <= most_units &&
+      write(tally.descriptor(), added.data(), added.size()) == std::ssize(added))
+    return;
+  const std::uintmax_t kept = drop_least_recent(most_units - most_units / 8);
+  if (tally.size) std::ignore = ftruncate(tally.descriptor(), static_cast<off_t>(kept));
+}
+
+std::uintmax_t Cache::drop_least_recent(std::uintmax_t kept_units) const {
   struct Entry {
     fs::file_time_type used;
     std::uintmax_t bytes;
@@ -101,11 +149,17 @@ void Cache::drop_least_recent() const {
     if (!gone && entry.path.extension() == extension) entries.push_back(std::move(entry));
   }
   std::ranges::sort(entries, std::greater{}, &Entry::used);
+  std::uintmax_t listed = 0;
   std::uintmax_t kept = 0;
   for (const Entry& entry : entries) {
-    kept += entry.bytes;
-    if (kept > most_bytes_) fs::remove(entry.path, error);
+    listed += units_of(entry.bytes);
+    if (listed <= kept_units) {
+      kept = listed;
+    } else {
+      fs::remove(entry.path, error);
+    }
   }
+  return kept;
 }
 
 }  // namespace onetrip

@@ -1,4 +1,5 @@
 // A bounded cache on disk that many processes share. It never fails: what it cannot read or write is a miss.
+// Entries are code, so one counts only if nobody but this user or root can have written it.
 #pragma once
 
 #include <filesystem>
@@ -21,7 +22,8 @@ class Cache {
 
  private:
   [[nodiscard]] std::filesystem::path path_of(std::string_view key) const;
-  void drop_least_recent() const;
+  void keep_within_bound(std::uintmax_t added_bytes) const;
+  [[nodiscard]] std::uintmax_t drop_least_recent(std::uintmax_t kept_units) const;
 
   std::filesystem::path folder_;
   std::uintmax_t most_bytes_;

@@ -1,17 +1,22 @@
-// Turns Programs into machine code with NVRTC, which is loaded when it is first needed.
+// Turns routes into machine code, through the cache.
 #pragma once
 
-#include <functional>
+#include <optional>
 #include <string>
 
-#include "onetrip/kernels/program.hpp"
+#include "onetrip/planner/route.hpp"
 
 namespace onetrip {
 
-// From the cache if it is there. `architecture` is 90 for sm_90.
-std::string machine_code(const Program& program, Word architecture);
+struct CompiledRoute {
+  Route route;
+  std::vector<std::string> code;  // of each launch of each share
+};
 
-// Calls `job` with each index, on all cores. It rethrows the first exception once all have ended.
-void on_all_cores(std::size_t count, const std::function<void(std::size_t)>& job);
+// On all cores, where the route has several kernels that the cache lacks.
+CompiledRoute compiled(Route route, const Card& card);
+
+// Only if the cache has all of them.
+std::optional<CompiledRoute> cached(Route route, const Card& card);
 
 }  // namespace onetrip

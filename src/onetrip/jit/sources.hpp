@@ -13,7 +13,8 @@ struct SourceFile {
 // The first includes the others.
 std::span<const SourceFile> kernel_sources();
 
-// Changes with the planner's source, whose choices the cache remembers.
+// These change with the kernel's source, and with the planner's, whose choices the cache remembers.
+const char* kernel_digest();
 const char* planner_digest();
 
 }  // namespace onetrip

@@ -6,7 +6,7 @@
 
 namespace onetrip {
 
-__device__ constexpr Program program = {ONETRIP_PROGRAM};
+static __device__ constexpr Program program = {ONETRIP_PROGRAM};
 
 template <bool Second, class First, class Other>
 struct Either {

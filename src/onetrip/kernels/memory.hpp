@@ -87,11 +87,11 @@ __device__ __forceinline__ Complex<Real> look_up(const Complex<Real>* entry, boo
 
 #else
 
-inline float widen(std::uint16_t bits, Word type) {
+HOST_DEVICE float widen(std::uint16_t bits, Word type) {
   return type == element::f16 ? __half2float(__half_raw{bits}) : __bfloat162float(__nv_bfloat16_raw{bits});
 }
 
-inline std::uint16_t narrow(float value, Word type) {
+HOST_DEVICE std::uint16_t narrow(float value, Word type) {
   return type == element::f16 ? __half_raw(__float2half(value)).x : __nv_bfloat16_raw(__float2bfloat16(value)).x;
 }
 

@@ -2,6 +2,7 @@
 // window. On the GPU, the port and j are constants, so each policy that is off costs nothing.
 #pragma once
 
+#include "fftmath/bits.hpp"
 #include "onetrip/kernels/memory.hpp"
 
 #ifdef __CUDACC_RTC__
@@ -48,10 +49,26 @@ struct TileFrame {
   HOST_DEVICE void send(unsigned /*block*/, const Complex<Real>* /*slot*/, int /*offset*/, Complex<Real>) const {}
 #endif
 
-  // Of point j, which folding may move further.
-  [[nodiscard]] HOST_DEVICE char* address(const Port& port, const char* global, Word offset, Word step, int j) const {
+  // In bytes.
+  [[nodiscard]] HOST_DEVICE Word scatter(const Scattered& scattered, unsigned signal) const {
+    Word bytes = 0;
+    signal += arguments.first_signal;
+    UNROLL
+    for (int term = 0; term < scattered.terms; ++term) {
+      bytes += signal * arguments.scatter.bytes[scattered.array][term];
+      signal = static_cast<unsigned>(multiply_high(signal, arguments.scatter.reciprocals[term]));
+    }
+    return bytes;
+  }
+
+  // Of point j, which folding may move further. `side` is sum::source or sum::sink.
+  template <class Integer>
+  [[nodiscard]] HOST_DEVICE char* address(const Stage& stage, int side, const Sums<Integer>& at, int j) const {
+    const Port& port = side == sum::source ? stage.source : stage.sink;
     const Word bytes = element_bytes<Real>(port);
-    char* first = (port.global ? const_cast<char*>(global) : shared) + offset * bytes + port.base * bytes;
+    const Word step = stage.point.step[side];
+    char* first = !port.global ? shared : side == sum::source ? const_cast<char*>(source) : sink;
+    first = first + at.of[side] * bytes + port.base * bytes + scatter(port.scattered, at.of[sum::signal]);
     return port.remote > 0 ? in_block(first, j / port.remote) + j % port.remote * step * bytes
                            : first + j * step * bytes;
   }
@@ -99,20 +116,20 @@ HOST_DEVICE bool lies_before(Word place, const Stage& stage, const Sums<Integer>
 }
 
 template <class Integer>
-HOST_DEVICE bool lies_in_padding(const Stage& stage, const Sums<Integer>& at, int j) {
+HOST_DEVICE bool lies_in_padding(const Stage& stage, const Arguments& arguments, const Sums<Integer>& at, int j) {
   bool outside = false;
   UNROLL
   for (int axis = 0; axis < 3; ++axis) {
-    const Word room = stage.source.filled[axis] - j * stage.point.step[sum::position + axis];
-    outside |=
-        stage.source.filled[axis] > 0 && (room <= 0 || at.of[sum::position + axis] >= static_cast<Integer>(room));
+    const auto room = static_cast<Integer>(arguments.filled[axis]) - at.of[sum::position + axis];
+    outside |= stage.source.padded[axis] && static_cast<Integer>(j * stage.point.step[sum::position + axis]) >= room;
   }
   return outside;
 }
 
 // The same for a bin of a folded port, or for its mirror image.
 template <class Integer>
-HOST_DEVICE bool bin_lies_in_padding(const Stage& stage, const Sums<Integer>& at, int j, bool mirrored) {
+HOST_DEVICE bool bin_lies_in_padding(const Stage& stage, const Arguments& arguments, const Sums<Integer>& at, int j,
+                                     bool mirrored) {
   const Port& port = stage.source;
   bool outside = false;
   UNROLL
@@ -120,7 +137,7 @@ HOST_DEVICE bool bin_lies_in_padding(const Stage& stage, const Sums<Integer>& at
     const Integer bin =
         at.of[sum::frequency + axis] + static_cast<Integer>(j * stage.point.step[sum::frequency + axis]);
     const Integer stored = mirrored && bin != 0 ? static_cast<Integer>(port.lengths[axis]) - bin : bin;
-    outside |= port.filled[axis] > 0 && stored >= static_cast<Integer>(port.filled[axis]);
+    outside |= port.padded[axis] && stored >= static_cast<Integer>(arguments.filled[axis]);
   }
   return outside;
 }
@@ -150,13 +167,13 @@ HOST_DEVICE Complex<Real> fetch(const Stage& stage, const TileFrame<Real>& tile,
                                 bool mirror) {
   const Port& port = stage.source;
   const Word bytes = element_bytes<Real>(port);
-  const char* from = tile.address(port, tile.source, at.of[sum::source], stage.point.step[sum::source], j);
-  if (lies_in_padding(stage, at, j) || (port.windowed && !lies_before(port.last, stage, at, j))) return {0, 0};
+  const char* from = tile.address(stage, sum::source, at, j);
+  if (lies_in_padding(stage, tile.arguments, at, j) || (port.windowed && !lies_before(port.last, stage, at, j)))
+    return {0, 0};
   if (!port.folded) return mirror ? Complex<Real>{0, 0} : load(port, from);
   const Fold<Integer> fold(port, stage.point, at, j);
   if (mirror && !(port.pairs_edges && fold.edge)) return {0, 0};
-  const bool padded = port.filled[0] + port.filled[1] + port.filled[2] > 0;
-  if (padded && bin_lies_in_padding(stage, at, j, !fold.lower || mirror)) return {0, 0};
+  if (bin_lies_in_padding(stage, tile.arguments, at, j, !fold.lower || mirror)) return {0, 0};
   return load(port, from + (fold.lower && !mirror ? fold.direct : fold.mirror) * bytes);
 }
 
@@ -201,10 +218,14 @@ HOST_DEVICE void store(const Stage& stage, const TileFrame<Real>& tile, const Su
     return tile.send(j / port.remote, reinterpret_cast<Complex<Real>*>(tile.shared) + at.of[sum::sink],
                      port.base + j % port.remote * stage.point.step[sum::sink], value);
   }
-  char* to = tile.address(port, tile.sink, at.of[sum::sink], stage.point.step[sum::sink], j);
+  char* to = tile.address(stage, sum::sink, at, j);
   if (port.windowed) {
     const Word least_place = j * stage.point.step[sum::place];
-    if (!lies_before(port.last, stage, at, j) || lies_before(port.first, stage, at, j)) return;
+    const Integer place = at.of[sum::place] + static_cast<Integer>(least_place);
+    if (port.cropped ? place < static_cast<Integer>(tile.arguments.first_kept) ||
+                           place >= static_cast<Integer>(tile.arguments.end_kept)
+                     : !lies_before(port.last, stage, at, j))
+      return;
     // The way back from a convolution's spectrum ran on conjugates.
     value = conjugate(value);
     if (port.chirped)

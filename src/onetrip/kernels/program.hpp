@@ -28,6 +28,7 @@ enum : std::uint8_t {
   place,                      // in a convolution: the position in the window, or in the filter's table
   real_digit,                 // the bin of the stage that took real points
   spectrum,                   // bins to this signal's among the caller's spectra, or to this block's part of a table
+  signal,                     // its number, where signals are scattered
   bound,                      // positions along what a tile may overhang
   position = bound + bounds,  // along each axis of a padded input
   frequency = position + 3,   // along each of three axes, for folding. The last also counts in a caller's spectrum
@@ -44,6 +45,24 @@ namespace element {
 enum : std::uint8_t { native, f16, bf16 };
 }
 
+// The caller's arrays.
+namespace caller {
+enum : std::uint8_t { input, output, spectra, count };
+}
+
+// How far each signal lies from where the Program's strides put it. With q0 the signal's number, and q1 that divided by
+// the first batch axis's count, and so on, it is the sum of the terms q0 bytes[0] + q1 bytes[1] + ...
+struct Scatter {
+  Word bytes[caller::count][4];
+  std::uint64_t reciprocals[4];  // of the counts, in units of 2^-64
+};
+
+// Which of those a port or a filter takes.
+struct Scattered {
+  Word array;
+  Word terms;
+};
+
 // Where a stage reads or writes.
 struct Port {
   Word global;
@@ -53,11 +72,12 @@ struct Port {
   Word element;
   Word outermost;  // it is the caller's data, so direction and scale apply
   Word streams;    // nothing will read these lines again
-  Word filled[3];  // if not 0, the axis is zero from this position on, and is not read there
-  // A convolution's signal fills only the places from `first` to before `last`. A chirp may weight them.
+  Scattered scattered;
+  Word padded[3];  // whether the axis is zero from the Arguments' `filled` on, and is not read there
+  // A convolution's signal fills only the places before `last`. A chirp may weight them.
   Word windowed;
-  Word first;
   Word last;
+  Word cropped;  // whether only the places that the Arguments keep are stored
   Word chirped;
   Word real_length;  // if the places are the half spectrum of so many real points
   // The memory holds the lower half of the last axis. The other bins are conjugates of those at minus their frequency.
@@ -92,6 +112,7 @@ struct Stage {
   // If not 0, the filter is a caller's spectrum of this length in its natural order, and not a table.
   Word spectrum_length;
   Word half_spectrum;
+  Scattered spectra;
   Port source;
   Port sink;
   Loop point;  // over the points of one butterfly
@@ -150,6 +171,11 @@ struct Arguments {
   unsigned groups;
   unsigned slots;
   unsigned* counters;
+  Word filled[3];
+  Word first_kept;
+  Word end_kept;
+  unsigned first_signal;  // of the share
+  Scatter scatter;
 };
 
 }  // namespace onetrip

@@ -168,14 +168,11 @@ struct Turn {
     UNROLL
     for (int j = 0; j < inputs_of(stage); ++j) points[j] = finish_load(stage, tile, at, j, points[j], images[j]);
     const Integer angle = at.of[sum::angle] + static_cast<Integer>(stage.tile_angle ? tile.origin.of[sum::angle] : 0);
-    // The reciprocal's rounding would bias every angle the same way, so it comes in two parts.
-    const double reciprocal = 1.0 / static_cast<double>(stage.period);
-    const auto high = static_cast<Real>(reciprocal);
-    const auto low = static_cast<Real>(reciprocal - high);
-    const Filter<Real> filter{static_cast<const Complex<Real>*>(tile.own.filter) + at.of[sum::spectrum] +
+    const char* entries = static_cast<const char*>(tile.own.filter) + tile.scatter(stage.spectra, at.of[sum::signal]);
+    const Filter<Real> filter{reinterpret_cast<const Complex<Real>*>(entries) + at.of[sum::spectrum] +
                                   (stage.spectrum_length > 0 ? 0 : at.of[sum::place]),
                               at.of[sum::frequency + 2]};
-    const Real turns = low == 0 ? angle * high : angle * high + angle * low;
+    const Real turns = TurnFraction<Real>(1.0 / static_cast<double>(stage.period)).times(angle);
     // The compiler cannot know that the sign's square is 1.
     compute(points, stage.recomputes ? turns * (tile.sign() * tile.sign()) : turns, filter);
     UNROLL

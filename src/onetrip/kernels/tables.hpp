@@ -1,4 +1,4 @@
-// The entries of a convolution's tables. The host computes short tables, and the card long ones.
+// The entries of a convolution's tables.
 #pragma once
 
 #include "fftmath/roots.hpp"

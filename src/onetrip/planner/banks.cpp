@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <map>
 
 namespace onetrip {
 namespace {
@@ -83,10 +84,8 @@ std::vector<LaneValues> parties_of(const std::vector<Request>& requests, std::si
   return parties;
 }
 
-}  // namespace
-
 // A beam search from the innermost digit out.
-std::vector<Word> padded_strides(const std::vector<Word>& sizes, const std::vector<Lanes>& accesses, int banks,
+std::vector<Word> best_strides(const std::vector<Word>& sizes, const std::vector<Lanes>& accesses, int banks,
                                  Word most_points) {
   const std::vector<Request> requests = sample_requests(sizes, accesses, banks);
   Word outer = 1;
@@ -116,6 +115,18 @@ std::vector<Word> padded_strides(const std::vector<Word>& sizes, const std::vect
   }
   beam.front().strides.push_back(beam.front().extent);
   return beam.front().strides;
+}
+
+}  // namespace
+
+std::vector<Word> padded_strides(const std::vector<Word>& sizes, const std::vector<Lanes>& accesses, int banks,
+                                 Word most_points) {
+  // The search takes milliseconds, and is the same for all the shapes that share a kernel.
+  thread_local std::map<std::tuple<std::vector<Word>, std::vector<Lanes>, int, Word>, std::vector<Word>> known;
+  if (known.size() > 1024) known.clear();
+  std::vector<Word>& strides = known[{sizes, accesses, banks, most_points}];
+  if (strides.empty()) strides = best_strides(sizes, accesses, banks, most_points);
+  return strides;
 }
 
 }  // namespace onetrip

@@ -34,7 +34,7 @@ void plan_prefetch(Launch& launch, const Recipe& recipe, const Card& card) {
   const Port& port = pass.tile.stages.front().source;
   const Word element = element_bytes(port, launch.point_bytes);
   Word step = std::numeric_limits<Word>::max();
-  bool ascends = true;
+  bool ascends = port.scattered.terms == 0;
   for (const Loop& loop : pass.tiling.grid) {
     if (loop.step[sum::source] > 0) step = std::min(step, loop.step[sum::source] * element);
     // Along a padded axis or a window, the later tiles lie outside the input.
@@ -49,7 +49,7 @@ void plan_prefetch(Launch& launch, const Recipe& recipe, const Card& card) {
   const Word stretch = !ascends ? 0 : scattered ? step : source_stretch(pass, launch.point_bytes);
   const bool whole = stretch > std::max(held / 8, 64 * parts) && stretch <= held * 5 / 4;
   const Word block_bytes = whole ? stretch / parts : pass.tiling.points * element * (port.real ? 2 : 1);
-  if (pass.tile.stages.size() == 1 || (port.windowed && !whole) || block_bytes * launch.blocks < card.l2_bytes * 2 / 5)
+  if (pass.tile.stages.size() == 1 || (port.windowed && !whole))
     return;
   launch.prefetch_bytes = whole ? stretch : 0;
   // A block asks once its first stage is done, and by then a part of the next blocks has started. What comes much
@@ -157,7 +157,7 @@ std::optional<Launch> launch_of(const PlacedLaunch& placed, bool undone, const R
   launch.blocks = launch.passes.front().tiling.tiles;
   if (launch.passes.size() > 1) {
     if (!schedule(launch, placed, recipe, card, used)) return std::nullopt;
-  } else {
+  } else if (placed.outgrows_l2) {
     plan_prefetch(launch, recipe, card);
   }
   if (launch.blocks >= Word{1} << 31) return std::nullopt;

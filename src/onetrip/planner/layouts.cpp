@@ -59,6 +59,9 @@ class Placer {
 
   [[nodiscard]] Layout callers_layout(Buffer buffer) const {
     Layout layout{{buffer}, {}};
+    if (buffer == Buffer::output)
+      layout.place.offset =
+          -transform_.skipped * transform_.axes.back().output_stride * transform_.output_element_bytes();
     for (int digit = 0; digit < static_cast<int>(sizes_.size()); ++digit) {
       layout.strides.push_back(buffer == Buffer::input
                                    ? flow_.digits[digit].weight * axis_of(digit).input_stride
@@ -118,6 +121,10 @@ class Placer {
   // The caller's, which for a C2R is where the last pass of its R2C writes.
   [[nodiscard]] bool reads_input(int number) const { return number == (undone_ ? recipe_.pass_count - 1 : 0); }
 
+  [[nodiscard]] bool numbers_signals(int digit) const {
+    return transform_.numbers_signals && flow_.digits[digit].axis == transform_.rank();
+  }
+
   // A port has three axes, and ends with the transform's.
   [[nodiscard]] int port_axis(int axis) const { return axis + 3 - transform_.rank(); }
 
@@ -133,6 +140,7 @@ class Placer {
     loop.step[sum::angle] = move.angle;
     loop.step[sum::place] = move.place;
     const Digit& from = flow_.digits[move.from.digit];
+    loop.step[sum::signal] = transform_.scattered() && numbers_signals(move.from.digit);
     if (!undone_ && reads_input(number) && axis_of(move.from.digit).padding > 0)
       loop.step[sum::position + port_axis(from.axis)] = move.from.weight * from.weight;
     if (transform_.takes_spectra && recipe_.passes[number].role == Role::convolves) {
@@ -181,6 +189,11 @@ class Placer {
     for (const int digit : common) {
       const Word wanted =
           std::max(ceil_div(run, std::max<Word>(nearest(digit), 1)), ceil_div<Word>(choice.tile_points, points));
+      if (numbers_signals(digit)) {
+        sizes[digit] = overhangs ? 1 : wanted;
+        overhangs = overhangs || wanted > 1;
+        continue;
+      }
       sizes[digit] = 3 * wanted >= 2 * sizes_[digit] ? sizes_[digit] : wanted;
       while (overhangs && sizes_[digit] % sizes[digit] != 0) --sizes[digit];
       overhangs = overhangs || sizes_[digit] % sizes[digit] != 0;
@@ -195,8 +208,11 @@ class Placer {
     port.streams = joined_end;
     port.outermost = boundary == 0 || boundary == recipe_.pass_count;
     port.real = (boundary == 0 && transform_.real_input()) || (port.outermost && transform_.real_signals);
-    if (port.outermost && transform_.half_storage())
-      port.element = transform_.precision == Precision::f16 ? element::f16 : element::bf16;
+    if (port.outermost) port.element = transform_.element();
+    if (const Buffer buffer = layouts_[boundary].place.buffer; buffer != Buffer::workspace) {
+      const int array = (buffer == Buffer::input) != undone_ ? caller::input : caller::output;
+      if (const Word terms = transform_.scatter_terms.at(array); terms > 0) port.scattered = {array, terms};
+    }
     return port;
   }
 
@@ -206,13 +222,13 @@ class Placer {
     for (int axis = 0; reads_input(number) && axis < transform_.rank(); ++axis) {
       const Axis& own = transform_.axes[axis];
       if (own.padding == 0) continue;
-      const Word whole = undone_ && axis + 1 == transform_.rank() ? own.length / 2 + 1 : own.length;
-      (undone_ ? shape.sink : shape.source).filled[port_axis(axis)] = whole - own.padding;
+      (undone_ ? shape.sink : shape.source).padded[port_axis(axis)] = 1;
       shape.wide |= own.length > narrow;
     }
     if (transform_.takes_spectra && shape.convolves) {
       shape.spectrum_length = transform_.length();
       shape.half_spectrum = transform_.real_signals;
+      shape.spectra = {caller::spectra, transform_.scatter_terms[caller::spectra]};
       Word span = transform_.length();
       for (const Axis& batch : transform_.batches) span += batch.length * std::abs(batch.spectrum_stride);
       shape.wide |= span > narrow;
@@ -238,9 +254,8 @@ class Placer {
     if (pass.leaves_window) {
       shape.sink.windowed = 1;
       shape.sink.chirped = chirped;
-      shape.sink.first = transform_.skipped;
-      shape.sink.base = -transform_.skipped * transform_.axes.back().output_stride;
-      shape.sink.last = window.outputs - transform_.dropped;
+      shape.sink.last = window.outputs;
+      shape.sink.cropped = transform_.cropped();
       if (window.outputs < window.signal) shape.sink.real_length = window.signal;
     }
   }
@@ -280,6 +295,7 @@ class Placer {
       shape.sink = port_at(number + 1, end - first > 1 && number + 1 == end);
       shape.convolves = recipe_.passes[number].role == Role::convolves;
       shape.backwards = undone_;
+      shape.open_ended = transform_.numbers_signals && common.empty();
       add_policies(number, shape);
       for (const Move& move : pass.transformed) {
         Piece piece{move.size, move.angle, loop_of(number, move), loop_of(number, move)};
@@ -297,7 +313,7 @@ class Placer {
         Loop loop = loop_of(number, move);
         if (const auto shared = std::ranges::find(common, move.from.digit); shared != common.end()) {
           loop.count = sizes[*shared];
-          if (move.size % loop.count != 0) {
+          if (numbers_signals(*shared) ? loop.count > 1 : move.size % loop.count != 0) {
             loop.step[sum::bound] = 1;
             shape.group_limit = move.size;
           }

@@ -14,6 +14,7 @@ struct PlacedPass {
 
 struct PlacedLaunch {
   std::vector<PlacedPass> passes;
+  bool outgrows_l2 = false;
   Word groups = 1;
   Word group_bytes = 0;
   Word slot_bytes = 0;  // of the ring. The places inside the launch count from a slot's start
@@ -26,7 +27,5 @@ struct Placement {
 
 // For a C2R, `transform` is the R2C that it undoes, and `undone` is set. The result is in that R2C's terms.
 Placement place_passes(const Transform& transform, bool undone, const Recipe& recipe, const Flow& flow);
-
-inline constexpr Word workspace_alignment = 256;
 
 }  // namespace onetrip

@@ -39,7 +39,9 @@ struct PassShape {
   bool backwards = false;
   Word spectrum_length = 0;  // as in Stage
   bool half_spectrum = false;
-  bool wide = false;  // whether a padded axis or the spectra need 64 bits
+  Scattered spectra{};
+  bool open_ended = false;  // whether the outermost loop's count is to be no part of the Program
+  bool wide = false;        // whether a padded axis or the spectra need 64 bits
 
   [[nodiscard]] Word bytes(const Port& port) const { return element_bytes(port, point_bytes); }
 };
@@ -85,7 +87,7 @@ inline Word stride_of(const Loop& loop, int side, const Port& port) {
   return std::abs(stride);
 }
 
-inline bool is_padded(const Port& port) { return std::ranges::max(port.filled) > 0; }
+inline bool is_padded(const Port& port) { return std::ranges::max(port.padded) > 0; }
 
 inline Word own_butterflies(const Stage& stage) { return (stage.butterflies + stage.blocks - 1) / stage.blocks; }
 

@@ -1,6 +1,6 @@
 #include "onetrip/planner/route.hpp"
 
-#include "fftmath/bits.hpp"
+#include "onetrip/planner/family.hpp"
 #include "onetrip/planner/launches.hpp"
 
 namespace onetrip {
@@ -17,17 +17,32 @@ Transform undoing(Transform transform) {
   return transform;
 }
 
-// Adds a share that does the whole of `transform`. False if it does not fit the card.
-bool add_share(const Transform& transform, const Recipe& recipe, const Card& card, Finish finish, Route& route) {
+Arguments arguments_for(const Transform& transform, const Scatter& scatter) {
+  Arguments arguments{};
+  Word* filled = arguments.filled + 3 - transform.rank();
+  for (const Axis& axis : transform.axes) {
+    const bool halved = transform.kind == Kind::c2r && &axis == &transform.axes.back();
+    *filled++ = (halved ? axis.length / 2 + 1 : axis.length) - axis.padding;
+  }
+  arguments.first_kept = transform.skipped;
+  arguments.end_kept = transform.length() - transform.dropped;
+  arguments.scatter = scatter;
+  return arguments;
+}
+
+// None if they do not fit the card.
+std::vector<Launch> launches_of(const Transform& transform, const Recipe& recipe, const Card& card, Finish finish,
+                                Word& used, std::vector<Window>& windows) {
   const bool undone = transform.kind == Kind::c2r;
   const Transform forward = undone ? undoing(transform) : transform;
   Flow flow = flow_of(forward, recipe);
-  const Placement placement = place_passes(forward, undone, recipe, flow);
-  Share share;
-  Word used = placement.workspace_bytes;
-  for (const PlacedLaunch& placed : placement.launches) {
+  Placement placement = place_passes(forward, undone, recipe, flow);
+  std::vector<Launch> launches;
+  used = placement.workspace_bytes;
+  for (PlacedLaunch& placed : placement.launches) {
+    placed.outgrows_l2 = transform.bins() * transform.point_bytes() >= bytes_that_stay_in_l2(card);
     auto launch = launch_of(placed, undone, recipe, card, finish, used);
-    if (!launch) return false;
+    if (!launch) return {};
     for (LaunchPass& pass : launch->passes) {
       pass.window = flow.passes[pass.number].window;
       if (pass.tile.table_digits.empty()) continue;
@@ -37,49 +52,27 @@ bool add_share(const Transform& transform, const Recipe& recipe, const Card& car
       for (const auto& [size, weight] : pass.tile.table_digits)
         window.table_digits.emplace_back(size, weight * earlier);
     }
-    share.launches.push_back(std::move(*launch));
+    launches.push_back(std::move(*launch));
   }
-  if (undone) std::ranges::reverse(share.launches);
+  if (undone) std::ranges::reverse(launches);
   const Word footprint = transform.bins() * transform.stored_bytes() * (transform.in_place ? 1 : 2) + used;
-  for (Launch& launch : share.launches) launch.load = load_of(launch, footprint, card);
-  route.shares.push_back(std::move(share));
-  if (!transform.takes_spectra) route.windows = std::move(flow.windows);
-  route.workspace_bytes = std::max(route.workspace_bytes, used);
-  return true;
+  for (Launch& launch : launches) launch.load = load_of(launch, footprint, card);
+  if (!transform.takes_spectra) windows = std::move(flow.windows);
+  return launches;
 }
 
 }  // namespace
 
-Word workspace_allowance(const Transform& transform) {
-  return transform.length() * transform.batch() * transform.stored_bytes() /
-             (transform.real() || transform.real_signals ? 2 : 1) +
-         (Word{64} << 20);
-}
-
-std::optional<Route> route_of(const Transform& transform, const Recipe& recipe, const Card& card, Finish finish) {
+std::optional<Route> route_of(const Transform& given, const Recipe& recipe, const Card& card, Finish finish) {
   Route route;
-  if (!add_share(transform, recipe, card, finish, route)) return std::nullopt;
-  const Word allowed = std::min(workspace_allowance(transform), recipe.most_workspace_bytes);
-  if (route.workspace_bytes > allowed && !transform.batches.empty()) {
-    const Axis whole = transform.batches.front();
-    const Word fitting = std::max<Word>(
-        1, static_cast<Word>(0.98 * static_cast<double>(allowed) / static_cast<double>(route.workspace_bytes) *
-                             static_cast<double>(whole.length)));
-    const Word each = ceil_div(whole.length, ceil_div(whole.length, fitting));
-    route = {};
-    for (const auto& [length, repeats] : {std::pair(each, whole.length / each), {whole.length % each, 1}}) {
-      if (length == 0) continue;
-      Transform part = transform;
-      part.batches.front().length = length;
-      if (length == 1) part.batches.erase(part.batches.begin());
-      if (!add_share(part, recipe, card, finish, route)) return std::nullopt;
-      route.shares.back().repeats = repeats;
-      route.shares.back().input_step = length * whole.input_stride * transform.input_element_bytes();
-      route.shares.back().output_step = length * whole.output_stride * transform.output_element_bytes();
-      route.shares.back().spectra_step = length * whole.spectrum_stride * transform.point_bytes();
-    }
-  }
-  for (const Share& share : route.shares) {
+  const auto [transform, scatter] = numbered(given);
+  route.arguments = arguments_for(transform, scatter);
+  const auto plan = [&](const Transform& part, Word& used) {
+    return launches_of(part, recipe, card, finish, used, route.windows);
+  };
+  if (!route.divide(transform, std::min(transform.workspace_allowance(), recipe.most_workspace_bytes), plan))
+    return std::nullopt;
+  for (const Share<Launch>& share : route.shares) {
     for (const Launch& launch : share.launches)
       route.microseconds += static_cast<double>(share.repeats) * (microseconds_of(launch.load) + launch_outside_graph);
   }

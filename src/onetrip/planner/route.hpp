@@ -5,16 +5,10 @@
 
 #include "onetrip/planner/estimate.hpp"
 #include "onetrip/planner/flow.hpp"
+#include "onetrip/planner/shares.hpp"
 #include "onetrip/planner/stages.hpp"
 
 namespace onetrip {
-
-enum class Buffer : std::uint8_t { input, output, workspace };
-
-struct Place {
-  Buffer buffer = Buffer::workspace;
-  Word offset = 0;  // in bytes
-};
 
 struct LaunchPass {
   TileProgram tile;
@@ -58,20 +52,10 @@ struct Launch {
   Load load{};
 };
 
-// A batch is done in shares where its workspace would be too large otherwise.
-struct Share {
-  std::vector<Launch> launches;
-  Word repeats = 1;
-  Word input_step = 0;  // in bytes
-  Word output_step = 0;
-  Word spectra_step = 0;
-};
-
-struct Route {
-  std::vector<Share> shares;
+struct Route : Shares<Launch> {
   std::vector<Window> windows;  // those that need tables
-  Word workspace_bytes = 0;
-  double microseconds = 0;  // an estimate
+  Arguments arguments{};        // those that all launches have in common
+  double microseconds = 0;      // an estimate
 };
 
 // A draft is enough for an estimate, and much quicker.
@@ -79,9 +63,6 @@ enum class Finish : std::uint8_t { draft, padded };
 
 // Nothing if the recipe does not fit the card.
 std::optional<Route> route_of(const Transform& transform, const Recipe& recipe, const Card& card, Finish finish);
-
-// The data's size and 64 MiB. A route that cannot keep to it still does the transform.
-Word workspace_allowance(const Transform& transform);
 
 // For example "r16.16x32 > 16.16x9": the radices and the width of each pass's tile.
 // ">" joins passes that meet in L2, "+" separates launches, and "c" or "C" counts a cluster's blocks.

@@ -20,7 +20,7 @@ struct Rated {
 Rated rate(const Transform& transform, const Recipe& recipe, const Card& card) {
   const auto route = route_of(transform, recipe, card, Finish::draft);
   if (!route) return {recipe};
-  return {recipe, route->microseconds * (route->workspace_bytes > workspace_allowance(transform) ? 3 : 1)};
+  return {recipe, route->microseconds * (route->workspace_bytes > transform.workspace_allowance() ? 3 : 1)};
 }
 
 // Tiles small enough to give every SM a few, and runs short enough to fit.

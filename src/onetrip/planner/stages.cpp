@@ -100,12 +100,13 @@ class StageBuilder {
       Loop loop{count, {}};
       loop.step[side] = stride;
       if (bounded) std::copy_n(own.step + sum::bound, bounds, loop.step + sum::bound);
+      if (port.scattered.terms > 0) loop.step[sum::signal] = own.step[sum::signal];
       if (is_padded(port)) std::copy_n(own.step + sum::position, 3, loop.step + sum::position);
       if (count > 1) extents.push_back({loop, &stride});
     };
     for (int axis = 0; port.folded && axis < 3; ++axis) {
       Loop bins{};
-      bins.step[sum::position + axis] = port.filled[axis] > 0;
+      bins.step[sum::position + axis] = port.padded[axis];
       add(axis == 2 ? port.lengths[2] / 2 + 1 : port.lengths[axis], port.strides[axis], bins);
     }
     for (Piece& piece : shape_.pieces) {
@@ -127,7 +128,8 @@ class StageBuilder {
     std::swap(global.element, port.element);
     std::swap(global.outermost, port.outermost);
     std::swap(global.streams, port.streams);
-    std::swap(global.filled, port.filled);
+    std::swap(global.padded, port.padded);
+    std::swap(global.scattered, port.scattered);
     Port shared{};
     shared.real = global.real = port.real;
     shared.base = port.base = result_.shared_bytes / shape_.bytes(port);
@@ -290,6 +292,8 @@ class StageBuilder {
     } else if (stage.operation == operation::convolve) {
       loop.step[sum::place] = digit.piece < 0 ? digit.in.step[sum::place] : digit.table;
     }
+    if (stage.source.scattered.terms + stage.sink.scattered.terms + stage.spectra.terms > 0)
+      loop.step[sum::signal] = digit.in.step[sum::signal];
     if (is_padded(stage.source)) std::copy_n(digit.in.step + sum::position, 3, loop.step + sum::position);
     if (is_padded(stage.sink)) std::copy_n(digit.out.step + sum::position, 3, loop.step + sum::position);
     std::copy_n(digit.in.step + sum::bound, bounds, loop.step + sum::bound);
@@ -314,6 +318,7 @@ class StageBuilder {
       stage.operation = operation::convolve;
       stage.spectrum_length = shape_.spectrum_length;
       stage.half_spectrum = shape_.half_spectrum;
+      stage.spectra = shape_.spectra;
     }
     const bool returning = shape_.convolves && 2 * number + 1 > order_.size();
     stage.twiddles = own.weight == 1 || own.radix == 1 ? twiddles::none

@@ -1,5 +1,6 @@
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "fftmath/bits.hpp"
 #include "onetrip/planner/sharing.hpp"
@@ -84,6 +85,11 @@ Tiling tiling_of(const PassShape& shape, const PassRecipe& choice) {
   };
   std::ranges::sort(others, {}, nearest);
 
+  // A tile is chosen as if the batch had no end, so that other batches share the kernel.
+  constexpr Word endless = Word{1} << 40;
+  const bool open_ended = shape.open_ended && !others.empty();
+  const Word outermost = open_ended ? std::exchange(others.back().count, endless) : 0;
+
   std::vector<Word> chunks(others.size(), 1);
   take_run(shape, others, sum::source, choice.run_bytes, chunks);
   take_run(shape, others, sum::sink, choice.run_bytes, chunks);
@@ -108,13 +114,12 @@ Tiling tiling_of(const PassShape& shape, const PassRecipe& choice) {
         nearest(loop) > 1 ? 1 : ceil_div<Word>(choice.run_bytes, shape.bytes(adjacent ? shape.source : shape.sink));
     const Word wanted = std::max(chunks[i], grows ? choice.tile_points / tiling.points : 1);
     Word chunk = even_chunk(loop.count, wanted, unit);
+    const bool is_endless = loop.count == endless;
+    if (is_endless) loop.count = outermost;
     while (bound == bounds && loop.count % chunk != 0) --chunk;
     grows = grows && chunk == loop.count;
     tiling.points *= chunk;
-    // The outermost dimension is bounded even where its tiles fit, so that other batches share the kernel.
-    const bool open_ended =
-        shape.groups.empty() && i + 1 == others.size() && chunk > 1 && bound < bounds && loop.count > 64 * chunk;
-    if (loop.count % chunk != 0 || open_ended) {
+    if (loop.count % chunk != 0 || (is_endless && chunk > 1 && bound < bounds)) {
       loop.step[sum::bound + bound] = 1;
       tiling.limits[bound++] = loop.count;
     }
@@ -130,7 +135,11 @@ Tiling tiling_of(const PassShape& shape, const PassRecipe& choice) {
     tiling.grid.push_back(loop);
     tiling.tiles *= loop.count;
   }
+  // A loop that runs once would be dropped.
+  const Word more = open_ended && tiling.grid.back().count == 1 ? 2 : 1;
+  if (more > 1) tiling.grid.back().count = more;
   merge_loops(tiling.grid);
+  if (more > 1) tiling.grid.back().count /= more;
   return tiling;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -24,13 +25,16 @@ struct Transform {
   Kind kind = Kind::c2c;
   Precision precision = Precision::f32;
   std::vector<Axis> axes;     // outermost first. A real transform halves the last
-  std::vector<Axis> batches;  // outermost first, and none of length 1
+  std::vector<Axis> batches;  // outermost first
   bool in_place = false;
   // Of a convolution.
   Word skipped = 0;            // the leading points that are not stored
   Word dropped = 0;            // and the trailing ones
   bool takes_spectra = false;  // with each execution, in place of a filter of its own
   bool real_signals = false;
+  // See Numbered. Whether the first batch axis numbers the signals, and the Scatter's terms for each `caller` array.
+  bool numbers_signals = false;
+  std::array<Word, caller::count> scatter_terms{};
 
   [[nodiscard]] int rank() const { return static_cast<int>(axes.size()); }
   [[nodiscard]] bool real() const { return kind == Kind::r2c || kind == Kind::c2r; }
@@ -39,7 +43,12 @@ struct Transform {
   [[nodiscard]] bool padded() const {
     return std::ranges::any_of(axes, [](const Axis& axis) { return axis.padding > 0; });
   }
+  [[nodiscard]] bool cropped() const { return skipped + dropped > 0; }
+  [[nodiscard]] bool scattered() const { return std::ranges::max(scatter_terms) > 0; }
   [[nodiscard]] bool half_storage() const { return precision == Precision::f16 || precision == Precision::bf16; }
+  [[nodiscard]] std::uint8_t element() const {
+    return !half_storage() ? element::native : precision == Precision::f16 ? element::f16 : element::bf16;
+  }
   // Of a complex number, as kernels compute with it and as the caller stores it.
   [[nodiscard]] int point_bytes() const { return precision == Precision::f64 ? 16 : 8; }
   [[nodiscard]] int stored_bytes() const { return half_storage() ? 4 : point_bytes(); }
@@ -57,6 +66,10 @@ struct Transform {
   [[nodiscard]] Word bins() const {
     const Word width = axes.back().length;
     return length() / width * (real() || real_signals ? width / 2 + 1 : width) * batch();
+  }
+  // The data's size and 64 MiB. A plan that cannot keep to it still does the transform.
+  [[nodiscard]] Word workspace_allowance() const {
+    return length() * batch() * stored_bytes() / (real() || real_signals ? 2 : 1) + (Word{64} << 20);
   }
 };
 

@@ -2,18 +2,11 @@
 
 #include <algorithm>
 
-#include "onetrip/run/built_launch.hpp"
 #include "onetrip/run/clear.hpp"
 #include "onetrip/run/window_tables.hpp"
 
 namespace onetrip::powers {
 namespace {
-
-const void* entry_of(const Kernel& kernel) { return reinterpret_cast<const void*>(kernel.function); }
-
-BuiltLaunch::Shape shape_of(const Kernel& kernel, Word blocks) {
-  return {blocks, kernel.threads, kernel.shared_bytes, kernel.cluster_blocks};
-}
 
 int input_bytes_of_tile(const Kernel& kernel, const Dense& dense) {
   if (dense.kind == Kind::c2c) return kernel.tile_bytes();
@@ -21,33 +14,17 @@ int input_bytes_of_tile(const Kernel& kernel, const Dense& dense) {
   return static_cast<int>(kernel.tile_bytes() / kernel.length * pitch);
 }
 
-bool prepare(const Kernel* kernel) {
-  const void* entry = entry_of(*kernel);
-  check_cuda(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize, kernel->shared_bytes),
-             "loading a built-in kernel");
-  if (kernel->design != Design::cluster) return true;
-
-  cudaFuncAttributes built{};
-  check_cuda(cudaFuncGetAttributes(&built, entry), "loading a built-in kernel");
-  // Clusters of more than 8 blocks are an option that not every card or partition of one has.
-  int resident = 0;
-  const BuiltLaunch one_cluster(shape_of(*kernel, kernel->cluster_blocks), false, nullptr);
-  const bool runs = built.ptxVersion >= 90 &&
-                    cudaFuncSetAttribute(entry, cudaFuncAttributeNonPortableClusterSizeAllowed, 1) == cudaSuccess &&
-                    cudaOccupancyMaxActiveClusters(&resident, entry, one_cluster.get()) == cudaSuccess && resident > 0;
-  cudaGetLastError();
-  return runs;
-}
-
 class ChainRunner final : public Runner {
  public:
-  ChainRunner(const Dense& dense, Chain chain, Taps taps)
-      : dense_(dense), chain_(std::move(chain)), starts_early_(may_start_early(entry_of(*chain_.kernels.front()))) {
+  ChainRunner(const Dense& dense, Chain chain, const Card& card, Taps taps) : dense_(dense), chain_(std::move(chain)) {
+    for (const Kernel* kernel : chain_.kernels) {
+      kernels.emplace_back(reinterpret_cast<const void*>(kernel->function),
+                           BlockShape{kernel->threads, kernel->shared_bytes, kernel->cluster_blocks});
+    }
     if (taps.empty()) return;
     const Window window{dense.length, dense.length, dense.length, {{dense.length, 1}}};
-    spectrum_ = make_tables({.kind = dense.kind, .precision = dense.precision, .axes = {}, .batches = {}}, window, taps,
-                            nullptr, memory_)
-                    .filter;
+    const Transform transform{.kind = dense.kind, .precision = dense.precision, .axes = {}, .batches = {}};
+    spectrum_ = make_tables(transform, window, taps, card, tables).filter;
   }
 
   [[nodiscard]] Word workspace_bytes() const override { return chain_.workspace_bytes(); }
@@ -85,22 +62,20 @@ class ChainRunner final : public Runner {
       arguments.prefetch_lead = chain_.prefetch_distance / arguments.prefetch_bytes;
       auto blocks = ceil_div<Word>(arguments.points, kernel->tile_points);
       if (kernel->design == Design::fused)
-        blocks = start_schedule(arguments, static_cast<int>(blocks), execution.workspace, stream);
-      void* parameter = &arguments;
-      const BuiltLaunch launch(shape_of(*kernel, blocks), starts_early_, stream);
-      check_cuda(cudaLaunchKernelExC(launch.get(), entry_of(*kernel), &parameter), "launching a kernel");
+        blocks = start_schedule(arguments, static_cast<int>(blocks), execution, stream);
+      kernels[&kernel - chain_.kernels.data()].launch(blocks, &arguments, execution, stream);
       arguments.input = arguments.output;
       arguments.log2_done += log2_of(kernel->length);
     }
   }
 
   // Returns the number of blocks.
-  int start_schedule(KernelArguments& arguments, int tiles, void* workspace, cudaStream_t stream) const {
-    auto* counters = reinterpret_cast<GroupProgress*>(static_cast<char*>(workspace) + chain_.scratch_bytes);
-    clearer_.enqueue(counters, chain_.counter_bytes, stream);
+  int start_schedule(KernelArguments& arguments, int tiles, const Execution& execution, cudaStream_t stream) const {
+    auto* counters = reinterpret_cast<GroupProgress*>(execution.address({Buffer::workspace, chain_.scratch_bytes}));
+    clearer_.enqueue(counters, chain_.counter_bytes, execution, stream);
     arguments.next_ticket = &counters->first_pass;
     arguments.progress = counters + 1;
-    arguments.ring = workspace;
+    arguments.ring = execution.workspace;
     // The batch's last share may be a smaller one.
     arguments.schedule = chain_.schedule;
     arguments.schedule.tiles = tiles;
@@ -110,17 +85,15 @@ class ChainRunner final : public Runner {
 
   Dense dense_;
   Chain chain_;
-  bool starts_early_;
   CounterClearer clearer_;
-  std::vector<DeviceMemory> memory_;
   const void* spectrum_ = nullptr;
 };
 
 }  // namespace
 
-std::unique_ptr<Runner> run_chain(const Dense& dense, const Chain& chain, Taps taps) {
-  if (!std::ranges::all_of(chain.kernels, prepare)) return nullptr;
-  return std::make_unique<ChainRunner>(dense, chain, taps);
+std::unique_ptr<Runner> run_chain(const Dense& dense, const Chain& chain, const Card& card, Taps taps) {
+  auto runner = std::make_unique<ChainRunner>(dense, chain, card, taps);
+  return runner->fits_context() ? std::move(runner) : nullptr;
 }
 
 }  // namespace onetrip::powers

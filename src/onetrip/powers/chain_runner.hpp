@@ -7,6 +7,6 @@
 namespace onetrip::powers {
 
 // Null if this card or this build cannot run the chain's kernels.
-std::unique_ptr<Runner> run_chain(const Dense& dense, const Chain& chain, Taps taps);
+std::unique_ptr<Runner> run_chain(const Dense& dense, const Chain& chain, const Card& card, Taps taps);
 
 }  // namespace onetrip::powers

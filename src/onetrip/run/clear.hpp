@@ -1,7 +1,7 @@
 // Zeroes the counters of a joined launch. Unlike a memset, it lets that launch get ready meanwhile.
 #pragma once
 
-#include "onetrip/run/gpu.hpp"
+#include "onetrip/run/kernel.hpp"
 
 namespace onetrip {
 
@@ -9,10 +9,10 @@ class CounterClearer {
  public:
   CounterClearer();
 
-  void enqueue(void* counters, Word bytes, cudaStream_t stream) const;
+  void enqueue(void* counters, Word bytes, const Execution& execution, cudaStream_t stream) const;
 
  private:
-  bool starts_early_;
+  Kernel kernel_;
 };
 
 }  // namespace onetrip

@@ -33,32 +33,44 @@ const Driver& driver() {
     find(found.get_context, "cuCtxGetCurrent");
     find(found.push_context, "cuCtxPushCurrent_v2");
     find(found.pop_context, "cuCtxPopCurrent_v2");
-    find(found.load_module, "cuModuleLoadData");
-    find(found.unload_module, "cuModuleUnload");
-    find(found.get_function, "cuModuleGetFunction");
-    find(found.set_attribute, "cuFuncSetAttribute");
+    find(found.get_device, "cuCtxGetDevice");
+    find(found.retain_primary_context, "cuDevicePrimaryCtxRetain");
+    find(found.get_stream_context, "cuStreamGetCtx");
+    find(found.load_library, "cuLibraryLoadData");
+    find(found.unload_library, "cuLibraryUnload");
+    find(found.get_kernel, "cuLibraryGetKernel");
+    find(found.get_function, "cuKernelGetFunction");
+    find(found.get_attribute, "cuKernelGetAttribute");
+    find(found.set_attribute, "cuKernelSetAttribute");
     find(found.count_clusters, "cuOccupancyMaxActiveClusters");
     find(found.launch, "cuLaunchKernelEx");
+    find(found.get_pointer_attribute, "cuPointerGetAttribute");
+    found.get_green_context =
+        reinterpret_cast<decltype(found.get_green_context)>(dlsym(library, "cuStreamGetGreenCtx"));
     return found;
   }();
   return functions;
 }
 
-bool driver_starts_early() {
-  int version = 0;
-  check_cuda(cudaDriverGetVersion(&version), "reading the driver's version");
-  return version >= 12030;
+Home Home::current() {
+  int ordinal = 0;
+  check_cuda(cudaGetDevice(&ordinal), "finding a CUDA device");
+  Home home;
+  if (driver().get_device(&home.device) != CUDA_SUCCESS) {
+    check_cuda(cudaSetDevice(ordinal), "starting the CUDA device");
+    check_cuda(driver().get_device(&home.device), "finding a CUDA device");
+  }
+  void* green = nullptr;
+  if (driver().get_green_context != nullptr) driver().get_green_context(nullptr, &green);
+  check_cuda(green != nullptr ? driver().retain_primary_context(&home.context, home.device)
+                              : driver().get_context(&home.context),
+             "finding the CUDA context");
+  return home;
 }
 
-CUcontext current_context() {
-  int device = 0;
-  check_cuda(cudaGetDevice(&device), "finding a CUDA device");
-  CUcontext context = nullptr;
-  check_cuda(driver().get_context(&context), "finding the CUDA context");
-  if (context != nullptr) return context;
-  check_cuda(cudaSetDevice(device), "starting the CUDA device");
-  check_cuda(driver().get_context(&context), "finding the CUDA context");
-  return context;
+bool Home::is_on_current_device() const {
+  CUdevice current = 0;
+  return driver().get_device(&current) == CUDA_SUCCESS && current == device;
 }
 
 ContextScope::ContextScope(CUcontext context) : driver_(driver()) {
@@ -70,10 +82,29 @@ ContextScope::~ContextScope() {
   driver_.pop_context(&left);
 }
 
-DeviceMemory allocate(std::size_t bytes, std::string_view purpose) {
-  void* memory = nullptr;
-  if (bytes > 0) check_cuda(cudaMalloc(&memory, bytes), text_of("allocating ", bytes, " bytes for ", purpose));
-  return {memory, cudaFree};
+bool is_capturing(cudaStream_t stream) {
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  check_cuda(cudaStreamIsCapturing(stream, &status), "asking whether the stream is captured");
+  return status != cudaStreamCaptureStatusNone;
+}
+
+bool is_on_card(const void* address) {
+  unsigned type = 0;
+  if (driver().get_pointer_attribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, reinterpret_cast<CUdeviceptr>(address)) ==
+      CUDA_SUCCESS)
+    return true;
+  int device = 0;
+  int reads_host_memory = 0;
+  check_cuda(cudaGetDevice(&device), "finding a CUDA device");
+  check_cuda(cudaDeviceGetAttribute(&reads_host_memory, cudaDevAttrPageableMemoryAccess, device),
+             "reading the card's limits");
+  return reads_host_memory != 0;
+}
+
+Event make_event(unsigned flags) {
+  cudaEvent_t event = nullptr;
+  check_cuda(cudaEventCreateWithFlags(&event, flags), "creating an event");
+  return {event, cudaEventDestroy};
 }
 
 OwnStream make_stream() {

@@ -22,21 +22,34 @@ struct Driver {
   decltype(&cuCtxGetCurrent) get_context;
   decltype(&cuCtxPushCurrent) push_context;
   decltype(&cuCtxPopCurrent) pop_context;
-  decltype(&cuModuleLoadData) load_module;
-  decltype(&cuModuleUnload) unload_module;
-  decltype(&cuModuleGetFunction) get_function;
-  decltype(&cuFuncSetAttribute) set_attribute;
+  decltype(&cuCtxGetDevice) get_device;
+  decltype(&cuDevicePrimaryCtxRetain) retain_primary_context;
+  decltype(&cuStreamGetCtx) get_stream_context;
+  CUresult (*get_green_context)(CUstream, void**);  // null before CUDA 12.4
+  decltype(&cuLibraryLoadData) load_library;
+  decltype(&cuLibraryUnload) unload_library;
+  decltype(&cuLibraryGetKernel) get_kernel;
+  decltype(&cuKernelGetFunction) get_function;
+  decltype(&cuKernelGetAttribute) get_attribute;
+  decltype(&cuKernelSetAttribute) set_attribute;
   decltype(&cuOccupancyMaxActiveClusters) count_clusters;
   decltype(&cuLaunchKernelEx) launch;
+  decltype(&cuPointerGetAttribute) get_pointer_attribute;
 };
 
 const Driver& driver();
 
-// Older drivers cannot capture a launch that starts early.
-bool driver_starts_early();
+// Where a plan keeps what it owns: the calling thread's context, or the device's own if that is a green one, which is
+// only a part of the device and may end before the plan does.
+struct Home {
+  static Home current();
 
-// The calling thread's, which it makes if there is none yet.
-CUcontext current_context();
+  // Whether the calling thread's context is on this device, so that the null stream means that context's.
+  [[nodiscard]] bool is_on_current_device() const;
+
+  CUcontext context = nullptr;
+  CUdevice device = 0;
+};
 
 class ContextScope {
  public:
@@ -61,12 +74,17 @@ class OutsideCapture {
   cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
 };
 
-using DeviceMemory = std::unique_ptr<void, cudaError_t (*)(void*)>;
-using OwnStream = std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)>;
+bool is_capturing(cudaStream_t stream);
 
-DeviceMemory allocate(std::size_t bytes, std::string_view purpose);
+// Whether a kernel on the current device could use that address.
+bool is_on_card(const void* address);
+
+using OwnStream = std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)>;
+using Event = std::unique_ptr<CUevent_st, cudaError_t (*)(cudaEvent_t)>;
+
 // One that never waits for the null stream.
 OwnStream make_stream();
+Event make_event(unsigned flags);
 
 Card current_card();
 

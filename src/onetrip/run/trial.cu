@@ -41,13 +41,9 @@ void with_number_type(Precision precision, const Visit& visit) {
   }
 }
 
-using Event = std::unique_ptr<CUevent_st, cudaError_t (*)(cudaEvent_t)>;
-
 Event record(cudaStream_t stream) {
-  cudaEvent_t made = nullptr;
-  check_cuda(cudaEventCreate(&made), "creating an event");
-  Event event(made, cudaEventDestroy);
-  check_cuda(cudaEventRecord(made, stream), "recording an event");
+  Event event = make_event(cudaEventDefault);
+  check_cuda(cudaEventRecord(event.get(), stream), "recording an event");
   return event;
 }
 
@@ -60,8 +56,8 @@ Trial::Trial(const Transform& transform) : transform_(transform) {
   const auto [spectra_low, spectra_high] = spectra_span_of(transform);
   before_ = (255 - std::min({input_low, output_low, spectra_low})) / 256 * 256;
   bytes_ = before_ + std::max({input_high, output_high, spectra_high});
-  input_ = allocate(bytes_, "timing routes");
-  output_ = allocate(transform.in_place ? 0 : bytes_, "timing routes");
+  input_ = allocate(bytes_, stream_.get(), "timing routes");
+  output_ = allocate(transform.in_place ? 0 : bytes_, stream_.get(), "timing routes");
   fill();
 }
 
@@ -76,7 +72,7 @@ void Trial::fill() const {
 void Trial::reserve_workspace(const Runner& runner) const {
   if (runner.workspace_bytes() > workspace_bytes_) {
     workspace_.reset();
-    workspace_ = allocate(runner.workspace_bytes(), "timing routes");
+    workspace_ = allocate(runner.workspace_bytes(), stream_.get(), "timing routes");
     workspace_bytes_ = runner.workspace_bytes();
   }
 }
@@ -133,7 +129,7 @@ std::pair<double, double> Trial::fingerprint(const Runner& runner) const {
   if (output_) check_cuda(cudaMemsetAsync(output_.get(), 0, bytes_, stream_.get()), "clearing the output");
   runner.enqueue(execution, stream_.get());
   std::array<double, 2> sums{};
-  const DeviceMemory on_card = allocate(sizeof sums, "a fingerprint");
+  const DeviceMemory on_card = allocate(sizeof sums, stream_.get(), "a fingerprint");
   check_cuda(cudaMemsetAsync(on_card.get(), 0, sizeof sums, stream_.get()), "clearing a fingerprint");
   with_number_type(transform_.precision, [&](auto number) {
     fingerprint_kernel<<<blocks, threads, 0, stream_.get()>>>(

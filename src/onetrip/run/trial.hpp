@@ -25,9 +25,9 @@ class Trial {
   OwnStream stream_ = make_stream();
   Word before_ = 0;  // the bytes that negative strides reach below a pointer
   Word bytes_ = 0;
-  DeviceMemory input_ = allocate(0, "");
-  DeviceMemory output_ = allocate(0, "");
-  mutable DeviceMemory workspace_ = allocate(0, "");
+  DeviceMemory input_;
+  DeviceMemory output_;
+  mutable DeviceMemory workspace_;
   mutable Word workspace_bytes_ = 0;
 };
 

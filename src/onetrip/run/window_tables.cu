@@ -3,8 +3,8 @@
 namespace onetrip {
 namespace {
 
-// The host is more precise, and up to here quicker than loading another kernel.
-constexpr Word longest_on_host = 1 << 15;
+// Up to here a filter's spectrum is computed in f64, whatever the plan's precision. Beyond, that takes much memory.
+constexpr Word longest_in_doubles = 1 << 20;
 
 template <class Real, class Entry>
 __global__ void fill_kernel(Complex<Real>* table, Word count, Entry entry) {
@@ -12,81 +12,84 @@ __global__ void fill_kernel(Complex<Real>* table, Word count, Entry entry) {
   if (index < count) table[index] = complex_cast<Real>(entry(index));
 }
 
-template <class Real>
 class TableMaker {
  public:
-  explicit TableMaker(bool on_host) : on_host_(on_host) {}
+  TableMaker(const Transform& transform, Taps taps, Tables& owner)
+      : doubles_(transform.precision == Precision::f64),
+        owner_(owner),
+        taps_(allocate(static_cast<Word>(taps.size_bytes()), stream(), "the taps")) {
+    if (!taps_) return;
+    check_cuda(cudaMemcpyAsync(taps_.get(), taps.data(), taps.size_bytes(), cudaMemcpyHostToDevice, stream()),
+               "uploading the taps");
+  }
 
-  DeviceMemory upload(const void* values, std::size_t bytes) const {
-    DeviceMemory table = allocate(bytes, "a table");
-    check_cuda(cudaMemcpyAsync(table.get(), values, bytes, cudaMemcpyHostToDevice, stream_.get()), "uploading a table");
-    wait();
-    return table;
+  [[nodiscard]] Response on_card(Response response) const {
+    response.taps = static_cast<const Complex<double>*>(taps_.get());
+    return response;
   }
 
   template <class Entry>
-  DeviceMemory fill(Word count, const Entry& entry) const {
-    if (on_host_) {
-      std::vector<Complex<Real>> values(count);
-      for (Word index = 0; index < count; ++index) values[index] = complex_cast<Real>(entry(index));
-      return upload(values.data(), count * sizeof values[0]);
-    }
-    DeviceMemory table = allocate(count * sizeof(Complex<Real>), "a table");
-    fill_kernel<<<(count + 255) / 256, 256, 0, stream_.get()>>>(static_cast<Complex<Real>*>(table.get()), count, entry);
-    check_cuda(cudaGetLastError(), "filling a table");
-    wait();
+  const void* table(Word count, const Entry& entry) const {
+    void* table = owner_.add(count * (doubles_ ? 16 : 8), stream());
+    doubles_ ? fill<double>(table, count, entry) : fill<float>(table, count, entry);
     return table;
   }
 
-  DeviceMemory filter_by_card(const Window& window, Response response, const Runner& transform) const {
-    const DeviceMemory taps =
-        response.taps != nullptr ? upload(response.taps, response.tap_count * sizeof *response.taps) : allocate(0, "");
-    response.taps = static_cast<const Complex<double>*>(taps.get());
-    const DeviceMemory spectrum = fill(window.length, response);
-    const DeviceMemory workspace = allocate(transform.workspace_bytes(), "a filter's transform");
-    transform.enqueue({spectrum.get(), spectrum.get(), workspace.get()}, stream_.get());
-    return fill(window.length, table_order(window, static_cast<const Complex<Real>*>(spectrum.get())));
+  const void* filter(const Window& window, const Response& response, const Card& card) const {
+    return doubles_ || window.length <= longest_in_doubles ? filter<double>(window, response, Precision::f64, card)
+                                                           : filter<float>(window, response, Precision::f32, card);
   }
 
+  void wait() const { check_cuda(cudaStreamSynchronize(stream()), "making a table"); }
+
  private:
-  void wait() const { check_cuda(cudaStreamSynchronize(stream_.get()), "making a table"); }
+  [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
 
-  bool on_host_;
+  template <class Real, class Entry>
+  void fill(void* table, Word count, const Entry& entry) const {
+    cudaGetLastError();
+    fill_kernel<<<(count + 255) / 256, 256, 0, stream()>>>(static_cast<Complex<Real>*>(table), count, entry);
+    check_cuda(cudaGetLastError(), "filling a table");
+  }
+
+  template <class Real>
+  const void* filter(const Window& window, const Response& response, Precision precision, const Card& card) const {
+    const auto transform = run_general(
+        {.precision = precision, .axes = {{window.length, 1, 1}}, .batches = {}, .in_place = true}, card, {});
+    const DeviceMemory spectrum = allocate(window.length * sizeof(Complex<Real>), stream(), "a filter's spectrum");
+    const DeviceMemory workspace = allocate(transform->workspace_bytes(), stream(), "a filter's transform");
+    fill<Real>(spectrum.get(), window.length, on_card(response));
+    transform->enqueue({spectrum.get(), spectrum.get(), workspace.get()}, stream());
+    return table(window.length, table_order(window, static_cast<const Complex<Real>*>(spectrum.get())));
+  }
+
+  bool doubles_;
+  Tables& owner_;
   OwnStream stream_ = make_stream();
+  DeviceMemory taps_;
 };
-
-template <class Real>
-WindowTables make_typed_tables(const Transform& transform, const Window& window, Taps taps,
-                               const RunnerMaker& make_runner, std::vector<DeviceMemory>& memory) {
-  const std::optional<Transform> on_card = filter_transform(transform, window);
-  const TableMaker<Real> maker(!on_card);
-  const auto keep = [&](DeviceMemory table) { return memory.emplace_back(std::move(table)).get(); };
-  const Response response = response_of(window, transform.kind, taps);
-  WindowTables tables;
-  tables.filter = keep(on_card ? maker.filter_by_card(window, response, *make_runner(*on_card))
-                               : maker.fill(window.length, table_order(window, spectrum_of(response).data())));
-  if (!taps.empty()) return tables;
-  tables.chirp_out = keep(maker.fill(window.signal, Chirp{window.signal}));
-  const Chirp entering = entering_chirp(window, transform.kind);
-  tables.chirp_in = entering.weighs_half_spectrum ? keep(maker.fill(window.outputs, entering)) : tables.chirp_out;
-  return tables;
-}
 
 }  // namespace
 
-std::optional<Transform> filter_transform(const Transform& transform, const Window& window) {
-  if (window.length <= longest_on_host) return std::nullopt;
-  return Transform{.precision = transform.half_storage() ? Precision::f32 : transform.precision,
-                   .axes = {{window.length, 1, 1}},
-                   .batches = {},
-                   .in_place = true};
+WindowTables make_tables(const Transform& transform, const Window& window, Taps taps, const Card& card, Tables& owner) {
+  const TableMaker maker(transform, taps, owner);
+  WindowTables tables{.filter = maker.filter(window, response_of(window, transform.kind, taps), card)};
+  if (taps.empty()) {
+    tables.chirp_out = maker.table(window.signal, Chirp{window.signal});
+    const Chirp entering = entering_chirp(window, transform.kind);
+    tables.chirp_in = entering.weighs_half_spectrum ? maker.table(window.outputs, entering) : tables.chirp_out;
+  }
+  maker.wait();
+  return tables;
 }
 
-WindowTables make_tables(const Transform& transform, const Window& window, Taps taps, const RunnerMaker& make_runner,
-                         std::vector<DeviceMemory>& memory) {
-  return (transform.precision == Precision::f64
-              ? make_typed_tables<double>
-              : make_typed_tables<float>)(transform, window, taps, make_runner, memory);
+const void* make_response(const Transform& transform, Word window, Taps taps, Tables& owner) {
+  const TableMaker maker(transform, taps, owner);
+  const Word length = transform.length();
+  const void* response =
+      maker.table(window, maker.on_card(response_of({window, length, length, {}}, transform.kind, taps)));
+  maker.wait();
+  return response;
 }
 
 }  // namespace onetrip

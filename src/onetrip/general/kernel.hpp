@@ -1,0 +1,8 @@
+// The general kernel, which nvcc builds ahead. Its argument is a Step.
+#pragma once
+
+namespace onetrip::general {
+
+const void* kernel_for(bool doubles);
+
+}  // namespace onetrip::general

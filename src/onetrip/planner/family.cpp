@@ -1,0 +1,84 @@
+#include "onetrip/planner/family.hpp"
+
+namespace onetrip {
+namespace {
+
+// Kernels count signals in 32 bits.
+constexpr Word most_scattered_signals = (Word{1} << 30) - 1;
+
+// The side's dense distance between signals, were nothing padded or cropped.
+Word dense_stride(const Transform& inner, Word Axis::* stride, bool halved) {
+  Word span = 1;
+  for (const auto* axes : {&inner.axes, &inner.batches}) {
+    for (const Axis& axis : *axes) {
+      const Word count = halved && &axis == &inner.axes.back() ? axis.length / 2 + 1 : axis.length;
+      span = std::max(span, count * std::abs(axis.*stride));
+    }
+  }
+  return span;
+}
+
+Axis dense_signals(const Transform& inner, Word count) {
+  Axis signals{count, dense_stride(inner, &Axis::input_stride, inner.kind == Kind::c2r),
+               dense_stride(inner, &Axis::output_stride, inner.kind == Kind::r2c)};
+  if (inner.in_place && inner.kind == Kind::r2c) signals.input_stride = 2 * signals.output_stride;
+  if (inner.in_place && inner.kind == Kind::c2r) signals.output_stride = 2 * signals.input_stride;
+  return signals;
+}
+
+bool lies_outside(const Axis& batch, const Transform& transform) {
+  return std::ranges::all_of(transform.axes, [&](const Axis& axis) {
+    return std::abs(batch.output_stride) > std::abs(axis.output_stride) &&
+           (batch.input_stride == 0 || std::abs(batch.input_stride) > std::abs(axis.input_stride));
+  });
+}
+
+}  // namespace
+
+Numbered numbered(const Transform& transform) {
+  if (transform.numbers_signals) return {transform};
+  const auto inner =
+      std::ranges::find_if_not(transform.batches, [&](const Axis& axis) { return lies_outside(axis, transform); });
+  const std::vector<Axis> outer(std::make_reverse_iterator(inner), transform.batches.rend());
+  if (outer.empty()) return {transform};
+
+  Numbered result{transform};
+  std::vector<Axis>& batches = result.transform.batches;
+  batches.assign(inner, transform.batches.end());
+  const Axis signals = dense_signals(result.transform, Transform::product(outer));
+  batches.insert(batches.begin(), signals);
+  result.transform.numbers_signals = true;
+
+  const std::array strides{&Axis::input_stride, &Axis::output_stride, &Axis::spectrum_stride};
+  const std::array bytes{transform.input_element_bytes(), transform.output_element_bytes(), transform.point_bytes()};
+  for (int array = 0; array < caller::count; ++array) {
+    Word expected = signals.*strides.at(array);
+    for (std::size_t i = 0; i < outer.size(); ++i) {
+      const Word stride = outer[i].*strides.at(array);
+      result.scatter.bytes[array][i] = (stride - expected) * bytes.at(array);
+      if (stride != expected) result.transform.scatter_terms.at(array) = std::ssize(outer);
+      expected = stride * outer[i].length;
+      result.scatter.reciprocals[i] = ~std::uint64_t{0} / outer[i].length + 1;
+    }
+  }
+  return result.transform.scattered() && signals.length > most_scattered_signals ? Numbered{transform} : result;
+}
+
+Transform representative(const Transform& transform, const Card& card) {
+  Transform member = numbered(transform).transform;
+  for (Axis& axis : member.axes) axis.padding = std::min<Word>(axis.padding, 1);
+  member.dropped = member.cropped() ? 1 : 0;
+  member.skipped = 0;
+  if (!member.numbers_signals) return member;
+
+  Word& signals = member.batches.front().length;
+  const Word signal_bytes = member.bins() / signals * member.point_bytes();
+  const Word bytes = signals * signal_bytes;
+  // Data that leaves SMs idle, that stays in L2, that nearly does, and that streams through DRAM.
+  const Word l2 = card.l2_bytes;
+  const Word typical = bytes < l2 / 32 ? l2 / 64 : bytes < bytes_that_stay_in_l2(card) ? l2 / 8 : bytes < 2 * l2 ? l2 * 4 / 5 : 10 * l2;
+  signals = std::max<Word>(typical / signal_bytes, 2);
+  return member;
+}
+
+}  // namespace onetrip

@@ -1,0 +1,72 @@
+// One kernel serves many shapes.
+#include "onetrip/planner/family.hpp"
+
+#include <gtest/gtest.h>
+
+#include <map>
+#include <set>
+
+#include "drawn_transform.hpp"
+#include "onetrip/api/choose.hpp"
+#include "onetrip/api/validate.hpp"
+#include "onetrip/planner/cards.hpp"
+#include "onetrip/planner/launches.hpp"
+#include "onetrip/planner/search.hpp"
+
+namespace onetrip {
+namespace {
+
+// The distinct Programs of `member(count)`, for counts up to 1000.
+template <class Member>
+std::size_t kernels_of(const Member& member) {
+  const Card card = card_named("h100");
+  std::map<std::string, Recipe> recipes;
+  std::set<std::string> programs;
+  for (Word count = 1; count <= 1000; count += 1 + count / 16) {
+    const Transform transform = member(count);
+    const auto [known, is_new] = recipes.try_emplace(family_key(transform, card));
+    if (is_new) known->second = best_recipes(representative(transform, card), card, 1).at(0);
+    const Route route = route_of(transform, known->second, card, Finish::padded).value_or(Route{});
+    EXPECT_FALSE(route.shares.empty()) << count;
+    for (const Launch* launch : route.all_launches())
+      programs.emplace(reinterpret_cast<const char*>(program_of(*launch).get()), sizeof(Program));
+  }
+  return programs.size();
+}
+
+TEST(Families, AThousandBatchesTakeFewKernels) {
+  for (const std::vector<Word>& shape : {std::vector<Word>{400}, {1009}, {48000}, {9, 35}, {480, 640}, {48, 60, 72}}) {
+    for (const onetrip_kind kind : {ONETRIP_C2C, ONETRIP_R2C}) {
+      EXPECT_LE(kernels_of([&](Word batch) { return validated(describing(dense(kind, shape, batch))); }), 8U)
+          << shape.back() << " of kind " << kind;
+    }
+  }
+}
+
+TEST(Families, FramesOfClipsOfAnyLengthShareAKernel) {
+  const auto frames_of = [](Word count) {
+    const Word frames = 1000 + count;
+    const Word clip = 160 * frames + 240 + count % 7;
+    return validated(
+        describing({ONETRIP_R2C, ONETRIP_F32, 0, 1, {{400, 1, 1}}, 2, {{128, clip, 201 * frames}, {frames, 160, 201}}}));
+  };
+  EXPECT_EQ(kernels_of(frames_of), 1U);
+}
+
+TEST(Families, SignalsOfAnyLengthShareTheirWindowsKernel) {
+  for (const Word window : {2048, 1 << 17}) {
+    const auto convolution_of = [&](Word count) {
+      const Word points = window - 1010 + count;
+      const Word signals = (Word{1} << 26) / window;
+      const onetrip_filtering same{points, count % 9, points, {}};
+      onetrip_description description =
+          describing({ONETRIP_R2C, ONETRIP_F32, 0, 1, {{window, 1, 1}}, 1, {{signals, points, points}}});
+      description.filtering = &same;
+      return validated(description);
+    };
+    EXPECT_EQ(kernels_of(convolution_of), 1U) << window;
+  }
+}
+
+}  // namespace
+}  // namespace onetrip
