@@ -19,9 +19,10 @@ from onetrip.functions import (
     rfftn,
 )
 from onetrip.library import version
+from onetrip.plans import wait
 from onetrip.signals import convolve
 
 __all__ = [
     "cache_clear", "cache_info", "convolve", "fft", "fft2", "fftn", "hfft", "ifft", "ifft2", "ifftn", "ihfft", "irfft",
-    "irfft2", "irfftn", "rfft", "rfft2", "rfftn", "scipy_backend", "version",
+    "irfft2", "irfftn", "rfft", "rfft2", "rfftn", "scipy_backend", "version", "wait",
 ]  # fmt: skip

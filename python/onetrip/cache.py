@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from onetrip import execution, filtering
+from onetrip import execution, filtering, graphs
 
 
 class CacheInfo(NamedTuple):
@@ -18,6 +18,7 @@ def cache_info() -> CacheInfo:
 
 
 def cache_clear() -> None:
-    """Forgets every prepared call. Their plans are destroyed when the next one is made."""
+    """Forgets every prepared call. The tables of their plans are freed behind the work that is queued."""
     execution.prepare.cache_clear()
     filtering.prepare.cache_clear()
+    graphs.release_unused()

@@ -11,8 +11,6 @@ from onetrip.request import C2C, R2C, Request, Shape, Window
 from onetrip.schedule import MAX_BATCH_RANK, RESULT, SOURCE, Axis, Description, Filtering, Schedule, Step
 from onetrip.views import NUMBER_TYPES, View, dense_like, is_complex
 
-_LARGEST_PRIME = 31
-
 
 class _Prepared(NamedTuple):
     of_taps: Request
@@ -44,7 +42,7 @@ def prepare(
     shape = [own if other == 1 else other for own, other in zip(source.shape, taps, strict=True)]
     shape[axis] = window.points
     batches = [place for place, length in enumerate(shape) if place != axis and length != 1]
-    if source.conjugated or 0 in shape or len(batches) > MAX_BATCH_RANK or not _is_smooth(window.period):
+    if source.conjugated or 0 in shape or len(batches) > MAX_BATCH_RANK:
         return None
 
     result = dense_like(source, tuple(shape), source.dtype)
@@ -62,7 +60,10 @@ def prepare(
         ),
     )
     step = Step(description, SOURCE, RESULT, ((0, 0),), False, (-1 if source.negated else 1) / window.period)
-    call = PreparedCall(framework, device, Schedule(None, None, result, (step,)))
+    try:
+        call = PreparedCall(framework, device, Schedule(None, None, result, (step,)))
+    except NotImplementedError:
+        return None
     return _Prepared(request, framework.allocator(spectra, device), call)
 
 
@@ -73,10 +74,3 @@ def _broadcast_stride(view: View, axis: int) -> int:
 def _with_bins_innermost(shape: Shape, axis: int, dtype: str) -> View:
     order = tuple(1 if place == axis else 1 + len(shape) - place for place in range(len(shape)))
     return dense_like(View(shape, order, dtype), shape, dtype)
-
-
-def _is_smooth(length: int) -> bool:
-    for factor in range(2, _LARGEST_PRIME + 1):
-        while length % factor == 0:
-            length //= factor
-    return length == 1

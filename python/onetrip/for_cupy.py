@@ -8,6 +8,7 @@ from typing import Any
 
 import cupy
 
+from onetrip import graphs
 from onetrip.convolution import convolved
 from onetrip.execution import execute
 from onetrip.framework import INTEGERS, Array, Framework
@@ -24,16 +25,31 @@ def _name_of(dtype: Any) -> str:
     return str(dtype)
 
 
+def _kept_if_captured(beside: Array, function: Callable[..., Array], *arguments: object) -> Array:
+    """CuPy's pool knows nothing of graphs, and would hand on the memory that a replay still writes."""
+    stream = cupy.cuda.get_current_stream(beside.data.device_id)
+    if not stream.ptr or not stream.is_capturing():
+        return function(*arguments)
+    kept, allocate = graphs.kept_by(stream.ptr), cupy.cuda.get_allocator()
+
+    def allocate_and_keep(size: int) -> object:
+        kept.append(memory := allocate(size))
+        return memory
+
+    with cupy.cuda.using_allocator(allocate_and_keep):
+        return function(*arguments)
+
+
 class _CuPy:
     promotions = dict.fromkeys(INTEGERS, "float64") | {"float16": "float32"}
 
     def transform(self, arguments: Request | Arguments, array: Array, out: Array) -> Array:
         if out is not None and not isinstance(out, cupy.ndarray):
             raise TypeError(f"out must be a CuPy array, as the input is, and is a {type(out).__name__}")
-        return execute(self, arguments, array, out)
+        return _kept_if_captured(array, execute, self, arguments, array, out)
 
     def convolve(self, signals: Array, taps: Array, axis: int, window: Window) -> Array:
-        return convolved(self, signals, taps, axis, window)
+        return _kept_if_captured(signals, convolved, self, signals, taps, axis, window)
 
     def layout(self, array: Array) -> Hashable:
         return array.shape, array.strides, array.dtype
@@ -55,7 +71,7 @@ class _CuPy:
 
     def converted(self, values: Any, dtype: str, beside: Array) -> Array:
         with beside.device:
-            return cupy.asarray(values, dtype)
+            return _kept_if_captured(beside, cupy.asarray, values, dtype)
 
     def allocator(self, view: View, device: int) -> Callable[[], Array]:
         dtype = cupy.dtype(view.dtype)
@@ -78,8 +94,8 @@ class _CuPy:
         stream = cupy.cuda.get_current_stream()
         return bool(stream.ptr and stream.is_capturing())
 
-    def synchronize(self) -> None:
-        cupy.cuda.runtime.deviceSynchronize()
+    def is_deterministic(self) -> bool:
+        return False
 
     def release_unused_memory(self) -> None:
         cupy.get_default_memory_pool().free_all_blocks()

@@ -90,7 +90,7 @@ class _Torch:
 
     address = staticmethod(torch.Tensor.data_ptr)
     is_capturing = staticmethod(torch.cuda.is_current_stream_capturing)
-    synchronize = staticmethod(torch.cuda.synchronize)
+    is_deterministic = staticmethod(torch.are_deterministic_algorithms_enabled)
     release_unused_memory = staticmethod(torch.cuda.empty_cache)
     # The public forms of these two take microseconds. A build without CUDA lacks them, and never gets that far.
     current_device = staticmethod(getattr(torch._C, "_cuda_getDevice", torch.cuda.current_device))

@@ -3,13 +3,13 @@
 import ctypes
 import functools
 import os
-from ctypes import POINTER, c_char_p, c_double, c_int, c_int64, c_size_t, c_uint, c_void_p
+from ctypes import POINTER, c_char_p, c_double, c_int, c_int64, c_size_t, c_uint, c_uint64, c_void_p
 from pathlib import Path
 
 from onetrip.schedule import MAX_BATCH_RANK, MAX_RANK, Description
 
 _FILE_NAME = "libonetrip.so.0"
-_IN_PLACE = 1
+_IN_PLACE, _AT_ONCE = 1, 16
 _ERRORS = {1: ValueError, 2: NotImplementedError, 3: MemoryError}
 
 
@@ -17,7 +17,7 @@ class _Axis(ctypes.Structure):
     _fields_ = (("length", c_int64), ("input_stride", c_int64), ("output_stride", c_int64))
 
 
-class Transform(ctypes.Structure):
+class _Transform(ctypes.Structure):
     _fields_ = (
         ("kind", c_int),
         ("precision", c_int),
@@ -29,7 +29,7 @@ class Transform(ctypes.Structure):
     )
 
 
-class Filtering(ctypes.Structure):
+class _Filtering(ctypes.Structure):
     _fields_ = (
         ("input_length", c_int64),
         ("skipped", c_int64),
@@ -38,14 +38,27 @@ class Filtering(ctypes.Structure):
     )
 
 
-Lengths = c_int64 * MAX_RANK
+class _Description(ctypes.Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("transform", _Transform),
+        ("input_lengths", POINTER(c_int64)),
+        ("taps", POINTER(c_double)),
+        ("tap_count", c_int64),
+        ("skipped", c_int64),
+        ("filtering", POINTER(_Filtering)),
+    )
+
 
 _SIGNATURES = {
-    "onetrip_plan_transform": (c_int, [POINTER(Transform), POINTER(c_void_p)]),
-    "onetrip_plan_padded": (c_int, [POINTER(Transform), POINTER(c_int64), POINTER(c_void_p)]),
-    "onetrip_plan_filtering": (c_int, [POINTER(Transform), POINTER(Filtering), POINTER(c_void_p)]),
+    "onetrip_plan_described": (c_int, [POINTER(_Description), POINTER(c_void_p)]),
+    "onetrip_plan_faster": (c_int, [c_void_p, c_int, POINTER(c_void_p)]),
+    "onetrip_is_final": (c_int, [c_void_p]),
     "onetrip_destroy": (None, [c_void_p]),
     "onetrip_workspace_bytes": (c_size_t, [c_void_p]),
+    "onetrip_table_bytes": (c_size_t, [c_void_p]),
+    "onetrip_watch_capture": (c_int, [c_void_p, POINTER(c_uint64)]),
+    "onetrip_graph_lives": (c_int, [c_uint64]),
     "onetrip_execute": (c_int, [c_void_p, c_void_p, c_void_p, c_int, c_double, c_void_p, c_size_t, c_void_p]),
     "onetrip_execute_filtering": (c_int, [*[c_void_p] * 4, c_double, c_void_p, c_size_t, c_void_p]),
     "onetrip_last_error": (c_char_p, []),
@@ -53,9 +66,16 @@ _SIGNATURES = {
 }
 
 
-def structure_of(description: Description) -> Transform:
-    kind, precision, in_place, axes, batch_axes = description[:5]
-    return Transform(kind, precision, _IN_PLACE if in_place else 0, len(axes), axes, len(batch_axes), batch_axes)
+def structure_of(description: Description) -> ctypes.Structure:
+    """It asks for a plan at once."""
+    kind, precision, in_place, axes, batch_axes, input_lengths, filtering = description
+    flags = _AT_ONCE | (_IN_PLACE if in_place else 0)
+    return _Description(
+        ctypes.sizeof(_Description),
+        _Transform(kind, precision, flags, len(axes), axes, len(batch_axes), batch_axes),
+        input_lengths=(c_int64 * MAX_RANK)(*input_lengths) if input_lengths else None,
+        filtering=ctypes.pointer(_Filtering(*filtering)) if filtering else None,
+    )
 
 
 @functools.cache
@@ -70,9 +90,10 @@ def load() -> ctypes.CDLL:
     return library
 
 
-def failure(status: int) -> Exception:
-    """For the status that this thread's last call returned."""
-    return _ERRORS.get(status, RuntimeError)(f"onetrip: {load().onetrip_last_error().decode(errors='replace')}")
+def check(status: int) -> None:
+    """Raises for the status that this thread's last call returned."""
+    if status:
+        raise _ERRORS.get(status, RuntimeError)(f"onetrip: {load().onetrip_last_error().decode(errors='replace')}")
 
 
 def version() -> str:

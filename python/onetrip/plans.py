@@ -1,65 +1,138 @@
-"""Owns the library's plans. One is destroyed only when no call, kernel or graph can still use it."""
+"""Owns the library's plans, and swaps each for a faster one when that has been compiled."""
 
 import ctypes
+import functools
+import logging
+import os
 import threading
+import time
 import weakref
-from collections import defaultdict
+from collections.abc import Callable
 
-from onetrip import library
+from onetrip import graphs, library
 from onetrip.framework import Framework
 from onetrip.schedule import Description
+from onetrip.views import View
+
+# Tables lie outside the framework's pool. The newest plan's may exceed this alone.
+MOST_TABLE_BYTES = 256 << 20
+_POLL_SECONDS = 0.005
+
+
+class Kernels:
+    """One plan of the C library. Dropping it never waits, and its enqueued executions still run."""
+
+    def __init__(self, handle: ctypes.c_void_p, framework: Framework, device: int) -> None:
+        functions = library.load()
+        weakref.finalize(self, functions.onetrip_destroy, handle).atexit = False
+        self.handle = handle
+        self.is_final = bool(functions.onetrip_is_final(handle))
+        self.table_bytes: int = functions.onetrip_table_bytes(handle)
+        size = functions.onetrip_workspace_bytes(handle)
+        self.workspace_bytes = ctypes.c_size_t(size)
+        self.new_workspace = framework.allocator(View((size,), (1,), "uint8"), device) if size else None
 
 
 class Plan:
-    def __init__(self, handle: int, device: int) -> None:
-        self.handle = handle
-        self.workspace_bytes: int = library.load().onetrip_workspace_bytes(handle)
-        # Its kernels may still be running, and a finalizer may run where waiting for them is forbidden.
-        weakref.finalize(self, _retired[device].append, handle)
+    """Its methods are called while its device is the current one."""
+
+    def __init__(self, framework: Framework, device: int, description: Description) -> None:
+        self.framework, self.device, self._description = framework, device, description
+        # Set once nothing faster will come, which is all that most calls ask.
+        self.settled: Kernels | None = None
+        self._kernels: Kernels | None = None
+        self._plan_at_once()
+
+    def for_call(self, capturing: bool) -> Kernels:
+        # The bits change with the kernels, and a graph would keep the slower ones for good.
+        waits = capturing or self.framework.is_deterministic() or os.environ.get("ONETRIP_WAIT") == "1"
+        kernels = self.promoted(waits)
+        while waits and not kernels.is_final:
+            time.sleep(_POLL_SECONDS)
+            kernels = self.promoted(waits)
+        return kernels
+
+    def promoted(self, awaited: bool) -> Kernels:
+        kernels = self._kernels or self._plan_at_once()
+        if kernels.is_final:
+            return kernels
+        make = functools.partial(library.load().onetrip_plan_faster, kernels.handle, awaited)
+        try:
+            return self._adopt(make) or kernels
+        except (MemoryError, NotImplementedError, RuntimeError, ValueError) as error:
+            _report(str(error))
+            kernels.is_final = True
+            self.settled = kernels
+            return kernels
+
+    def is_provisional(self) -> bool:
+        kernels = self._kernels
+        return kernels is not None and not kernels.is_final
+
+    def drop_tables(self) -> None:
+        """Its next call plans again."""
+        self.settled = self._kernels = None
+
+    def _plan_at_once(self) -> Kernels:
+        graphs.release_unused()
+        described = library.structure_of(self._description)
+        kernels = self._adopt(functools.partial(library.load().onetrip_plan_described, described))
+        assert kernels is not None
+        return kernels
+
+    def _adopt(self, make: Callable[[ctypes.c_void_p], int]) -> Kernels | None:
+        handle = ctypes.c_void_p()
+        try:
+            library.check(make(handle))
+        except MemoryError:
+            # A plan's tables come from CUDA, whose free memory the framework's pool may hold.
+            self.framework.release_unused_memory()
+            library.check(make(handle))
+        if not handle:
+            return None
+        kernels = self._kernels = Kernels(handle, self.framework, self.device)
+        self.settled = kernels if kernels.is_final else None
+        if kernels.table_bytes:
+            _make_room(self, kernels.table_bytes)
+        return kernels
 
 
-_lock = threading.Lock()
-_living: weakref.WeakValueDictionary[tuple[int, Description], Plan] = weakref.WeakValueDictionary()
-_retired: defaultdict[int, list[int]] = defaultdict(list)
-# No framework tells when a graph is gone, so these stay for good.
-captured: set[Plan] = set()
+# Held only around these two, and never while anything is planned or compiled.
+_lock = threading.RLock()
+_living: weakref.WeakValueDictionary[tuple[Framework, int, Description], Plan] = weakref.WeakValueDictionary()
+_table_bytes: weakref.WeakKeyDictionary[Plan, int] = weakref.WeakKeyDictionary()  # the oldest first
 
 
 def plan_for(framework: Framework, device: int, description: Description) -> Plan:
     """On the current device."""
-    key = (device, description)
+    key = (framework, device, description)
+    plan = _living.get(key) or Plan(framework, device, description)
     with _lock:
-        plan = _living.get(key)
-        if plan is None:
-            _destroy_retired(framework, device)
-            try:
-                handle = _create(description)
-            except MemoryError:
-                # A plan's tables come from CUDA, whose free memory the framework's pool may hold.
-                framework.release_unused_memory()
-                handle = _create(description)
-            plan = _living[key] = Plan(handle, device)
-        return plan
+        return _living.setdefault(key, plan)
 
 
-def _create(description: Description) -> int:
-    functions, transform, handle = library.load(), library.structure_of(description), ctypes.c_void_p()
-    if description.filtering:
-        status = functions.onetrip_plan_filtering(transform, library.Filtering(*description.filtering), handle)
-    elif description.input_lengths:
-        status = functions.onetrip_plan_padded(transform, library.Lengths(*description.input_lengths), handle)
-    else:
-        status = functions.onetrip_plan_transform(transform, handle)
-    if status:
-        raise library.failure(status)
-    return handle.value or 0
+def wait() -> None:
+    """Compiles the fastest kernels for every plan that is kept, on all cores, and returns when calls use them."""
+    with _lock:
+        plans = list(_living.values())
+    while plans := [plan for plan in plans if plan.is_provisional()]:
+        for plan in plans:
+            with plan.framework.on_device(plan.device):
+                plan.promoted(awaited=True)
+        time.sleep(_POLL_SECONDS)
 
 
-def _destroy_retired(framework: Framework, device: int) -> None:
-    retired = _retired[device]
-    # Those that retire during the wait may have launched after it began.
-    count = len(retired)
-    if count and not framework.is_capturing():
-        framework.synchronize()
-        for _ in range(count):
-            library.load().onetrip_destroy(retired.pop(0))
+def _make_room(newest: Plan, size: int) -> None:
+    with _lock:
+        _table_bytes.pop(newest, None)
+        for oldest in list(_table_bytes):
+            if sum(_table_bytes.values()) + size <= MOST_TABLE_BYTES:
+                break
+            del _table_bytes[oldest]
+            oldest.drop_tables()
+        _table_bytes[newest] = size
+
+
+@functools.lru_cache(16)
+def _report(cause: str) -> None:
+    logging.getLogger("onetrip").warning("%s. The general kernel stays in use, and is slower.", cause)

@@ -1,37 +1,30 @@
 """A schedule bound to its plans and a framework, with all that can be worked out before the call."""
 
-from ctypes import c_double, c_int, c_size_t, c_void_p
+from ctypes import c_double, c_int
 
-from onetrip import library, plans
+from onetrip import graphs, library, plans
 from onetrip.framework import Array, Framework
 from onetrip.schedule import Schedule
-from onetrip.views import View
 
 
 class PreparedCall:
     def __init__(self, framework: Framework, device: int, schedule: Schedule) -> None:
         self._framework, self._device = framework, device
-        self._plans = [plans.plan_for(framework, device, step.description) for step in schedule.steps]
-        workspace_bytes = max((plan.workspace_bytes for plan in self._plans), default=0)
         self._new_result = framework.allocator(schedule.result, device)
         self._new_staged = schedule.staged and framework.allocator(schedule.staged, device)
         self._new_spare = schedule.spare and framework.allocator(schedule.spare, device)
-        workspace = View((workspace_bytes,), (1,), "uint8")
-        self._new_workspace = framework.allocator(workspace, device) if workspace_bytes else None
-        self._workspace_bytes = c_size_t(workspace_bytes)
         filters = any(step.description.filtering for step in schedule.steps)
         self._enqueue = library.load().onetrip_execute_filtering if filters else library.load().onetrip_execute
-        self._launches = [
+        self._steps = [
             (
-                c_void_p(plan.handle),
+                plans.plan_for(framework, device, step.description),
                 step.reads,
                 step.writes,
-                *offsets,
+                step.offsets,
                 c_int(1 if step.inverse else -1),
                 c_double(step.scale),
             )
-            for plan, step in zip(self._plans, schedule.steps, strict=True)
-            for offsets in step.offsets
+            for step in schedule.steps
         ]
 
     def run(self, array: Array, out: Array = None, spectra: Array = None) -> Array:
@@ -41,23 +34,27 @@ class PreparedCall:
             out = self._new_result()
         if self._new_staged:
             array = _copy_into(self._new_staged(), array)
-        # Once these are dropped, the framework hands their memory only to later work on this stream.
+        # Once scratch is dropped, the framework hands its memory only to later work on this stream.
         spare = self._new_spare() if self._new_spare else None
-        workspace = self._new_workspace() if self._new_workspace else None
         addresses = address(array), address(out), 0 if spare is None else address(spare)
-        workspace_at = None if workspace is None else address(workspace)
 
         stream = framework.stream(self._device)
         # The default stream cannot be captured.
-        if stream and framework.is_capturing():
-            plans.captured.update(self._plans)
-        for plan, reads, writes, source_offset, target_offset, direction, scale in self._launches:
-            source, target = addresses[reads] + source_offset, addresses[writes] + target_offset
+        capturing = stream != 0 and framework.is_capturing()
+        for plan, reads, writes, offsets, direction, scale in self._steps:
+            kernels = plan.settled or plan.for_call(capturing)
+            if capturing:
+                graphs.kept_by(stream).append(kernels)
+            workspace = kernels.new_workspace() if kernels.new_workspace else None
+            workspace_at = None if workspace is None else address(workspace)
             # A filtering takes its spectra where a transform takes its direction.
             how = direction if spectra is None else address(spectra)
-            status = self._enqueue(plan, source, target, how, scale, workspace_at, self._workspace_bytes, stream)
-            if status:
-                raise library.failure(status)
+            for source_offset, target_offset in offsets:
+                source, target = addresses[reads] + source_offset, addresses[writes] + target_offset
+                if status := self._enqueue(
+                    kernels.handle, source, target, how, scale, workspace_at, kernels.workspace_bytes, stream
+                ):
+                    library.check(status)
         return out
 
 

@@ -1,6 +1,5 @@
 """Each test runs on the emulated library, and on the real one where a GPU and the framework are present."""
 
-import collections
 import os
 import weakref
 
@@ -9,7 +8,7 @@ from emulated_library import EmulatedLibrary
 from owners import HostFramework, InCuPy, InTorch, OnHost, imported
 
 import onetrip
-from onetrip import functions, library, plans, signals
+from onetrip import functions, graphs, library, plans, signals
 
 
 def _on_gpu(package):
@@ -38,8 +37,7 @@ def emulated(monkeypatch):
     monkeypatch.setattr(library, "load", lambda: emulation)
     # Neither library may be handed the other's plans.
     monkeypatch.setattr(plans, "_living", weakref.WeakValueDictionary())
-    monkeypatch.setattr(plans, "_retired", collections.defaultdict(list))
-    monkeypatch.setattr(plans, "captured", set())
+    monkeypatch.setattr(graphs, "_kept", {})
     yield emulation
     onetrip.cache_clear()
 

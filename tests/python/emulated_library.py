@@ -2,12 +2,15 @@
 
 import ctypes
 import itertools
+import math
 
 import numpy as np
 
 from onetrip.request import C2C, C2R, R2C
 
 WORKSPACE_BYTES = 48
+IN_PLACE = 1
+UNSUPPORTED, OUT_OF_MEMORY, CUDA_ERROR = 2, 3, 4
 _REAL_TYPES = {0: np.float32, 1: np.float64, 2: np.float16}
 
 
@@ -15,27 +18,59 @@ class EmulatedLibrary:
     def __init__(self):
         self.plans = {}
         self.refusals = []
+        self.table_bytes = 0
+        # How often a plan is asked for a faster one before there is one. With None, every plan is final.
+        self.polls_to_compile = None
+        self.polls = {}  # of each plan that is not final
+        self.executed = []
+        self.graphs = set()
         self._handles = itertools.count(1)
 
-    def onetrip_plan_transform(self, transform, handle):
-        return self._plan(handle, transform)
+    def onetrip_plan_described(self, description, handle):
+        transform = type(description.transform).from_buffer_copy(description.transform)
+        transform.flags &= IN_PLACE
+        extra = None
+        if description.input_lengths:
+            assert transform.kind == C2C or not transform.flags
+            extra = description.input_lengths[: transform.rank]
+        if description.filtering:
+            extra = type(description.filtering.contents).from_buffer_copy(description.filtering.contents)
+            if math.factorial(31) ** 64 % transform.axes[0].length:
+                return UNSUPPORTED
+        status = self._plan(handle, (transform, extra))
+        if not status and self.polls_to_compile is not None:
+            self.polls[handle.value] = []
+        return status
 
-    def onetrip_plan_padded(self, transform, input_lengths, handle):
-        assert transform.kind == C2C or not transform.flags
-        return self._plan(handle, transform, input_lengths[: transform.rank])
+    def onetrip_plan_faster(self, plan, awaited, handle):
+        self.polls[plan.value].append(awaited)
+        if len(self.polls[plan.value]) < self.polls_to_compile:
+            return 0
+        return self._plan(handle, self.plans[plan.value])
 
-    def onetrip_plan_filtering(self, transform, filtering, handle):
-        return self._plan(handle, transform, filtering)
-
-    def _plan(self, handle, transform, extra=None):
+    def _plan(self, handle, plan):
         if self.refusals:
             return self.refusals.pop()
         handle.value = next(self._handles)
-        self.plans[handle.value] = transform, extra
+        self.plans[handle.value] = plan
         return 0
 
+    def onetrip_is_final(self, handle):
+        return handle.value not in self.polls
+
     def onetrip_destroy(self, handle):
-        del self.plans[handle]
+        del self.plans[handle.value]
+
+    def onetrip_table_bytes(self, handle):
+        return self.table_bytes
+
+    def onetrip_watch_capture(self, stream, capture):
+        capture.value = stream
+        self.graphs.add(stream)
+        return 0
+
+    def onetrip_graph_lives(self, capture):
+        return capture in self.graphs
 
     def onetrip_workspace_bytes(self, handle):
         return WORKSPACE_BYTES
@@ -45,6 +80,7 @@ class EmulatedLibrary:
 
     def onetrip_execute(self, handle, source, target, direction, scale, workspace, workspace_bytes, stream):
         (transform, input_lengths), direction, scale = self.plans[handle.value], direction.value, scale.value
+        self.executed.append(handle.value)
         assert workspace and workspace_bytes.value >= WORKSPACE_BYTES
         read, written = _side(transform, source, output=False), _side(transform, target, output=True)
         if input_lengths:

@@ -26,7 +26,7 @@ class HostFramework:
     promotions = dict.fromkeys(INTEGERS, "float64") | {"float16": "float32"}
 
     def __init__(self):
-        self.capturing = False
+        self.capturing = self.deterministic = False
         self.events = []
 
     def transform(self, arguments, array, out):
@@ -74,8 +74,8 @@ class HostFramework:
     def is_capturing(self):
         return self.capturing
 
-    def synchronize(self):
-        self.events.append("synchronize")
+    def is_deterministic(self):
+        return self.deterministic
 
     def release_unused_memory(self):
         self.events.append("release")

@@ -1,3 +1,5 @@
+import time
+
 import numpy as np
 import scipy.fft
 from owners import assert_close, noise
@@ -32,3 +34,29 @@ def test_a_graph_is_captured_from_the_current_stream(cupy):
         x.fill(1)
         graph.launch(stream)
         assert out[0, 0].item() == 256
+
+
+def test_a_replayed_graph_writes_into_no_other_array(cupy):
+    x = noise((3, 100003), "complex64")
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        signals, reals, taps = cupy.asarray(x), cupy.asarray(x.real), cupy.ones(5, "int32")
+        out, converted = cupy.empty_like(signals), cupy.empty_like(signals)
+        stream.begin_capture()
+        onetrip.fft(signals, out=out)
+        onetrip.fft(reals, out=converted)
+        convolved = onetrip.convolve(reals, taps)
+        graph = stream.end_capture()
+        pool = cupy.get_default_memory_pool()
+        others = [cupy.full(512, 7, "uint8") for _ in range(min(pool.free_bytes(), 64 << 20) >> 9)]
+        graph.launch(stream)
+        assert all(bool((cupy.concatenate(others[at : at + 4096]) == 7).all()) for at in range(0, len(others), 4096))
+        assert_close(out.get(), np.fft.fft(x))
+        assert_close(converted.get(), np.fft.fft(x.real))
+        assert_close(convolved.get()[0], np.convolve(x.real[0].astype(float), np.ones(5)))
+
+        del others, graph
+        stream.synchronize()
+        before = pool.used_bytes()
+        time.sleep(0.2)
+        onetrip.cache_clear()
+        assert pool.used_bytes() < before

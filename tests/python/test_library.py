@@ -27,9 +27,8 @@ def run_python(code, **variables):
 )
 def test_the_library_reads_the_structure_as_it_is_written(in_place, last_batch, cause):
     description = Description(R2C, 1, in_place, (Axis(8, 1, 1),), (*[Axis(1, 0, 0)] * 3, last_batch))
-    error = library.failure(library.load().onetrip_plan_transform(library.structure_of(description), ctypes.c_void_p()))
-    assert isinstance(error, ValueError)
-    assert cause in str(error)
+    with pytest.raises(ValueError, match=cause):
+        library.check(library.load().onetrip_plan_described(library.structure_of(description), ctypes.c_void_p()))
 
 
 def test_importing_needs_no_framework_and_a_missing_library_is_named(tmp_path):
