@@ -97,7 +97,7 @@ void choose(const std::string& name, std::size_t count, const Card& card) {
 bool time_case(std::vector<Entry> entries, const Card& card) {
   const Transform transform = transform_named(entries.front().name);
   std::erase_if(entries, [&](const Entry& entry) { return !route_of(transform, entry.recipe, card, Finish::draft); });
-  const std::vector<Complex<double>> taps(transform.kind == Kind::convolve ? 1 : 0, {1, 0});
+  const std::vector<Complex<double>> taps(transform.convolves() ? 1 : 0, {1, 0});
   std::vector<Route> routes;
   std::vector<std::unique_ptr<Runner>> runners;
   for (const Entry& entry : entries) {
@@ -108,7 +108,7 @@ bool time_case(std::vector<Entry> entries, const Card& card) {
   std::pair<double, double> expected;
   bool agree = true;
   // In place, a C2R leaves anything in the padding.
-  for (std::size_t i = 0; i < runners.size() && !(transform.in_place && transform.kind == Kind::c2r); ++i) {
+  for (std::size_t i = 0; i < runners.size() && !(transform.in_place && transform.course == Course::backward); ++i) {
     const auto fingerprint = trial.fingerprint(*runners[i]);
     if (i == 0) expected = fingerprint;
     if (std::abs(fingerprint.first - expected.first) <= expected.second * (transform.half_storage() ? 1e-2 : 1e-5))

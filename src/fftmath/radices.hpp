@@ -72,7 +72,7 @@ HOST_DEVICE void dft(Complex<Real> (&v)[Radix]) {
   using Value = Complex<Real>;
   if constexpr (Radix == 1) {
   } else if constexpr (is_power_of_two(Radix)) {
-    register_fft<Radix>(v, NoTwist{});
+    register_fft(v);
   } else if constexpr (least_prime_factor(Radix) == Radix) {
     const Value first = v[0];
     Value sums[Radix / 2];

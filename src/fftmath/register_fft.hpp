@@ -1,4 +1,4 @@
-// Several radix-2 stages on points that one thread holds in registers.
+// The DFT of a power of two, on points that one thread holds in registers.
 #pragma once
 
 #include "fftmath/bits.hpp"
@@ -21,63 +21,45 @@ HOST_DEVICE void unrolled(const Body& body) {
   }
 }
 
-// Selects the plain DFT, whose twiddles are all constants.
-struct NoTwist {};
-
 namespace detail {
 
 // Joins spectra of `Span` points. Points stay where they are, so bin k of a spectrum lies at its reversed index.
-template <int Radix, int Span, int Points, class Real, class Twist>
-HOST_DEVICE void join_spectra(Complex<Real> (&v)[Points], Twist twist) {
-  constexpr bool twisted = !std::is_same_v<Twist, NoTwist>;
-  constexpr int gap = Points / (2 * Span);
-  Complex<Real> base{1, 0};
-  if constexpr (twisted) base = root<2 * Span>(twist * (Real{0.5} / Span));
-
+template <int Span, int Radix, class Real>
+HOST_DEVICE void join_spectra(Complex<Real> (&v)[Radix]) {
+  constexpr int gap = Radix / (2 * Span);
   // Bin k + Span / 2 has the twiddle of bin k times -i, which costs nothing.
   unrolled<(Span + 1) / 2>([&](auto bin) {
     constexpr int k = decltype(bin)::value;
     constexpr int first = 2 * gap * static_cast<int>(reverse_bits(k, log2_of(Span)));
-    constexpr auto step = complex_cast<Real>(root<4>(0.5 * k / Span));
-    Complex<Real> w = base;
-    if constexpr (k > 0) w = twisted ? base * step : step;
+    [[maybe_unused]] constexpr auto w = complex_cast<Real>(root<4>(0.5 * k / Span));
     UNROLL
     for (int i = first; i < first + gap; ++i) {
-      if constexpr (k == 0 && !twisted) {
+      if constexpr (k == 0) {
         butterfly(v[i], v[i + gap]);
         if constexpr (Span > 1) butterfly(v[i + 2 * gap], v[i + 3 * gap] = times_minus_i(v[i + 3 * gap]));
       } else {
         butterfly(v[i], v[i + gap], w);
-        if constexpr (Span > 1) butterfly(v[i + 2 * gap], v[i + 3 * gap], times_minus_i(w));
+        butterfly(v[i + 2 * gap], v[i + 3 * gap], times_minus_i(w));
       }
     }
   });
-  if constexpr (2 * Span < Radix) join_spectra<Radix, 2 * Span>(v, twist);
+  if constexpr (2 * Span < Radix) join_spectra<2 * Span>(v);
 }
 
 }  // namespace detail
 
-// Points / Radix interleaved transforms, in place and in natural order:
-//   X[k] = sum over j of x[j] exp(-2 pi i j (k + twist) / Radix),  0 <= twist < 1.
-// The twist is how a longer transform's twiddles enter: they merge into the butterflies' own, and need no
-// multiplications of the data.
-template <int Radix, int Points, class Real, class Twist>
-HOST_DEVICE void register_fft(Complex<Real> (&v)[Points], Twist twist) {
-  static_assert(Radix >= 2 && Points % Radix == 0);
-  detail::join_spectra<Radix, 1>(v, twist);
-
+// In place and in natural order.
+template <int Radix, class Real>
+HOST_DEVICE void register_fft(Complex<Real> (&v)[Radix]) {
+  detail::join_spectra<1>(v);
   // The bit reversal. It only renames registers.
-  constexpr int transforms = Points / Radix;
   unrolled<Radix>([&](auto bin) {
     constexpr int k = decltype(bin)::value;
     constexpr int partner = static_cast<int>(reverse_bits(k, log2_of(Radix)));
     if constexpr (k < partner) {
-      UNROLL
-      for (int i = 0; i < transforms; ++i) {
-        const Complex<Real> own = v[k * transforms + i];
-        v[k * transforms + i] = v[partner * transforms + i];
-        v[partner * transforms + i] = own;
-      }
+      const Complex<Real> own = v[k];
+      v[k] = v[partner];
+      v[partner] = own;
     }
   });
 }

@@ -6,7 +6,7 @@ cmake_path(SET public_headers NORMALIZE "${source_root}/../include")
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 file(GLOB planner_files CONFIGURE_DEPENDS RELATIVE "${source_root}" planner/*)
 set(kernel_files
-  onetrip/kernels/kernel.cuh onetrip/kernels/memory.hpp onetrip/kernels/ports.hpp onetrip/kernels/program.hpp
+  onetrip/kernels/kernel.cuh onetrip/kernels/memory.hpp onetrip/kernels/operands.hpp onetrip/kernels/program.hpp
   onetrip/kernels/early_start.cuh onetrip/kernels/mailbox.cuh onetrip/kernels/prefetch.cuh onetrip/kernels/stage.hpp
   onetrip/kernels/tickets.hpp
   fftmath/bits.hpp fftmath/butterfly.hpp fftmath/complex.hpp fftmath/portable.hpp fftmath/radices.hpp

@@ -3,10 +3,7 @@
 
 #include <cmath>
 #include <complex>
-#include <limits>
 #include <numbers>
-#include <random>
-#include <vector>
 
 #include "core/shape.hpp"
 #include "fftmath/complex.hpp"
@@ -14,15 +11,6 @@
 namespace cufft_bench {
 
 using Exact = std::complex<long double>;
-
-template <class Real>
-std::vector<Complex<Real>> random_points(std::size_t count) {
-  std::mt19937_64 generator(count);
-  std::uniform_real_distribution<Real> uniform(-1, 1);
-  std::vector<Complex<Real>> points(count);
-  for (auto& point : points) point = {uniform(generator), uniform(generator)};
-  return points;
-}
 
 // The forward transform at any frequency, in bins, of `length` points that lie `stride` apart.
 template <class Real>
@@ -49,20 +37,5 @@ Exact direct_dft_at(const Shape& shape, const Position& bin, bool inverse, const
   }
   return sum;
 }
-
-// The relative L2 error of the values added, in units of their type's epsilon.
-template <class Real>
-class ErrorInEpsilons {
- public:
-  void add(Complex<Real> actual, Exact expected) {
-    error_ += std::norm(Exact(actual.re, actual.im) - expected);
-    energy_ += std::norm(expected);
-  }
-  [[nodiscard]] long double value() const { return std::sqrt(error_ / energy_) / std::numeric_limits<Real>::epsilon(); }
-
- private:
-  long double error_ = 0;
-  long double energy_ = 0;
-};
 
 }  // namespace cufft_bench

@@ -25,17 +25,17 @@ std::vector<onetrip_axis*> all_axes(onetrip_transform& description) {
   return axes;
 }
 
-Port port_of(const Transform& transform, bool output) {
-  Port port{};
-  port.real = output ? transform.real_output() : transform.real_input();
-  port.element = transform.element();
-  return port;
+Operand operand_of(const Transform& transform, bool output) {
+  Operand operand{};
+  operand.real = output ? transform.real_output() : transform.real_input();
+  operand.element = transform.element();
+  return operand;
 }
 
 Value read_value(const Transform& transform, bool output, const char* from) {
-  const Port port = port_of(transform, output);
-  return transform.precision == Precision::f64 ? load_element<double>(port, from)
-                                               : complex_cast<double>(load_element<float>(port, from));
+  const Operand operand = operand_of(transform, output);
+  return transform.precision == Precision::f64 ? load_element<double>(operand, from)
+                                               : complex_cast<double>(load_element<float>(operand, from));
 }
 
 }  // namespace
@@ -126,22 +126,23 @@ void DrawnTransform::draw_filtering() {
 void DrawnTransform::multiply_by_spectra(std::vector<Value>& values) {
   const Word width = transform.length();
   const auto [low, high] = spectra_span_of(transform);
-  const Port port{};
+  const Operand operand{};
   const bool doubles = transform.precision == Precision::f64;
   for (Word byte = spectra_at_ + low; byte < spectra_at_ + high; byte += transform.point_bytes()) {
     const Value bin{static_cast<double>(draw(-99, 99)) / 64, static_cast<double>(draw(-99, 99)) / 64};
-    doubles ? store_element(port, &before[byte], bin) : store_element(port, &before[byte], complex_cast<float>(bin));
+    doubles ? store_element(operand, &before[byte], bin)
+            : store_element(operand, &before[byte], complex_cast<float>(bin));
   }
   for (Word index = 0; index < std::ssize(values); ++index) {
     const Word bin = index % width;
-    const bool mirrored = transform.real_signals && 2 * bin > width;
+    const bool mirrored = transform.real() && 2 * bin > width;
     Word offset = mirrored ? width - bin : bin;
     Word rest = index / width;
     for (int i = description.batch_rank; i-- > 0; rest /= description.batch_axes[i].length)
       offset += rest % description.batch_axes[i].length * filtering.spectrum_strides[i];
     const char* from = &before[spectra_at_ + offset * transform.point_bytes()];
     const Value entry =
-        doubles ? load_element<double>(port, from) : complex_cast<double>(load_element<float>(port, from));
+        doubles ? load_element<double>(operand, from) : complex_cast<double>(load_element<float>(operand, from));
     values[index] = values[index] * (mirrored ? conjugate(entry) : entry);
   }
 }
@@ -197,7 +198,7 @@ void DrawnTransform::make_data(Word skipped) {
 }
 
 void DrawnTransform::make_data() {
-  const bool convolves = transform.kind == Kind::convolve;
+  const bool convolves = transform.convolves();
   const auto noise = [&] { return std::uniform_real_distribution<double>(-1, 1)(random_); };
   sign_ = !convolves && draw(0, 1) == 0 ? -1 : 1;
   scale_ = (1.5 + noise()) / std::sqrt(transform.length());
@@ -226,7 +227,7 @@ void DrawnTransform::make_data() {
   const auto for_each_element = [&](bool output, const auto& visit) {
     for (Word index = 0; index < points; ++index) {
       const Word column = index % width;
-      if (transform.kind == (output ? Kind::r2c : Kind::c2r) && column > width / 2) continue;
+      if (column >= transform.extent(transform.axes.back(), output) && transform.real()) continue;
       if (output && (column < transform.skipped || column >= width - transform.dropped)) continue;
       bool padding = false;
       for (Word axis = description.rank, rest = index; axis-- > 0; rest /= description.axes[axis].length)
@@ -244,14 +245,14 @@ void DrawnTransform::make_data() {
   };
   for_each_element(false, [&](Word, Word byte, Word) {
     const Value value{noise(), noise()};
-    if (transform.precision == Precision::f64) return store_element(port_of(transform, false), &before[byte], value);
-    store_element(port_of(transform, false), &before[byte], complex_cast<float>(value));
+    if (transform.precision == Precision::f64) return store_element(operand_of(transform, false), &before[byte], value);
+    store_element(operand_of(transform, false), &before[byte], complex_cast<float>(value));
   });
 
   // NumPy's C2R of any spectrum is the real part of this one's transform.
   std::vector<Value> values(points);
   for_each_element(false, [&](Word index, Word byte, Word column) {
-    values[index] = (transform.kind == Kind::c2r && column > 0 && 2 * column < width ? 2.0 : 1.0) *
+    values[index] = (transform.course == Course::backward && column > 0 && 2 * column < width ? 2.0 : 1.0) *
                     read_value(transform, false, &before[byte]);
   });
   std::vector<int> lengths(description.rank);
@@ -322,7 +323,7 @@ double DrawnTransform::relative_error(const std::vector<char>& memory) const {
     std::copy_n(&before[byte], transform.output_element_bytes(), &rest[byte]);
   }
   // In place, a C2R may leave anything in what was its input.
-  if (rest != before && !(transform.in_place && transform.kind == Kind::c2r))
+  if (rest != before && !(transform.in_place && transform.course == Course::backward))
     throw std::logic_error("memory outside the output changed");
   // A few points can cancel to nearly nothing.
   const double usual = scale_ * scale_ * std::pow(transform.length(), transform.takes_spectra ? 2 : 1);
@@ -341,8 +342,8 @@ Execution DrawnTransform::execution(char* memory, void* workspace) const {
 }
 
 std::string DrawnTransform::name() const {
-  std::string text = text_of("kind ", static_cast<int>(transform.kind), ", precision ", description.precision,
-                             transform.in_place ? ", in place" : "");
+  std::string text = text_of("kind ", description.kind, transform.convolves() ? " convolved" : "", ", precision ",
+                             description.precision, transform.in_place ? ", in place" : "");
   for (const auto* axes : {&transform.axes, &transform.batches}) {
     text += axes == &transform.axes ? ", axes" : ", batches";
     for (const Axis& axis : *axes)

@@ -4,7 +4,7 @@
 #include <random>
 
 #include "onetrip/onetrip.h"
-#include "onetrip/planner/operands.hpp"
+#include "onetrip/planner/arguments.hpp"
 
 namespace onetrip {
 

@@ -47,8 +47,8 @@ TEST(Families, FramesOfClipsOfAnyLengthShareAKernel) {
   const auto frames_of = [](Word count) {
     const Word frames = 1000 + count;
     const Word clip = 160 * frames + 240 + count % 7;
-    return validated(
-        describing({ONETRIP_R2C, ONETRIP_F32, 0, 1, {{400, 1, 1}}, 2, {{128, clip, 201 * frames}, {frames, 160, 201}}}));
+    return validated(describing(
+        {ONETRIP_R2C, ONETRIP_F32, 0, 1, {{400, 1, 1}}, 2, {{128, clip, 201 * frames}, {frames, 160, 201}}}));
   };
   EXPECT_EQ(kernels_of(frames_of), 1U);
 }

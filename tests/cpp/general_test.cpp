@@ -39,7 +39,7 @@ template <class Real>
 void emulate(const DrawnTransform& drawn, const Steps& steps, const Execution& execution) {
   const Word length = drawn.transform.length();
   std::vector<Complex<Real>> response(drawn.taps.empty() ? 0 : window_of(drawn.transform));
-  const Response entry = response_of({std::ssize(response), length, length, {}}, Kind::convolve, drawn.taps);
+  const Response entry = response_of({std::ssize(response), length, length, length, {}}, drawn.taps);
   for (Word place = 0; place < std::ssize(response); ++place) response[place] = complex_cast<Real>(entry(place));
   steps.for_each_launch(execution, [&](const StepLaunch& launch, std::size_t /*number*/, Execution own) {
     if (!response.empty()) own.spectra = response.data();

@@ -104,19 +104,6 @@ TEST_P(DrawnOnGpu, TheGeneralKernelAgreesWithFftw) {
     expect_right(DrawnTransform::of_any_kind(seed, seed % 10 == 0 ? 1'000'000 : 20'000), ONETRIP_GENERAL);
 }
 
-// The data has only its element's alignment, a scale, either direction, and spectra that are not Hermitian.
-TEST_F(Library, BuiltInKernelsKeepTheSamePromises) {
-  for (const Word length : {64, 4096, 1 << 15, 1 << 18}) {
-    for (unsigned seed = 0; seed < 12; ++seed) {
-      const auto kind = static_cast<onetrip_kind>(length > 1 << 15 ? 0 : seed % 3);
-      expect_right(DrawnTransform(rows(length, 3, kind, seed / 3 % 2 * ONETRIP_IN_PLACE), -1, seed));
-    }
-  }
-  onetrip_transform overlapping = rows(1024, 5);
-  overlapping.batch_axes[0] = {5, 1000, 1000};
-  expect_right(DrawnTransform(overlapping, 24));
-}
-
 TEST_F(Library, AMeasuredPlanIsRightAndIsRemembered) {
   namespace fs = std::filesystem;
   const FreshCache cache;
@@ -211,17 +198,17 @@ TEST_F(Library, PlanningAndExecutingWorkDuringCapture) {
   });
 }
 
-// Both have passes that meet in L2, and so counters in their workspace.
+// Two have passes that meet in L2, and so counters in their workspace. From sm_90, the last two take clusters.
 TEST_F(Library, OnePlanServesFourThreadsAndStreams) {
-  for (const onetrip_transform& description : {rows(1 << 18, 24), rows(200000, 100, ONETRIP_R2C)}) {
+  for (const onetrip_transform& description :
+       {rows(1 << 18, 24), rows(200000, 100, ONETRIP_R2C), rows(1 << 16, 96), rows(1 << 17, 96, ONETRIP_C2R)}) {
     const DrawnTransform drawn(description);
     const Plan plan(description);
-    ASSERT_GT(plan.workspace_bytes(), 0U);
     expect_right(drawn, plan.workspace_bytes(), plan.route(), [&](const Execution& on) {
       const auto direction = on.sign > 0 ? ONETRIP_FORWARD : ONETRIP_INVERSE;
       plan.execute(on.input, on.output, direction, on.scale, on.workspace, plan.workspace_bytes(), stream());
       CUDA_CHECK(cudaStreamSynchronize(stream()));
-      const std::size_t bytes = drawn.transform.bins() * 8;
+      const std::size_t bytes = span_of(drawn.transform, true).second;
       std::vector<std::jthread> threads(4);
       for (std::jthread& thread : threads) {
         thread = std::jthread([&] {

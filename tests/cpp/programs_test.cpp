@@ -49,8 +49,7 @@ TEST(Programs, DrawnPaddingAndFilteringAgreeWithFftw) {
     ASSERT_LT(emulated_error(drawn, route), drawn.tolerance())
         << seed << ": " << drawn.name() << " along " << describe(route);
     if (drawn.transform.takes_spectra)
-      passes_of_filterings.emplace(drawn.transform.real_signals,
-                                   route.shares[0].launches.back().passes.back().number + 1);
+      passes_of_filterings.emplace(drawn.transform.real(), route.shares[0].launches.back().passes.back().number + 1);
   }
   for (const bool real : {false, true}) {
     for (const int passes : {1, 3, 5}) EXPECT_TRUE(passes_of_filterings.contains({real, passes})) << real << passes;
@@ -58,14 +57,14 @@ TEST(Programs, DrawnPaddingAndFilteringAgreeWithFftw) {
 }
 
 TEST(Programs, RowsThatAClusterSharesAgreeWithFftw) {
-  std::set<std::pair<Kind, bool>> kinds;
+  std::set<std::tuple<Course, bool, bool>> kinds;
   int uneven = 0;
   for (unsigned seed = 0; seed < 200; ++seed) {
     const auto [drawn, route] = DrawnTransform::row_in_cluster(seed);
     ASSERT_LT(emulated_error(drawn, route), drawn.tolerance())
         << seed << ": " << drawn.name() << " along " << describe(route);
     const Sharing& sharing = route.shares[0].launches[0].passes[0].tiling.sharing;
-    kinds.emplace(drawn.transform.kind, sharing.late());
+    kinds.emplace(drawn.transform.course, drawn.transform.halves(), sharing.late());
     uneven += sharing.bins.bound > 0 && sharing.points.bound > 0;
   }
   EXPECT_EQ(kinds.size(), 7U) << "each kind in a window, and all but a convolution with a late exchange";

@@ -56,8 +56,8 @@ void run_tile(const Program& program, const Launch& launch, const Arguments& arg
       }
       Stage dense;
       dense.twiddles = stage.twiddles;
-      dense.spectrum_length = 0;
-      dense.point.step[sum::place] = 1;
+      dense.filter.length = 0;
+      dense.point.step[sum::filter] = 1;
       butterfly(dense, wide, turns, {entries, 0});
       for (int j = 0; j < stage.radix; ++j) points[j] = complex_cast<Real>(wide[j]);
     };
@@ -72,9 +72,9 @@ void run_tile(const Program& program, const Launch& launch, const Arguments& arg
     for (unsigned block = 0; block < frames.size(); ++block) {
       for (unsigned thread = 0; thread < std::min<Word>(threads, stage.butterflies + 1); ++thread) {
         if (stage.wide) {
-          run_stage<max_radix, 16, Word>(pass, stage, frames[block], thread, threads, block, compute, [] {});
+          run_stage<max_radix, 16, Word>(pass, stage, frames[block], thread, threads, block, compute, [](bool) {});
         } else {
-          run_stage<max_radix, 16, int>(pass, stage, frames[block], thread, threads, block, compute, [] {});
+          run_stage<max_radix, 16, int>(pass, stage, frames[block], thread, threads, block, compute, [](bool) {});
         }
       }
     }
@@ -91,9 +91,9 @@ void run_tile(const Program& program, const Launch& launch, const Arguments& arg
 thread_local Stretch loaded;
 
 template <class Real>
-Complex<Real> note_load(const Port& port, const char* from) {
+Complex<Real> note_load(const Operand& operand, const char* from) {
   loaded = {loaded.first != nullptr ? std::min(loaded.first, from) : from,
-            std::max(loaded.end, from + element_bytes<Real>(port))};
+            std::max(loaded.end, from + element_bytes<Real>(operand))};
   return {};
 }
 
@@ -140,7 +140,7 @@ void run_launch(const Launch& launch, const Arguments& arguments) {
 }
 
 template <class Real>
-void run_route(const Transform& transform, const Route& route, Taps taps, const Execution& execution) {
+void run_route(const Route& route, Taps taps, const Execution& execution) {
   std::deque<std::vector<Complex<Real>>> memory;
   const auto fill = [&](Word count, const auto& entry) {
     auto& table = memory.emplace_back(count);
@@ -151,11 +151,9 @@ void run_route(const Transform& transform, const Route& route, Taps taps, const 
   tables.reserve(route.windows.size());
   for (const Window& window : route.windows) {
     std::vector<Complex<double>> spectrum(window.length);
-    for (Word place = 0; place < window.length; ++place)
-      spectrum[place] = response_of(window, transform.kind, taps)(place);
+    for (Word place = 0; place < window.length; ++place) spectrum[place] = response_of(window, taps)(place);
     fftw_in_place(spectrum, {static_cast<int>(window.length)});
-    tables.push_back({fill(window.signal, entering_chirp(window, transform.kind)),
-                      fill(window.signal, Chirp{window.signal}),
+    tables.push_back({fill(window.signal, entering_chirp(window)), fill(window.signal, Chirp{window.signal}),
                       fill(window.length, table_order(window, spectrum.data()))});
   }
   route.for_each_launch(execution, [&](const Launch& launch, std::size_t /*number*/, const Execution& own) {
@@ -166,7 +164,7 @@ void run_route(const Transform& transform, const Route& route, Taps taps, const 
 }  // namespace
 
 void emulate(const Transform& transform, const Route& route, Taps taps, const Execution& execution) {
-  (transform.precision == Precision::f64 ? run_route<double> : run_route<float>)(transform, route, taps, execution);
+  (transform.precision == Precision::f64 ? run_route<double> : run_route<float>)(route, taps, execution);
 }
 
 }  // namespace onetrip

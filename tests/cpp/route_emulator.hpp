@@ -1,7 +1,7 @@
 // Runs a route's Programs on the CPU, with the kernel's own code. Blocks run one by one, in the order of their tickets.
 #pragma once
 
-#include "onetrip/planner/operands.hpp"
+#include "onetrip/planner/arguments.hpp"
 
 namespace onetrip {
 

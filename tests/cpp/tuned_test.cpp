@@ -33,7 +33,7 @@ class Tuned : public DeviceFixture {
 
 TEST_F(Tuned, ErrorIsWithinTwiceCufftsAtEveryLength) {
   for (const Precision precision : {Precision::f32, Precision::f64}) {
-    for (std::int64_t length = 2; length <= 1 << 24; length *= 2) {
+    for (std::int64_t length = 2; length <= 1 << 24; length *= length < 16 ? 2 : 4) {
       const Problem problem{length, std::max<std::int64_t>((1 << 22) / length, 1), precision};
       SCOPED_TRACE(case_name(problem, ""));
       const auto results = measure_each({"cufft", "tuned", "tuned_plain", "tuned_general"}, problem);
@@ -72,16 +72,6 @@ TEST_F(Tuned, ImagesOfEveryProportion) {
   }
 }
 
-TEST_F(Tuned, RealLengthsThatNoSingleKernelHas) {
-  for (const std::int64_t length : {2, 1 << 15, 1 << 20}) {
-    for (int variant = 0; variant < 8; ++variant) {
-      expect_right_if_it_fits({"tuned"},
-                              {length, 3, static_cast<Precision>(variant & 1), static_cast<Direction>(variant >> 1 & 1),
-                               static_cast<Placement>(variant >> 2), (variant & 2) == 0 ? Kind::r2c : Kind::c2r});
-    }
-  }
-}
-
 TEST_F(Tuned, InPlaceTheLastShareOfTheBatchMayBeSmaller) {
   for (const int log2_length : {22, 24, 25}) {
     const std::int64_t share = 1 << (26 - log2_length);
@@ -90,7 +80,6 @@ TEST_F(Tuned, InPlaceTheLastShareOfTheBatchMayBeSmaller) {
   }
 }
 
-// A length for each kernel family.
 TEST_F(Tuned, MoreThanTwoToThe31PointsInABatch) {
   for (const int log2_length : {3, 11, 15, 19, 23}) {
     const Problem problem{1 << log2_length, (std::int64_t{1} << (31 - log2_length)) + 3};

@@ -7,7 +7,6 @@
 #include "onetrip/jit/threads.hpp"
 #include "onetrip/planner/family.hpp"
 #include "onetrip/planner/search.hpp"
-#include "onetrip/powers/chain_runner.hpp"
 #include "onetrip/run/trial.hpp"
 
 namespace onetrip {
@@ -26,9 +25,9 @@ std::string bytes_of(const std::vector<Axis>& axes) {
 
 std::string key_of(std::string_view what, const Transform& transform, const Card& card) {
   // This stops compiling when Transform gains a field, so that none is left out.
-  const auto& [a, b, c, d, e, f, g, h, i, j, k] = transform;
+  const auto& [a, b, c, d, e, f, g, h, i, j] = transform;
   const auto joined = [](const auto&... fields) { return (bytes_of(fields) + ...); };
-  return text_of(what, planner_digest(), joined(card, a, b, c, d, e, f, g, h, i, j, k));
+  return text_of(what, planner_digest(), joined(card, a, b, c, d, e, f, g, h, i, j));
 }
 
 // The search takes longer than a cached plan may, so its result is cached too.
@@ -63,27 +62,15 @@ CompiledRoute route_along(const Transform& transform, const Recipe& recipe, cons
   return compiled(std::move(*route), card);
 }
 
-std::unique_ptr<Runner> built_runner(const Transform& transform, const Card& card, Taps taps) {
-  if (const auto dense = powers::dense_form(transform)) {
-    for (const powers::Chain& chain : powers::chains_for(*dense, card)) {
-      if (auto runner = powers::run_chain(*dense, chain, card, taps)) return runner;
-    }
-  }
-  return nullptr;
-}
-
-// A recipe of no passes stands for the kernels that are built in.
 Recipe fastest_recipe(const Transform& transform, const Card& card, Taps taps) {
   std::vector<Recipe> recipes = some_recipes(transform, card, routes_measured);
   std::vector<CompiledRoute> routes(recipes.size());
   on_all_cores(recipes.size(), [&](std::size_t i) { routes[i] = route_along(transform, recipes[i], card); });
   std::vector<std::unique_ptr<Runner>> runners;
-  runners.reserve(routes.size() + 1);
+  runners.reserve(routes.size());
   for (const CompiledRoute& route : routes) runners.push_back(runner_along(transform, route, card, taps));
-  if (auto built = built_runner(transform, card, taps)) runners.push_back(std::move(built));
   const std::vector<double> times = Trial(transform).microseconds(runners);
-  const auto best = static_cast<std::size_t>(std::ranges::min_element(times) - times.begin());
-  return best < recipes.size() ? recipes[best] : Recipe{};
+  return recipes[std::ranges::min_element(times) - times.begin()];
 }
 
 }  // namespace
@@ -97,11 +84,6 @@ CompiledRoute likeliest_route(const Transform& transform, const Card& card) {
   return route_along(transform, remembered(family_key(transform, card), search), card);
 }
 
-void precompile(const Transform& transform, const Card& card) {
-  const auto dense = powers::dense_form(transform);
-  if (!dense || powers::chains_for(*dense, card).empty()) likeliest_route(transform, card);
-}
-
 std::unique_ptr<Runner> runner_along(const Transform& transform, const CompiledRoute& route, const Card& card,
                                      Taps taps) {
   auto runner = run_route(transform, route, card, taps);
@@ -112,17 +94,13 @@ std::unique_ptr<Runner> runner_along(const Transform& transform, const CompiledR
 }
 
 std::unique_ptr<Runner> fastest_runner(const Transform& transform, const Card& card, Taps taps, bool measures) {
-  if (measures) {
-    const Recipe recipe =
-        remembered(key_of("fastest", transform, card), [&] { return fastest_recipe(transform, card, taps); });
-    if (recipe.pass_count > 0) return runner_along(transform, route_along(transform, recipe, card), card, taps);
-  }
-  if (auto runner = built_runner(transform, card, taps)) return runner;
-  return runner_along(transform, likeliest_route(transform, card), card, taps);
+  if (!measures) return runner_along(transform, likeliest_route(transform, card), card, taps);
+  const Recipe recipe =
+      remembered(key_of("fastest", transform, card), [&] { return fastest_recipe(transform, card, taps); });
+  return runner_along(transform, route_along(transform, recipe, card), card, taps);
 }
 
 std::unique_ptr<Runner> ready_runner(const Transform& transform, const Card& card, Taps taps) {
-  if (auto runner = built_runner(transform, card, taps)) return runner;
   const auto recipe = stored_recipe(family_key(transform, card));
   auto route = recipe ? route_of(transform, *recipe, card, Finish::padded) : std::nullopt;
   const auto found = route ? cached(std::move(*route), card) : std::nullopt;

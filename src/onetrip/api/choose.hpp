@@ -1,4 +1,4 @@
-// From a transform to what runs it: built-in kernels where they have it, the engine's, or the general kernel.
+// From a transform to the engine's kernels for it.
 #pragma once
 
 #include "onetrip/run/runner.hpp"
@@ -8,9 +8,8 @@ namespace onetrip {
 // Equal for the transforms that share a recipe.
 std::string family_key(const Transform& transform, const Card& card);
 
-// These two need no GPU. The first searches and compiles where the cache lacks something.
+// It needs no GPU, and searches and compiles where the cache lacks something.
 CompiledRoute likeliest_route(const Transform& transform, const Card& card);
-void precompile(const Transform& transform, const Card& card);
 
 // With `measures`, it times the likeliest few, unless the cache has their winner.
 std::unique_ptr<Runner> fastest_runner(const Transform& transform, const Card& card, Taps taps, bool measures);

@@ -124,7 +124,7 @@ onetrip_status onetrip_execute(const onetrip_plan* plan, const void* input, void
     const int sign = number_in(direction);
     require(sign == ONETRIP_FORWARD || sign == ONETRIP_INVERSE, "the direction ", sign,
             " is neither ONETRIP_FORWARD nor ONETRIP_INVERSE");
-    require(sign == ONETRIP_FORWARD || plan->request.transform.kind != Kind::convolve, "a convolution has no inverse");
+    require(sign == ONETRIP_FORWARD || !plan->request.transform.convolves(), "a convolution has no inverse");
     require(!plan->request.transform.takes_spectra, "the plan is a filtering, which onetrip_execute_filtering runs");
     plan->execute({input, output, workspace, -static_cast<double>(sign), scale}, workspace_bytes, stream);
   });
@@ -155,7 +155,7 @@ onetrip_status onetrip_precompile_described(const onetrip_description* descripti
     on_all_cores(count, [&](std::size_t i) {
       const Transform transform = validated(descriptions[i]);
       const unsigned flags = descriptions[i].transform.flags;
-      if ((flags & ONETRIP_GENERAL) == 0) precompile(transform, as_flagged(limits, flags));
+      if ((flags & ONETRIP_GENERAL) == 0) likeliest_route(transform, as_flagged(limits, flags));
     });
   });
 }

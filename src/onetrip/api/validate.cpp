@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "onetrip/planner/backwards.hpp"
 #include "onetrip/planner/factors.hpp"
 
 namespace onetrip {
@@ -15,9 +16,8 @@ void for_each_extent(const Transform& transform, bool output, const Visit& visit
   for (const auto* axes : {&transform.axes, &transform.batches}) {
     for (const Axis& axis : *axes) {
       const bool last = &axis == &transform.axes.back();
-      const bool halved = last && transform.kind == (output ? Kind::r2c : Kind::c2r);
       const Word lacking = !output ? axis.padding : last ? transform.skipped + transform.dropped : 0;
-      visit((halved ? axis.length / 2 + 1 : axis.length) - lacking, output ? axis.output_stride : axis.input_stride);
+      visit(transform.extent(axis, output) - lacking, output ? axis.output_stride : axis.input_stride);
     }
   }
 }
@@ -74,10 +74,11 @@ void require_separate_outputs(const Transform& transform) {
 
 void require_same_places(const Transform& transform) {
   require(transform.skipped + transform.dropped == 0, "a convolution that skips points cannot be in place");
-  require(!transform.padded() || transform.kind == Kind::c2c, "in place, only a C2C transform can pad its input");
+  require(!transform.padded() || (!transform.real() && !transform.convolves()),
+          "in place, only a C2C transform can pad its input");
   for (const auto* axes : {&transform.axes, &transform.batches}) {
     for (const Axis& axis : *axes) {
-      if (transform.real() && &axis == &transform.axes.back()) {
+      if (axis.kind == Kind::real && !transform.convolves()) {
         require(axis.length == 1 || (axis.input_stride == 1 && axis.output_stride == 1),
                 "a real transform in place needs strides of 1 along its last axis");
       } else {
@@ -88,14 +89,8 @@ void require_same_places(const Transform& transform) {
       }
     }
   }
-  if (transform.kind != Kind::c2r) return;
   // The spectrum is the larger side, and passes may write there.
-  Transform spectrum = transform;
-  spectrum.kind = Kind::r2c;
-  for (auto* axes : {&spectrum.axes, &spectrum.batches}) {
-    for (Axis& axis : *axes) axis.output_stride = axis.input_stride;
-  }
-  require_separate_outputs(spectrum);
+  if (transform.course == Course::backward) require_separate_outputs(turned_round(transform));
 }
 
 void simplify(Transform& transform) {
@@ -103,12 +98,11 @@ void simplify(Transform& transform) {
     return std::abs(a.output_stride) > std::abs(b.output_stride);
   };
   const Axis last = transform.axes.back();
-  if (transform.real()) transform.axes.pop_back();
-  std::erase_if(transform.axes, [](const Axis& axis) { return axis.length == 1; });
+  std::erase_if(transform.axes, [](const Axis& axis) { return axis.length == 1 || axis.kind == Kind::real; });
   std::ranges::stable_sort(transform.axes, outermost_first);
-  if (transform.real() || transform.axes.empty()) transform.axes.push_back(last);
   // The strides of a single element mean nothing, and may be anything.
-  if (transform.axes.back().length == 1) transform.axes.back() = {1, 0, 0};
+  if (last.kind == Kind::real || transform.axes.empty())
+    transform.axes.push_back(last.length == 1 ? Axis{.kind = last.kind} : last);
 
   std::erase_if(transform.batches, [](const Axis& axis) { return axis.length == 1; });
   std::ranges::stable_sort(transform.batches, outermost_first);
@@ -147,29 +141,32 @@ Transform as_described(const onetrip_transform& given) {
     }
     return all;
   };
-  return {.kind = static_cast<Kind>(given.kind),
-          .precision = static_cast<Precision>(given.precision),
-          .axes = axes_of(given.axes, given.rank, "axes"),
-          .batches = axes_of(given.batch_axes, given.batch_rank, "batch_axes"),
-          .in_place = (given.flags & ONETRIP_IN_PLACE) != 0};
+  Transform transform{.course = given.kind == ONETRIP_C2R ? Course::backward : Course::forward,
+                      .precision = static_cast<Precision>(given.precision),
+                      .axes = axes_of(given.axes, given.rank, "axes"),
+                      .batches = axes_of(given.batch_axes, given.batch_rank, "batch_axes"),
+                      .in_place = (given.flags & ONETRIP_IN_PLACE) != 0};
+  if (given.kind != ONETRIP_C2C) transform.axes.back().kind = Kind::real;
+  return transform;
 }
 
 void make_convolution(Transform& transform, Word skipped) {
   const Word length = transform.axes.front().length;
   require(skipped >= 0 && skipped < length, "it skips ", skipped, " points of ", length);
-  transform.kind = Kind::convolve;
+  transform.course = Course::convolution;
   transform.skipped = skipped;
 }
 
-void pad(Axis& axis, Word input_length, bool halved = false) {
-  const Word whole = halved ? axis.length / 2 + 1 : axis.length;
-  require(input_length >= 1 && input_length <= whole, "an input has ", input_length, halved ? " bins" : " points",
-          ", and its axis takes from 1 to ", whole);
+void pad(Transform& transform, int number, Word input_length) {
+  Axis& axis = transform.axes[number];
+  const Word whole = transform.extent(axis, false);
+  require(input_length >= 1 && input_length <= whole, "an input has ", input_length,
+          whole < axis.length ? " bins" : " points", ", and its axis takes from 1 to ", whole);
   axis.padding = whole - input_length;
 }
 
 void add_taps(Transform& transform, const onetrip_description& description) {
-  if (transform.kind != Kind::c2c || transform.rank() != 1)
+  if (transform.real() || transform.rank() != 1)
     throw Failure(ONETRIP_UNSUPPORTED, "a convolution takes a C2C transform of rank 1");
   make_convolution(transform, description.skipped);
   require(description.tap_count >= 1 && description.tap_count <= transform.length(), "there are ",
@@ -177,12 +174,11 @@ void add_taps(Transform& transform, const onetrip_description& description) {
 }
 
 void add_filtering(Transform& transform, const onetrip_filtering& filtering) {
-  if (transform.kind == Kind::c2r || transform.rank() != 1)
+  if (transform.course == Course::backward || transform.rank() != 1)
     throw Failure(ONETRIP_UNSUPPORTED, "a filtering takes a C2C or R2C transform of rank 1");
   transform.takes_spectra = true;
-  transform.real_signals = transform.kind == Kind::r2c;
   make_convolution(transform, filtering.skipped);
-  pad(transform.axes.front(), filtering.input_length);
+  pad(transform, 0, filtering.input_length);
   const Word left = transform.length() - transform.skipped;
   require(filtering.output_length >= 1 && filtering.output_length <= left, "the output has ", filtering.output_length,
           " points, and takes from 1 to ", left);
@@ -210,7 +206,7 @@ Transform validated(const onetrip_description& description) {
   require(description.taps != nullptr || (description.tap_count == 0 && description.skipped == 0), "the taps are null");
   Transform transform = as_described(description.transform);
   for (int i = 0; description.input_lengths != nullptr && i < transform.rank(); ++i)
-    pad(transform.axes[i], description.input_lengths[i], transform.kind == Kind::c2r && i + 1 == transform.rank());
+    pad(transform, i, description.input_lengths[i]);
   if (description.taps != nullptr) add_taps(transform, description);
   if (description.filtering != nullptr) add_filtering(transform, *description.filtering);
   require_within_limits(transform);

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "onetrip/failure.hpp"
-#include "onetrip/planner/operands.hpp"
+#include "onetrip/planner/arguments.hpp"
 
 namespace onetrip {
 

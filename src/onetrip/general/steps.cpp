@@ -49,8 +49,7 @@ class StepPlanner {
     axes_ = transform.axes;
     axes_.insert(axes_.end(), transform.batches.begin(), transform.batches.end());
     for (std::size_t axis = 0; axis < axes_.size(); ++axis)
-      counts_[axis] =
-          (axis == last() && transform.kind == Kind::c2r ? bins() : axes_[axis].length) - axes_[axis].padding;
+      counts_[axis] = transform.extent(axes_[axis], false) - axes_[axis].padding;
   }
 
   std::vector<StepLaunch> plan() && {
@@ -59,16 +58,15 @@ class StepPlanner {
     const End between = transform_.rank() > 1 ? resting_place() : output;
     const Word kept = used_;
     for (int done = 0; done < transform_.rank(); ++done, from = between, used_ = kept) {
-      axis_ = transform_.kind == Kind::c2r ? done : last() - done;
+      axis_ = transform_.course == Course::backward ? done : last() - done;
       const bool ends = done + 1 == transform_.rank();
-      const bool halves = transform_.kind == Kind::r2c && axis_ == last();
-      const Word written = (halves ? bins() : axes_[axis_].length) - transform_.dropped;
+      const Word written = transform_.extent(axes_[axis_], true) - transform_.dropped;
       End source = along_axis(from, counts_[axis_]);
       End sink = along_axis(ends ? output : between, written);
       sink.binding.takes_scale = ends;
-      if (transform_.kind == Kind::convolve) {
+      if (transform_.convolves()) {
         filter_axis(source, sink);
-      } else if (transform_.real() && axis_ == last()) {
+      } else if (axes_[axis_].kind == Kind::real) {
         transform_real_axis(source, sink);
       } else {
         source.binding.takes_sign = sink.binding.takes_sign = true;
@@ -123,7 +121,7 @@ class StepPlanner {
 
   // Where the data lies between two axes.
   End resting_place() {
-    if (!transform_.half_storage() && transform_.kind != Kind::c2r) return callers(Buffer::output);
+    if (!transform_.half_storage() && transform_.course != Course::backward) return callers(Buffer::output);
     if (!transform_.half_storage() && transform_.in_place) return callers(Buffer::input);
     PerAxis counts{};
     std::ranges::transform(axes_, counts.begin(), &Axis::length);
@@ -141,7 +139,7 @@ class StepPlanner {
   // An even count of reals is half as many complex points.
   void transform_real_axis(End source, End sink) {
     const Word length = axes_[axis_].length;
-    const bool from_reals = transform_.kind == Kind::r2c;
+    const bool from_reals = transform_.real_input();
     End& spectrum = from_reals ? sink : source;
     spectrum.binding.takes_sign = true;
     if (length % 2 == 1) {
@@ -224,7 +222,7 @@ class StepPlanner {
       filter.strides[axis] = axes_[axis].spectrum_stride * transform_.point_bytes();
     filter = along_axis(filter, window);
     if (!transform_.takes_spectra) return convolve(digits, source, spectrum_of(digits, filter, 1), Order::points, sink);
-    if (transform_.real_signals) filter.operand.map = Map::folded, filter.operand.period = window;
+    if (transform_.real()) filter.operand.map = Map::folded, filter.operand.period = window;
     convolve(digits, source, filter, Order::bins, sink);
   }
 

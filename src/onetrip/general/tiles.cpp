@@ -11,7 +11,10 @@ namespace {
 constexpr int warp = 32;
 // Four blocks on an SM hide each other's loads.
 constexpr int usual_blocks = 4;
-int knob(const char* name, int usual) { const char* v = std::getenv(name); return v ? std::atoi(v) : usual; }
+int knob(const char* name, int usual) {
+  const char* v = std::getenv(name);
+  return v ? std::atoi(v) : usual;
+}
 // Each line takes shared memory for its addresses.
 constexpr int most_lines = 256;
 
@@ -88,7 +91,9 @@ BlockSize Tiler::tile(Step& step, bool transforms) const {
   const int most = point_bytes_ == 16 ? most_threads<double> : most_threads<float>;
   const double threads_of_line = lay_out(step, warp, transforms).threads / double{warp};
   // Small data is spread over the card.
-  const double threads = std::clamp<double>(static_cast<double>(step.lines) * threads_of_line / static_cast<double>(2 * card_.sm_count), warp, most / knob("K_BLOCKS", usual_blocks));
+  const double threads =
+      std::clamp<double>(static_cast<double>(step.lines) * threads_of_line / static_cast<double>(2 * card_.sm_count),
+                         warp, most / knob("K_BLOCKS", usual_blocks));
   int width = std::clamp(static_cast<int>(threads / threads_of_line), 1, most_lines);
   if (step.source.across || step.sink.across) {
     const int run_bytes = threads_of_line * 64 / point_bytes_ <= knob("K_WIDE", 2) * threads ? 64 : 32;

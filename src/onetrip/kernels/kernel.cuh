@@ -45,13 +45,16 @@ struct Cluster {
     if (pass.stages[0].sink.remote > 0) Mailbox::announce_ready();
   }
 
-  __device__ static void prepare_to_store(const Stage& stage, const TileFrame<Real>& tile) {
+  __device__ static void end_loads(const Stage& stage) {
     if (stage.source.remote > 0) {
       // Only a full release covers this thread's loads from other blocks.
       asm volatile("barrier.cluster.arrive.release;" ::: "memory");
     } else if (reshuffles(stage)) {
       Mailbox::announce_ready();
     }
+  }
+
+  __device__ static void prepare_to_store(const Stage& stage, const TileFrame<Real>& tile) {
     Mailbox::wait_until_all_ready();
     if (stage.sink.remote > 0 && threadIdx.x == 0)
       tile.mailbox->expect(bytes_sent_to<Real>(stage, blockIdx.x % program.cluster_blocks));
@@ -69,6 +72,7 @@ struct Cluster {
   }
 #else
   __device__ static void start(TileFrame<Real>&) {}
+  __device__ static void end_loads(const Stage&) {}
   __device__ static void prepare_to_store(const Stage&, const TileFrame<Real>&) {}
   __device__ static void wait_for_delivery(const TileFrame<Real>&) {}
   __device__ static void prepare_to_fetch() {}
@@ -86,10 +90,13 @@ __device__ __forceinline__ void run_numbered_stage(const TileFrame<Real>& tile) 
         constexpr const Stage& same = program.passes[PassNumber].stages[StageNumber];
         compute<same.radix, same.operation>(same, v, turns, filter);
       },
-      [&] { Cluster::prepare_to_store(program.passes[PassNumber].stages[StageNumber], tile); });
+      [&](bool stores) {
+        constexpr const Stage& same = program.passes[PassNumber].stages[StageNumber];
+        stores ? Cluster::prepare_to_store(same, tile) : Cluster::end_loads(same);
+      });
 }
 
-__device__ __forceinline__ Complex<Real> prefetch_element(const Port& /*port*/, const char* from) {
+__device__ __forceinline__ Complex<Real> prefetch_element(const Operand& /*operand*/, const char* from) {
   prefetch_sector(from);
   return {0, 0};
 }

@@ -12,8 +12,8 @@
 namespace onetrip {
 
 template <class Real>
-HOST_DEVICE constexpr int element_bytes(const Port& port) {
-  return (port.element == element::native ? sizeof(Real) : 2) * (port.real ? 1 : 2);
+HOST_DEVICE constexpr int element_bytes(const Operand& operand) {
+  return (operand.element == element::native ? sizeof(Real) : 2) * (operand.real ? 1 : 2);
 }
 
 #ifdef __CUDACC_RTC__
@@ -42,15 +42,15 @@ __device__ __forceinline__ std::uint16_t narrow(float value, Word type) {
 
 // Data that other blocks of the launch wrote must come from L2, since their stores do not reach this SM's L1.
 template <class Type>
-__device__ __forceinline__ Type read(const Port& port, const Type* from) {
-  return !port.global ? *from : port.streams ? __ldcs(from) : __ldcg(from);
+__device__ __forceinline__ Type read(const Operand& operand, const Type* from) {
+  return !operand.global ? *from : operand.streams ? __ldcs(from) : __ldcg(from);
 }
 
 template <class Type>
-__device__ __forceinline__ void write(const Port& port, Type* to, Type value) {
-  if (port.global && port.streams) {
+__device__ __forceinline__ void write(const Operand& operand, Type* to, Type value) {
+  if (operand.global && operand.streams) {
     __stcs(to, value);
-  } else if (port.global) {
+  } else if (operand.global) {
     __stwb(to, value);
   } else {
     *to = value;
@@ -67,14 +67,14 @@ struct Pair<double> {
 };
 
 template <class Real>
-__device__ __forceinline__ Complex<Real> read(const Port& port, const Complex<Real>* from) {
-  const auto pair = read(port, reinterpret_cast<const typename Pair<Real>::Type*>(from));
+__device__ __forceinline__ Complex<Real> read(const Operand& operand, const Complex<Real>* from) {
+  const auto pair = read(operand, reinterpret_cast<const typename Pair<Real>::Type*>(from));
   return {pair.x, pair.y};
 }
 
 template <class Real>
-__device__ __forceinline__ void write(const Port& port, Complex<Real>* to, Complex<Real> value) {
-  write(port, reinterpret_cast<typename Pair<Real>::Type*>(to), {value.re, value.im});
+__device__ __forceinline__ void write(const Operand& operand, Complex<Real>* to, Complex<Real> value) {
+  write(operand, reinterpret_cast<typename Pair<Real>::Type*>(to), {value.re, value.im});
 }
 
 // Every block reads the tables, so they go through L1. One that the launch before may have written is not constant.
@@ -96,12 +96,12 @@ HOST_DEVICE std::uint16_t narrow(float value, Word type) {
 }
 
 template <class Type>
-Type read(const Port& /*port*/, const Type* from) {
+Type read(const Operand& /*operand*/, const Type* from) {
   return *from;
 }
 
 template <class Type>
-void write(const Port& /*port*/, Type* to, Type value) {
+void write(const Operand& /*operand*/, Type* to, Type value) {
   *to = value;
 }
 
@@ -113,25 +113,26 @@ Complex<Real> look_up(const Complex<Real>* entry, bool /*constant*/ = true) {
 #endif
 
 template <class Real>
-HOST_DEVICE Complex<Real> load_element(const Port& port, const char* from) {
-  if (port.element == element::native) {
-    if (port.real) return {read(port, reinterpret_cast<const Real*>(from)), 0};
-    return read(port, reinterpret_cast<const Complex<Real>*>(from));
+HOST_DEVICE Complex<Real> load_element(const Operand& operand, const char* from) {
+  if (operand.element == element::native) {
+    if (operand.real) return {read(operand, reinterpret_cast<const Real*>(from)), 0};
+    return read(operand, reinterpret_cast<const Complex<Real>*>(from));
   }
-  if (port.real) return {widen(read(port, reinterpret_cast<const std::uint16_t*>(from)), port.element), 0};
-  const unsigned both = read(port, reinterpret_cast<const unsigned*>(from));
-  return {widen(both & 0xffff, port.element), widen(both >> 16, port.element)};
+  if (operand.real) return {widen(read(operand, reinterpret_cast<const std::uint16_t*>(from)), operand.element), 0};
+  const unsigned both = read(operand, reinterpret_cast<const unsigned*>(from));
+  return {widen(both & 0xffff, operand.element), widen(both >> 16, operand.element)};
 }
 
 template <class Real>
-HOST_DEVICE void store_element(const Port& port, char* to, Complex<Real> value) {
-  if (port.element == element::native) {
-    if (port.real) return write(port, reinterpret_cast<Real*>(to), value.re);
-    return write(port, reinterpret_cast<Complex<Real>*>(to), value);
+HOST_DEVICE void store_element(const Operand& operand, char* to, Complex<Real> value) {
+  if (operand.element == element::native) {
+    if (operand.real) return write(operand, reinterpret_cast<Real*>(to), value.re);
+    return write(operand, reinterpret_cast<Complex<Real>*>(to), value);
   }
-  const std::uint16_t re = narrow(static_cast<float>(value.re), port.element);
-  if (port.real) return write(port, reinterpret_cast<std::uint16_t*>(to), re);
-  write(port, reinterpret_cast<unsigned*>(to), re | unsigned{narrow(static_cast<float>(value.im), port.element)} << 16);
+  const std::uint16_t re = narrow(static_cast<float>(value.re), operand.element);
+  if (operand.real) return write(operand, reinterpret_cast<std::uint16_t*>(to), re);
+  write(operand, reinterpret_cast<unsigned*>(to),
+        re | unsigned{narrow(static_cast<float>(value.im), operand.element)} << 16);
 }
 
 }  // namespace onetrip

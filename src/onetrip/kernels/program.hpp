@@ -25,13 +25,14 @@ enum : std::uint8_t {
   source,                     // elements into the memory that is read
   sink,                       // and into that which is written
   angle,                      // the digits that later stages transform, which set the twiddles
-  place,                      // in a convolution: the position in the window, or in the filter's table
+  filter,                     // entries into a convolution's table, or to the signal's among the caller's spectra
+  bin,                        // of that spectrum
+  place,                      // the position in a convolution's window
   real_digit,                 // the bin of the stage that took real points
-  spectrum,                   // bins to this signal's among the caller's spectra, or to this block's part of a table
   signal,                     // its number, where signals are scattered
   bound,                      // positions along what a tile may overhang
   position = bound + bounds,  // along each axis of a padded input
-  frequency = position + 3,   // along each of three axes, for folding. The last also counts in a caller's spectrum
+  frequency = position + 3,   // along each of three axes, for folding
   count = frequency + 3
 };
 }
@@ -57,38 +58,60 @@ struct Scatter {
   std::uint64_t reciprocals[4];  // of the counts, in units of 2^-64
 };
 
-// Which of those a port or a filter takes.
+// Which of those an operand takes.
 struct Scattered {
   Word array;
   Word terms;
 };
 
-// Where a stage reads or writes.
-struct Port {
+// The memory holds the lower half of the last axis. The other bins are conjugates of those at minus their frequency.
+struct Folding {
+  Word lengths[3];  // 0 where nothing is folded
+  Word strides[3];
+  Word real_radix;
+  // An edge bin, the first or middle one along the last axis, has its mirror image in the lower half too. That needs
+  // care only if the real digit is of another axis: otherwise both have a digit that is its own mirror image.
+  Word pairs_edges;
+  Word reach;  // the largest frequency along the last axis that a butterfly's first point has
+};
+
+// Which element a point has. One that has none reads as zero, and is not stored.
+struct IndexMap {
+  Word padded[3];  // whether the axis ends at the Arguments' `filled`
+  Word places;     // if not 0, the signal fills so many places of a convolution's window
+  Word cropped;    // whether only the places that the Arguments keep are stored
+  Folding folding;
+};
+
+// What happens to a value between the memory and the butterflies.
+struct Expression {
+  Word outermost;    // it is the caller's data, so direction and scale apply
+  Word chirped;      // a window's places are weighted
+  Word real_length;  // if those are the half spectrum of so many real points, whose edges are real
+};
+
+// What a stage reads or writes. Its constant strides are in the stage's loops, and those that are arguments in the
+// Scatter.
+struct Operand {
   Word global;
   Word base;    // in elements
   Word remote;  // if not 0, the points lie in the blocks of the cluster, so many in each
   Word real;
   Word element;
-  Word outermost;  // it is the caller's data, so direction and scale apply
-  Word streams;    // nothing will read these lines again
+  Word streams;  // nothing will read these lines again
   Scattered scattered;
-  Word padded[3];  // whether the axis is zero from the Arguments' `filled` on, and is not read there
-  // A convolution's signal fills only the places before `last`. A chirp may weight them.
-  Word windowed;
-  Word last;
-  Word cropped;  // whether only the places that the Arguments keep are stored
-  Word chirped;
-  Word real_length;  // if the places are the half spectrum of so many real points
-  // The memory holds the lower half of the last axis. The other bins are conjugates of those at minus their frequency.
-  Word folded;
-  Word real_radix;
-  // An edge bin, the first or middle one along the last axis, has its mirror image in the lower half too. That needs
-  // care only if the real digit is of another axis: otherwise both have a digit that is its own mirror image.
-  Word pairs_edges;
-  Word lengths[3];
-  Word strides[3];
-  Word reach;  // the largest frequency along the last axis that a butterfly's first point has
+  IndexMap map;
+  Expression expression;
+
+  [[nodiscard]] HOST_DEVICE constexpr bool windowed() const { return map.places > 0; }
+  [[nodiscard]] HOST_DEVICE constexpr bool folded() const { return map.folding.lengths[2] > 0; }
+};
+
+// What a convolution multiplies by: a table in the order of its use, or the caller's spectra in their natural order.
+struct FilterOperand {
+  Word length;  // of a spectrum, or 0 for a table
+  Word halved;
+  Scattered scattered;
 };
 
 namespace operation {
@@ -109,12 +132,9 @@ struct Stage {
   Word blocks;      // of the cluster that share the butterflies, or 1
   Word senders;     // where it sends: the butterflies of the whole cluster
   Word wide;        // whether sums need 64 bits
-  // If not 0, the filter is a caller's spectrum of this length in its natural order, and not a table.
-  Word spectrum_length;
-  Word half_spectrum;
-  Scattered spectra;
-  Port source;
-  Port sink;
+  Operand source;
+  Operand sink;
+  FilterOperand filter;
   Loop point;  // over the points of one butterfly
   Loop block;  // over the blocks of a cluster, where each has its own butterflies in this stage
   Word butterflies;

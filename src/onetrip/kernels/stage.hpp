@@ -3,7 +3,7 @@
 
 #include "fftmath/real_radices.hpp"
 #include "fftmath/twiddles.hpp"
-#include "onetrip/kernels/ports.hpp"
+#include "onetrip/kernels/operands.hpp"
 
 namespace onetrip {
 
@@ -135,7 +135,7 @@ struct Turn {
       if (stage.sink.remote > 0 && stage.source.global) at.of[sum::sink] = sink, exists = within;
     }
     UNROLL
-    for (int which = sum::place; which < sum::count; ++which)
+    for (int which = sum::filter; which < sum::count; ++which)
       at.of[which] += static_cast<Integer>(tile.origin.of[which]);
   }
 
@@ -161,20 +161,22 @@ struct Turn {
   }
 
   template <class Compute>
-  HOST_DEVICE void finish(const Stage& stage, const TileFrame<Real>& tile, const Compute& compute) {
-    if (stage.source.pairs_edges && !fetches_images_ahead(stage) &&
-        Fold<Integer>(stage.source, stage.point, at, 0).edge)
+  HOST_DEVICE void transform(const Stage& stage, const TileFrame<Real>& tile, const Compute& compute) {
+    if (stage.source.map.folding.pairs_edges && !fetches_images_ahead(stage) &&
+        Fold<Integer>(stage.source.map.folding, stage.point, at, 0).edge)
       pair_with_images(stage, tile);
     UNROLL
     for (int j = 0; j < inputs_of(stage); ++j) points[j] = finish_load(stage, tile, at, j, points[j], images[j]);
     const Integer angle = at.of[sum::angle] + static_cast<Integer>(stage.tile_angle ? tile.origin.of[sum::angle] : 0);
-    const char* entries = static_cast<const char*>(tile.own.filter) + tile.scatter(stage.spectra, at.of[sum::signal]);
-    const Filter<Real> filter{reinterpret_cast<const Complex<Real>*>(entries) + at.of[sum::spectrum] +
-                                  (stage.spectrum_length > 0 ? 0 : at.of[sum::place]),
-                              at.of[sum::frequency + 2]};
+    const char* entries =
+        static_cast<const char*>(tile.own.filter) + tile.scatter(stage.filter.scattered, at.of[sum::signal]);
+    const Filter<Real> filter{reinterpret_cast<const Complex<Real>*>(entries) + at.of[sum::filter], at.of[sum::bin]};
     const Real turns = TurnFraction<Real>(1.0 / static_cast<double>(stage.period)).times(angle);
     // The compiler cannot know that the sign's square is 1.
     compute(points, stage.recomputes ? turns * (tile.sign() * tile.sign()) : turns, filter);
+  }
+
+  HOST_DEVICE void finish(const Stage& stage, const TileFrame<Real>& tile) {
     UNROLL
     for (int j = 0; j < outputs_of(stage); ++j) store(stage, tile, at, j, points[j]);
   }
@@ -186,7 +188,8 @@ HOST_DEVICE unsigned seat_of(const Stage& stage, unsigned thread, unsigned block
 }
 
 // `Capacity` and `Together` size the registers, and are at least the stage's radix and its `together`.
-// A stage that sends or reshuffles calls `meet_cluster` once, while its first loads are under way.
+// A stage that sends or reshuffles calls `meet_cluster(false)` after its first loads, and `meet_cluster(true)` before
+// its first stores. The arithmetic between them hides the wait for the other blocks.
 template <int Capacity, int Together, class Integer, class Real, class Compute, class Meet>
 HOST_DEVICE void run_stage(const Pass& pass, const Stage& stage, const TileFrame<Real>& tile, unsigned thread,
                            unsigned threads, unsigned block, const Compute& compute, const Meet& meet_cluster) {
@@ -207,12 +210,19 @@ HOST_DEVICE void run_stage(const Pass& pass, const Stage& stage, const TileFrame
                       last_round + (i + 1) * threads <= butterflies || index < butterflies);
       if (loads_ahead(stage)) turns[i].start(stage, tile);
     }
-    if ((stage.sink.remote > 0 || reshuffles(stage)) && first == 0) meet_cluster();
+    const bool meets = stage.sink.remote > 0 || reshuffles(stage);
+    if (meets && first == 0) meet_cluster(false);
     UNROLL
     for (int i = 0; i < together; ++i) {
       if (!turns[i].exists) continue;
       if (!loads_ahead(stage)) turns[i].start(stage, tile);
-      turns[i].finish(stage, tile, compute);
+      turns[i].transform(stage, tile, compute);
+      if (!meets) turns[i].finish(stage, tile);
+    }
+    if (meets && first == 0) meet_cluster(true);
+    UNROLL
+    for (int i = 0; meets && i < together; ++i) {
+      if (turns[i].exists) turns[i].finish(stage, tile);
     }
   }
 }

@@ -86,7 +86,7 @@ std::vector<LaneValues> parties_of(const std::vector<Request>& requests, std::si
 
 // A beam search from the innermost digit out.
 std::vector<Word> best_strides(const std::vector<Word>& sizes, const std::vector<Lanes>& accesses, int banks,
-                                 Word most_points) {
+                               Word most_points) {
   const std::vector<Request> requests = sample_requests(sizes, accesses, banks);
   Word outer = 1;
   for (const Word size : sizes) outer *= size;

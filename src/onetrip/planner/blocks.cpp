@@ -32,7 +32,9 @@ int registers_for(const Stage& stage, int point_bytes) {
   const Word prime = stage.radix == 1 ? 1 : prime_factors(stage.radix).back();
   // The tables' entries and the twiddles need room too, and a prime's outputs cannot replace its inputs.
   const double spare =
-      (stage.operation == operation::convolve || stage.source.chirped || stage.sink.chirped ? 0.3 : 0.1) +
+      (stage.operation == operation::convolve || stage.source.expression.chirped || stage.sink.expression.chirped
+           ? 0.3
+           : 0.1) +
       (prime > 7 ? 0.25 : 0);
   const double values =
       held_points(stage) * (static_cast<double>(stage.source.global || reshuffles(stage) ? stage.together : 1) + spare);

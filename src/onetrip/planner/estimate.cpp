@@ -34,47 +34,47 @@ Word points_at(const Stage& stage, int side) {
 
 Access access_of(const LaunchPass& pass, int side, int point_bytes, double window_share) {
   const Stage& stage = side == sum::source ? pass.tile.stages.front() : pass.tile.stages.back();
-  const Port& port = side == sum::source ? stage.source : stage.sink;
-  const Word element = element_bytes(port, point_bytes);
+  const Operand& operand = side == sum::source ? stage.source : stage.sink;
+  const Word element = element_bytes(operand, point_bytes);
   Word run = 1;
   Word lanes = 1;
   Word common = 128 / element;
   int loop = 0;
   for (; loop < stage.loop_count && lanes < 32; ++loop) {
-    const Word stride = stride_of(stage.loops[loop], side, port);
+    const Word stride = stride_of(stage.loops[loop], side, operand);
     if (stride != run) break;
     run *= stage.loops[loop].count;
     lanes = run;
   }
   Word tile_run = run;
-  const Word point_stride = stride_of(stage.point, side, port);
+  const Word point_stride = stride_of(stage.point, side, operand);
   for (int i = loop; i <= stage.loop_count; ++i) {
     // The mirror images fill the gaps that the real digit leaves.
-    if (point_stride > 0 && point_stride <= tile_run * (port.folded ? 2 : 1) && tile_run <= point_stride)
+    if (point_stride > 0 && point_stride <= tile_run * (operand.folded() ? 2 : 1) && tile_run <= point_stride)
       tile_run = point_stride * stage.radix;
     if (i == stage.loop_count) break;
-    const Word stride = stride_of(stage.loops[i], side, port);
+    const Word stride = stride_of(stage.loops[i], side, operand);
     common = std::gcd(common, stride);
     if (stride > 0 && stride <= tile_run + 16 && (stride <= tile_run || tile_run > 16 || pass.tiling.grid.size() <= 1))
       tile_run = std::max(tile_run, stride * stage.loops[i].count);
   }
-  for (const Loop& tiles : pass.tiling.grid) common = std::gcd(common, stride_of(tiles, side, port));
+  for (const Loop& tiles : pass.tiling.grid) common = std::gcd(common, stride_of(tiles, side, operand));
   common = std::gcd(common, stage.block.step[side]);
-  common = port.folded ? 1 : std::gcd(common, point_stride);
+  common = operand.folded() ? 1 : std::gcd(common, point_stride);
   // A warp that spans two runs starts anywhere in one.
   if (run % 32 != 0 && 32 % run != 0) common = std::gcd(common, run);
   const double mean_run = 32 % run == 0 || run % 32 == 0 ? static_cast<double>(std::min<Word>(run, 32))
                                                          : 32.0 * static_cast<double>(run) /
                                                                static_cast<double>(run + 32 - std::gcd<Word>(run, 32));
   return {static_cast<double>(own_butterflies(stage) * points_at(stage, side) * element) *
-              (port.windowed ? window_share : 1),
+              (operand.windowed() ? window_share : 1),
           mean_run * static_cast<double>(element), static_cast<double>(tile_run * element),
           static_cast<double>(common * element)};
 }
 
 // The share of a window's places that its signal fills.
-double window_share(const Stage& stage, const Port& port) {
-  return std::min(1.0, static_cast<double>(port.last) /
+double window_share(const Stage& stage, const Operand& operand) {
+  return std::min(1.0, static_cast<double>(operand.map.places) /
                            static_cast<double>(std::max<Word>(1, stage.radix * stage.point.step[sum::place])));
 }
 
@@ -88,15 +88,17 @@ Instructions instructions_of(const Stage& stage) {
   const bool real = stage.operation == operation::from_reals || stage.operation == operation::to_reals;
   const double bins = real ? std::floor(radix / 2) + 1 : radix;
   const double butterfly = operations_per_point(static_cast<int>(stage.radix)) * radix;
-  const double windows = static_cast<double>(stage.source.windowed + stage.sink.windowed) * radix * 0.5 +
-                         static_cast<double>(stage.source.chirped + stage.sink.chirped) * radix * 2.5;
+  const double windows =
+      static_cast<double>(stage.source.windowed() + stage.sink.windowed()) * radix * 0.5 +
+      static_cast<double>(stage.source.expression.chirped + stage.sink.expression.chirped) * radix * 2.5;
   return {.arithmetic = stage.operation == operation::convolve ? 2 * butterfly + 5 * radix
                         : real                                 ? butterfly * 0.55
                                                                : butterfly,
           .twiddles = stage.twiddles == twiddles::none ? 0 : 8 * (bins - 1) + (bins > 5 ? 18 : 8),
-          .accesses = radix + bins + (stage.source.outermost ? radix / 2 : 0) + (stage.sink.outermost ? 2 * radix : 0),
+          .accesses = radix + bins + (stage.source.expression.outermost ? radix / 2 : 0) +
+                      (stage.sink.expression.outermost ? 2 * radix : 0),
           .indices = 8 + 6 * static_cast<double>(stage.loop_count),
-          .folds = stage.source.folded || stage.sink.folded
+          .folds = stage.source.folded() || stage.sink.folded()
                        ? bins * (stage.point.step[sum::frequency + 2] > 0 ? 3 : 9) + 15
                        : 0,
           .windows = windows};
@@ -124,6 +126,7 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
   const int in_whole_clusters = 16 * launch.resident_blocks / launch.cluster_blocks * launch.cluster_blocks;
   const double resident = std::min(sm_tiles, in_whole_clusters / 16.0);
   const double waves = std::ceil(sm_tiles / resident) * 0.5 + sm_tiles / resident * 0.5;
+  double moving = 0;  // the time in which one block after another loads and stores
   double code = 0;
   for (const LaunchPass& pass : launch.passes) {
     for (const Stage& stage : pass.tile.stages)
@@ -146,21 +149,17 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
     load[launch.prefetch_lead > 0 ? dram_prefetched_reads : dram_short_reads] +=
         tiles * from_dram * read.bytes / read.tile_run * (read.alignment < 64 ? 128 : 64) * dram_byte;
     load[dram_short_writes] += tiles * to_dram * written.bytes / written.tile_run * 64 * dram_byte;
-    if (written.alignment < 32)
-      load[dram_partial_writes] += tiles * to_dram * written.bytes / written.tile_run * 64 * dram_byte;
     // Runs that end inside a line leave the rest of it to another block.
     if (written.alignment < 128 && written.tile_run < 1024) {
       load[l2_shared_lines] += tiles * written.bytes / written.tile_run * 128 * l2_byte;
-      if (last.sink.folded)
+      if (last.sink.folded())
         load[dram_far_writes] += tiles * to_dram * written.bytes / written.tile_run * 256 * dram_byte;
     }
-    load[fixed_partial_writes] += tiles * to_dram * written.partial_sectors() * 32 * dram_byte;
-    if (pass.window >= 0 && first.source.windowed + last.sink.windowed < 2)
+    if (pass.window >= 0 && first.source.windowed() + last.sink.windowed() < 2)
       load[l2_tables] += tiles * static_cast<double>(pass.tiling.points * launch.point_bytes) * l2_byte;
     if (&pass != &launch.passes.back()) {
       load[dram_large_groups] += tiles * written.bytes * dram_byte * static_cast<double>(launch.group_bytes) / l2 * 4;
       load[l2_crowding] += tiles * written.bytes * launch.crowding * l2_byte;
-      if (launch.slots > 0) load[l2_ring] += tiles * written.bytes * l2_byte;
       load[dram_spilled] += tiles * written.bytes * 2 * dram_byte *
                             std::clamp(static_cast<double>(launch.resting_bytes) / l2 * 3 - 0.75, 0.0, 1.0);
       if (launch.discards == 0)
@@ -181,10 +180,8 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
     load[fixed_starved] += l1_fills * 0.1;
     load[latency_stores] += wave * written.units(128) * 4 * cycle;
     load[fixed_l2_bytes] += tiles * (read.units(32) + written.units(32)) * 4 * l2_byte;
-    if (written.alignment < 128) load[l2_split_runs] += tiles * written.bytes / written.warp_run * 32 * l2_byte;
     if (launch.prefetch_lead > 0 && launch.prefetch_bytes == 0) {
-      load[l2_prefetches] += tiles * read.units(128) * 64 * l2_byte;
-      load[issue_prefetches] += read.bytes / launch.point_bytes / 32 * sm_cycle * (first.source.folded ? 2 : 1);
+      load[issue_prefetches] += read.bytes / launch.point_bytes / 32 * sm_cycle * (first.source.folded() ? 2 : 1);
     }
     load[latency_block] += wave;
     if (launch.cluster_blocks > 1) {
@@ -207,7 +204,7 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
     }
     if (&pass != &launch.passes.front() || (launch.slots > 0 && pass.tile.stages.size() == 1))
       load[latency_poll] += wave;
-    load[latency_bytes] += wave * (read.units(32) + written.units(32)) * cycle;
+    moving += wave * (read.units(32) + written.units(32)) * cycle;
     for (const Stage& stage : pass.tile.stages) {
       const Instructions each = instructions_of(stage);
       const auto warps = static_cast<double>(ceil_div<Word>(own_butterflies(stage), 32));
@@ -219,25 +216,25 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
       const bool keeps = returns && !stage.recomputes && own_butterflies(stage) <= stage.together * launch.threads;
       load[keeps ? issue_kept_twiddles : issue_twiddles] += each.twiddles * issued;
       load[issue_few_warps] += each.all() * issued * 4 / (resident * std::min(warps, launch.threads / 32.0));
-      if (stage.source.pairs_edges || stage.sink.pairs_edges) load[issue_edges] += each.folds * issued;
-      load[issue_folds] += each.folds * issued;
-      load[issue_windows] += each.windows * issued;
+      if (stage.source.map.folding.pairs_edges || stage.sink.map.folding.pairs_edges)
+        load[issue_edges] += each.folds * issued;
       // Code that outgrows the instruction cache runs slower.
       load[issue_code] += each.all() * issued * std::clamp(code / 3000 - 0.6, 0.0, 2.0);
       const double wavefronts = warps * launch.point_bytes / 4 * sm_cycle;
       load[l1_shared] += wavefronts * static_cast<double>((stage.source.global ? 0 : points_at(stage, sum::source)) +
                                                           (stage.sink.global ? 0 : points_at(stage, sum::sink)));
-      load[l1_tables] += wavefronts * static_cast<double>(stage.radix) *
-                         (stage.operation == operation::convolve
-                              ? 1
-                              : 0.5 * static_cast<double>(stage.source.chirped + stage.sink.chirped));
+      load[l1_tables] +=
+          wavefronts * static_cast<double>(stage.radix) *
+          (stage.operation == operation::convolve
+               ? 1
+               : 0.5 * static_cast<double>(stage.source.expression.chirped + stage.sink.expression.chirped));
 
       const auto turns = static_cast<double>(ceil_div<Word>(own_butterflies(stage), launch.threads));
       const double rounds = std::ceil(turns / static_cast<double>(stage.together));
       const double work = each.all() + (each.arithmetic + each.twiddles) * slow;
-      if (stage.source.global || stage.operation == operation::convolve || stage.sink.chirped)
+      if (stage.source.global || stage.operation == operation::convolve || stage.sink.expression.chirped)
         load[latency_loads] += wave * rounds;
-      if (stage.source.pairs_edges && stage.point.step[sum::frequency + 2] == 0)
+      if (stage.source.map.folding.pairs_edges && stage.point.step[sum::frequency + 2] == 0)
         load[latency_edges] += wave * turns * std::ceil(static_cast<double>(stage.radix) / 8);
       if (stage.source.global) load[latency_dram] += wave * rounds * unfetched;
       load[latency_turns] += wave * rounds;
@@ -246,11 +243,10 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
     }
   }
   // While the first blocks load and the last ones compute, nothing overlaps.
-  load[fixed_ramp] = (load[latency_issue] + load[latency_bytes]) / waves * resident * (joined ? 2 : 1);
+  const double serial = load[latency_issue] + moving;
+  load[fixed_ramp] = serial / waves * resident * (joined ? 2 : 1);
   // Nor does much where an SM has few blocks.
-  const double serial = load[latency_issue] + load[latency_bytes];
   if (launch.cluster_blocks == 1) load[fixed_alone] = serial / resident;
-  if (joined) load[l2_tickets] = static_cast<double>(launch.blocks) * 8 * cycle;
   return load;
 }
 

@@ -7,23 +7,20 @@ namespace {
 constexpr Word most_scattered_signals = (Word{1} << 30) - 1;
 
 // The side's dense distance between signals, were nothing padded or cropped.
-Word dense_stride(const Transform& inner, Word Axis::* stride, bool halved) {
+Word dense_stride(const Transform& inner, bool output) {
   Word span = 1;
   for (const auto* axes : {&inner.axes, &inner.batches}) {
-    for (const Axis& axis : *axes) {
-      const Word count = halved && &axis == &inner.axes.back() ? axis.length / 2 + 1 : axis.length;
-      span = std::max(span, count * std::abs(axis.*stride));
-    }
+    for (const Axis& axis : *axes)
+      span = std::max(span, inner.extent(axis, output) * std::abs(output ? axis.output_stride : axis.input_stride));
   }
   return span;
 }
 
 Axis dense_signals(const Transform& inner, Word count) {
-  Axis signals{count, dense_stride(inner, &Axis::input_stride, inner.kind == Kind::c2r),
-               dense_stride(inner, &Axis::output_stride, inner.kind == Kind::r2c)};
-  if (inner.in_place && inner.kind == Kind::r2c) signals.input_stride = 2 * signals.output_stride;
-  if (inner.in_place && inner.kind == Kind::c2r) signals.output_stride = 2 * signals.input_stride;
-  return signals;
+  Axis signals{count, dense_stride(inner, false), dense_stride(inner, true)};
+  if (!inner.in_place || !inner.halves()) return signals;
+  return inner.real_input() ? Axis{count, 2 * signals.output_stride, signals.output_stride}
+                            : Axis{count, signals.input_stride, 2 * signals.input_stride};
 }
 
 bool lies_outside(const Axis& batch, const Transform& transform) {
@@ -76,7 +73,10 @@ Transform representative(const Transform& transform, const Card& card) {
   const Word bytes = signals * signal_bytes;
   // Data that leaves SMs idle, that stays in L2, that nearly does, and that streams through DRAM.
   const Word l2 = card.l2_bytes;
-  const Word typical = bytes < l2 / 32 ? l2 / 64 : bytes < bytes_that_stay_in_l2(card) ? l2 / 8 : bytes < 2 * l2 ? l2 * 4 / 5 : 10 * l2;
+  const Word typical = bytes < l2 / 32                       ? l2 / 64
+                       : bytes < bytes_that_stay_in_l2(card) ? l2 / 8
+                       : bytes < 2 * l2                      ? l2 * 4 / 5
+                                                             : 10 * l2;
   signals = std::max<Word>(typical / signal_bytes, 2);
   return member;
 }

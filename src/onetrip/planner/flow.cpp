@@ -95,9 +95,8 @@ class FlowBuilder {
     outside_ = live_;
     parts_.clear();
     const Digit points = flow_.digits[signal_];
-    const bool halves = transform_.real() && recipe_.real_radix == 0 && number == 0;
-    Window window{
-        .length = 1, .signal = points.size, .outputs = halves ? points.size / 2 + 1 : points.size, .table_digits = {}};
+    const bool halves = transform_.halves() && recipe_.real_radix == 0 && number == 0;
+    Window window{1, points.size, points.size, halves ? points.size / 2 + 1 : points.size, {}};
     for (int part = number; part == number || recipe_.passes[part - 1].role == Role::opens; ++part) {
       window.table_digits.emplace_back(recipe_.passes[part].lengths[axis], window.length);
       window.length *= recipe_.passes[part].lengths[axis];
@@ -106,7 +105,7 @@ class FlowBuilder {
       // Less significant than any digit outside the window.
       parts_.push_back(add({axis, size, window.length / earlier / size, 0, -static_cast<Word>(parts_.size())}));
     }
-    if (transform_.real_signals) {
+    if (transform_.real_output()) {
       Digit& first = flow_.digits[parts_.front()];
       first.size /= recipe_.real_radix;
       real_bin_ = add({axis, recipe_.real_radix / 2 + 1, 1, 0, first.significance, true});
@@ -145,7 +144,7 @@ class FlowBuilder {
                 .place = depth_ == 0 || convolves ? weight : 0,
                 .frequency = convolves ? frequency : 0};
       frequency *= move.size;
-      if (depth == 0 && transform_.real_signals) {
+      if (depth == 0 && transform_.real_output()) {
         split_off_real_bin(move, pass);
         frequency *= recipe_.real_radix;
       }

@@ -37,7 +37,8 @@ struct Move {
 struct Window {
   Word length = 0;
   Word signal = 0;
-  Word outputs = 0;  // fewer than the signal's points for a half spectrum
+  Word inputs = 0;  // these two are fewer than the signal's points for a half spectrum
+  Word outputs = 0;
   // The digits of the filter's table from the outermost, each with its size and its weight in a frequency.
   std::vector<std::pair<Word, Word>> table_digits;
 };

@@ -6,6 +6,7 @@
 
 #include "fftmath/bits.hpp"
 #include "onetrip/kernels/tickets.hpp"
+#include "onetrip/planner/backwards.hpp"
 #include "onetrip/planner/blocks.hpp"
 
 namespace onetrip {
@@ -14,7 +15,7 @@ namespace {
 // The bytes of a tile's source if they are all in one stretch that no other tile reaches into, or 0.
 Word source_stretch(const LaunchPass& pass, int point_bytes) {
   const Stage& stage = pass.tile.stages.front();
-  if (stage.source.folded || stage.source.windowed || is_padded(stage.source)) return 0;
+  if (stage.source.folded() || stage.source.windowed() || is_padded(stage.source)) return 0;
   Word span = 1 + (stage.point.count - 1) * stage.point.step[sum::source] * (stage.radix > 1);
   for (int i = 0; i < stage.loop_count; ++i) {
     if (stage.loops[i].step[sum::source] <= 0) return 0;
@@ -31,26 +32,25 @@ Word source_stretch(const LaunchPass& pass, int point_bytes) {
 // Data in L2 already gains nothing, and joined passes have no room there for more.
 void plan_prefetch(Launch& launch, const Recipe& recipe, const Card& card) {
   const LaunchPass& pass = launch.passes.front();
-  const Port& port = pass.tile.stages.front().source;
-  const Word element = element_bytes(port, launch.point_bytes);
+  const Operand& operand = pass.tile.stages.front().source;
+  const Word element = element_bytes(operand, launch.point_bytes);
   Word step = std::numeric_limits<Word>::max();
-  bool ascends = port.scattered.terms == 0;
+  bool ascends = operand.scattered.terms == 0;
   for (const Loop& loop : pass.tiling.grid) {
     if (loop.step[sum::source] > 0) step = std::min(step, loop.step[sum::source] * element);
     // Along a padded axis or a window, the later tiles lie outside the input.
-    ascends &= !port.windowed || loop.step[sum::place] == 0;
+    ascends &= !operand.windowed() || loop.step[sum::place] == 0;
     ascends &= loop.step[sum::source] >= 0 && std::ranges::max(std::span(loop.step + sum::position, 3)) == 0;
     launch.last_tile_offset += (loop.count - 1) * loop.step[sum::source] * element;
   }
   const bool shares = launch.cluster_blocks > 1 && pass.tiling.grid.front().step[sum::source] == 0;
   const Word parts = shares ? launch.cluster_blocks : 1;
   const Word held = pass.tiling.points * launch.point_bytes * parts;
-  const bool scattered = port.folded || port.windowed || pass.tiling.sharing.late();
+  const bool scattered = operand.folded() || operand.windowed() || pass.tiling.sharing.late();
   const Word stretch = !ascends ? 0 : scattered ? step : source_stretch(pass, launch.point_bytes);
   const bool whole = stretch > std::max(held / 8, 64 * parts) && stretch <= held * 5 / 4;
-  const Word block_bytes = whole ? stretch / parts : pass.tiling.points * element * (port.real ? 2 : 1);
-  if (pass.tile.stages.size() == 1 || (port.windowed && !whole))
-    return;
+  const Word block_bytes = whole ? stretch / parts : pass.tiling.points * element * (operand.real ? 2 : 1);
+  if (pass.tile.stages.size() == 1 || (operand.windowed() && !whole)) return;
   launch.prefetch_bytes = whole ? stretch : 0;
   // A block asks once its first stage is done, and by then a part of the next blocks has started. What comes much
   // earlier than needed falls out of L2 again.
@@ -109,15 +109,18 @@ bool schedule(Launch& launch, const PlacedLaunch& placed, const Recipe& recipe, 
   return true;
 }
 
-Place undo(Place place) {
-  if (place.buffer != Buffer::workspace) place.buffer = place.buffer == Buffer::input ? Buffer::output : Buffer::input;
-  return place;
+LaunchPass pass_of(const PlacedPass& own, const PassRecipe& choice, Word shared_budget) {
+  LaunchPass pass{{}, tiling_of(own.shape, choice), own.source, own.sink, own.number, own.window};
+  if (pass.tiling.grid.size() > max_loops || pass.tiling.points > 1 << 16) return pass;
+  pass.tile = stages_of(own.shape, pass.tiling, choice, shared_budget);
+  if (own.shape.backwards) turn_round(pass);
+  return pass;
 }
 
 }  // namespace
 
-std::optional<Launch> launch_of(const PlacedLaunch& placed, bool undone, const Recipe& recipe, const Card& card,
-                                Finish finish, Word& used) {
+std::optional<Launch> launch_of(const PlacedLaunch& placed, const Recipe& recipe, const Card& card, Finish finish,
+                                Word& used) {
   Launch launch;
   launch.point_bytes = placed.passes.front().shape.point_bytes;
   if (placed.passes.size() > max_passes) return std::nullopt;
@@ -126,33 +129,22 @@ std::optional<Launch> launch_of(const PlacedLaunch& placed, bool undone, const R
     const bool alone =
         placed.passes.size() == 1 && choice.allows_cluster() && !choice.stages_source && !choice.stages_sink;
     // Each block of a cluster would read scattered bins of a caller's spectrum, which costs more than joined passes.
-    if (choice.cluster > 1 && !(card.has_clusters && alone && own.shape.spectrum_length == 0)) return std::nullopt;
-    LaunchPass pass{.tile = {}, .tiling = tiling_of(own.shape, choice), .source = own.source, .sink = own.sink};
-    if (pass.tiling.grid.size() > max_loops || pass.tiling.points > 1 << 16) return std::nullopt;
-    pass.tile = stages_of(own.shape, pass.tiling, choice, 0);
+    if (choice.cluster > 1 && !(card.has_clusters && alone && own.shape.filter.length == 0)) return std::nullopt;
+    LaunchPass pass = pass_of(own, choice, 0);
     if (pass.tile.stages.empty()) return std::nullopt;
     launch.cluster_blocks = pass.tiling.sharing.blocks;
     launch.passes.push_back(std::move(pass));
   }
-  if (!size_blocks(launch, recipe.passes[placed.passes.front().number], card)) return std::nullopt;
+  const int leader = std::min(placed.passes.front().number, placed.passes.back().number);
+  if (!size_blocks(launch, recipe.passes[leader], card)) return std::nullopt;
 
   const Word shared_budget = most_padded_bytes(launch, card);
-  for (std::size_t i = 0; i < placed.passes.size(); ++i) {
+  for (std::size_t i = 0; finish == Finish::padded && i < placed.passes.size(); ++i) {
     const PlacedPass& own = placed.passes[i];
-    LaunchPass& pass = launch.passes[i];
-    if (finish == Finish::padded) {
-      pass.tile = stages_of(own.shape, pass.tiling, recipe.passes[own.number],
-                            std::min(shared_budget, launch.shared_bytes * 5 / 4));
-      launch.shared_bytes = std::max(launch.shared_bytes, pass.tile.shared_bytes);
-    }
-    for (Loop& loop : pass.tiling.grid) {
-      if (own.shape.backwards) std::swap(loop.step[sum::source], loop.step[sum::sink]);
-    }
-    if (undone) std::tie(pass.source, pass.sink) = std::pair(undo(own.sink), undo(own.source));
-    pass.number = own.number;
+    launch.passes[i] = pass_of(own, recipe.passes[own.number], std::min(shared_budget, launch.shared_bytes * 5 / 4));
+    launch.shared_bytes = std::max(launch.shared_bytes, launch.passes[i].tile.shared_bytes);
   }
   settle_registers(launch);
-  if (undone) std::ranges::reverse(launch.passes);
 
   launch.blocks = launch.passes.front().tiling.tiles;
   if (launch.passes.size() > 1) {

@@ -8,8 +8,8 @@
 namespace onetrip {
 
 // A ring and its counters take the workspace from `used` on. Nothing if the launch does not fit the card.
-std::optional<Launch> launch_of(const PlacedLaunch& placed, bool undone, const Recipe& recipe, const Card& card,
-                                Finish finish, Word& used);
+std::optional<Launch> launch_of(const PlacedLaunch& placed, const Recipe& recipe, const Card& card, Finish finish,
+                                Word& used);
 
 std::unique_ptr<Program> program_of(const Launch& launch);
 

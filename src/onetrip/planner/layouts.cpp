@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "fftmath/bits.hpp"
+#include "onetrip/planner/backwards.hpp"
 
 namespace onetrip {
 namespace {
@@ -32,9 +33,13 @@ bool keeps_sizes(const FlowPass& pass) {
 
 class Placer {
  public:
-  Placer(const Transform& transform, bool undone, const Recipe& recipe, const Flow& flow)
-      : transform_(transform), undone_(undone), recipe_(recipe), flow_(flow), layouts_(flow.boundaries.size()) {
-    for (const Digit& digit : flow.digits) sizes_.push_back(digit.size);
+  Placer(const Transform& transform, const Recipe& recipe)
+      : undone_(transform.course == Course::backward),
+        transform_(undone_ ? turned_round(transform) : transform),
+        recipe_(recipe),
+        flow_(flow_of(transform_, recipe)),
+        layouts_(flow_.boundaries.size()) {
+    for (const Digit& digit : flow_.digits) sizes_.push_back(digit.size);
   }
 
   Placement place() && {
@@ -48,6 +53,8 @@ class Placer {
       }
       result_.launches.push_back(launch_over(first, end));
     }
+    result_.windows = std::move(flow_.windows);
+    if (undone_) turn_round(result_);
     return std::move(result_);
   }
 
@@ -125,12 +132,12 @@ class Placer {
     return transform_.numbers_signals && flow_.digits[digit].axis == transform_.rank();
   }
 
-  // A port has three axes, and ends with the transform's.
-  [[nodiscard]] int port_axis(int axis) const { return axis + 3 - transform_.rank(); }
+  // An operand has three axes, and ends with the transform's.
+  [[nodiscard]] int map_axis(int axis) const { return axis + 3 - transform_.rank(); }
 
   // The axis of the half spectrum into which the pass folds that digit, or -1.
   [[nodiscard]] int folded_axis(const FlowPass& pass, int digit) const {
-    const int axis = port_axis(flow_.digits[digit].axis);
+    const int axis = map_axis(flow_.digits[digit].axis);
     return axis < 3 && pass.folded[axis] >= 0 ? axis : -1;
   }
 
@@ -142,10 +149,10 @@ class Placer {
     const Digit& from = flow_.digits[move.from.digit];
     loop.step[sum::signal] = transform_.scattered() && numbers_signals(move.from.digit);
     if (!undone_ && reads_input(number) && axis_of(move.from.digit).padding > 0)
-      loop.step[sum::position + port_axis(from.axis)] = move.from.weight * from.weight;
-    if (transform_.takes_spectra && recipe_.passes[number].role == Role::convolves) {
-      loop.step[sum::spectrum] = axis_of(move.from.digit).spectrum_stride;
-      loop.step[sum::frequency + 2] = move.frequency;
+      loop.step[sum::position + map_axis(from.axis)] = move.from.weight * from.weight;
+    if (recipe_.passes[number].role == Role::convolves) {
+      loop.step[sum::filter] = transform_.takes_spectra ? axis_of(move.from.digit).spectrum_stride : move.place;
+      loop.step[sum::bin] = transform_.takes_spectra ? move.frequency : 0;
     }
     const Digit& to = flow_.digits[move.to.digit];
     if (const int axis = folded_axis(flow_.passes[number], move.to.digit); axis >= 0) {
@@ -154,7 +161,7 @@ class Placer {
     } else {
       loop.step[sum::sink] = move.to.weight * layouts_[number + 1].strides[move.to.digit];
       if (undone_ && reads_input(number) && axis_of(move.to.digit).padding > 0)
-        loop.step[sum::position + port_axis(to.axis)] = move.to.weight * to.output_weight;
+        loop.step[sum::position + map_axis(to.axis)] = move.to.weight * to.output_weight;
     }
     return loop;
   }
@@ -202,74 +209,59 @@ class Placer {
     return sizes;
   }
 
-  [[nodiscard]] Port port_at(int boundary, bool joined_end) const {
-    Port port{};
-    port.global = 1;
-    port.streams = joined_end;
-    port.outermost = boundary == 0 || boundary == recipe_.pass_count;
-    port.real = (boundary == 0 && transform_.real_input()) || (port.outermost && transform_.real_signals);
-    if (port.outermost) port.element = transform_.element();
+  [[nodiscard]] Operand operand_at(int boundary, bool joined_end) const {
+    Operand operand{};
+    operand.global = 1;
+    operand.streams = joined_end;
+    operand.expression.outermost = boundary == 0 || boundary == recipe_.pass_count;
+    operand.real =
+        (boundary == 0 && transform_.real_input()) || (operand.expression.outermost && transform_.real_output());
+    if (operand.expression.outermost) operand.element = transform_.element();
     if (const Buffer buffer = layouts_[boundary].place.buffer; buffer != Buffer::workspace) {
       const int array = (buffer == Buffer::input) != undone_ ? caller::input : caller::output;
-      if (const Word terms = transform_.scatter_terms.at(array); terms > 0) port.scattered = {array, terms};
+      if (const Word terms = transform_.scatter_terms.at(array); terms > 0) operand.scattered = {array, terms};
     }
-    return port;
+    return operand;
   }
 
-  void add_policies(int number, PassShape& shape) const {
+  void add_maps(int number, PassShape& shape) const {
     const FlowPass& pass = flow_.passes[number];
     constexpr Word narrow = Word{1} << 28;
     for (int axis = 0; reads_input(number) && axis < transform_.rank(); ++axis) {
       const Axis& own = transform_.axes[axis];
       if (own.padding == 0) continue;
-      (undone_ ? shape.sink : shape.source).padded[port_axis(axis)] = 1;
+      (undone_ ? shape.sink : shape.source).map.padded[map_axis(axis)] = 1;
       shape.wide |= own.length > narrow;
     }
     if (transform_.takes_spectra && shape.convolves) {
-      shape.spectrum_length = transform_.length();
-      shape.half_spectrum = transform_.real_signals;
-      shape.spectra = {caller::spectra, transform_.scatter_terms[caller::spectra]};
+      shape.filter = {
+          transform_.length(), transform_.real(), {caller::spectra, transform_.scatter_terms[caller::spectra]}};
       Word span = transform_.length();
       for (const Axis& batch : transform_.batches) span += batch.length * std::abs(batch.spectrum_stride);
       shape.wide |= span > narrow;
     }
     if (pass.folded[2] >= 0) {
-      shape.sink.folded = 1;
-      shape.sink.real_radix = recipe_.real_radix;
-      shape.sink.pairs_edges = recipe_.real_axis + 1 < transform_.rank();
+      Folding& folding = shape.sink.map.folding;
+      folding.real_radix = recipe_.real_radix;
+      folding.pairs_edges = recipe_.real_axis + 1 < transform_.rank();
       for (int axis = 0; axis < 3; ++axis) {
         const int digit = pass.folded[axis];
-        shape.sink.lengths[axis] = digit < 0 ? 1 : axis_of(digit).length;
-        shape.sink.strides[axis] = digit < 0 ? 0 : layouts_[number + 1].strides[digit];
+        folding.lengths[axis] = digit < 0 ? 1 : axis_of(digit).length;
+        folding.strides[axis] = digit < 0 ? 0 : layouts_[number + 1].strides[digit];
       }
     }
     if (pass.window < 0) return;
     const Window& window = flow_.windows[pass.window];
-    const bool chirped = transform_.kind != Kind::convolve;
     if (pass.enters_window) {
-      shape.source.windowed = 1;
-      shape.source.chirped = chirped;
-      shape.source.last = window.signal;
+      shape.source.map.places = window.inputs;
+      shape.source.expression.chirped = !transform_.convolves();
     }
     if (pass.leaves_window) {
-      shape.sink.windowed = 1;
-      shape.sink.chirped = chirped;
-      shape.sink.last = window.outputs;
-      shape.sink.cropped = transform_.cropped();
-      if (window.outputs < window.signal) shape.sink.real_length = window.signal;
+      shape.sink.map.places = window.outputs;
+      shape.sink.map.cropped = transform_.cropped();
+      shape.sink.expression.chirped = !transform_.convolves();
+      if (window.outputs < window.signal) shape.sink.expression.real_length = window.signal;
     }
-  }
-
-  // A pass that closes a window is one that opens it, backwards.
-  static void swap_sides(PassShape& shape) {
-    const auto swap_steps = [](Loop& loop) { std::swap(loop.step[sum::source], loop.step[sum::sink]); };
-    std::swap(shape.source, shape.sink);
-    std::ranges::for_each(shape.others, swap_steps);
-    std::ranges::for_each(shape.groups, swap_steps);
-    swap_steps(shape.pieces.front().in);
-    swap_steps(shape.pieces.front().out);
-    swap_steps(shape.pieces.front().real_out);
-    shape.backwards = !shape.backwards;
   }
 
   PlacedLaunch launch_over(int first, int end) {
@@ -291,12 +283,12 @@ class Placer {
       const FlowPass& pass = flow_.passes[number];
       PassShape shape;
       shape.point_bytes = transform_.point_bytes();
-      shape.source = port_at(number, end - first > 1 && number == first);
-      shape.sink = port_at(number + 1, end - first > 1 && number + 1 == end);
+      shape.source = operand_at(number, end - first > 1 && number == first);
+      shape.sink = operand_at(number + 1, end - first > 1 && number + 1 == end);
       shape.convolves = recipe_.passes[number].role == Role::convolves;
       shape.backwards = undone_;
       shape.open_ended = transform_.numbers_signals && common.empty();
-      add_policies(number, shape);
+      add_maps(number, shape);
       for (const Move& move : pass.transformed) {
         Piece piece{move.size, move.angle, loop_of(number, move), loop_of(number, move)};
         if (move.real_bin >= 0) {
@@ -324,16 +316,17 @@ class Placer {
         }
         shape.others.push_back(loop);
       }
-      if (recipe_.passes[number].role == Role::closes) swap_sides(shape);
-      launch.passes.push_back({std::move(shape), layouts_[number].place, layouts_[number + 1].place, number});
+      if (recipe_.passes[number].role == Role::closes) turn_round(shape);
+      launch.passes.push_back(
+          {std::move(shape), layouts_[number].place, layouts_[number + 1].place, number, pass.window});
     }
     return launch;
   }
 
-  const Transform& transform_;
-  bool undone_;
+  bool undone_;  // a C2R is placed as the R2C that it undoes
+  Transform transform_;
   const Recipe& recipe_;
-  const Flow& flow_;
+  Flow flow_;
   std::vector<Word> sizes_;
   std::vector<Layout> layouts_;  // at each boundary
   Placement result_;
@@ -341,8 +334,6 @@ class Placer {
 
 }  // namespace
 
-Placement place_passes(const Transform& transform, bool undone, const Recipe& recipe, const Flow& flow) {
-  return Placer(transform, undone, recipe, flow).place();
-}
+Placement place_passes(const Transform& transform, const Recipe& recipe) { return Placer(transform, recipe).place(); }
 
 }  // namespace onetrip

@@ -10,6 +10,7 @@ struct PlacedPass {
   Place source;
   Place sink;
   int number = 0;  // in the recipe
+  int window = -1;
 };
 
 struct PlacedLaunch {
@@ -21,11 +22,11 @@ struct PlacedLaunch {
 };
 
 struct Placement {
-  std::vector<PlacedLaunch> launches;
+  std::vector<PlacedLaunch> launches;  // in the order in which they run, as their passes are
+  std::vector<Window> windows;
   Word workspace_bytes = 0;  // without the rings
 };
 
-// For a C2R, `transform` is the R2C that it undoes, and `undone` is set. The result is in that R2C's terms.
-Placement place_passes(const Transform& transform, bool undone, const Recipe& recipe, const Flow& flow);
+Placement place_passes(const Transform& transform, const Recipe& recipe);
 
 }  // namespace onetrip

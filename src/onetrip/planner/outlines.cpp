@@ -50,10 +50,10 @@ class Outliner {
   std::vector<Recipe> outlines() && {
     Lengths all{};
     for (int axis = 0; axis < transform_.rank(); ++axis) all[axis] = transform_.axes[axis].length;
-    if (transform_.kind == Kind::convolve) {
+    if (transform_.convolves()) {
       const bool direct = largest_prime(all[0]) <= largest_direct_;
       for (const Passes& passes : windows(0, all[0], direct ? all[0] : 2 * all[0] - 1, direct)) {
-        if (!transform_.real_signals) {
+        if (!transform_.real()) {
           add(passes, {});
           continue;
         }
@@ -241,7 +241,7 @@ class Outliner {
     for (const auto& [work, length] : rated) {
       Lengths window{};
       window[axis] = length;
-      by_length.push_back(cuts(window, transform_.real_signals, false));
+      by_length.push_back(cuts(window, transform_.real() && transform_.convolves(), false));
       // Columns that fit a tile never gain by a split.
       if (length <= tile_ / 8) by_length.back().resize(1);
     }

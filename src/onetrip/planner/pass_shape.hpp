@@ -10,8 +10,8 @@ namespace onetrip {
 
 constexpr Word round_up(Word value, Word unit) { return (value + unit - 1) / unit * unit; }
 
-inline Word element_bytes(const Port& port, int point_bytes) {
-  return (port.element == element::native ? point_bytes : 4) / (port.real ? 2 : 1);
+inline Word element_bytes(const Operand& operand, int point_bytes) {
+  return (operand.element == element::native ? point_bytes : 4) / (operand.real ? 2 : 1);
 }
 
 // What a pass transforms of one axis.
@@ -32,18 +32,16 @@ struct PassShape {
   std::vector<Loop> others;
   std::vector<Loop> groups;  // over the groups of a joined launch
   Word group_limit = 0;      // where the last group is smaller. It takes the first bound
-  Port source{};
-  Port sink{};
+  Operand source{};
+  Operand sink{};
   int point_bytes = 8;
   bool convolves = false;
   bool backwards = false;
-  Word spectrum_length = 0;  // as in Stage
-  bool half_spectrum = false;
-  Scattered spectra{};
+  FilterOperand filter{};
   bool open_ended = false;  // whether the outermost loop's count is to be no part of the Program
   bool wide = false;        // whether a padded axis or the spectra need 64 bits
 
-  [[nodiscard]] Word bytes(const Port& port) const { return element_bytes(port, point_bytes); }
+  [[nodiscard]] Word bytes(const Operand& operand) const { return element_bytes(operand, point_bytes); }
 };
 
 // A digit whose values are dealt out to the blocks of a cluster.
@@ -81,13 +79,14 @@ struct Tiling {
 Tiling tiling_of(const PassShape& shape, const PassRecipe& choice);
 
 // The elements between neighbours along a loop. `side` is sum::source or sum::sink.
-inline Word stride_of(const Loop& loop, int side, const Port& port) {
+inline Word stride_of(const Loop& loop, int side, const Operand& operand) {
   Word stride = loop.step[side];
-  for (int axis = 0; port.folded && axis < 3; ++axis) stride += loop.step[sum::frequency + axis] * port.strides[axis];
+  for (int axis = 0; operand.folded() && axis < 3; ++axis)
+    stride += loop.step[sum::frequency + axis] * operand.map.folding.strides[axis];
   return std::abs(stride);
 }
 
-inline bool is_padded(const Port& port) { return std::ranges::max(port.padded) > 0; }
+inline bool is_padded(const Operand& operand) { return std::ranges::max(operand.map.padded) > 0; }
 
 inline Word own_butterflies(const Stage& stage) { return (stage.butterflies + stage.blocks - 1) / stage.blocks; }
 
@@ -98,7 +97,7 @@ inline Loop scaled(Loop loop, Word factor, Word count) {
 }
 
 // Those that do not move on that side come last.
-void sort_by_stride(std::vector<Loop>& loops, int side, const Port& port);
+void sort_by_stride(std::vector<Loop>& loops, int side, const Operand& operand);
 
 // Joins each loop that only carries on the one before, and drops those that run once.
 void merge_loops(std::vector<Loop>& loops);

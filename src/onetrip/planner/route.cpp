@@ -9,21 +9,10 @@ namespace {
 // In microseconds. Surveys time in a graph, which hides it.
 constexpr double launch_outside_graph = 0.3;
 
-Transform undoing(Transform transform) {
-  transform.kind = Kind::r2c;
-  for (auto* axes : {&transform.axes, &transform.batches}) {
-    for (Axis& axis : *axes) std::swap(axis.input_stride, axis.output_stride);
-  }
-  return transform;
-}
-
 Arguments arguments_for(const Transform& transform, const Scatter& scatter) {
   Arguments arguments{};
   Word* filled = arguments.filled + 3 - transform.rank();
-  for (const Axis& axis : transform.axes) {
-    const bool halved = transform.kind == Kind::c2r && &axis == &transform.axes.back();
-    *filled++ = (halved ? axis.length / 2 + 1 : axis.length) - axis.padding;
-  }
+  for (const Axis& axis : transform.axes) *filled++ = transform.extent(axis, false) - axis.padding;
   arguments.first_kept = transform.skipped;
   arguments.end_kept = transform.length() - transform.dropped;
   arguments.scatter = scatter;
@@ -33,20 +22,16 @@ Arguments arguments_for(const Transform& transform, const Scatter& scatter) {
 // None if they do not fit the card.
 std::vector<Launch> launches_of(const Transform& transform, const Recipe& recipe, const Card& card, Finish finish,
                                 Word& used, std::vector<Window>& windows) {
-  const bool undone = transform.kind == Kind::c2r;
-  const Transform forward = undone ? undoing(transform) : transform;
-  Flow flow = flow_of(forward, recipe);
-  Placement placement = place_passes(forward, undone, recipe, flow);
+  Placement placement = place_passes(transform, recipe);
   std::vector<Launch> launches;
   used = placement.workspace_bytes;
   for (PlacedLaunch& placed : placement.launches) {
     placed.outgrows_l2 = transform.bins() * transform.point_bytes() >= bytes_that_stay_in_l2(card);
-    auto launch = launch_of(placed, undone, recipe, card, finish, used);
+    auto launch = launch_of(placed, recipe, card, finish, used);
     if (!launch) return {};
     for (LaunchPass& pass : launch->passes) {
-      pass.window = flow.passes[pass.number].window;
       if (pass.tile.table_digits.empty()) continue;
-      Window& window = flow.windows[pass.window];
+      Window& window = placement.windows[pass.window];
       Word earlier = 1;
       for (const auto& digit : window.table_digits) earlier *= digit.first;
       for (const auto& [size, weight] : pass.tile.table_digits)
@@ -54,10 +39,9 @@ std::vector<Launch> launches_of(const Transform& transform, const Recipe& recipe
     }
     launches.push_back(std::move(*launch));
   }
-  if (undone) std::ranges::reverse(launches);
   const Word footprint = transform.bins() * transform.stored_bytes() * (transform.in_place ? 1 : 2) + used;
   for (Launch& launch : launches) launch.load = load_of(launch, footprint, card);
-  if (!transform.takes_spectra) windows = std::move(flow.windows);
+  if (!transform.takes_spectra) windows = std::move(placement.windows);
   return launches;
 }
 

@@ -76,7 +76,7 @@ Loop step_of_bin(const PassShape& shape, const Sharing& sharing) {
   const Piece& piece = shape.pieces[sharing.piece];
   Loop bin{};
   if (shape.convolves) {
-    bin.step[sum::spectrum] = piece.length / sharing.bins.radix;
+    bin.step[sum::filter] = piece.length / sharing.bins.radix;
   } else {
     bin = piece.real_radix > 0 && !sharing.late() ? piece.real_out : piece.out;
     if (piece.real_radix == 0 && sharing.late()) bin = scaled(bin, sharing.earlier_radix, 0);

@@ -23,22 +23,10 @@ struct TileDigit {
   Word frequency = 0;  // the step of its bins in a caller's spectrum
 };
 
-void turn_round(std::vector<Stage>& stages) {
-  std::ranges::reverse(stages);
-  for (Stage& stage : stages) {
-    std::swap(stage.source, stage.sink);
-    std::swap(stage.point.step[sum::source], stage.point.step[sum::sink]);
-    std::swap(stage.block.step[sum::source], stage.block.step[sum::sink]);
-    for (Loop& loop : stage.loops) std::swap(loop.step[sum::source], loop.step[sum::sink]);
-    if (stage.operation == operation::from_reals) stage.operation = operation::to_reals;
-    if (stage.twiddles != twiddles::none) stage.twiddles = twiddles::after + twiddles::before - stage.twiddles;
-  }
-}
-
 bool needs_wide_sums(const Stage& stage) {
   constexpr double narrow = 1 << 30;
   for (const int side : {sum::source, sum::sink}) {
-    const Port& port = side == sum::source ? stage.source : stage.sink;
+    const Operand& operand = side == sum::source ? stage.source : stage.sink;
     double span = std::abs(static_cast<double>(stage.block.step[side])) * max_cluster_blocks;
     // Threads past the last butterfly compute sums too.
     for (int i = 0; i < stage.loop_count; ++i)
@@ -48,8 +36,9 @@ bool needs_wide_sums(const Stage& stage) {
               stage.loops[i].count +
               (i + 1 == stage.loop_count ? (1 << 14) * stage.blocks * stage.loops[i].count / stage.butterflies : 0));
     for (int axis = 0; axis < 3; ++axis)
-      span += static_cast<double>(port.lengths[axis]) * (1 + std::abs(static_cast<double>(port.strides[axis])));
-    if (span > narrow || static_cast<double>(port.last) * 4 > narrow) return true;
+      span += static_cast<double>(operand.map.folding.lengths[axis]) *
+              (1 + std::abs(static_cast<double>(operand.map.folding.strides[axis])));
+    if (span > narrow || static_cast<double>(operand.map.places) * 4 > narrow) return true;
   }
   return static_cast<double>(stage.period) > narrow || static_cast<double>(stage.point.step[sum::place]) > narrow / 64;
 }
@@ -69,12 +58,11 @@ class StageBuilder {
     if (order_.size() + 2 > max_stages || digits_.size() > max_loops) return {};
     if (sharing_.late() && !inside_.empty()) return {};
     if (order_.size() > 1) lay_out(shared_budget);
-    if (shape_.convolves && shape_.spectrum_length == 0) number_table();
+    if (shape_.convolves && shape_.filter.length == 0) number_table();
 
     if (copy_in) result_.stages.push_back(*copy_in);
     for (std::size_t number = 0; number < order_.size(); ++number) result_.stages.push_back(stage_at(number));
     if (copy_out) result_.stages.push_back(*copy_out);
-    if (shape_.backwards) turn_round(result_.stages);
     for (Stage& stage : result_.stages) stage.wide = shape_.wide || needs_wide_sums(stage);
     return std::move(result_);
   }
@@ -90,7 +78,7 @@ class StageBuilder {
 
   // Moves one side of the pass into shared memory, and returns the stage that copies it in the order of its addresses.
   Stage stage_side(int side) {
-    Port& port = side == sum::source ? shape_.source : shape_.sink;
+    Operand& operand = side == sum::source ? shape_.source : shape_.sink;
     struct Extent {
       Loop loop;
       Word* stride;
@@ -100,17 +88,18 @@ class StageBuilder {
       Loop loop{count, {}};
       loop.step[side] = stride;
       if (bounded) std::copy_n(own.step + sum::bound, bounds, loop.step + sum::bound);
-      if (port.scattered.terms > 0) loop.step[sum::signal] = own.step[sum::signal];
-      if (is_padded(port)) std::copy_n(own.step + sum::position, 3, loop.step + sum::position);
+      if (operand.scattered.terms > 0) loop.step[sum::signal] = own.step[sum::signal];
+      if (is_padded(operand)) std::copy_n(own.step + sum::position, 3, loop.step + sum::position);
       if (count > 1) extents.push_back({loop, &stride});
     };
-    for (int axis = 0; port.folded && axis < 3; ++axis) {
+    for (int axis = 0; operand.folded() && axis < 3; ++axis) {
       Loop bins{};
-      bins.step[sum::position + axis] = port.padded[axis];
-      add(axis == 2 ? port.lengths[2] / 2 + 1 : port.lengths[axis], port.strides[axis], bins);
+      bins.step[sum::position + axis] = operand.map.padded[axis];
+      add(axis == 2 ? operand.map.folding.lengths[2] / 2 + 1 : operand.map.folding.lengths[axis],
+          operand.map.folding.strides[axis], bins);
     }
     for (Piece& piece : shape_.pieces) {
-      if (!port.folded) add(piece.length, (side == sum::source ? piece.in : piece.out).step[side], piece.in);
+      if (!operand.folded()) add(piece.length, (side == sum::source ? piece.in : piece.out).step[side], piece.in);
     }
     for (Loop& loop : inside_) add(loop.count, loop.step[side], loop, true);
     std::ranges::sort(extents, {}, [&](const Extent& extent) { return std::abs(extent.loop.step[side]); });
@@ -123,17 +112,17 @@ class StageBuilder {
       extent = *stride * loop.count;
       loops.push_back(loop);
     }
-    Port global{};
-    std::swap(global.global, port.global);
-    std::swap(global.element, port.element);
-    std::swap(global.outermost, port.outermost);
-    std::swap(global.streams, port.streams);
-    std::swap(global.padded, port.padded);
-    std::swap(global.scattered, port.scattered);
-    Port shared{};
-    shared.real = global.real = port.real;
-    shared.base = port.base = result_.shared_bytes / shape_.bytes(port);
-    result_.shared_bytes += (extent * shape_.bytes(port) + 15) / 16 * 16;
+    Operand global{};
+    std::swap(global.global, operand.global);
+    std::swap(global.element, operand.element);
+    std::swap(global.expression, operand.expression);
+    std::swap(global.streams, operand.streams);
+    std::swap(global.map.padded, operand.map.padded);
+    std::swap(global.scattered, operand.scattered);
+    Operand shared{};
+    shared.real = global.real = operand.real;
+    shared.base = operand.base = result_.shared_bytes / shape_.bytes(operand);
+    result_.shared_bytes += (extent * shape_.bytes(operand) + 15) / 16 * 16;
 
     Stage stage{};
     stage.radix = stage.period = stage.blocks = 1;
@@ -177,7 +166,7 @@ class StageBuilder {
                                           : scaled(piece.out, bins_below, 0);
         digits_.push_back({radix, halves ? radix / 2 + 1 : radix, static_cast<int>(number), points_below * piece.weight,
                            scaled(piece.in, points_below, 0), out});
-        digits_.back().frequency = piece.length / points_below / radix * piece.in.step[sum::frequency + 2];
+        digits_.back().frequency = piece.length / points_below / radix * piece.in.step[sum::bin];
         if (!halves) bins_below *= radix;
         if (shared && i == sender()) dealt_ = digits_.size() - 1;
       }
@@ -188,7 +177,7 @@ class StageBuilder {
     }
     if (sharing_.blocks > 1) deal(digits_[dealt_], sharing_.bins);
     for (const Loop& loop : inside_)
-      digits_.push_back({.size = loop.count, .in = loop, .out = loop, .frequency = loop.step[sum::frequency + 2]});
+      digits_.push_back({.size = loop.count, .in = loop, .out = loop, .frequency = loop.step[sum::bin]});
   }
 
   // The threads of the first and the last stage cannot run along their own digit, so those take far-apart digits.
@@ -227,7 +216,7 @@ class StageBuilder {
   // With one stage, the side that is global decides. One that reads a caller's spectrum runs along its bins.
   [[nodiscard]] Lanes lanes_at(std::size_t number) const {
     Lanes lanes = lanes_of(order_[number], number + 1 == order_.size() && (number > 0 || !shape_.source.global));
-    if (shape_.spectrum_length > 0 && number > 0 && 2 * number + 1 == order_.size()) {
+    if (shape_.filter.length > 0 && number > 0 && 2 * number + 1 == order_.size()) {
       std::ranges::stable_sort(
           lanes, {}, [&](int digit) { return std::pair(digits_[digit].frequency == 0, digits_[digit].frequency); });
     }
@@ -261,7 +250,7 @@ class StageBuilder {
     const Word most_points = (shared_budget - result_.shared_bytes) / shape_.point_bytes;
     Word extent = lay_out(digits_, sender(), order_.size() - 1, most_points);
     if (sharing_.late()) extent = std::max(extent, lay_out(early_, 0, sender(), most_points));
-    tile_port_.base = result_.shared_bytes / shape_.point_bytes;
+    tile_operand_.base = result_.shared_bytes / shape_.point_bytes;
     result_.shared_bytes += extent * shape_.point_bytes;
   }
 
@@ -285,20 +274,18 @@ class StageBuilder {
     loop.step[sum::sink] = last ? digit.out.step[sum::sink] : digit.shared;
     if (digit.piece == own.piece && digit.weight < own.weight) loop.step[sum::angle] = digit.weight;
     if (digit.piece < 0 && stage.tile_angle) loop.step[sum::angle] = digit.in.step[sum::angle];
-    if (stage.source.windowed || stage.sink.windowed) loop.step[sum::place] = digit.in.step[sum::place];
-    if (stage.spectrum_length > 0) {
-      loop.step[sum::spectrum] = digit.in.step[sum::spectrum];
-      loop.step[sum::frequency + 2] = digit.frequency;
-    } else if (stage.operation == operation::convolve) {
-      loop.step[sum::place] = digit.piece < 0 ? digit.in.step[sum::place] : digit.table;
+    if (stage.source.windowed() || stage.sink.windowed()) loop.step[sum::place] = digit.in.step[sum::place];
+    if (stage.operation == operation::convolve) {
+      loop.step[sum::filter] = digit.piece < 0 ? digit.in.step[sum::filter] : digit.table;
+      loop.step[sum::bin] = digit.frequency;
     }
-    if (stage.source.scattered.terms + stage.sink.scattered.terms + stage.spectra.terms > 0)
+    if (stage.source.scattered.terms + stage.sink.scattered.terms + stage.filter.scattered.terms > 0)
       loop.step[sum::signal] = digit.in.step[sum::signal];
     if (is_padded(stage.source)) std::copy_n(digit.in.step + sum::position, 3, loop.step + sum::position);
     if (is_padded(stage.sink)) std::copy_n(digit.out.step + sum::position, 3, loop.step + sum::position);
     std::copy_n(digit.in.step + sum::bound, bounds, loop.step + sum::bound);
-    if (stage.source.folded || stage.sink.folded) {
-      const Loop& bins = stage.sink.folded ? digit.out : digit.in;
+    if (stage.source.folded() || stage.sink.folded()) {
+      const Loop& bins = stage.sink.folded() ? digit.out : digit.in;
       loop.step[sum::real_digit] = bins.step[sum::real_digit];
       std::copy_n(bins.step + sum::frequency, 3, loop.step + sum::frequency);
     }
@@ -316,9 +303,7 @@ class StageBuilder {
     if (shape_.convolves && last && piece.real_radix > 0) stage.operation = operation::to_reals;
     if (shape_.convolves && 2 * number + 1 == order_.size()) {
       stage.operation = operation::convolve;
-      stage.spectrum_length = shape_.spectrum_length;
-      stage.half_spectrum = shape_.half_spectrum;
-      stage.spectra = shape_.spectra;
+      stage.filter = shape_.filter;
     }
     const bool returning = shape_.convolves && 2 * number + 1 > order_.size();
     stage.twiddles = own.weight == 1 || own.radix == 1 ? twiddles::none
@@ -326,8 +311,8 @@ class StageBuilder {
                                                        : twiddles::after;
     stage.period = own.radix * own.weight;
     stage.tile_angle = piece.weight > 1;
-    stage.source = first ? shape_.source : tile_port_;
-    stage.sink = last ? shape_.sink : tile_port_;
+    stage.source = first ? shape_.source : tile_operand_;
+    stage.sink = last ? shape_.sink : tile_operand_;
     const bool exchanges = sharing_.blocks > 1 && order_[number] == order_[sender()];
     if (exchanges) (number == sender() ? stage.sink : stage.source).remote = sharing_.bins.each;
     stage.blocks = exchanges && !sharing_.late() ? sharing_.blocks : 1;
@@ -350,8 +335,8 @@ class StageBuilder {
     }
 
     const Word step = stage.point.step[sum::frequency + 2];
-    for (Port* port : {&stage.source, &stage.sink}) {
-      if (port->folded) port->reach = (step > 0 ? step : port->lengths[2]) - 1;
+    for (Operand* operand : {&stage.source, &stage.sink}) {
+      if (operand->folded()) operand->map.folding.reach = (step > 0 ? step : operand->map.folding.lengths[2]) - 1;
     }
     return stage;
   }
@@ -364,7 +349,7 @@ class StageBuilder {
   std::vector<TileDigit> early_;  // as a block holds them until a late exchange
   std::size_t dealt_ = 0;         // the digit whose bins a cluster deals out
   std::vector<int> order_;        // the digit of each stage
-  Port tile_port_{};
+  Operand tile_operand_{};
   TileProgram result_;
 };
 

@@ -15,7 +15,7 @@ Word nonzero(Word stride) { return stride == 0 ? far : stride; }
 // Widens the chunks until the tile holds `run_bytes` of neighbouring memory on that side, if the layout has so many.
 void take_run(const PassShape& shape, const std::vector<Loop>& others, int side, Word run_bytes,
               std::vector<Word>& chunks) {
-  const Port& port = side == sum::source ? shape.source : shape.sink;
+  const Operand& operand = side == sum::source ? shape.source : shape.sink;
   struct Extent {
     Word stride;
     Word size;
@@ -24,14 +24,14 @@ void take_run(const PassShape& shape, const std::vector<Loop>& others, int side,
   std::vector<Extent> extents;
   for (const Piece& piece : shape.pieces) {
     const bool halved = side == sum::sink && piece.real_radix > 0;
-    const Word stride = stride_of(side == sum::source ? piece.in : halved ? piece.real_out : piece.out, side, port);
+    const Word stride = stride_of(side == sum::source ? piece.in : halved ? piece.real_out : piece.out, side, operand);
     if (piece.length > 1) extents.push_back({nonzero(stride), piece.length, -1});
   }
   for (std::size_t i = 0; i < others.size(); ++i)
-    extents.push_back({nonzero(stride_of(others[i], side, port)), others[i].count, static_cast<int>(i)});
+    extents.push_back({nonzero(stride_of(others[i], side, operand)), others[i].count, static_cast<int>(i)});
   std::ranges::sort(extents, {}, &Extent::stride);
 
-  const Word wanted = run_bytes / shape.bytes(port);
+  const Word wanted = run_bytes / shape.bytes(operand);
   for (const Extent& extent : extents) {
     if (extent.stride >= wanted) return;
     if (extent.other >= 0)
@@ -58,8 +58,8 @@ Word even_chunk(Word size, Word wanted, Word unit) {
 
 }  // namespace
 
-void sort_by_stride(std::vector<Loop>& loops, int side, const Port& port) {
-  std::ranges::sort(loops, {}, [&](const Loop& loop) { return nonzero(stride_of(loop, side, port)); });
+void sort_by_stride(std::vector<Loop>& loops, int side, const Operand& operand) {
+  std::ranges::sort(loops, {}, [&](const Loop& loop) { return nonzero(stride_of(loop, side, operand)); });
 }
 
 void merge_loops(std::vector<Loop>& loops) {
@@ -94,8 +94,8 @@ Tiling tiling_of(const PassShape& shape, const PassRecipe& choice) {
   take_run(shape, others, sum::source, choice.run_bytes, chunks);
   take_run(shape, others, sum::sink, choice.run_bytes, chunks);
   // Rows whose bins are neighbours in a caller's spectrum share its sectors.
-  for (std::size_t i = 0; shape.spectrum_length > 0 && i < others.size(); ++i) {
-    if (others[i].step[sum::frequency + 2] == 1)
+  for (std::size_t i = 0; shape.filter.length > 0 && i < others.size(); ++i) {
+    if (others[i].step[sum::bin] == 1)
       chunks[i] = std::clamp<Word>(std::min(choice.run_bytes, 64) / shape.point_bytes, chunks[i], others[i].count);
   }
 
@@ -125,8 +125,8 @@ Tiling tiling_of(const PassShape& shape, const PassRecipe& choice) {
     }
     if (chunk > 1) tiling.inside.push_back(scaled(loop, 1, chunk));
     tiling.grid.push_back(scaled(loop, chunk, ceil_div(loop.count, chunk)));
-    const bool folds = shape.sink.folded && std::any_of(loop.step + sum::frequency, loop.step + sum::count,
-                                                        [](Word step) { return step != 0; });
+    const bool folds = shape.sink.folded() && std::any_of(loop.step + sum::frequency, loop.step + sum::count,
+                                                          [](Word step) { return step != 0; });
     if (folds && tiling.mirrored_tiles == tiling.group_tiles) tiling.mirrored_tiles *= tiling.grid.back().count;
     tiling.group_tiles *= tiling.grid.back().count;
   }

@@ -10,7 +10,11 @@
 
 namespace onetrip {
 
-enum class Kind : std::uint8_t { c2c, r2c, c2r, convolve };
+// What the points along a transformed axis are. Of real ones, only half the spectrum is kept.
+enum class Kind : Word { complex, real };
+// From points to bins, or from a half spectrum back to real points, or there and back with a filter between. The sign
+// of the exponent is no part of this: each execution gives it.
+enum class Course : std::uint8_t { forward, backward, convolution };
 enum class Precision : std::uint8_t { f32, f64, f16, bf16 };
 
 struct Axis {
@@ -19,27 +23,33 @@ struct Axis {
   Word output_stride = 0;
   Word padding = 0;          // the trailing points, or bins, that the input lacks, which count as zero
   Word spectrum_stride = 0;  // of a batch axis, where the caller gives the filters' spectra
+  Kind kind = Kind::complex;
 };
 
 struct Transform {
-  Kind kind = Kind::c2c;
+  Course course = Course::forward;
   Precision precision = Precision::f32;
-  std::vector<Axis> axes;     // outermost first. A real transform halves the last
+  std::vector<Axis> axes;     // outermost first. Only the last may be real
   std::vector<Axis> batches;  // outermost first
   bool in_place = false;
   // Of a convolution.
   Word skipped = 0;            // the leading points that are not stored
   Word dropped = 0;            // and the trailing ones
   bool takes_spectra = false;  // with each execution, in place of a filter of its own
-  bool real_signals = false;
   // See Numbered. Whether the first batch axis numbers the signals, and the Scatter's terms for each `caller` array.
   bool numbers_signals = false;
   std::array<Word, caller::count> scatter_terms{};
 
   [[nodiscard]] int rank() const { return static_cast<int>(axes.size()); }
-  [[nodiscard]] bool real() const { return kind == Kind::r2c || kind == Kind::c2r; }
-  [[nodiscard]] bool real_input() const { return kind == Kind::r2c || real_signals; }
-  [[nodiscard]] bool real_output() const { return kind == Kind::c2r || real_signals; }
+  [[nodiscard]] bool convolves() const { return course == Course::convolution; }
+  [[nodiscard]] bool real() const { return axes.back().kind == Kind::real; }
+  [[nodiscard]] bool real_input() const { return real() && course != Course::backward; }
+  [[nodiscard]] bool real_output() const { return real() && course != Course::forward; }
+  [[nodiscard]] bool halves() const { return real() && !convolves(); }
+  // The elements along an axis of one side, were nothing padded or cropped.
+  [[nodiscard]] Word extent(const Axis& axis, bool output) const {
+    return axis.kind == Kind::real && !(output ? real_output() : real_input()) ? axis.length / 2 + 1 : axis.length;
+  }
   [[nodiscard]] bool padded() const {
     return std::ranges::any_of(axes, [](const Axis& axis) { return axis.padding > 0; });
   }
@@ -65,11 +75,11 @@ struct Transform {
   // The complex points of the whole batch's spectrum.
   [[nodiscard]] Word bins() const {
     const Word width = axes.back().length;
-    return length() / width * (real() || real_signals ? width / 2 + 1 : width) * batch();
+    return length() / width * (real() ? width / 2 + 1 : width) * batch();
   }
   // The data's size and 64 MiB. A plan that cannot keep to it still does the transform.
   [[nodiscard]] Word workspace_allowance() const {
-    return length() * batch() * stored_bytes() / (real() || real_signals ? 2 : 1) + (Word{64} << 20);
+    return length() * batch() * stored_bytes() / (real() ? 2 : 1) + (Word{64} << 20);
   }
 };
 

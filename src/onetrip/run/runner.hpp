@@ -3,7 +3,7 @@
 
 #include "onetrip/failure.hpp"
 #include "onetrip/jit/compiler.hpp"
-#include "onetrip/planner/operands.hpp"
+#include "onetrip/planner/arguments.hpp"
 #include "onetrip/run/kernel.hpp"
 #include "onetrip/run/memory.hpp"
 

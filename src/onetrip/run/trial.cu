@@ -83,7 +83,7 @@ Execution Trial::execution_of(const Runner& runner) const {
   return {static_cast<char*>(input_.get()) + before_,
           static_cast<char*>((transform_.in_place ? input_ : output_).get()) + before_,
           workspace_.get(),
-          transform_.kind == Kind::c2r ? -1.0 : 1.0,
+          transform_.course == Course::backward ? -1.0 : 1.0,
           1 / std::sqrt(static_cast<double>(transform_.length())),
           static_cast<char*>(input_.get()) + before_};
 }

@@ -73,11 +73,11 @@ class TableMaker {
 
 WindowTables make_tables(const Transform& transform, const Window& window, Taps taps, const Card& card, Tables& owner) {
   const TableMaker maker(transform, taps, owner);
-  WindowTables tables{.filter = maker.filter(window, response_of(window, transform.kind, taps), card)};
+  WindowTables tables{.filter = maker.filter(window, response_of(window, taps), card)};
   if (taps.empty()) {
     tables.chirp_out = maker.table(window.signal, Chirp{window.signal});
-    const Chirp entering = entering_chirp(window, transform.kind);
-    tables.chirp_in = entering.weighs_half_spectrum ? maker.table(window.outputs, entering) : tables.chirp_out;
+    const Chirp entering = entering_chirp(window);
+    tables.chirp_in = entering.weighs_half_spectrum ? maker.table(window.inputs, entering) : tables.chirp_out;
   }
   maker.wait();
   return tables;
@@ -86,8 +86,7 @@ WindowTables make_tables(const Transform& transform, const Window& window, Taps 
 const void* make_response(const Transform& transform, Word window, Taps taps, Tables& owner) {
   const TableMaker maker(transform, taps, owner);
   const Word length = transform.length();
-  const void* response =
-      maker.table(window, maker.on_card(response_of({window, length, length, {}}, transform.kind, taps)));
+  const void* response = maker.table(window, maker.on_card(response_of({window, length, length, length, {}}, taps)));
   maker.wait();
   return response;
 }

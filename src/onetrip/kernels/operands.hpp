@@ -1,5 +1,5 @@
-// Point j of a butterfly to or from a port, through the port's policies: direction and scale, padding, folding, and the
-// window. On the GPU, the port and j are constants, so each policy that is off costs nothing.
+// Point j of a butterfly to or from an operand, through its index map and its expression. On the GPU, the operand and j
+// are constants, so what it does not use costs nothing.
 #pragma once
 
 #include "fftmath/bits.hpp"
@@ -64,13 +64,13 @@ struct TileFrame {
   // Of point j, which folding may move further. `side` is sum::source or sum::sink.
   template <class Integer>
   [[nodiscard]] HOST_DEVICE char* address(const Stage& stage, int side, const Sums<Integer>& at, int j) const {
-    const Port& port = side == sum::source ? stage.source : stage.sink;
-    const Word bytes = element_bytes<Real>(port);
+    const Operand& operand = side == sum::source ? stage.source : stage.sink;
+    const Word bytes = element_bytes<Real>(operand);
     const Word step = stage.point.step[side];
-    char* first = !port.global ? shared : side == sum::source ? const_cast<char*>(source) : sink;
-    first = first + at.of[side] * bytes + port.base * bytes + scatter(port.scattered, at.of[sum::signal]);
-    return port.remote > 0 ? in_block(first, j / port.remote) + j % port.remote * step * bytes
-                           : first + j * step * bytes;
+    char* first = !operand.global ? shared : side == sum::source ? const_cast<char*>(source) : sink;
+    first = first + at.of[side] * bytes + operand.base * bytes + scatter(operand.scattered, at.of[sum::signal]);
+    return operand.remote > 0 ? in_block(first, j / operand.remote) + j % operand.remote * step * bytes
+                              : first + j * step * bytes;
   }
 
   [[nodiscard]] HOST_DEVICE Real sign() const {
@@ -81,7 +81,7 @@ struct TileFrame {
   }
 };
 
-// A bin of the full spectrum in a folded port. An edge bin and its mirror image are both in the lower half.
+// A bin of the full spectrum in a folded operand. An edge bin and its mirror image are both in the lower half.
 template <class Integer>
 struct Fold {
   Integer direct = 0;
@@ -89,19 +89,19 @@ struct Fold {
   bool lower;
   bool edge;
 
-  HOST_DEVICE Fold(const Port& port, const Loop& point, const Sums<Integer>& at, int j) {
+  HOST_DEVICE Fold(const Folding& folding, const Loop& point, const Sums<Integer>& at, int j) {
     UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       const Integer least = j * point.step[sum::frequency + axis];
       const Integer bin = at.of[sum::frequency + axis] + least;
-      const Integer length = port.lengths[axis];
-      const Integer stride = port.strides[axis];
+      const Integer length = folding.lengths[axis];
+      const Integer stride = folding.strides[axis];
       const bool zero = least == 0 && bin == 0;
       direct += bin * stride;
       mirror += zero ? 0 : (length - bin) * stride;
       if (axis < 2) continue;
       // For most j, the constants alone decide.
-      const bool straddles = 2 * Word{least} <= length && 2 * (least + port.reach) >= length;
+      const bool straddles = 2 * Word{least} <= length && 2 * (least + folding.reach) >= length;
       lower = straddles ? bin <= length / 2 : 2 * Word{least} < length;
       edge = zero || (straddles && length % 2 == 0 && bin == length / 2);
     }
@@ -121,23 +121,24 @@ HOST_DEVICE bool lies_in_padding(const Stage& stage, const Arguments& arguments,
   UNROLL
   for (int axis = 0; axis < 3; ++axis) {
     const auto room = static_cast<Integer>(arguments.filled[axis]) - at.of[sum::position + axis];
-    outside |= stage.source.padded[axis] && static_cast<Integer>(j * stage.point.step[sum::position + axis]) >= room;
+    outside |=
+        stage.source.map.padded[axis] && static_cast<Integer>(j * stage.point.step[sum::position + axis]) >= room;
   }
   return outside;
 }
 
-// The same for a bin of a folded port, or for its mirror image.
+// The same for a bin of a folded operand, or for its mirror image.
 template <class Integer>
 HOST_DEVICE bool bin_lies_in_padding(const Stage& stage, const Arguments& arguments, const Sums<Integer>& at, int j,
                                      bool mirrored) {
-  const Port& port = stage.source;
+  const Operand& operand = stage.source;
   bool outside = false;
   UNROLL
   for (int axis = 0; axis < 3; ++axis) {
     const Integer bin =
         at.of[sum::frequency + axis] + static_cast<Integer>(j * stage.point.step[sum::frequency + axis]);
-    const Integer stored = mirrored && bin != 0 ? static_cast<Integer>(port.lengths[axis]) - bin : bin;
-    outside |= port.padded[axis] && stored >= static_cast<Integer>(arguments.filled[axis]);
+    const Integer stored = mirrored && bin != 0 ? static_cast<Integer>(operand.map.folding.lengths[axis]) - bin : bin;
+    outside |= operand.map.padded[axis] && stored >= static_cast<Integer>(arguments.filled[axis]);
   }
   return outside;
 }
@@ -149,13 +150,13 @@ struct Filter {
   Word first_bin;
 
   [[nodiscard]] HOST_DEVICE Complex<Real> at(const Stage& stage, int j) const {
-    if (stage.spectrum_length == 0) return look_up(entries + j * stage.point.step[sum::place]);
-    const Word step = stage.point.step[sum::frequency + 2];
-    const Word last = stage.half_spectrum ? stage.spectrum_length / 2 : stage.spectrum_length - 1;
+    if (stage.filter.length == 0) return look_up(entries + j * stage.point.step[sum::filter]);
+    const Word step = stage.point.step[sum::bin];
+    const Word last = stage.filter.halved ? stage.filter.length / 2 : stage.filter.length - 1;
     // The butterfly takes the highest digit of the frequency, so for most j the constants alone decide.
     const bool stored = (j + 1) * step <= last + 1 || (j * step <= last && first_bin <= last - j * step);
     const Complex<Real> entry = look_up(
-        stored ? entries + first_bin + j * step : entries - first_bin + (stage.spectrum_length - j * step), false);
+        stored ? entries + first_bin + j * step : entries - first_bin + (stage.filter.length - j * step), false);
     return stored ? entry : conjugate(entry);
   }
 };
@@ -165,16 +166,17 @@ struct Filter {
 template <auto load, class Real, class Integer>
 HOST_DEVICE Complex<Real> fetch(const Stage& stage, const TileFrame<Real>& tile, const Sums<Integer>& at, int j,
                                 bool mirror) {
-  const Port& port = stage.source;
-  const Word bytes = element_bytes<Real>(port);
+  const Operand& operand = stage.source;
+  const Word bytes = element_bytes<Real>(operand);
   const char* from = tile.address(stage, sum::source, at, j);
-  if (lies_in_padding(stage, tile.arguments, at, j) || (port.windowed && !lies_before(port.last, stage, at, j)))
+  if (lies_in_padding(stage, tile.arguments, at, j) ||
+      (operand.windowed() && !lies_before(operand.map.places, stage, at, j)))
     return {0, 0};
-  if (!port.folded) return mirror ? Complex<Real>{0, 0} : load(port, from);
-  const Fold<Integer> fold(port, stage.point, at, j);
-  if (mirror && !(port.pairs_edges && fold.edge)) return {0, 0};
+  if (!operand.folded()) return mirror ? Complex<Real>{0, 0} : load(operand, from);
+  const Fold<Integer> fold(operand.map.folding, stage.point, at, j);
+  if (mirror && !(operand.map.folding.pairs_edges && fold.edge)) return {0, 0};
   if (bin_lies_in_padding(stage, tile.arguments, at, j, !fold.lower || mirror)) return {0, 0};
-  return load(port, from + (fold.lower && !mirror ? fold.direct : fold.mirror) * bytes);
+  return load(operand, from + (fold.lower && !mirror ? fold.direct : fold.mirror) * bytes);
 }
 
 // Like NumPy, a C2R takes this of the edges.
@@ -186,62 +188,65 @@ HOST_DEVICE Complex<Real> hermitian_part(Complex<Real> bin, Complex<Real> image)
 // Along the last axis, two points of a butterfly at most are on an edge. Along another, all of them are or none, and
 // their images would take too many registers.
 HOST_DEVICE bool fetches_images_ahead(const Stage& stage) {
-  return stage.source.pairs_edges && stage.point.step[sum::frequency + 2] > 0;
+  return stage.source.map.folding.pairs_edges && stage.point.step[sum::frequency + 2] > 0;
 }
 
 template <class Real, class Integer>
 HOST_DEVICE Complex<Real> finish_load(const Stage& stage, const TileFrame<Real>& tile, const Sums<Integer>& at, int j,
                                       Complex<Real> value, Complex<Real> image) {
-  const Port& port = stage.source;
-  if (port.folded) {
-    const Fold<Integer> fold(port, stage.point, at, j);
+  const Operand& operand = stage.source;
+  if (operand.folded()) {
+    const Fold<Integer> fold(operand.map.folding, stage.point, at, j);
     if (!fold.lower) value = conjugate(value);
-    if (fold.edge && port.lengths[0] * port.lengths[1] == 1) value.im = 0;
+    if (fold.edge && operand.map.folding.lengths[0] * operand.map.folding.lengths[1] == 1) value.im = 0;
     if (fetches_images_ahead(stage) && fold.edge) value = hermitian_part(value, image);
   }
-  if (port.outermost && !port.real) value.im *= tile.sign();
-  if (!port.chirped || !lies_before(port.last, stage, at, j)) return value;
+  if (operand.expression.outermost && !operand.real) value.im *= tile.sign();
+  if (!operand.expression.chirped || !lies_before(operand.map.places, stage, at, j)) return value;
   const Word least_place = j * stage.point.step[sum::place];
   const auto chirp = look_up(static_cast<const Complex<Real>*>(tile.own.chirp_in) + at.of[sum::place] + least_place);
   // A half spectrum's first and Nyquist bins are real.
   const Integer bin = at.of[sum::place] + static_cast<Integer>(least_place);
-  if (port.real_length > 0 && (bin == 0 || (port.real_length % 2 == 0 && bin == port.real_length / 2))) value.im = 0;
-  return port.real ? value.re * chirp : value * chirp;
+  if (operand.expression.real_length > 0 &&
+      (bin == 0 || (operand.expression.real_length % 2 == 0 && bin == operand.expression.real_length / 2)))
+    value.im = 0;
+  return operand.real ? value.re * chirp : value * chirp;
 }
 
 template <class Real, class Integer>
 HOST_DEVICE void store(const Stage& stage, const TileFrame<Real>& tile, const Sums<Integer>& at, int j,
                        Complex<Real> value) {
-  const Port& port = stage.sink;
-  const Word bytes = element_bytes<Real>(port);
-  if (port.remote > 0) {
-    return tile.send(j / port.remote, reinterpret_cast<Complex<Real>*>(tile.shared) + at.of[sum::sink],
-                     port.base + j % port.remote * stage.point.step[sum::sink], value);
+  const Operand& operand = stage.sink;
+  const Word bytes = element_bytes<Real>(operand);
+  if (operand.remote > 0) {
+    return tile.send(j / operand.remote, reinterpret_cast<Complex<Real>*>(tile.shared) + at.of[sum::sink],
+                     operand.base + j % operand.remote * stage.point.step[sum::sink], value);
   }
   char* to = tile.address(stage, sum::sink, at, j);
-  if (port.windowed) {
+  if (operand.windowed()) {
     const Word least_place = j * stage.point.step[sum::place];
     const Integer place = at.of[sum::place] + static_cast<Integer>(least_place);
-    if (port.cropped ? place < static_cast<Integer>(tile.arguments.first_kept) ||
-                           place >= static_cast<Integer>(tile.arguments.end_kept)
-                     : !lies_before(port.last, stage, at, j))
+    if (operand.map.cropped ? place < static_cast<Integer>(tile.arguments.first_kept) ||
+                                  place >= static_cast<Integer>(tile.arguments.end_kept)
+                            : !lies_before(operand.map.places, stage, at, j))
       return;
     // The way back from a convolution's spectrum ran on conjugates.
     value = conjugate(value);
-    if (port.chirped)
+    if (operand.expression.chirped)
       value = value * look_up(static_cast<const Complex<Real>*>(tile.own.chirp_out) + at.of[sum::place] + least_place);
   }
-  if (port.outermost) value = {value.re * tile.scale(), value.im * (tile.scale() * tile.sign())};
-  if (!port.folded) return store_element(port, to, value);
+  if (operand.expression.outermost) value = {value.re * tile.scale(), value.im * (tile.scale() * tile.sign())};
+  if (!operand.folded()) return store_element(operand, to, value);
 
   // Where the real digit is its own mirror image, the other half is computed too, and stores itself.
   const Integer digit = at.of[sum::real_digit] + j * static_cast<Integer>(stage.point.step[sum::real_digit]);
-  const bool stands_for_mirror = digit != 0 && 2 * digit != static_cast<Integer>(port.real_radix);
-  const Fold<Integer> fold(port, stage.point, at, j);
+  const bool stands_for_mirror = digit != 0 && 2 * digit != static_cast<Integer>(operand.map.folding.real_radix);
+  const Fold<Integer> fold(operand.map.folding, stage.point, at, j);
   if (fold.lower || stands_for_mirror)
-    store_element(port, to + (fold.lower ? fold.direct : fold.mirror) * bytes, fold.lower ? value : conjugate(value));
-  if (port.pairs_edges && fold.edge && stands_for_mirror)
-    store_element(port, to + fold.mirror * bytes, conjugate(value));
+    store_element(operand, to + (fold.lower ? fold.direct : fold.mirror) * bytes,
+                  fold.lower ? value : conjugate(value));
+  if (operand.map.folding.pairs_edges && fold.edge && stands_for_mirror)
+    store_element(operand, to + fold.mirror * bytes, conjugate(value));
 }
 
 }  // namespace onetrip

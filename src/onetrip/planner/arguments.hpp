@@ -16,11 +16,11 @@ struct WindowTables {
   const void* filter = nullptr;
 };
 
-Response response_of(const Window& window, Kind kind, Taps taps);
-
-inline Chirp entering_chirp(const Window& window, Kind kind) {
-  return {window.signal, kind == Kind::c2r && window.outputs < window.signal};
+inline Response response_of(const Window& window, Taps taps) {
+  return {window.length, window.signal, window.inputs, window.outputs, taps.data(), std::ssize(taps)};
 }
+
+inline Chirp entering_chirp(const Window& window) { return {window.signal, window.inputs < window.signal}; }
 
 template <class Real>
 Reordered<Real> table_order(const Window& window, const Complex<Real>* spectrum) {

@@ -1,13 +1,6 @@
-#include "onetrip/planner/operands.hpp"
+#include "onetrip/planner/arguments.hpp"
 
 namespace onetrip {
-
-Response response_of(const Window& window, Kind kind, Taps taps) {
-  Response response{window.length,  window.signal, window.signal,
-                    window.outputs, taps.data(),   static_cast<Word>(taps.size())};
-  if (kind == Kind::c2r) std::swap(response.inputs, response.outputs);
-  return response;
-}
 
 Arguments arguments_of(const Route& route, const Launch& launch, const Execution& execution,
                        std::span<const WindowTables> tables) {
