@@ -4,9 +4,9 @@
     python tools/simulate_fleet.py files FOLDER [--cards 4096]
     python tools/simulate_fleet.py history FOLDER [--cards 4096]
 
-A simulated card runs cuFFT's cases of results/h100/default.json, once. Three things move its times: the card's own
-level; a night drawn from results/false-alarms, in which short cases move together; and for each case, one of that
-case's stored samples.
+A simulated card runs cuFFT's cases of results/h100/default.json: once, or for a history as often as the suite `fleet`
+says. Three things move its times: the card's own level; a night drawn from results/false-alarms, in which short cases
+move together; and for each case, one of that case's stored samples.
 """
 
 import argparse
@@ -64,12 +64,16 @@ class Simulation:
         # Each case moves as does the case of those nights that is nearest to it in time.
         self._twin = np.abs(np.log(self._seconds[:, None] / nights.median().to_numpy())).argmin(axis=1)
 
-    def times(self, cards: int, levels: str = "evenly within 2%") -> Numbers:
-        """Of healthy cards, with a row for each."""
-        random = self._random
+    def levels(self, cards: int, spread: str = "evenly within 2%") -> Numbers:
+        """Of healthy cards. A card keeps its own from run to run."""
+        return LEVELS[spread](self._random, cards)
+
+    def times(self, levels: Numbers) -> Numbers:
+        """Of one run, with a row for each card."""
+        random, cards = self._random, len(levels)
         nights = self._nights[random.integers(len(self._nights), size=cards)][:, self._twin]
         samples = np.transpose([random.choice(row["samples"], cards) / row["real_time"] for row in self.rows])
-        return np.asarray(self._seconds * LEVELS[levels](random, cards)[:, None] * nights * samples)
+        return np.asarray(self._seconds * levels[:, None] * nights * samples)
 
     def verdicts(self, times: Numbers) -> list[str]:
         """What `fftlab fleet` says of each card, without the files in between."""
@@ -82,20 +86,20 @@ class Simulation:
         survey = Survey(members, [("", row["name"]) for row in self.rows], timings)
         return [one.verdict for one in rank("", survey, Gate.threshold).models[0].standings]
 
-    def count(self, cards: int, nights: int, levels: str) -> Counter[str]:
+    def count(self, cards: int, nights: int, spread: str) -> Counter[str]:
         """Each night has a fleet without a fault, one with a slow card, and one with a card whose memory is slow."""
         counts: Counter[str] = Counter()
         for _ in range(nights):
-            counts["false alarm"] += set(self.verdicts(self.times(cards, levels))) != {"ok"}
+            counts["false alarm"] += set(self.verdicts(self.times(self.levels(cards, spread)))) != {"ok"}
             for fault, cases in (("slow", slice(None)), ("memory", self.is_memory_bound)):
-                times = self.times(cards, levels)
+                times = self.times(self.levels(cards, spread))
                 times[0, cases] *= SLOWDOWN
                 counts[fault] += self.verdicts(times)[0] == "slow"
         return counts
 
-    def runs(self, cards: int) -> Iterator[Run]:
+    def runs(self, levels: Numbers) -> Iterator[Run]:
         """One for each card, of which the second has slow memory and the third is wrong."""
-        times = self.times(cards)
+        times = self.times(levels)
         times[1, self.is_memory_bound] *= SLOWDOWN
         for card, own in enumerate(times):
             rows = [row | {"real_time": 1e6 * time} for row, time in zip(self.rows, own, strict=True)]
@@ -120,15 +124,15 @@ class SimulatedNodes:
 
     label = resource = "slurm simulated"
 
-    def __init__(self, simulation: Simulation, cards: int) -> None:
-        self._simulation, self._cards = simulation, cards
+    def __init__(self, simulation: Simulation, cards: int, runs: int) -> None:
+        self._simulation, self._levels, self._runs = simulation, simulation.levels(cards), runs
         self.sweeps = [Sweep([], [case_of(row["name"]) for row in simulation.rows], {})]
 
     def measure(self, draft: Path, only: Collection[str] | None = None) -> Iterator[tuple[str, list[Run]]]:
-        for run in self._simulation.runs(self._cards):
-            node = run.context[NODE_KEY] = run.context["host_name"]
+        for runs in zip(*(self._simulation.runs(self._levels) for _ in range(self._runs)), strict=True):
+            node = runs[0].context["host_name"]
             if only is None or node in only:
-                yield node, [run]
+                yield node, [Run(run.context | {NODE_KEY: node}, run.rows) for run in runs]
 
     def lost(self, node: str, reason: str) -> Run:
         raise AssertionError("a simulated node always answers")
@@ -148,19 +152,20 @@ def main() -> None:
     simulation = Simulation(options.seed)
     if options.what == "files":
         options.folder.mkdir(parents=True, exist_ok=True)
-        for card, run in enumerate(simulation.runs(options.cards)):
+        for card, run in enumerate(simulation.runs(simulation.levels(options.cards))):
             (options.folder / f"{card}.json").write_text(run.as_json())
         return
     if options.what == "history":
-        night = FleetNight(load_suite(ROOT / "suites/fleet.toml"), SimulatedNodes(simulation, options.cards))
+        suite = load_suite(ROOT / "suites/fleet.toml")
+        night = FleetNight(suite, SimulatedNodes(simulation, options.cards, suite.runs))
         outcome = night.run(History(options.folder))
         print(outcome.as_text(), *outcome.errors)
         return
     print(f"Of {options.nights} nights on {options.cards} cards with {len(simulation.rows)} cases:")
-    for levels in LEVELS:
-        counts = simulation.count(options.cards, options.nights, levels)
+    for spread in LEVELS:
+        counts = simulation.count(options.cards, options.nights, spread)
         print(
-            f"healthy cards {levels}: found a slow card in {counts['slow']}, slow memory in {counts['memory']}; "
+            f"healthy cards {spread}: found a slow card in {counts['slow']}, slow memory in {counts['memory']}; "
             f"a false alarm in {counts['false alarm']}",
             flush=True,
         )

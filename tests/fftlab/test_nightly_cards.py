@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import shutil
 from xml.etree import ElementTree
 
 import pytest
@@ -165,6 +166,21 @@ def test_a_fleets_suspect_is_cleared_by_its_retest_and_only_by_its_own(lab, flee
     passing["GPU-n-0"]["uuid_after"] = [6, "GPU-other"]
     status, printed, _ = fleet_night(cards=THREE, of_card=passing)
     assert (status, "it stays open, as it was not measured again: its node no longer shows" in printed) == (1, True)
+
+
+def test_cards_whose_filed_results_are_lost_or_damaged_are_each_named_once(lab, fleet_night, fftlab):
+    assert fleet_night(cards=["A"] * 6)[0] == 0
+    (node,) = lab.history.glob("_fleet/*/cards/n")
+    shutil.rmtree(node / "0")
+    for file in node.glob("1/runs/*"):
+        file.write_bytes(b"")
+    for file in node.glob("2/runs/*"):
+        file.write_bytes(file.read_bytes()[:-50])
+    status, printed, _ = fftlab("fleet", lab.history)
+    assert (status, printed.splitlines()[1]) == (3, "INCONCLUSIVE: 3 inconclusive, 3 ok")
+    assert [printed.count(f"n GPU-n-{card}: not measured") for card in range(4)] == [1, 1, 1, 0]
+    assert f"{node}/2/runs/001.json.gz: truncated" in printed
+    assert "3 inconclusive, 3 ok" in fftlab("report", lab.history)[1]
 
 
 @pytest.mark.parametrize(("per", "cards"), [("card", THREE), ("model", ["A", "B"])])

@@ -25,6 +25,7 @@ def fleet(
 ) -> None:
     """Rank each card against the others of its model, and name the slow and the wrong. Exits as compare does."""
     from fftlab.fleet import render
+    from fftlab.fleet.absent import add_absent_cards
     from fftlab.fleet.metrics import as_metrics
     from fftlab.fleet.ranking import rank
     from fftlab.fleet.sources import files_under, last_nights
@@ -34,6 +35,7 @@ def fleet(
     files = files_under(results)
     refuse_overwriting(files, list(filter(None, [json, prometheus])))
     survey = survey_of(files, pattern)
+    add_absent_cards(survey, results)
     if survey.timings.empty and not any(member.faults for member in survey.members):
         gaps = (why for member in survey.members for why in member.gaps.values())
         raise InputError(f"no {'matching ' * bool(cases)}case has a time on any card. {next(gaps, '')}".strip())

@@ -3,6 +3,7 @@
 import contextlib
 import math
 import re
+import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,7 +12,6 @@ import pandas as pd
 
 from fftlab.cases import LOST, SKIPS, Reading
 from fftlab.errors import InputError
-from fftlab.files import read_bytes
 from fftlab.google_benchmark import Context
 from fftlab.identity import device_of, method_of
 from fftlab.nightly.history import RETESTS, RUNS
@@ -23,7 +23,10 @@ MAX_READINGS = 10_000_000
 NODE_KEY, ALLOCATION_KEY = "slurm_node", "slurm_allocation"
 
 _NUMBERS = ["seconds", "link_ms", "clock_mhz", "throttled", "shared", "moved_bytes"]
+_COLUMNS = ["member", "case", "is_retest", *_NUMBERS]
 _NAMING_KEYS = re.compile(rb'"(gpu_uuid|host_name|device_name|pci_address|slurm_node)": *"([ !#-\[\]-~]{1,200})"')
+_HEAD_BYTES = 20_000
+_GZIP_WINDOW = 16 + zlib.MAX_WBITS
 _NO_CASES = pd.DataFrame()
 
 
@@ -79,10 +82,27 @@ class Survey:
 
 def survey_of(files: list[Path], pattern: re.Pattern[str] | None = None) -> Survey:
     """Of the cases that match `pattern`."""
-    roll = _Roll()
-    cases: dict[tuple[str, str], int] = {}
-    blocks, count = [np.empty((0, 3 + len(_NUMBERS)))], 0
-    for file in files:
+    return Surveyor(pattern).adding(files)
+
+
+class Surveyor:
+    """Reading is most of the work, so a night's retests are added to what was read before."""
+
+    def __init__(self, pattern: re.Pattern[str] | None = None) -> None:
+        self._pattern = pattern
+        self._roll = _Roll()
+        self._cases: dict[tuple[str, str], int] = {}
+        self._blocks, self._count = [np.empty((0, len(_COLUMNS)))], 0
+
+    def adding(self, files: list[Path]) -> Survey:
+        """Of these files and all earlier ones."""
+        for file in files:
+            self._add(file)
+        rows = pd.DataFrame(np.concatenate(self._blocks), columns=_COLUMNS).astype({"member": int, "case": int})
+        return Survey(self._roll.members, list(self._cases), _typical(rows))
+
+    def _add(self, file: Path) -> None:
+        roll, cases = self._roll, self._cases
         try:
             context, readings = read(file)
             if not readings:
@@ -91,9 +111,9 @@ def survey_of(files: list[Path], pattern: re.Pattern[str] | None = None) -> Surv
             member = roll.members[roll.enter(file, _salvaged(file))]
             member.unreadable.append(file)
             member.gaps[str(file)] = printable(error, 400)
-            continue
+            return
         place, result = roll.enter(file, context), Result(file, context, _NO_CASES)
-        readings = [one for one in readings if pattern is None or pattern.search(one["name"])]
+        readings = [one for one in readings if self._pattern is None or self._pattern.search(one["name"])]
         _note_mishaps(roll.members[place], result, readings)
         method, is_retest = method_of(result), file.parent.name == RETESTS
         rows = [
@@ -101,11 +121,10 @@ def survey_of(files: list[Path], pattern: re.Pattern[str] | None = None) -> Surv
             for one in readings
             if one["status"] == "ok"
         ]
-        blocks.append(np.array(rows, float).reshape(-1, blocks[0].shape[1]))
-        if (count := count + len(rows)) > MAX_READINGS:
+        self._blocks.append(np.array(rows, float).reshape(-1, len(_COLUMNS)))
+        self._count += len(rows)
+        if self._count > MAX_READINGS:
             raise InputError(f"the files hold more times than the limit of {MAX_READINGS:,}")
-    rows_of_all = pd.DataFrame(np.concatenate(blocks), columns=["member", "case", "is_retest", *_NUMBERS])
-    return Survey(roll.members, list(cases), _typical(rows_of_all.astype({"member": int, "case": int})))
 
 
 class _Roll:
@@ -138,9 +157,14 @@ class _Roll:
 
 def _salvaged(file: Path) -> Context:
     """A result begins with its card's name, which a file that was cut short therefore still has."""
-    with contextlib.suppress(InputError, OSError):
+    with contextlib.suppress(OSError, zlib.error):
         if file.is_file():
-            return {key.decode(): value.decode() for key, value in _NAMING_KEYS.findall(read_bytes(file)[:20_000])}
+            with file.open("rb") as opened:
+                head = opened.read(_HEAD_BYTES)
+            if file.suffix.lower() == ".gz":
+                # Unlike gzip's reader, this gives what comes before the cut.
+                head = zlib.decompressobj(_GZIP_WINDOW).decompress(head, _HEAD_BYTES)
+            return {key.decode(): value.decode() for key, value in _NAMING_KEYS.findall(head)}
     return {}
 
 

@@ -17,10 +17,10 @@ from fftlab.fleet.lags import FEWEST_CARDS
 from fftlab.fleet.ranking import rank
 from fftlab.fleet.sources import files_under
 from fftlab.fleet.standings import Fleet, Model
-from fftlab.fleet.survey import ALLOCATION_KEY, NODE_KEY, Member, Survey, survey_of
+from fftlab.fleet.survey import ALLOCATION_KEY, NODE_KEY, Member, Survey, Surveyor
 from fftlab.google_benchmark import case_of
 from fftlab.nightly.card_night import CardNight
-from fftlab.nightly.history import RETESTS, RUNS, History
+from fftlab.nightly.history import CARDS, FLEET_FILE, RETESTS, RUNS, History
 from fftlab.nightly.measurements import save_run
 from fftlab.nightly.outcome import Outcome, weigh_in
 from fftlab.nightly.panel import EVERY_CARD_SLOWED, Panel
@@ -59,9 +59,11 @@ class FleetNight:
     def _run(self, history: History, draft: Path) -> Outcome:
         counts: Counter[str] = Counter()
         for node, runs in self._nodes.measure(draft):
-            _save(draft / "cards" / file_name(node) / str(counts[file_name(node)]), RUNS, runs)
+            _save(draft / CARDS / file_name(node) / str(counts[file_name(node)]), RUNS, runs)
             counts[file_name(node)] += 1
-        survey, fleet = self._rank(draft)
+        surveyor = Surveyor()
+        survey = surveyor.adding(files_under([draft / CARDS]))
+        fleet = self._rank(survey)
 
         # Too few cards have no median, and a card's own baseline is closer than any peer.
         crowds = {model.name for model in fleet.models if len(model.speeds) >= FEWEST_CARDS}
@@ -78,13 +80,15 @@ class FleetNight:
         if suspects := [
             one.member for one in fleet.standings if one.suspect or alone.get(_folder(one.member)) in doubted
         ]:
+            retests = []
             for folder, runs in self._retest(draft, suspects):
-                _save(folder, RETESTS, runs)
+                retests += _save(folder, RETESTS, runs)
                 if (card := alone.get(folder)) in singles.verdicts:
                     with singles.guarding(card):
                         card.add_retests(runs)
                         singles.verdicts[card] = card.judge()
-            survey, fleet = self._rank(draft)
+            survey = surveyor.adding(retests)
+            fleet = self._rank(survey)
         singles.tell_cards_from_software()
         for one in fleet.standings:
             if (card := alone.get(_folder(one.member))) in singles.verdicts:
@@ -107,14 +111,13 @@ class FleetNight:
         fleet.title = f"{counted(len(fleet.standings), 'card')} in {folder}"
         for one in fleet.standings:
             one.reason = one.reason.replace(str(draft), str(folder))
-        write_text(draft / "fleet.json", render.as_json(fleet))
+        write_text(draft / FLEET_FILE, render.as_json(fleet))
         outcome.keep_metrics_in(draft)
         history.move(draft, folder)
         return outcome
 
-    def _rank(self, draft: Path) -> tuple[Survey, Fleet]:
-        survey = survey_of(files_under([draft / "cards"]))
-        return survey, replace(rank("", survey, self._suite.gate.threshold), needs_peers=False)
+    def _rank(self, survey: Survey) -> Fleet:
+        return replace(rank("", survey, self._suite.gate.threshold), needs_peers=False)
 
     def _retest(self, draft: Path, suspects: list[Member]) -> Iterator[tuple[Path, list[Run]]]:
         """The whole node runs again, so that a suspect has the same heat around it."""
@@ -157,9 +160,8 @@ def _folder(member: Member) -> Path:
     return member.files[0].parent.parent
 
 
-def _save(folder: Path, stage: str, runs: list[Run]) -> None:
-    for number, run in enumerate(runs, start=1):
-        save_run(folder / stage, number, run)
+def _save(folder: Path, stage: str, runs: list[Run]) -> list[Path]:
+    return [save_run(folder / stage, number, run) for number, run in enumerate(runs, start=1)]
 
 
 def _runs_of(member: Member) -> list[Run]:

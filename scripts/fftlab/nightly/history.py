@@ -20,10 +20,12 @@ HISTORY_FORMAT = 1
 STAMP = "%Y-%m-%dT%H%M%S.%f"
 RUNS, RETESTS, BASELINES = "runs", "retests", "baselines"
 SLURM = "slurm"
+# Of a fleet's night: the folder of its results, and its verdicts.
+CARDS, FLEET_FILE = "cards", "fleet.json"
 
 _NIGHT_FILE = "night.json"
 # The JSON files of a night that are no results.
-RECORD_FILES = [_NIGHT_FILE, "verdict.json", "fleet.json"]
+RECORD_FILES = [_NIGHT_FILE, "verdict.json", FLEET_FILE]
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from fftlab.cards import MAX_CARDS, Card, cards_of, load_cards
 from fftlab.errors import InputError
+from fftlab.fleet.absent import add_absent_cards
 from fftlab.fleet.lags import FEWEST_CARDS
 from fftlab.fleet.ranking import rank
 from fftlab.fleet.sources import files_under, last_nights
@@ -33,6 +34,7 @@ def fleet_and_cards(
     if survey is None or not (places != paths or _is_a_fleet(survey)):
         return None, load_cards(paths)
 
+    add_absent_cards(survey, places)
     title = f"{counted(len(survey.members), 'card')} in {some_of(list(map(str, places)), 3)}"
     fleet = rank(title, survey, threshold)
     models = [model for model in fleet.models if model.median]
