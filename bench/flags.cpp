@@ -51,8 +51,8 @@ std::vector<Group> flag_groups() {
          "instead of the axes above: one case a line, as in C2C/2048/batch:64/f32/fwd/out,\n"
          "or a recording of fftlab record"},
         {"backends=cufft,tuned",
-         "cufft, radix2 and tuned by default; driver, tuned_plain, tuned_measured, cufft_jit;\n"
-         "vkfft if built. For Convolve also cufft_callback and vkfft_fused.\n"
+         "cufft, radix2 and tuned by default; driver, tuned_plain, tuned_measured,\n"
+         "tuned_general, cufft_jit; vkfft if built. For Convolve also cufft_callback and vkfft_fused.\n"
          "On the CPU: fftw, radix2. For Shift2D: linear, pitched, texture, serial. Or all"},
         {"ptx=FILE", "your own kernels for the back end driver"},
         {"cufft_embedded=FILE", "contiguous cases, one a line, for which cufft is given embeddings all the same"}}},

@@ -1,5 +1,6 @@
 """Prints the tables of docs/python.md that compare onetrip with PyTorch: host time, inputs, convolution and a model."""
 
+import os
 import statistics
 import sys
 import time
@@ -92,6 +93,7 @@ def model() -> None:
 
 
 if __name__ == "__main__":
+    os.environ["ONETRIP_WAIT"] = "1"
     for table in (host_time, converted_and_padded, convolution, model):
         print(f"\n| {table.__name__} | PyTorch, us | onetrip, us | Speed-up |\n|---|---|---|---|")
         table()

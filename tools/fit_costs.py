@@ -20,6 +20,9 @@ SMOOTHNESS = 3
 SHARED_ERROR_WEIGHT = 0.5
 # Holds a weight near its old value where the survey says little.
 INERTIA = 0.03
+# The search picks whichever route the model flatters most, and a late exchange has many variants to pick from. So these
+# weights stand at a multiple of their fitted values.
+MARGINS = {"fixed_late_sends": 1.75, "fixed_late_fetches": 1.75}
 
 Floats = NDArray[np.float64]
 
@@ -52,10 +55,11 @@ class Survey:
         return float(gmean(self.measured[cases["estimate"].idxmin().to_numpy()] / cases["time"].min().to_numpy()))
 
 
-def main(paths: list[str]) -> None:
-    source = WEIGHTS.read_text()
+def refit(source: str, paths: list[str]) -> str:
+    """The text of weights.cpp with new values."""
     old = {name: float(value) for _, name, value in ENTRY.findall(source)}
-    start = np.array(list(old.values()))
+    margins = np.array([MARGINS.get(name, 1) for name in old])
+    start = np.array(list(old.values())) / margins
     survey = Survey(paths, list(old))
 
     def residuals(weights: Floats) -> Floats:
@@ -63,10 +67,11 @@ def main(paths: list[str]) -> None:
 
     fitted = least_squares(residuals, start + 1e-6, bounds=(0, np.inf), loss="soft_l1", f_scale=0.05).x
     for label, weights in (("before", start), ("after", fitted)):
-        print(f"{label}: error {np.std(survey.errors(weights)):.3f}, chosen over best {survey.regret(weights):.3f}")
-    new = dict(zip(old, fitted, strict=True))
-    WEIGHTS.write_text(ENTRY.sub(lambda entry: f"{entry[1]}{round(new[entry[2]], 4):g}}}", source))
+        error, regret = np.std(survey.errors(weights)), survey.regret(weights * margins)
+        print(f"{label}: error {error:.3f}, chosen over best {regret:.3f}")
+    new = dict(zip(old, fitted * margins, strict=True))
+    return ENTRY.sub(lambda entry: f"{entry[1]}{round(new[entry[2]], 4):g}}}", source)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or sys.exit(__doc__))
+    WEIGHTS.write_text(refit(WEIGHTS.read_text(), sys.argv[1:] or sys.exit(__doc__)))

@@ -55,6 +55,8 @@ def _time_and_check(call: Call, arrays: Arrays, functions: Any) -> Row:
     start = time.perf_counter()
     arrays.seconds(run)
     first_seconds = time.perf_counter() - start
+    if backend.startswith("onetrip"):
+        functions.wait()
     samples = _samples(arrays, run, count)
 
     result = run()

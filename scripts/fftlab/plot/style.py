@@ -30,6 +30,7 @@ _BACKEND_LOOKS = {
     "fftw": ("#56B4E9", "v", 7.5),
     "driver": ("#000000", "x", 5),
     "tuned_plain": ("#999933", "<", 5),
+    "tuned_general": ("#6699CC", "2", 7),
     "cufft_jit": ("#332288", "h", 5),
     "cufft_callback": ("#88CCEE", "p", 5),
     "vkfft_fused": ("#882255", "d", 5),
