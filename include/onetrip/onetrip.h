@@ -18,7 +18,7 @@ extern "C" {
 typedef enum onetrip_status {
   ONETRIP_SUCCESS = 0,
   ONETRIP_INVALID_ARGUMENT = 1,
-  ONETRIP_UNSUPPORTED = 2, /* a valid request that is past a limit, or needs a missing NVRTC */
+  ONETRIP_UNSUPPORTED = 2, /* a valid request that is past a limit, or to compile without NVRTC */
   ONETRIP_OUT_OF_MEMORY = 3,
   ONETRIP_CUDA_ERROR = 4,
   ONETRIP_INTERNAL_ERROR = 5
@@ -113,7 +113,7 @@ onetrip_status onetrip_plan_convolution(const onetrip_transform* transform, cons
 onetrip_status onetrip_plan_filtering(const onetrip_transform* transform, const onetrip_filtering* filtering,
                                       onetrip_plan** plan);
 
-/* 0 for a plan that ONETRIP_AT_ONCE gave the general kernel, and otherwise 1. */
+/* 0 for a plan that has the general kernel through ONETRIP_AT_ONCE or for lack of NVRTC, and otherwise 1. */
 int onetrip_is_final(const onetrip_plan* plan);
 
 /* Never waits for the compiler. Sets `faster` to a new plan with the fastest kernels if they are ready, and otherwise

@@ -17,7 +17,10 @@ void check(onetrip_status status) {
 class LibraryPlan final : public Plan {
  public:
   LibraryPlan(onetrip_plan* plan, const Problem& problem)
-      : plan_(plan, onetrip_destroy), direction_(problem.inverse() ? ONETRIP_INVERSE : ONETRIP_FORWARD) {}
+      : plan_(plan, onetrip_destroy), direction_(problem.inverse() ? ONETRIP_INVERSE : ONETRIP_FORWARD) {
+    // The general kernel's times must not pass for those of the fastest ones.
+    if (onetrip_is_final(plan) == 0) throw Unsupported("the fastest kernels need NVRTC, which was not found");
+  }
 
   void execute(const void* input, void* output, StreamHandle stream) override {
     check(onetrip_execute(plan_.get(), input, output, direction_, 1, workspace_.get(), workspace_bytes(), stream));

@@ -24,4 +24,8 @@ struct Failure : std::runtime_error {
   onetrip_status status;
 };
 
+struct MissingNvrtc : Failure {
+  using Failure::Failure;
+};
+
 }  // namespace onetrip

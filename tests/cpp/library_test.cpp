@@ -138,6 +138,19 @@ TEST_F(Library, APlanAtOnceIsPromotedAndItsFamilyThenStartsFast) {
   expect_right(neighbour, next);
 }
 
+TEST_F(Library, WithoutNvrtcAPlanTakesTheGeneralKernelAndSaysWhy) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto plan_without_nvrtc = [&] {
+    setenv("ONETRIP_CACHE_MIB", "0", 1);
+    setenv("ONETRIP_NVRTC", "libmissing.so", 1);
+    const DrawnTransform drawn(rows(2048, 3));
+    const Plan plan(drawn.description);
+    expect_right(drawn, plan);
+    std::exit(HasFailure() || onetrip_is_final(plan.get()) != 0 ? 1 : 0);
+  };
+  EXPECT_EXIT(plan_without_nvrtc(), testing::ExitedWithCode(0), "libmissing.so was not found");
+}
+
 TEST_F(Library, ABadExecutionIsRefusedWithItsCause) {
   const Plan plan(rows(1 << 18, 64));
   ASSERT_GT(plan.workspace_bytes(), 0U);

@@ -1,5 +1,7 @@
 #include "onetrip/api/plan.hpp"
 
+#include <cstdio>
+
 #include "onetrip/api/choose.hpp"
 #include "onetrip/api/validate.hpp"
 #include "onetrip/planner/cards.hpp"
@@ -16,10 +18,14 @@ onetrip_plan::onetrip_plan(Request request) : request(std::move(request)), home(
   const OutsideCapture outside;
   check_cuda(cudaGetDevice(&device), "finding a CUDA device");
   card = as_flagged(current_card(), flags);
-  if ((flags & (ONETRIP_AT_ONCE | ONETRIP_GENERAL)) == 0) {
-    runner = fastest_runner(transform, card, taps, (flags & ONETRIP_MEASURE) != 0);
-  } else if ((flags & ONETRIP_GENERAL) == 0) {
-    runner = ready_runner(transform, card, taps);
+  if ((flags & ONETRIP_GENERAL) == 0) {
+    try {
+      runner = (flags & ONETRIP_AT_ONCE) != 0 ? ready_runner(transform, card, taps)
+                                              : fastest_runner(transform, card, taps, (flags & ONETRIP_MEASURE) != 0);
+    } catch (const MissingNvrtc& cause) {
+      static std::once_flag told;
+      std::call_once(told, [&] { std::fprintf(stderr, "onetrip: %s. The general kernel is slower.\n", cause.what()); });
+    }
     if (!runner) promotion = std::make_unique<Promotion>(transform, card);
   }
   if (!runner) runner = run_general(transform, card, taps);

@@ -22,7 +22,7 @@ class Nvrtc {
       library_ = dlopen(ONETRIP_NVRTC_FOLDER "/" ONETRIP_NVRTC_NAME, RTLD_LAZY);
     if (library_ == nullptr) library_ = dlopen(nvrtc_name().c_str(), RTLD_LAZY);
     if (library_ == nullptr) {
-      throw Failure(ONETRIP_UNSUPPORTED, "the fastest kernels need NVRTC, and ", nvrtc_name(),
+      throw MissingNvrtc(ONETRIP_UNSUPPORTED, "the fastest kernels need NVRTC, and ", nvrtc_name(),
                     " was not found; put it on LD_LIBRARY_PATH, or name it in ONETRIP_NVRTC");
     }
     call("nvrtcVersion", &major_, &minor_);
