@@ -1,6 +1,7 @@
 #include "formats/heading_block.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "formats/cell.hpp"
 
@@ -73,17 +74,24 @@ struct Search {
     const TextLine& line = lines[index];
     if (block.column == 0) {
       const bool is_half_numbers = 2 * std::ranges::count_if(line.cells, is_number) >= std::ssize(line.cells);
-      return !is_word(line.lead()) || (!column && line.is_shaped_like(row) && is_half_numbers);
+      // A line of units has words above the numbers, and only there.
+      const auto is_alike = [](auto one, auto other) { return is_number(one) == is_number(other); };
+      const bool is_like_row =
+          index > 0 && heads(lines[index - 1], row) && line.cells.size() > 1 &&
+          (sample(line).empty() || (!name.empty() && is_half_numbers)) &&
+          std::ranges::equal(line.cells | std::views::drop(1), row.cells | std::views::drop(1), is_alike);
+      return !is_word(line.lead()) || (column ? is_like_row : line.is_shaped_like(row) && is_half_numbers);
     }
+    if (is_word(line.cell(0)) && line.cell(0) == lines[index + 1].cell(0)) return true;
     // Below a header, only units such as "(V)" differ from labelled rows. A title has blanks between its words.
     static const std::regex units(R"(^\W*units?\b)", std::regex::icase);
     const bool is_below_header = !name.empty() || (index > 0 && heads(lines[index - 1], row) &&
                                                    lines[index - 1].text.find(' ') == std::string_view::npos);
     if (!is_numbered && is_below_header)
-      return !is_word(sample(line)) ||
+      return !is_word(sample(line)) || is_number(line.cell(0)) ||
              (is_word(line.cell(0)) && sample(line).find_first_of("([-") != 0 && !has(line.text, units));
     if (starts_like_number(line.lead()))
-      return line.text.find(row.separator) != std::string_view::npos || is_number(line.text);
+      return line.text.find(row.separator) != std::string_view::npos || (line.width == 1 && is_number(line.lead()));
     return line.is_shaped_like(row) ? !is_word(sample(line))
                                     : is_number(sample(line)) && line.separator == row.separator;
   }
@@ -105,7 +113,7 @@ struct Search {
         name.empty() ? std::count_if(below_name, top, [&](auto& line) { return heads(line, *sure); }) : 1;
     // Some oscilloscopes write their settings to the left of the first rows.
     if (sure->indent() > 0 || std::ranges::adjacent_find(labelled, numbered, {}, &TextLine::lead) != numbered)
-      return headers > 0 ? top : labelled;
+      return headers > 0 || top->lead() == labelled->lead() ? top : labelled;
     if (numbered->empty_lines_above > numbered[-1].empty_lines_above) return numbered;
     if (headers == 1) return top;
     block.settings =

@@ -119,7 +119,7 @@ bool TextLine::counts_from(std::size_t column) const {
 
 bool TextLine::is_shaped_like(const TextLine& other) const {
   const auto last_value = [](const TextLine& line) {
-    return std::find_if(line.cells.rbegin(), line.cells.rend(), is_value).base() - line.cells.begin();
+    return std::ranges::find_if(line.cells.rbegin(), line.cells.rend(), is_value).base() - line.cells.begin();
   };
   return separator == other.separator &&
          (width == other.width || (separator != ' ' && last_value(*this) == last_value(other)));

@@ -13,7 +13,7 @@ namespace {
 
 bool is_whole(const Numbers& numbers, int parts) {
   return numbers.rows > 0 && std::ssize(numbers.values) == numbers.rows * numbers.columns * parts &&
-         std::all_of(numbers.values.begin(), numbers.values.end(), [](double value) { return std::isfinite(value); });
+         std::ranges::all_of(numbers.values, [](double value) { return std::isfinite(value); });
 }
 
 bool grid_is_whole(std::string_view bytes) { return is_whole(parse_grid(bytes, "input"), 1); }
