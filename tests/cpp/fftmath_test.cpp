@@ -1,6 +1,7 @@
 // The kernels' arithmetic, run on the CPU.
 #include <gtest/gtest.h>
 
+#include "fftmath/register_fft.hpp"
 #include "fftmath/textbook.hpp"
 
 namespace fftmath {
