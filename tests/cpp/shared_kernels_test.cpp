@@ -34,7 +34,7 @@ std::size_t kernels_of(const Member& member) {
   return programs.size();
 }
 
-TEST(Families, AThousandBatchesTakeFewKernels) {
+TEST(SharedKernels, AThousandBatchesTakeFewKernels) {
   for (const std::vector<Word>& shape : {std::vector<Word>{400}, {1009}, {48000}, {9, 35}, {480, 640}, {48, 60, 72}}) {
     for (const onetrip_kind kind : {ONETRIP_C2C, ONETRIP_R2C}) {
       EXPECT_LE(kernels_of([&](Word batch) { return validated(describing(dense(kind, shape, batch))); }), 8U)
@@ -43,7 +43,7 @@ TEST(Families, AThousandBatchesTakeFewKernels) {
   }
 }
 
-TEST(Families, FramesOfClipsOfAnyLengthShareAKernel) {
+TEST(SharedKernels, FramesOfClipsOfAnyLengthShareAKernel) {
   const auto frames_of = [](Word count) {
     const Word frames = 1000 + count;
     const Word clip = 160 * frames + 240 + count % 7;
@@ -53,7 +53,7 @@ TEST(Families, FramesOfClipsOfAnyLengthShareAKernel) {
   EXPECT_EQ(kernels_of(frames_of), 1U);
 }
 
-TEST(Families, SignalsOfAnyLengthShareTheirWindowsKernel) {
+TEST(SharedKernels, SignalsOfAnyLengthShareTheirWindowsKernel) {
   for (const Word window : {2048, 1 << 17}) {
     const auto convolution_of = [&](Word count) {
       const Word points = window - 1010 + count;
