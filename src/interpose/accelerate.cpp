@@ -102,6 +102,9 @@ class Accelerator final : public Tracker {
     // A graph that allocates cannot be cloned or nested, and the program may do either.
     require(!execution.captured || substitute.fits(work_area_of(execution)),
             "captured, and the work area is too small");
+    // In a green context onetrip may fall back on kernels that take a workspace of their own.
+    require(!execution.captured || driver().context_id_of(plan.stream) == execution.context,
+            "captured on another context's stream");
 
     const bool mixes_edges =
         (problem.kind == Kind::c2r || problem.in_place()) && trial_of(substitute, execution).mixes_edges;
@@ -124,9 +127,8 @@ class Accelerator final : public Tracker {
   }
 
   const Trial& trial_of(const Substitute& substitute, const Execution& execution) {
-    CUcontext of_stream = nullptr;
-    driver().get_stream_context(execution.plan.stream, &of_stream);
-    Attempt<Trial>& trial = entry_of(trials_, {&substitute, driver().id_of(of_stream), execution.plan.recipe});
+    Attempt<Trial>& trial =
+        entry_of(trials_, {&substitute, driver().context_id_of(execution.plan.stream), execution.plan.recipe});
     // A probe runs the program's plan, in the plan's stream.
     require(trial.is_made() || !execution.captured || substitute.transform().kind != ONETRIP_C2R,
             "a C2R that was captured before it ever ran");

@@ -66,6 +66,11 @@ class Driver {
     return get_context(&context) == CUDA_SUCCESS ? id_of(context) : 0;
   }
 
+  [[nodiscard]] std::uint64_t context_id_of(CUstream stream) const {
+    CUcontext context = nullptr;
+    return get_stream_context(stream, &context) == CUDA_SUCCESS ? id_of(context) : 0;
+  }
+
   // Null unless the program has started it.
   [[nodiscard]] CUcontext primary_context(CUdevice device) const {
     unsigned flags = 0;

@@ -8,7 +8,8 @@ namespace cufft_bench::interpose {
 
 Substitute::Substitute(const Problem& problem, unsigned flags)
     : name_(problem_name(problem)),
-      transform_(description_of(problem, flags)),
+      // cudaGraphGetEdges refuses a graph with any other edge, and cuFFT adds none.
+      transform_(description_of(problem, flags | ONETRIP_ORDINARY_EDGES)),
       direction_(problem.inverse() ? ONETRIP_INVERSE : ONETRIP_FORWARD) {
   if (onetrip_plan_transform(&transform_, &plan_) == ONETRIP_SUCCESS) return;
   explain_failure();

@@ -69,6 +69,7 @@ std::atomic<int> live_streams;
 int computed_calls;
 std::atomic<int> live_events;
 int context_id = 1;
+int streams_are_green;
 
 // What they set: how a call of cuFFT behaves on the host before its launch.
 double host_milliseconds;
@@ -188,7 +189,9 @@ CUresult cuCtxGetCurrent(CUcontext* context) {
 }
 CUresult cuCtxPushCurrent(CUcontext) { return ++pushed_contexts, CUDA_SUCCESS; }
 CUresult cuCtxPopCurrent(CUcontext*) { return --pushed_contexts, CUDA_SUCCESS; }
-CUresult cuCtxGetId(CUcontext, unsigned long long* id) { return *id = context_id, CUDA_SUCCESS; }
+CUresult cuCtxGetId(CUcontext context, unsigned long long* id) {
+  return *id = context == reinterpret_cast<CUcontext>(&streams_are_green) ? 100 : context_id, CUDA_SUCCESS;
+}
 CUresult cuCtxGetDevice(CUdevice* device) { return *device = 0, CUDA_SUCCESS; }
 CUresult cuDeviceGetName(char* name, int size, CUdevice) {
   std::snprintf(name, size, "Stand-in %g", setting("STAND_IN_MODEL", 1));
@@ -200,7 +203,10 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice) {
 }
 CUresult cuDevicePrimaryCtxRelease(CUdevice) { return CUDA_SUCCESS; }
 CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode*) { return CUDA_SUCCESS; }
-CUresult cuStreamGetCtx(CUstream, CUcontext* context) { return cuCtxGetCurrent(context); }
+CUresult cuStreamGetCtx(CUstream, CUcontext* context) {
+  if (streams_are_green == 0) return cuCtxGetCurrent(context);
+  return *context = reinterpret_cast<CUcontext>(&streams_are_green), CUDA_SUCCESS;
+}
 CUresult cuStreamCreate(CUstream* stream, unsigned) {
   return ++live_streams, *stream = reinterpret_cast<CUstream>(&handles), CUDA_SUCCESS;
 }

@@ -63,6 +63,18 @@ def test_onetrip_gets_the_strides_direction_stream_and_work_area(bench):
     assert "1 of 1 call" in bench.accelerate(rows, client(code), STAND_IN_WORKSPACE="1024")
 
 
+def test_a_graph_gets_ordinary_edges_and_nothing_from_a_green_context(bench):
+    code = """
+        ORDINARY_EDGES = 8
+        c_int.in_dll(cufft, 'streams_are_green').value = 1
+        assert (run(handle := plan()), runner()) == (0, 'onetrip')
+        assert (c_int * 3).in_dll(cufft, 'last_transform')[2] == ORDINARY_EDGES
+        cufft.cufftSetStream(handle, CAPTURING)
+        assert (run(handle), runner()) == (0, 'cufft')
+    """
+    assert "1 call stayed on cuFFT: captured on another context's stream" in bench.accelerate(wins(PLAIN), client(code))
+
+
 def test_a_work_area_that_is_too_small_is_not_used(bench):
     code = """
         cufft.cufftSetWorkArea(handle := plan(allocates=False), WORK)

@@ -50,6 +50,7 @@ def test_a_framework_is_recorded_and_taken_over(real, card, framework):
         ("griffin_lim", "R2C"),
         ("rough_spectra", "C2R_2D/128x128/batch:512/f32/inv/out"),
         ("green_stream", "C2C/65536/batch:64/f32/fwd/out"),
+        ("green_context", "C2C/65536/batch:64/f32/fwd/out"),
         ("graph", "C2R_2D/128x128/batch:512/f32/inv/out"),
     ],
 )
@@ -69,3 +70,5 @@ def test_a_program_gets_the_results_of_its_plain_run(real, card, program, taken_
         assert error < (1e-3 if program == "griffin_lim" else 1e-5)
     assert "took over 0 " not in said
     assert "could not" not in said
+    if program == "graph":
+        assert "captured" not in said

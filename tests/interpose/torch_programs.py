@@ -50,6 +50,15 @@ def green_stream():
         return [result.cpu() for result in results]
 
 
+def green_context():
+    context = torch.cuda.green_contexts.GreenContext.create(64, 0)
+    context.set_context()
+    results = [torch.fft.fft(rough(64, 65536)).cpu(), torch.fft.irfft2(rough(512, 128, 65)).cpu()]
+    torch.backends.cuda.cufft_plan_cache.clear()
+    context.pop_context()
+    return [*results, torch.fft.fft(rough(64, 65536))]
+
+
 def graph():
     def step():
         return torch.fft.irfft2(spectrum * 2), torch.fft.irfftn(volume * 2)
