@@ -113,7 +113,8 @@ void Rectangle::check_shape(const TextLine& row) {
     refuse(row.number,
            fmt::format("it starts with {}, so it may sum up the rows above; put '# ' before it, or label it like them",
                        quoted_cell(label)));
-  labels_repeat_ |= labelled_rows_++ > 0 && label == last_label_;
+  // A setting has a name, and has it once.
+  are_labels_ |= labelled_rows_++ > 0 ? label == last_label_ : label.empty();
   last_label_ = label;
 }
 
@@ -131,7 +132,7 @@ void Rectangle::note_mark(std::string_view number, std::int64_t line_if_sample) 
 }
 
 void Rectangle::refuse_if_ambiguous() const {
-  const bool are_labels = labels_repeat_ || (!is_numeral(wanted_) && labelled_rows_ > numbered_rows_);
+  const bool are_labels = are_labels_ || (!is_numeral(wanted_) && labelled_rows_ > numbered_rows_);
   const bool is_mixed = labelled_rows_ > 0 && numbered_rows_ > 0 && !are_labels;
   if (is_mixed || heading_.settings > numbers.rows) {
     refuse((is_mixed ? first() : header()).number,

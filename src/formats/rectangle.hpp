@@ -48,7 +48,7 @@ class Rectangle {
   std::int64_t numbered_rows_ = 0;
   std::int64_t labelled_rows_ = 0;
   std::string_view last_label_;
-  bool labels_repeat_ = false;
+  bool are_labels_ = false;
   Mark comma_;
   Mark point_;
   bool saw_hundreds_ = false;

@@ -251,6 +251,7 @@ TEST(Signal, EveryRowGivesItsSampleWhateverItsLabelOrRemark) {
              {"day,v\n1 Jan 2025,1\n2 Jan 2025,2\n3 Jan 2025,3\n", "2"},
              {"Report, final\nday,v\nunit,V\nMon,1\nTue,2\nWed,3\n", "2"},
              {"v,t\n,s\n1,0\n2,1\n3,2\n", "v"},
+             {"t,v\n,1\n0.1,2\n0.2,3\n", "v"},
              {"Run 7\nMon,1\nTue,2\nWed,3\n", "2"},
              {"Model,A\nLength,3\n\n0,1\n1,2\n2,3\n", "2"},
              {"time,400,500\n0,1,9\n1,2,9\n2,3,9\n", "2"},
