@@ -80,6 +80,15 @@ def test_cards_that_are_first_measured_apart_count_in_the_median_and_never_slow_
     assert baseline_times(lab) == pytest.approx([1] * 3, rel=0.01)
 
 
+def test_a_night_that_records_no_card_does_not_count_as_another_card(lab):
+    lab.night("--devices", "0", cards=THREE)
+    (record,) = lab.history.glob("A/*/night.json")
+    record.write_text(json.dumps({key: fact for key, fact in json.loads(record.read_text()).items() if key != "card"}))
+    lab.night("--devices", "0", cards=THREE, **slowed(1.2))
+    assert "median" not in lab.accept()[1]
+    assert baseline_times(lab) == pytest.approx([1.2] * 3, rel=0.01)
+
+
 def test_a_card_that_set_its_own_slow_baseline_is_still_behind_its_peers(lab):
     lab.write_suite('baseline_per = "card"')
     script = {"cards": THREE, "of_card": {"GPU-0": slowed(1.3)}}

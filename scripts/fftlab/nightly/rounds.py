@@ -20,7 +20,9 @@ def round_around(folder: Path) -> list[Night]:
     for night in read_nights(
         sorted((other for other in distance if distance[other] < _LENGTH), key=distance.__getitem__)
     )[0]:
-        if night.modes == chosen.modes:
+        # A night that records no card is known by its target alone.
+        is_twin = any(one.target == night.target and not (one.card and night.card) for one in nearest.values())
+        if night.modes == chosen.modes and not is_twin:
             nearest.setdefault(night.place, night)
     return list(nearest.values())
 

@@ -41,8 +41,11 @@ def fleet_and_cards(
     is_whole = not any(one.unreadable for one in survey.members)
     if is_whole and len(survey.members) == len(paths) <= MAX_CARDS and (by_argument or len(models) == 1):
         return fleet, load_cards(paths)
-    if not 1 <= len(models) <= MAX_CARDS:
-        raise InputError(f"{len(models):,} models have a time, and a report takes 1 to {MAX_CARDS}")
+    if not models:
+        first = fleet.standings[0]
+        raise InputError(f"no card has a time to report on. {first.member.name}: {first.reason}")
+    if len(models) > MAX_CARDS:
+        raise InputError(f"{len(models):,} models have a time, and a report takes up to {MAX_CARDS}")
     return fleet, list(map(_median_card, models))
 
 
