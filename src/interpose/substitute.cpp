@@ -11,9 +11,14 @@ Substitute::Substitute(const Problem& problem, unsigned flags)
       // cudaGraphGetEdges refuses a graph with any other edge, and cuFFT adds none.
       transform_(description_of(problem, flags | ONETRIP_ORDINARY_EDGES)),
       direction_(problem.inverse() ? ONETRIP_INVERSE : ONETRIP_FORWARD) {
-  if (onetrip_plan_transform(&transform_, &plan_) == ONETRIP_SUCCESS) return;
-  explain_failure();
-  throw Declined("onetrip could not plan it");
+  if (onetrip_plan_transform(&transform_, &plan_) != ONETRIP_SUCCESS) {
+    explain_failure();
+    throw Declined("onetrip could not plan it");
+  }
+  // The general kernel is no faster than cuFFT.
+  if (onetrip_is_final(plan_) != 0) return;
+  onetrip_destroy(plan_);
+  throw Declined("onetrip found no NVRTC");
 }
 
 bool Substitute::fits(WorkArea area) const {

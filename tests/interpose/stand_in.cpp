@@ -164,6 +164,8 @@ onetrip_status onetrip_plan_transform(const onetrip_transform* transform, onetri
   }
   return static_cast<onetrip_status>(setting("STAND_IN_PLAN_STATUS", ONETRIP_SUCCESS));
 }
+int onetrip_is_final(const onetrip_plan*) { return setting("STAND_IN_NVRTC", 1) != 0 ? 1 : 0; }
+void onetrip_destroy(onetrip_plan* plan) { delete plan; }
 size_t onetrip_workspace_bytes(const onetrip_plan*) { return setting("STAND_IN_WORKSPACE", 0); }
 const char* onetrip_last_error() { return "the stand-in refuses"; }
 onetrip_status onetrip_execute(const onetrip_plan* plan, const void* input, void* output, onetrip_direction direction,

@@ -112,6 +112,7 @@ def test_a_call_in_doubt_gets_the_answer_of_cufft(bench):
     [
         ("STAND_IN_MODEL", "2", "another model of card"),
         ("STAND_IN_PLAN_STATUS", "2", "the stand-in refuses"),
+        ("STAND_IN_NVRTC", "0", "found no NVRTC"),
         ("STAND_IN_EXECUTE_STATUS", "1", "overlap"),
         ("STAND_IN_EXECUTE_STATUS", "4", "1 call stayed on cuFFT: onetrip could not launch it"),
         ("STAND_IN_WORKSPACE", "1e12", "no memory"),

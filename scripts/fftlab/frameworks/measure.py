@@ -55,7 +55,8 @@ def _time_and_check(call: Call, arrays: Arrays, functions: Any) -> Row:
     start = time.perf_counter()
     arrays.seconds(run)
     first_seconds = time.perf_counter() - start
-    if backend.startswith("onetrip"):
+    # onetrip's first calls do not wait for its fastest kernels.
+    if hasattr(functions, "wait"):
         functions.wait()
     samples = _samples(arrays, run, count)
 
