@@ -23,6 +23,12 @@ class EmulatedBlock {
   [[nodiscard]] unsigned number() const { return number_; }
   [[nodiscard]] char* shared() const { return shared_.data(); }
 
+  template <class Value>
+  static void start_copy(Value& to, const char* from) {
+    to = *reinterpret_cast<const Value*>(from);
+  }
+  static void end_copies() {}
+
   template <class Body>
   void in_step(const Body& body) const {
     const std::vector<char> before = shared_;

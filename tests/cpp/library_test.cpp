@@ -1,5 +1,6 @@
 // libonetrip as a caller meets it, and compiled routes on the GPU.
 #include <cstring>
+#include <future>
 #include <thread>
 
 #include "library_fixture.hpp"
@@ -222,9 +223,10 @@ TEST_F(Library, OnePlanServesFourThreadsAndStreams) {
       plan.execute(on.input, on.output, direction, on.scale, on.workspace, plan.workspace_bytes(), stream());
       CUDA_CHECK(cudaStreamSynchronize(stream()));
       const std::size_t bytes = span_of(drawn.transform, true).second;
-      std::vector<std::jthread> threads(4);
-      for (std::jthread& thread : threads) {
-        thread = std::jthread([&] {
+      SCOPED_TRACE(plan.route());
+      std::vector<std::future<void>> threads(4);
+      for (std::future<void>& thread : threads) {
+        thread = std::async(std::launch::async, [&] {
           const cuda::Stream own = cuda::make_stream();
           const auto output = cuda::allocate(bytes);
           const auto workspace = cuda::allocate(plan.workspace_bytes());
@@ -236,6 +238,7 @@ TEST_F(Library, OnePlanServesFourThreadsAndStreams) {
           }
         });
       }
+      for (std::future<void>& thread : threads) EXPECT_NO_THROW(thread.get());
     });
   }
 }

@@ -1,3 +1,5 @@
+#include <cuda_pipeline_primitives.h>
+
 #include "onetrip/general/kernel.hpp"
 #include "onetrip/general/tile.hpp"
 #include "onetrip/kernels/early_start.cuh"
@@ -11,6 +13,15 @@ struct Block {
   __device__ static unsigned threads() { return blockDim.x; }
   __device__ static unsigned number() { return blockIdx.x; }
   __device__ static char* shared() { return shared_bytes; }
+
+  template <class Value>
+  __device__ static void start_copy(Value& to, const char* from) {
+    __pipeline_memcpy_async(&to, from, sizeof to);
+  }
+  __device__ static void end_copies() {
+    __pipeline_commit();
+    __pipeline_wait_prior(0);
+  }
 
   template <class Body>
   __device__ __forceinline__ static void in_step(const Body& body) {

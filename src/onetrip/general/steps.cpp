@@ -183,7 +183,7 @@ class StepPlanner {
       std::vector<Word> digits(count, 1);
       for (auto prime = primes.rbegin(); prime != primes.rend(); ++prime) *std::ranges::min_element(digits) *= *prime;
       std::ranges::sort(digits);
-      if (std::ranges::all_of(digits, [&](Word digit) { return tiler_.fits(digit, 2 * sector_bytes); })) return digits;
+      if (std::ranges::all_of(digits, [&](Word digit) { return tiler_.fits(digit, sector_bytes); })) return digits;
     }
   }
 

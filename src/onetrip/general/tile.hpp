@@ -2,6 +2,7 @@
 //
 // A `Block` has `threads()`, `number()`, `shared()`, and `in_step(body)`. That calls `body(thread, before, meet)` for
 // each thread and then waits for all. `before` is the shared memory as it was, until the thread has called `meet()`.
+// `start_copy(to, from)` brings one value into shared memory, where the thread has it after `end_copies()`.
 #pragma once
 
 #include "fftmath/radices.hpp"
@@ -123,8 +124,10 @@ class Tile {
       const auto sign = static_cast<Real>(operand.sign);
       const Cursor end{present(), static_cast<unsigned>(operand.points)};
       Cursor next = start_of(operand, thread);
+      constexpr bool copies = Needs == 0 && !Multiplies;
+      if (copies) next = copy_in(next, end);
       NO_UNROLL
-      while (next.within(end)) {
+      while (!copies && next.within(end)) {
         Load<Real, Needs> loads[together];
         Spot spots[together];
         Cursor ahead = next;
@@ -146,6 +149,17 @@ class Tile {
       for (; next.within({end.line, static_cast<unsigned>(step_.length)}); next.advance(operand.walk))
         at(next.line, next.point) = {0, 0};
     });
+  }
+
+  // It takes no registers, so all of a tile's loads are under way at once. Returns where the thread's walk ends.
+  HOST_DEVICE Cursor copy_in(Cursor first, Cursor end) const {
+    const Operand& source = step_.source;
+    Cursor next = first;
+    for (; next.within(end); next.advance(source.walk))
+      block_.start_copy(at(next.line, next.point), Spot{lines(0)[next.line], next.point}.address(source));
+    block_.end_copies();
+    for (; source.sign < 0 && first.within(end); first.advance(source.walk)) at(first.line, first.point).im *= -1;
+    return next;
   }
 
   template <int Needs>

@@ -11,10 +11,6 @@ namespace {
 constexpr int warp = 32;
 // Four blocks on an SM hide each other's loads.
 constexpr int usual_blocks = 4;
-int knob(const char* name, int usual) {
-  const char* v = std::getenv(name);
-  return v ? std::atoi(v) : usual;
-}
 // Each line takes shared memory for its addresses.
 constexpr int most_lines = 256;
 
@@ -29,7 +25,7 @@ Walk walk_of(const Operand& operand, int points, int width, int threads) {
   const int each = threads / width;
   if (operand.across) return {.side = Divisor::by(width), .rows = each, .points = each};
   const int rows = threads / points;
-  if (each < knob("K_EACH", 16) && rows > 0 && (each < 4 || 4 * rows * points >= 3 * threads))
+  if (each < 16 && rows > 0 && (each < 4 || 4 * rows * points >= 3 * threads))
     return {.side = Divisor::by(points), .rows = rows, .lines = rows};
   return {.side = Divisor::by(each), .rows = width, .points = each};
 }
@@ -79,7 +75,7 @@ bool Tiler::allows(const BlockSize& size) const {
 }
 
 bool Tiler::fits(Word length, int run_bytes) const {
-  const int width = ceil_div(run_bytes == 64 ? knob("K_DIGIT", 64) : run_bytes, point_bytes_);
+  const int width = ceil_div(run_bytes, point_bytes_);
   if (length * width > Word{held_points} * most_threads<float>) return false;
   Step step;
   step.length = static_cast<int>(length);
@@ -93,10 +89,10 @@ BlockSize Tiler::tile(Step& step, bool transforms) const {
   // Small data is spread over the card.
   const double threads =
       std::clamp<double>(static_cast<double>(step.lines) * threads_of_line / static_cast<double>(2 * card_.sm_count),
-                         warp, most / knob("K_BLOCKS", usual_blocks));
+                         warp, most / usual_blocks);
   int width = std::clamp(static_cast<int>(threads / threads_of_line), 1, most_lines);
   if (step.source.across || step.sink.across) {
-    const int run_bytes = threads_of_line * 64 / point_bytes_ <= knob("K_WIDE", 2) * threads ? 64 : 32;
+    const int run_bytes = threads_of_line * 64 / point_bytes_ <= 2 * threads ? 64 : 32;
     const int unit = 128 / point_bytes_;
     width = std::max(width >= unit ? width / unit * unit : static_cast<int>(std::bit_floor<unsigned>(width)),
                      run_bytes / point_bytes_);

@@ -23,7 +23,7 @@ class Nvrtc {
     if (library_ == nullptr) library_ = dlopen(nvrtc_name().c_str(), RTLD_LAZY);
     if (library_ == nullptr) {
       throw MissingNvrtc(ONETRIP_UNSUPPORTED, "the fastest kernels need NVRTC, and ", nvrtc_name(),
-                    " was not found; put it on LD_LIBRARY_PATH, or name it in ONETRIP_NVRTC");
+                         " was not found; put it on LD_LIBRARY_PATH, or name it in ONETRIP_NVRTC");
     }
     call("nvrtcVersion", &major_, &minor_);
     // Not every build of NVRTC finds this part of itself.

@@ -73,9 +73,7 @@ struct TileFrame {
                               : first + j * step * bytes;
   }
 
-  [[nodiscard]] HOST_DEVICE Real sign() const {
-    return sizeof(Real) == sizeof(float) ? arguments.sign_f32 : static_cast<Real>(arguments.sign);
-  }
+  [[nodiscard]] HOST_DEVICE Real sign() const { return arguments.sign; }
   [[nodiscard]] HOST_DEVICE Real scale() const {
     return sizeof(Real) == sizeof(float) ? arguments.scale_f32 : static_cast<Real>(arguments.scale);
   }

@@ -178,14 +178,14 @@ struct PassArguments {
   const void* filter;
 };
 
-// What changes between the launches of one kernel.
+// What changes between the launches of one kernel. Most kernels need only the start, which one fetch of constants
+// brings.
 struct Arguments {
-  PassArguments passes[max_passes];
   // The transform is always forward. Conjugating both ends makes it the inverse.
-  double sign;
-  double scale;
-  float sign_f32;
+  float sign;
   float scale_f32;
+  double scale;
+  PassArguments passes[max_passes];
   const char* source_end;  // of what may be prefetched as a stretch
   unsigned prefetch_lead;  // in blocks
   unsigned groups;

@@ -19,9 +19,8 @@ Arguments arguments_of(const Route& route, const Launch& launch, const Execution
             table.filter};
     std::ranges::copy(pass.tiling.limits, own++->limits);
   }
-  arguments.sign = execution.sign;
   arguments.scale = execution.scale;
-  arguments.sign_f32 = static_cast<float>(execution.sign);
+  arguments.sign = static_cast<float>(execution.sign);
   arguments.scale_f32 = static_cast<float>(execution.scale);
   const LaunchPass& first = launch.passes.front();
   arguments.source_end = execution.address(first.source) + launch.last_tile_offset;

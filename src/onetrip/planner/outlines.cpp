@@ -43,6 +43,7 @@ class Outliner {
   Outliner(const Transform& transform, const Card& card, int blocks)
       : transform_(transform),
         blocks_(blocks),
+        spreads_(transform.rank() == 1 && 8 * transform.batch() <= card.sm_count),
         tile_(blocks * card.shared_bytes_per_block / transform.point_bytes()),
         columns_(32 / transform.point_bytes()),
         largest_direct_(transform.precision == Precision::f64 ? 31 : 61) {}
@@ -82,7 +83,7 @@ class Outliner {
           volume(pass.lengths) * (columns ? 4 * columns_ : 1) / (i == 0 && recipe.real_radix > 0 ? 2 : 1);
       // Four blocks on an SM hide each other's waits.
       const Word blocks = points / (tile_ / blocks_ / 4) + 1;
-      if (pass.suits_cluster() && blocks > 2)
+      if (pass.suits_cluster() && (blocks > 2 || (spreads_ && points >= 2048 && recipe.pass_count == 1)))
         pass.cluster = static_cast<int>(std::min<Word>(blocks + 1, max_cluster_blocks)), needs_cluster = true;
     }
     if (blocks_ > 1 && !needs_cluster) return;
@@ -264,6 +265,7 @@ class Outliner {
 
   const Transform& transform_;
   int blocks_;
+  bool spreads_;  // whether there are so few rows that a cluster for each puts idle SMs to work
   Word tile_;     // the most points in a tile
   Word columns_;  // the fewest that fill a sector
   Word largest_direct_;

@@ -2,6 +2,9 @@
 
 #include <dlfcn.h>
 
+#include <map>
+#include <mutex>
+
 #include "onetrip/failure.hpp"
 
 namespace onetrip {
@@ -61,7 +64,9 @@ Home Home::current() {
     check_cuda(driver().get_device(&home.device), "finding a CUDA device");
   }
   void* green = nullptr;
-  if (driver().get_green_context != nullptr) driver().get_green_context(nullptr, &green);
+  // Asking the null stream would spoil a capture on a stream that waits for it.
+  const OutsideCapture outside;
+  if (driver().get_green_context != nullptr) driver().get_green_context(make_stream().get(), &green);
   check_cuda(green != nullptr ? driver().retain_primary_context(&home.context, home.device)
                               : driver().get_context(&home.context),
              "finding the CUDA context");
@@ -113,9 +118,9 @@ OwnStream make_stream() {
   return {stream, cudaStreamDestroy};
 }
 
-Card current_card() {
-  int device = 0;
-  check_cuda(cudaGetDevice(&device), "finding a CUDA device");
+namespace {
+
+Card card_of(int device) {
   const auto limit = [&](cudaDeviceAttr which) -> Word {
     int value = 0;
     check_cuda(cudaDeviceGetAttribute(&value, which, device), "reading the card's limits");
@@ -134,6 +139,19 @@ Card current_card() {
           .gigabytes_per_second =
               hundreds(limit(cudaDevAttrMemoryClockRate) * limit(cudaDevAttrGlobalMemoryBusWidth) / 4'000'000),
           .singles_per_double = limit(cudaDevAttrSingleToDoublePrecisionPerfRatio)};
+}
+
+}  // namespace
+
+Card current_card() {
+  int device = 0;
+  check_cuda(cudaGetDevice(&device), "finding a CUDA device");
+  // Reading the clocks takes a millisecond, and longer while other processes do.
+  static std::mutex mutex;
+  static auto& cards = *new std::map<int, Card>;
+  const std::scoped_lock lock(mutex);
+  const auto known = cards.find(device);
+  return known != cards.end() ? known->second : cards.emplace(device, card_of(device)).first->second;
 }
 
 }  // namespace onetrip
