@@ -13,16 +13,15 @@ from numpy.typing import NDArray
 from scipy.optimize import least_squares
 from scipy.stats import gmean
 
-WEIGHTS = Path(__file__).parent.parent / "src/onetrip/planner/weights.cpp"
+ROOT = Path(__file__).parent.parent
+WEIGHTS = ROOT / "src/onetrip/planner/weights.cpp"
+PRIORS = ROOT / "results/survey/priors.csv"
 ENTRY = re.compile(r'(\{"(\w+)", Resource::\w+, )([-.\de]+)\}')
 SMOOTHNESS = 3
 # The planner compares routes of one case, so an error that they share matters less.
 SHARED_ERROR_WEIGHT = 0.5
-# Holds a weight near its old value where the survey says little.
-INERTIA = 0.03
-# The search picks whichever route the model flatters most, and a late exchange has many variants to pick from. So these
-# weights stand at a multiple of their fitted values.
-MARGINS = {"fixed_late_sends": 1.75, "fixed_late_fetches": 1.75}
+# Holds a weight near its prior where the survey says little.
+INERTIA = 0.2
 
 Floats = NDArray[np.float64]
 
@@ -57,19 +56,17 @@ class Survey:
 
 def refit(source: str, paths: list[str]) -> str:
     """The text of weights.cpp with new values."""
-    old = {name: float(value) for _, name, value in ENTRY.findall(source)}
-    margins = np.array([MARGINS.get(name, 1) for name in old])
-    start = np.array(list(old.values())) / margins
-    survey = Survey(paths, list(old))
+    names = [name for _, name, _ in ENTRY.findall(source)]
+    priors = pd.read_csv(PRIORS, index_col="name")["prior"][names].to_numpy()
+    survey = Survey(paths, names)
 
     def residuals(weights: Floats) -> Floats:
-        return np.concatenate([survey.errors(weights), INERTIA * (weights - start) / (start + 0.2)])
+        return np.concatenate([survey.errors(weights), INERTIA * (weights - priors) / (priors + 0.2)])
 
-    fitted = least_squares(residuals, start + 1e-6, bounds=(0, np.inf), loss="soft_l1", f_scale=0.05).x
-    for label, weights in (("before", start), ("after", fitted)):
-        error, regret = np.std(survey.errors(weights)), survey.regret(weights * margins)
-        print(f"{label}: error {error:.3f}, chosen over best {regret:.3f}")
-    new = dict(zip(old, fitted * margins, strict=True))
+    fitted = least_squares(residuals, priors + 1e-6, bounds=(0, np.inf), loss="soft_l1", f_scale=0.05).x
+    for label, weights in (("priors", priors), ("fitted", fitted)):
+        print(f"{label}: error {np.std(survey.errors(weights)):.3f}, chosen over best {survey.regret(weights):.3f}")
+    new = dict(zip(names, fitted, strict=True))
     return ENTRY.sub(lambda entry: f"{entry[1]}{round(new[entry[2]], 4):g}}}", source)
 
 

@@ -103,9 +103,9 @@ TEST(Promoting, OnlyAFamilyThatHasRunForLongIsCompiled) {
   ASSERT_EQ(rare.route(false), nullptr);
 
   // Each shape runs once, and all are of one family.
-  std::optional<Promotion> last;
+  std::unique_ptr<Promotion> last;
   for (Word batch = 10'000'000; batch < 10'000'200; ++batch) {
-    last.emplace(validated(describing(dense(ONETRIP_C2C, {6}, batch))), card);
+    last = std::make_unique<Promotion>(validated(describing(dense(ONETRIP_C2C, {6}, batch))), card);
     last->note_execution();
   }
   EXPECT_NE(route_in_time(*last, false), nullptr);

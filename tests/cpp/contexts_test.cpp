@@ -172,13 +172,14 @@ TEST_F(Library, TheNullStreamIsThatOfTheCurrentContext) {
 
 TEST_F(Library, APlanOutlivesTheGreenContextThatItWasMadeIn) {
   const DrawnTransform drawn(rows(149, 3));
-  std::optional<Plan> plan;
+  std::unique_ptr<Plan> plan;
   {
     const GreenContext green(16);
     expect_right(drawn, 0, "a green context", [&](const Execution& on) {
       CUDA_CHECK(cudaStreamSynchronize(stream()));
       const ContextScope scope(green.context);
-      execute(plan.emplace(drawn.description), on, nullptr);
+      plan = std::make_unique<Plan>(drawn.description);
+      execute(*plan, on, nullptr);
       CUDA_CHECK(cudaStreamSynchronize(nullptr));
     });
   }

@@ -178,10 +178,11 @@ class StepPlanner {
   [[nodiscard]] std::vector<Word> digits_of(Word length, const End& source, const End& sink, bool window) const {
     const bool columns = is_column(source) || is_column(sink);
     if (tiler_.fits(length, !columns ? 1 : window ? sector_bytes / 2 : sector_bytes)) return {length};
-    const std::vector<Word> primes = prime_factors(length);
+    std::vector<Word> primes = prime_factors(length);
+    std::ranges::reverse(primes);
     for (std::size_t count = 2;; ++count) {
       std::vector<Word> digits(count, 1);
-      for (auto prime = primes.rbegin(); prime != primes.rend(); ++prime) *std::ranges::min_element(digits) *= *prime;
+      for (const Word prime : primes) *std::ranges::min_element(digits) *= prime;
       std::ranges::sort(digits);
       if (std::ranges::all_of(digits, [&](Word digit) { return tiler_.fits(digit, sector_bytes); })) return digits;
     }

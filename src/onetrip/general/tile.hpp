@@ -152,7 +152,7 @@ class Tile {
   }
 
   // It takes no registers, so all of a tile's loads are under way at once. Returns where the thread's walk ends.
-  HOST_DEVICE Cursor copy_in(Cursor first, Cursor end) const {
+  [[nodiscard]] HOST_DEVICE Cursor copy_in(Cursor first, Cursor end) const {
     const Operand& source = step_.source;
     Cursor next = first;
     for (; next.within(end); next.advance(source.walk))

@@ -84,12 +84,11 @@ bool Tiler::fits(Word length, int run_bytes) const {
 }
 
 BlockSize Tiler::tile(Step& step, bool transforms) const {
-  const int most = point_bytes_ == 16 ? most_threads<double> : most_threads<float>;
+  const int usual = (point_bytes_ == 16 ? most_threads<double> : most_threads<float>) / usual_blocks;
   const double threads_of_line = lay_out(step, warp, transforms).threads / double{warp};
   // Small data is spread over the card.
-  const double threads =
-      std::clamp<double>(static_cast<double>(step.lines) * threads_of_line / static_cast<double>(2 * card_.sm_count),
-                         warp, most / usual_blocks);
+  const double threads = std::clamp<double>(
+      static_cast<double>(step.lines) * threads_of_line / static_cast<double>(2 * card_.sm_count), warp, usual);
   int width = std::clamp(static_cast<int>(threads / threads_of_line), 1, most_lines);
   if (step.source.across || step.sink.across) {
     const int run_bytes = threads_of_line * 64 / point_bytes_ <= 2 * threads ? 64 : 32;

@@ -128,7 +128,8 @@ void Cache::keep_within_bound(std::uintmax_t added_bytes) const {
   const TrustedFile tally(folder_ / text_of(".tally-", geteuid()), O_WRONLY | O_APPEND | O_CREAT);
   const std::string added(units_of(added_bytes), '\0');
   const std::uintmax_t most_units = most_bytes_ / unit_bytes;
-  if (tally.size > 0U && *tally.size + added.size() <= most_units &&
+  const std::uintmax_t tallied = tally.size.value_or(0);
+  if (tallied > 0 && tallied + added.size() <= most_units &&
       write(tally.descriptor(), added.data(), added.size()) == std::ssize(added))
     return;
   const std::uintmax_t kept = drop_least_recent(most_units - most_units / 8);

@@ -22,7 +22,7 @@ struct Compilations {
 };
 
 // Never destroyed, and made anew in a child.
-Compilations* all = new Compilations;
+Compilations* all = new Compilations;  // NOLINT(bugprone-throwing-static-initialization)
 
 void wait_before_exit() {
   std::unique_lock lock(all->mutex);
@@ -51,7 +51,7 @@ void watch_for_exit() {
   if (gettid() == getpid()) thread_local const Watcher watcher;
 }
 
-const bool watches = [] {
+const bool watches = []() noexcept {
   watch_for_exit();
   return pthread_atfork(wait_before_fork, resume_after_fork, [] { new (all) Compilations; }) == 0;
 }();

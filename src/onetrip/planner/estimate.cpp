@@ -149,6 +149,8 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
     load[launch.prefetch_lead > 0 ? dram_prefetched_reads : dram_short_reads] +=
         tiles * from_dram * read.bytes / read.tile_run * (read.alignment < 64 ? 128 : 64) * dram_byte;
     load[dram_short_writes] += tiles * to_dram * written.bytes / written.tile_run * 64 * dram_byte;
+    // Joined passes let L2 drop their output early, before another block has filled the line.
+    if (joined && written.tile_run < 128) load[fixed_half_lines] += tiles * to_dram * written.bytes * 2 * dram_byte;
     // Runs that end inside a line leave the rest of it to another block.
     if (written.alignment < 128 && written.tile_run < 1024) {
       load[l2_shared_lines] += tiles * written.bytes / written.tile_run * 128 * l2_byte;
@@ -193,11 +195,9 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
         load[stage.sink.remote > 0 ? l2_remote_writes : l2_remote_reads] += remote_bytes / 16 * sm_cycle;
         ++exchanges;
       }
-      if (pass.tiling.sharing.late()) {
-        // Its barrier stalls all the blocks at once, and nothing overlaps with what they then exchange.
-        const bool sends = pass.tile.stages[1].sink.remote > 0;
-        load[sends ? fixed_late_sends : fixed_late_fetches] += remote_bytes / 16 * sm_cycle / resident;
-      }
+      // Its barrier stalls all the blocks at once, and nothing overlaps with what they then fetch.
+      if (pass.tiling.sharing.late() && pass.tile.stages[1].sink.remote == 0)
+        load[fixed_late_fetches] += remote_bytes / 16 * sm_cycle / resident;
       load[l1_remote] += exchanges * remote_bytes / 64 * sm_cycle;
       load[latency_cluster_blocks] += exchanges * wave * launch.cluster_blocks / 16;
       load[latency_remote] += exchanges * wave * remote_bytes / 32 * cycle;
@@ -246,6 +246,7 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
   const double serial = load[latency_issue] + moving;
   load[fixed_ramp] = serial / waves * resident * (joined ? 2 : 1);
   // Nor does much where an SM has few blocks.
+  if (joined) load[fixed_joined_blocks] = load[dram_bytes] * launch.resident_blocks / 4;
   if (launch.cluster_blocks == 1) load[fixed_alone] = serial / resident;
   return load;
 }

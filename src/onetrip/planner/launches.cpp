@@ -54,7 +54,8 @@ void plan_prefetch(Launch& launch, const Recipe& recipe, const Card& card) {
   launch.prefetch_bytes = whole ? stretch : 0;
   // A block asks once its first stage is done, and by then a part of the next blocks has started. What comes much
   // earlier than needed falls out of L2 again.
-  const Word lead = card.sm_count * launch.resident_blocks / 4 + card.l2_bytes / 12 / block_bytes;
+  Word lead = card.sm_count * launch.resident_blocks / 4 + card.l2_bytes / 12 / std::max<Word>(block_bytes, 1);
+  if (pass.tiling.sharing.late()) lead = lead * 7 / 10;
   launch.prefetch_lead = round_up(lead * recipe.lag_percent / 100 + 1, launch.cluster_blocks);
 }
 
@@ -136,7 +137,11 @@ std::optional<Launch> launch_of(const PlacedLaunch& placed, const Recipe& recipe
     launch.passes.push_back(std::move(pass));
   }
   const int leader = std::min(placed.passes.front().number, placed.passes.back().number);
-  if (!size_blocks(launch, recipe.passes[leader], card)) return std::nullopt;
+  PassRecipe blocks = recipe.passes[leader];
+  // Every warp meets the others at a late exchange. Where the data streams, few warps with many points are the fastest.
+  if (blocks.sends_late && placed.outgrows_l2 && recipe.real_radix == 0)
+    blocks.points_per_thread = std::max(blocks.points_per_thread, 256 / launch.point_bytes);
+  if (!size_blocks(launch, blocks, card)) return std::nullopt;
 
   const Word shared_budget = most_padded_bytes(launch, card);
   for (std::size_t i = 0; finish == Finish::padded && i < placed.passes.size(); ++i) {

@@ -11,7 +11,7 @@
 namespace onetrip {
 
 // What the points along a transformed axis are. Of real ones, only half the spectrum is kept.
-enum class Kind : Word { complex, real };
+enum class Kind : Word { complex, real };  // NOLINT(performance-enum-size): an Axis is a key, and has no padding
 // From points to bins, or from a half spectrum back to real points, or there and back with a filter between. The sign
 // of the exponent is no part of this: each execution gives it.
 enum class Course : std::uint8_t { forward, backward, convolution };

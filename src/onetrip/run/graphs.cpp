@@ -33,10 +33,8 @@ std::uint64_t watch_capture(cudaStream_t stream) {
     if (!living().insert(capture).second) return capture;
   }
   cudaUserObject_t watcher = nullptr;
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  check_cuda(
-      cudaUserObjectCreate(&watcher, reinterpret_cast<void*>(capture), forget, 1, cudaUserObjectNoDestructorSync),
-      "watching a graph");
+  auto* tag = reinterpret_cast<void*>(capture);  // NOLINT(performance-no-int-to-ptr)
+  check_cuda(cudaUserObjectCreate(&watcher, tag, forget, 1, cudaUserObjectNoDestructorSync), "watching a graph");
   check_cuda(cudaGraphRetainUserObject(graph, watcher, 1, cudaGraphUserObjectMove), "watching a graph");
   return capture;
 }
