@@ -189,7 +189,7 @@ HOST_DEVICE unsigned seat_of(const Stage& stage, unsigned thread, unsigned block
 
 // `Capacity` and `Together` size the registers, and are at least the stage's radix and its `together`.
 // A stage that sends or reshuffles calls `meet_cluster(false)` after its first loads, and `meet_cluster(true)` before
-// its first stores. The arithmetic between them hides the wait for the other blocks.
+// its first stores. One butterfly between them hides the wait for the other blocks.
 template <int Capacity, int Together, class Integer, class Real, class Compute, class Meet>
 HOST_DEVICE void run_stage(const Pass& pass, const Stage& stage, const TileFrame<Real>& tile, unsigned thread,
                            unsigned threads, unsigned block, const Compute& compute, const Meet& meet_cluster) {
@@ -210,18 +210,15 @@ HOST_DEVICE void run_stage(const Pass& pass, const Stage& stage, const TileFrame
                       last_round + (i + 1) * threads <= butterflies || index < butterflies);
       if (loads_ahead(stage)) turns[i].start(stage, tile);
     }
-    const bool meets = stage.sink.remote > 0 || reshuffles(stage);
-    if (meets && first == 0) meet_cluster(false);
+    const bool meets = (stage.sink.remote > 0 || reshuffles(stage)) && first == 0;
+    if (meets) meet_cluster(false);
     UNROLL
     for (int i = 0; i < together; ++i) {
-      if (!turns[i].exists) continue;
-      if (!loads_ahead(stage)) turns[i].start(stage, tile);
-      turns[i].transform(stage, tile, compute);
-      if (!meets) turns[i].finish(stage, tile);
-    }
-    if (meets && first == 0) meet_cluster(true);
-    UNROLL
-    for (int i = 0; meets && i < together; ++i) {
+      if (turns[i].exists) {
+        if (!loads_ahead(stage)) turns[i].start(stage, tile);
+        turns[i].transform(stage, tile, compute);
+      }
+      if (meets && i == 0) meet_cluster(true);
       if (turns[i].exists) turns[i].finish(stage, tile);
     }
   }
