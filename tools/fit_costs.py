@@ -20,8 +20,8 @@ ENTRY = re.compile(r'(\{"(\w+)", Resource::\w+, )([-.\de]+)\}')
 SMOOTHNESS = 3
 # The planner compares routes of one case, so an error that they share matters less.
 SHARED_ERROR_WEIGHT = 0.5
-# Holds a weight near its prior where the survey says little.
-INERTIA = 0.2
+# Holds a weight near its prior. With less, the fit is closer, but the search finds more of its errors.
+INERTIA = 5
 
 Floats = NDArray[np.float64]
 

@@ -110,7 +110,8 @@ TEST(GeneralKernel, EveryShortLengthIsRight) {
 }
 
 TEST(GeneralKernel, LongSignalsTakeThreeDigits) {
-  for (const auto& [kind, length] : {std::pair{ONETRIP_C2C, 1 << 16}, {ONETRIP_R2C, 2 * 20011}, {ONETRIP_C2R, 59049}}) {
+  for (const auto& [kind, length] :
+       {std::pair{ONETRIP_C2C, 1 << 18}, {ONETRIP_R2C, 2 * 20011}, {ONETRIP_C2R, 177147}}) {
     const DrawnTransform drawn(dense(kind, {length}, 2));
     const Steps steps = steps_of(drawn.transform, small_card());
     EXPECT_GE(steps.all_launches().size(), 3U);

@@ -210,16 +210,16 @@ HOST_DEVICE void run_stage(const Pass& pass, const Stage& stage, const TileFrame
                       last_round + (i + 1) * threads <= butterflies || index < butterflies);
       if (loads_ahead(stage)) turns[i].start(stage, tile);
     }
-    const bool meets = (stage.sink.remote > 0 || reshuffles(stage)) && first == 0;
-    if (meets) meet_cluster(false);
+    const bool meets = stage.sink.remote > 0 || reshuffles(stage);
+    if (meets && first == 0) meet_cluster(false);
+    if (meets && turns[0].exists) turns[0].transform(stage, tile, compute);
+    if (meets && first == 0) meet_cluster(true);
     UNROLL
     for (int i = 0; i < together; ++i) {
-      if (turns[i].exists) {
-        if (!loads_ahead(stage)) turns[i].start(stage, tile);
-        turns[i].transform(stage, tile, compute);
-      }
-      if (meets && i == 0) meet_cluster(true);
-      if (turns[i].exists) turns[i].finish(stage, tile);
+      if (!turns[i].exists) continue;
+      if (!loads_ahead(stage)) turns[i].start(stage, tile);
+      if (!meets || i > 0) turns[i].transform(stage, tile, compute);
+      turns[i].finish(stage, tile);
     }
   }
 }

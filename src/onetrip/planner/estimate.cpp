@@ -134,6 +134,7 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
   }
   load[fixed_launch] = 1;
   load[fixed_counters] = joined;
+  load[fixed_code] = code / 1000;
 
   for (const LaunchPass& pass : launch.passes) {
     const auto tiles = static_cast<double>(pass.tiling.tiles);

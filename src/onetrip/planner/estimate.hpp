@@ -19,6 +19,7 @@ enum : std::uint8_t {
   fixed_launch,
   fixed_counters,
   fixed_ramp,
+  fixed_code,
   fixed_alone,
   fixed_starved,
   fixed_l2_bytes,

@@ -7,7 +7,7 @@ namespace onetrip {
 namespace {
 
 // In microseconds. Surveys time in a graph, which hides it.
-constexpr double launch_outside_graph = 0.3;
+constexpr double launch_outside_graph = 0.35;
 
 Arguments arguments_for(const Transform& transform, const Scatter& scatter) {
   Arguments arguments{};
