@@ -51,7 +51,7 @@ void watch_for_exit() {
   if (gettid() == getpid()) thread_local const Watcher watcher;
 }
 
-const bool watches = []() noexcept {
+const bool watches = [] {  // NOLINT(bugprone-throwing-static-initialization)
   watch_for_exit();
   return pthread_atfork(wait_before_fork, resume_after_fork, [] { new (all) Compilations; }) == 0;
 }();

@@ -105,7 +105,7 @@ std::vector<Recipe> neighbours_of(const Transform& transform, const Recipe& reci
   for (const int radix : {10, 16, doubles ? 20 : 32}) {
     for (PassRecipe& pass : all.emplace_back(recipe).passes) pass.largest_radix = radix, pass.points_per_thread = radix;
     if (recipe.pass_count == 1) continue;
-    for (PassRecipe& pass : all.emplace_back(Recipe(all.back())).passes) pass.run_bytes = 128;
+    for (PassRecipe& pass : all.emplace_back(all.back()).passes) pass.run_bytes = 128;
   }
   return all;
 }
