@@ -21,8 +21,9 @@ from onetrip.functions import (
 from onetrip.library import version
 from onetrip.plans import wait
 from onetrip.signals import convolve
+from onetrip.takeover import disable, enable
 
 __all__ = [
     "cache_clear", "cache_info", "convolve", "fft", "fft2", "fftn", "hfft", "ifft", "ifft2", "ifftn", "ihfft", "irfft",
-    "irfft2", "irfftn", "rfft", "rfft2", "rfftn", "scipy_backend", "version", "wait",
+    "irfft2", "irfftn", "rfft", "rfft2", "rfftn", "scipy_backend", "version", "wait", "disable", "enable",
 ]  # fmt: skip

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from onetrip import execution, filtering, graphs
+from onetrip import execution, filtering, graphs, routes
 
 
 class CacheInfo(NamedTuple):
@@ -21,4 +21,5 @@ def cache_clear() -> None:
     """Forgets every prepared call. The tables of their plans are freed behind the work that is queued."""
     execution.prepare.cache_clear()
     filtering.prepare.cache_clear()
+    routes.route_for.cache_clear()
     graphs.release_unused()

@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from onetrip import torch_convolution, torch_transform
+from onetrip import torch_convolution, torch_sharded, torch_transform
 from onetrip.convolution import convolved
 from onetrip.execution import execute, require_fit
 from onetrip.framework import INTEGERS, Array, Framework
@@ -34,6 +34,8 @@ class _Torch:
         if out is not None:
             return self._transform_into(arguments, array, out)
         if not is_plain(array):
+            if torch_sharded.is_sharded(array):
+                return torch_sharded.transformed(self, resolve(arguments, array.shape), array)
             return torch_transform.dispatched(array, *resolve(arguments, array.shape))
         if array.requires_grad and torch.is_grad_enabled():
             return torch_transform.recorded(array, arguments, self, execute)
@@ -55,6 +57,8 @@ class _Torch:
 
     def convolve(self, signals: Array, taps: Array, axis: int, window: Window) -> Array:
         if not is_plain(signals, taps) or window.start < 0:
+            if torch_sharded.is_sharded(signals) or torch_sharded.is_sharded(taps):
+                return torch_sharded.convolved(lambda *own: self.convolve(*own, axis, window), signals, taps, (axis,))
             return torch_convolution.dispatched(signals, taps, axis, *window)
         if (signals.requires_grad or taps.requires_grad) and torch.is_grad_enabled():
             return torch_convolution.recorded(signals, taps, axis, window, self, torch_convolution.detached)

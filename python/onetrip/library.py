@@ -9,7 +9,7 @@ from pathlib import Path
 from onetrip.schedule import MAX_BATCH_RANK, MAX_RANK, Description
 
 _FILE_NAME = "libonetrip.so.0"
-_IN_PLACE, _AT_ONCE = 1, 16
+_IN_PLACE, _ORDINARY_EDGES, _AT_ONCE = 1, 8, 16
 _ERRORS = {1: ValueError, 2: NotImplementedError, 3: MemoryError}
 
 
@@ -68,8 +68,8 @@ _SIGNATURES = {
 
 def structure_of(description: Description) -> ctypes.Structure:
     """It asks for a plan at once."""
-    kind, precision, in_place, axes, batch_axes, input_lengths, filtering = description
-    flags = _AT_ONCE | (_IN_PLACE if in_place else 0)
+    kind, precision, in_place, axes, batch_axes, input_lengths, filtering, ordinary_edges = description
+    flags = _AT_ONCE | (_IN_PLACE if in_place else 0) | (_ORDINARY_EDGES if ordinary_edges else 0)
     return _Description(
         ctypes.sizeof(_Description),
         _Transform(kind, precision, flags, len(axes), axes, len(batch_axes), batch_axes),

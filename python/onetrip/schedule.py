@@ -40,6 +40,7 @@ class Description(NamedTuple):
     batch_axes: tuple[Axis, ...]
     input_lengths: Shape = ()  # where the library pads the input
     filtering: Filtering | None = None
+    ordinary_edges: bool = False
 
 
 class Step(NamedTuple):

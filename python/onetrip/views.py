@@ -1,5 +1,6 @@
 """How an array lies in memory, whichever framework owns it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from onetrip.request import Shape
@@ -48,8 +49,13 @@ def dense_like(model: View, shape: Shape, dtype: str) -> View:
     telling = [axis for axis in order if model.shape[axis] > 1 and model.strides[axis] != 0]
     for place, axis in zip(telling, sorted(telling, key=lambda axis: -abs(model.strides[axis])), strict=True):
         order[place] = axis
+    return View(shape, dense_strides(shape, order), dtype)
+
+
+def dense_strides(shape: Shape, order: Sequence[int]) -> Shape:
+    """`order` has the outermost axis first."""
     strides, span = [0] * len(shape), 1
     for axis in reversed(order):
         strides[axis] = span
         span = span * max(shape[axis], 1)
-    return View(shape, tuple(strides), dtype)
+    return tuple(strides)

@@ -50,11 +50,10 @@ def host(emulated, monkeypatch):
     return framework
 
 
-def _torch_on_host(request):
+def put_torch_on_host(monkeypatch):
     torch = imported("torch")
     from onetrip.for_torch import TORCH
 
-    request.getfixturevalue("emulated")
     stand_ins = {
         "device": lambda tensor: 0,
         "current_device": lambda: 0,
@@ -65,7 +64,7 @@ def _torch_on_host(request):
         ),
     }
     for name, function in stand_ins.items():
-        request.getfixturevalue("monkeypatch").setattr(type(TORCH), name, staticmethod(function))
+        monkeypatch.setattr(type(TORCH), name, staticmethod(function))
     return InTorch(torch, "cpu")
 
 
@@ -75,7 +74,8 @@ def _owner(request):
             request.getfixturevalue("host")
             return OnHost()
         case "torch_emulated":
-            return _torch_on_host(request)
+            request.getfixturevalue("emulated")
+            return put_torch_on_host(request.getfixturevalue("monkeypatch"))
         case "torch_gpu":
             return InTorch(request.getfixturevalue("torch_on_gpu"), "cuda")
         case _:

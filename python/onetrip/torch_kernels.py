@@ -1,0 +1,76 @@
+"""Replaces the kernels of the three operators to which all of PyTorch's FFTs and their derivatives come down."""
+
+import warnings
+from collections.abc import Callable
+
+import torch
+
+from onetrip.for_torch import TORCH
+from onetrip.framework import Array
+from onetrip.request import C2C, C2R, R2C
+from onetrip.routes import Declined, route_for
+from onetrip.tally import Tally
+
+Kernel = Callable[[Array, list[int], int, int], Array]
+
+DISPATCH_KEY = "CUDA"
+_KINDS = {"_fft_c2c": C2C, "_fft_r2c": R2C, "_fft_c2r": C2R}
+
+
+def register(tally: Tally) -> Callable[[], None]:
+    """Returns what puts PyTorch's own kernels back."""
+    if not hasattr(torch.library, "get_kernel"):
+        raise ImportError(f"onetrip.enable() needs torch 2.9 or later, and this is {torch.__version__}")
+    library = torch.library.Library("aten", "IMPL")
+    for name, kind in _KINDS.items():
+        # A build without CUDA has nothing to replace.
+        if torch._C._dispatch_has_kernel_for_dispatch_key(f"aten::{name}", DISPATCH_KEY):
+            kernel = _kernel_for(kind, _own_kernel(name), tally)
+            _hide_from_dynamo(kernel)
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "(?s).*Overriding a previously registered kernel")
+                library.impl(name, kernel, DISPATCH_KEY)
+    undo: Callable[[], None] = library._destroy
+    return undo
+
+
+def _own_kernel(name: str) -> Kernel:
+    kernel = torch.library.get_kernel(f"aten::{name}", DISPATCH_KEY)
+    keys = torch._C.DispatchKeySet(getattr(torch._C.DispatchKey, DISPATCH_KEY))
+    return lambda *arguments: kernel.call_boxed(keys, *arguments)
+
+
+def _kernel_for(kind: int, cufft: Kernel, tally: Tally) -> Kernel:
+    def kernel(tensor: Array, axes: list[int], normalization: int, last: int) -> Array:
+        device = TORCH.device(tensor)
+        if device != TORCH.current_device():
+            with TORCH.on_device(device):
+                return kernel(tensor, axes, normalization, last)
+        is_aligned = kind != R2C or tensor.data_ptr() % (2 * tensor.element_size()) == 0
+        route = route_for(TORCH, device, kind, TORCH.layout(tensor), is_aligned, tuple(axes), normalization, last)
+        try:
+            run = route.run or route.settle(tensor, lambda probe: cufft(probe, axes, normalization, last))
+            result = run(tensor)
+        except Declined as cause:
+            tally.declined[str(cause)] += 1
+        except (MemoryError, torch.OutOfMemoryError):
+            # Planning and probing are too slow to fail in every call. A call that has run may find memory again.
+            tally.count_failure("memory is short" if route.run else route.refuse("memory is short"))
+        except Exception as error:
+            tally.count_failure(route.refuse(str(error) or type(error).__name__))
+        else:
+            tally.taken += 1
+            return result
+        return cufft(tensor, axes, normalization, last)
+
+    return kernel
+
+
+def _hide_from_dynamo(function: Kernel) -> None:
+    """Where torch.compile has given up on a function, it still tries those that the function calls.
+
+    torch.compiler.disable would import Dynamo, which takes seconds, and add to every call.
+    """
+    frames = torch._C._dynamo.eval_frame
+    skip = frames._FrameAction.SKIP
+    frames.set_code_exec_strategy(function.__code__, frames._FrameExecStrategy(skip, skip))
