@@ -9,10 +9,10 @@ from functools import partial
 from typing import NamedTuple
 
 import torch
-from timings import Call, microseconds
 
 import onetrip
 from onetrip.request import Shape
+from timings import Call, microseconds
 
 
 class Case(NamedTuple):
@@ -25,7 +25,7 @@ class Case(NamedTuple):
         dtype = torch.float32 if self.function == "rfftn" else torch.complex64
         x = torch.randn(self.shape, dtype=dtype, device="cuda")
         if self.hop:
-            clips, frames, points = self.shape
+            frames, points = self.shape[1:]
             x = x.as_strided(self.shape, ((frames - 1) * self.hop + points, self.hop, 1))
         return partial(getattr(torch.fft, self.function), x, dim=self.axes)
 

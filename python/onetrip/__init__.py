@@ -24,6 +24,6 @@ from onetrip.signals import convolve
 from onetrip.takeover import disable, enable
 
 __all__ = [
-    "cache_clear", "cache_info", "convolve", "fft", "fft2", "fftn", "hfft", "ifft", "ifft2", "ifftn", "ihfft", "irfft",
-    "irfft2", "irfftn", "rfft", "rfft2", "rfftn", "scipy_backend", "version", "wait", "disable", "enable",
+    "cache_clear", "cache_info", "convolve", "disable", "enable", "fft", "fft2", "fftn", "hfft", "ifft", "ifft2",
+    "ifftn", "ihfft", "irfft", "irfft2", "irfftn", "rfft", "rfft2", "rfftn", "scipy_backend", "version", "wait",
 ]  # fmt: skip

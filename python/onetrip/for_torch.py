@@ -58,7 +58,7 @@ class _Torch:
     def convolve(self, signals: Array, taps: Array, axis: int, window: Window) -> Array:
         if not is_plain(signals, taps) or window.start < 0:
             if torch_sharded.is_sharded(signals) or torch_sharded.is_sharded(taps):
-                return torch_sharded.convolved(lambda *own: self.convolve(*own, axis, window), signals, taps, (axis,))
+                return torch_sharded.convolved(lambda a, b: self.convolve(a, b, axis, window), signals, taps, (axis,))
             return torch_convolution.dispatched(signals, taps, axis, *window)
         if (signals.requires_grad or taps.requires_grad) and torch.is_grad_enabled():
             return torch_convolution.recorded(signals, taps, axis, window, self, torch_convolution.detached)

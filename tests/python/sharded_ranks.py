@@ -54,6 +54,10 @@ def compare(ours, theirs, mesh, *operands):
         (assert_is_shard_of if isinstance(array, DTensor) else torch.testing.assert_close)(array.grad, whole.grad)
 
 
+def bound(module, name, arguments):
+    return lambda x: getattr(module, name)(x, *arguments)
+
+
 def drawn_transforms(mesh):
     for seed in range(30):
         draw = random.Random(seed)
@@ -67,10 +71,7 @@ def drawn_transforms(mesh):
         placements = draw.sample([Shard(draw.choice(axes)), *others], mesh.ndim)
         whole = torch.randn(shape, dtype=torch.float64 if name.startswith(("rfft", "ihfft")) else torch.complex128)
         try:
-            ours, theirs = (
-                lambda x, own=getattr(module, name), rest=arguments: own(x, *rest) for module in (onetrip, torch.fft)
-            )
-            compare(ours, theirs, mesh, (whole, placements))
+            compare(bound(onetrip, name, arguments), bound(torch.fft, name, arguments), mesh, (whole, placements))
         except Exception as error:
             error.add_note(f"{name}{arguments} of {shape}, {placements}")
             raise
