@@ -85,12 +85,13 @@ def print_table(title: str, cases: list[Case], count: int = 10, waits: bool = Tr
         exact, before = call(), microseconds(call, count, waits)
         with onetrip.enable() as tally:
             result, after = call(), microseconds(call, count, waits)
+        note = "" if tally.taken else ", on cuFFT"
         error = (result - exact).norm() / exact.norm()
-        if not error < 1e-5 or result.stride() != exact.stride() or tally.declined:
-            sys.exit(f"{case}: the results differ by {error:.1e}, and {tally}")
+        if not error < 1e-5 or result.stride() != exact.stride():
+            sys.exit(f"{case}: the results differ by {error:.1e}, with strides {result.stride()} and {exact.stride()}")
         gains.append(before / after)
         shape = "x".join(map(str, case.shape))
-        print(f"| `{case.function}` | {shape} | {case.axes} | {before:.1f} | {after:.1f} | {gains[-1]:.2f} |")
+        print(f"| `{case.function}`{note} | {shape} | {case.axes} | {before:.1f} | {after:.1f} | {gains[-1]:.2f} |")
     print(f"Geometric mean {statistics.geometric_mean(gains):.2f}, from {min(gains):.2f} to {max(gains):.2f}")
 
 

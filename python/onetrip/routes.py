@@ -1,6 +1,7 @@
 """Decides whether onetrip or cuFFT runs a call of PyTorch's own FFT operators, and prepares onetrip's side."""
 
 import functools
+import math
 import os
 from collections.abc import Iterator
 from typing import Any
@@ -16,6 +17,8 @@ from onetrip.views import NUMBER_TYPES, View, dense_like, is_complex
 
 # As many as PyTorch keeps plans of cuFFT, so a program that plans each shape once still does.
 CACHED_ROUTES = 4096
+# Mixing takes the host about 45 us, in which an H200 runs PyTorch's own C2R of nearly this many bytes.
+LEAST_MIXED_BYTES = 32 << 20
 _POWERS = {0: 0.0, 1: 0.5, 2: 1.0}  # by PyTorch's fft_norm_mode
 
 
@@ -61,7 +64,8 @@ class Route:
             candidates = self._candidates(run, request, given, result)
             agreeing = edge_bins.first_that_agrees(candidates, cufft, tensor, request.axes[-1])
             if agreeing is None:
-                raise Declined(self.refuse("cuFFT has its own rule for spectra that are not Hermitian"))
+                cause = "a small C2R's plan reads" if _is_small(given) else "a C2R's plan has an unknown rule for"
+                raise Declined(self.refuse(f"{cause} the parts of a spectrum that are not Hermitian"))
             run = agreeing
         self.run = run
         return run
@@ -72,7 +76,7 @@ class Route:
 
     def _candidates(self, ignoring: Transform, request: Request, given: View, result: View) -> Iterator[Transform]:
         yield ignoring
-        if request.lengths[-1] % 2 == 0:
+        if request.lengths[-1] % 2 == 0 and not _is_small(given):
             # Another stream may be reading the input, so only a copy can be mixed.
             copy = dense_like(given, given.shape, given.dtype)
             new_copy, run = self._framework.allocator(copy, self._device), self._prepared(request, copy, result)
@@ -86,6 +90,10 @@ class Route:
 
 
 route_for = functools.lru_cache(CACHED_ROUTES)(Route)
+
+
+def _is_small(spectrum: View) -> bool:
+    return math.prod(spectrum.shape) * spectrum.element_bytes < LEAST_MIXED_BYTES
 
 
 def _meaning_of(

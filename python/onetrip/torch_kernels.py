@@ -1,7 +1,9 @@
 """Replaces the kernels of the three operators to which all of PyTorch's FFTs and their derivatives come down."""
 
+import functools
 import warnings
 from collections.abc import Callable
+from typing import Any
 
 import torch
 
@@ -11,7 +13,7 @@ from onetrip.request import C2C, C2R, R2C
 from onetrip.routes import Declined, route_for
 from onetrip.tally import Tally
 
-Kernel = Callable[[Array, list[int], int, int], Array]
+Kernel = Callable[..., Array]
 
 DISPATCH_KEY = "CUDA"
 _KINDS = {"_fft_c2c": C2C, "_fft_r2c": R2C, "_fft_c2r": C2R}
@@ -26,10 +28,8 @@ def register(tally: Tally) -> Callable[[], None]:
         # A build without CUDA has nothing to replace.
         if torch._C._dispatch_has_kernel_for_dispatch_key(f"aten::{name}", DISPATCH_KEY):
             kernel = _kernel_for(kind, _own_kernel(name), tally)
-            _hide_from_dynamo(kernel)
-            with warnings.catch_warnings():
-                warnings.filterwarnings("ignore", "(?s).*Overriding a previously registered kernel")
-                library.impl(name, kernel, DISPATCH_KEY)
+            _replace(library, name, kernel)
+            _replace(library, f"{name}.out", _writing(kind, kernel, _own_kernel(f"{name}.out")))
     undo: Callable[[], None] = library._destroy
     return undo
 
@@ -37,7 +37,7 @@ def register(tally: Tally) -> Callable[[], None]:
 def _own_kernel(name: str) -> Kernel:
     kernel = torch.library.get_kernel(f"aten::{name}", DISPATCH_KEY)
     keys = torch._C.DispatchKeySet(getattr(torch._C.DispatchKey, DISPATCH_KEY))
-    return lambda *arguments: kernel.call_boxed(keys, *arguments)
+    return functools.partial(kernel.call_boxed, keys)
 
 
 def _kernel_for(kind: int, cufft: Kernel, tally: Tally) -> Kernel:
@@ -66,11 +66,23 @@ def _kernel_for(kind: int, cufft: Kernel, tally: Tally) -> Kernel:
     return kernel
 
 
-def _hide_from_dynamo(function: Kernel) -> None:
-    """Where torch.compile has given up on a function, it still tries those that the function calls.
+def _writing(kind: int, kernel: Kernel, cufft: Kernel) -> Kernel:
+    """PyTorch's own out= ends in a product too, so the result is resized, cast and refused in the same way."""
 
-    torch.compiler.disable would import Dynamo, which takes seconds, and add to every call.
-    """
+    def with_out(tensor: Array, axes: list[int], normalization: int, last: int, *, out: Array) -> Array:
+        if kind == R2C and not last:
+            return cufft(tensor, axes, normalization, last, out=out)
+        return torch.mul(kernel(tensor, axes, normalization, last), 1.0, out=out)
+
+    return with_out
+
+
+def _replace(library: Any, name: str, kernel: Kernel) -> None:
+    # Where torch.compile has given up on a function, it still tries those that the function calls.
+    # torch.compiler.disable would import Dynamo, which takes seconds, and add to every call.
     frames = torch._C._dynamo.eval_frame
     skip = frames._FrameAction.SKIP
-    frames.set_code_exec_strategy(function.__code__, frames._FrameExecStrategy(skip, skip))
+    frames.set_code_exec_strategy(kernel.__code__, frames._FrameExecStrategy(skip, skip))
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "(?s).*Overriding a previously registered kernel")
+        library.impl(name, kernel, DISPATCH_KEY)

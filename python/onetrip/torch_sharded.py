@@ -61,7 +61,21 @@ def _taken_apart(array: Array) -> tuple[Array, Sharding]:
         if type(own) not in (api.Shard, api.Replicate):
             raise NotImplementedError(f"onetrip takes the placements Shard, Replicate and Partial, and not {own!r}")
     axes = tuple(own.dim % array.ndim if own.is_shard() else None for own in array.placements)
-    return array.to_local(), Sharding(tuple(mesh.shape), axes)
+    sharding = Sharding(tuple(mesh.shape), axes)
+    return _LocalShard.apply(array, sharding), sharding
+
+
+class _LocalShard(torch.autograd.Function):  # type: ignore[misc]
+    """to_local() misstates the strides of an unevenly sharded gradient, and PyTorch then gathers it to mend them."""
+
+    @staticmethod
+    def forward(ctx: Any, array: Array, sharding: Sharding) -> Array:
+        ctx.whole = array.device_mesh, tuple(array.shape), sharding
+        return array.to_local().detach()
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Array) -> tuple[Array, None]:
+        return _put_together(gradient, *ctx.whole), None
 
 
 def _put_together(local: Array, mesh: Any, shape: Shape, sharding: Sharding) -> Array:

@@ -52,6 +52,8 @@ def compare(ours, theirs, mesh, *operands):
     result.backward(sharded(weights, mesh, result.placements).detach())
     for array, whole in zip(arrays, wholes, strict=True):
         (assert_is_shard_of if isinstance(array, DTensor) else torch.testing.assert_close)(array.grad, whole.grad)
+    if isinstance(arrays[0], DTensor):
+        assert arrays[0].grad.placements == arrays[0].placements
 
 
 def bound(module, name, arguments):
@@ -92,8 +94,16 @@ def slabs_of_two(meshes):
     drawn_transforms(meshes.square["inner"])
 
 
+def can_gather(meshes):
+    """With Gloo, PyTorch 2.11 crashes when it gathers a DTensor on a GPU."""
+    return meshes.four.device_type == "cpu"
+
+
 def pencils(meshes):
-    drawn_transforms(meshes.square)
+    whole = torch.randn(5, 7, 6, dtype=torch.float64)
+    compare(onetrip.rfftn, torch.fft.rfftn, meshes.square, (whole, [Shard(0), Shard(1)]))
+    if can_gather(meshes):
+        drawn_transforms(meshes.square)
 
 
 class Collectives(TorchDispatchMode):
@@ -109,16 +119,27 @@ class Collectives(TorchDispatchMode):
 
 
 def one_exchange_each_way(meshes):
-    whole = torch.randn(8, 12, 6, dtype=torch.float64)
+    whole = torch.randn(7, 12, 6, dtype=torch.float64)
     field = sharded(whole, meshes.four, [Shard(0)])
     with Collectives() as sent:
         onetrip.rfft2(field)
         assert sent.count == 0
         spectrum = onetrip.rfftn(field)
-        assert (sent.count, spectrum.to_local().shape) == (1, (8, 3, 4))
+        assert (sent.count, spectrum.to_local().shape) == (1, (7, 3, 4))
         back = onetrip.irfftn(spectrum)
         assert (sent.count, back.placements) == (2, field.placements)
+        back.backward(back.detach())
+        assert sent.count == 4
     assert_is_shard_of(back, whole)
+    assert_is_shard_of(field.grad, whole)
+
+
+def a_filter_between_transforms(meshes):
+    def filtered(fft):
+        return lambda x: fft.irfft2(fft.rfft2(x.sin()) * 2j, x.shape).square()
+
+    whole = torch.randn(8, 14, dtype=torch.float64)
+    compare(filtered(onetrip), filtered(torch.fft), meshes.four, (whole, [Shard(0)]))
 
 
 def sums_conjugates_and_out(meshes):
@@ -134,13 +155,14 @@ def sums_conjugates_and_out(meshes):
 
 def convolutions(meshes):
     signals, taps = torch.randn(3, 5, 11, dtype=torch.float64), torch.randn(5, 4, dtype=torch.float64)
-    for mesh, where, filters, filters_where in [
+    cases = [
         (meshes.four, [Shard(2)], taps[0], None),
         (meshes.four, [Shard(1)], taps, None),
-        (meshes.four, [Shard(0)], taps, [Shard(1)]),
         (meshes.four, None, taps, [Shard(0)]),
         (meshes.square, [Shard(0), Shard(2)], taps, [Replicate(), Replicate()]),
-    ]:
+        (meshes.four, [Shard(0)], taps, [Shard(1)]),
+    ]
+    for mesh, where, filters, filters_where in cases if can_gather(meshes) else cases[:3]:
         compare(onetrip.convolve, onetrip.convolve, mesh, (signals, where), (filters, filters_where))
 
 
@@ -156,7 +178,7 @@ def refusals(meshes):
 
 CASES = (
     *(slabs_of_four, slabs_of_three, slabs_of_two, pencils),
-    *(one_exchange_each_way, sums_conjugates_and_out, convolutions, refusals),
+    *(one_exchange_each_way, a_filter_between_transforms, sums_conjugates_and_out, convolutions, refusals),
 )
 
 

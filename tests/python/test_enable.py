@@ -15,9 +15,10 @@ torch = imported("torch")
 
 from own_operators import assert_same, drawn_call, outcome  # noqa: E402
 
-from onetrip import torch_kernels  # noqa: E402
+from onetrip import routes, torch_kernels  # noqa: E402
 from onetrip.for_torch import TORCH  # noqa: E402
 
+pytestmark = pytest.mark.skipif(torch.__version__ < "2.9", reason="enable() needs PyTorch 2.9")
 emulated_only = pytest.mark.parametrize("in_torch", ["torch_emulated"], indirect=True)
 card_only = pytest.mark.parametrize("in_torch", ["torch_gpu"], indirect=True)
 FIRST_CALL = "a C2R is probed only when its shape comes again"
@@ -74,7 +75,7 @@ def test_odd_calls_end_as_they_do_in_pytorch(device):
         lambda: torch.fft.rfft(x),
         lambda: torch.fft.rfft(x.real.half()),
         lambda: torch.fft.rfft(x.real.bfloat16()),
-        lambda: torch.fft.fft(x, out=torch.empty_like(x)),
+        lambda: torch.fft.fft(x.real, out=torch.empty_like(x)),
         lambda: aten._fft_c2c(x.real, [1], 0, True),
         lambda: aten._fft_r2c(x, [1], 0, True),
         lambda: aten._fft_r2c(x.real, [0, 1], 0, False),
@@ -84,6 +85,33 @@ def test_odd_calls_end_as_they_do_in_pytorch(device):
         for number, (call, theirs) in enumerate(zip(calls, expected, strict=True)):
             assert_same(outcome(call), theirs, number)
     assert tally.taken == 0
+
+
+@pytest.mark.filterwarnings("ignore:An output with one or more elements was resized")
+def test_out_is_filled_resized_cast_and_refused_as_in_pytorch(device):
+    x = rough(4, 6, device=device)
+    calls = [
+        lambda: torch.fft.ifft(own := x.clone(), out=own),
+        lambda: torch.fft.fft(x, dim=0, out=x.new_empty(0)),
+        lambda: torch.fft.irfft(x, out=x.real.new_empty(10, 4).T),
+        lambda: torch.fft.rfft2(x.real, out=x.new_empty(3)),
+        lambda: torch.fft.fft(x, out=x.real.clone()),
+    ]
+    if device == "cuda":
+        calls += [
+            lambda: torch.fft.fft(x, out=x.to(torch.complex128)),
+            lambda: torch.fft.fft(x, out=x.cpu()),
+            lambda: torch.fft.fft(x, out=x[:1].clone().expand(4, 6)),
+        ]
+    expected = [outcome(call) for call in calls]
+    with onetrip.enable() as tally:
+        for number, (call, theirs) in enumerate([*zip(calls, expected, strict=True)] * 2):
+            ours = outcome(call)
+            if isinstance(theirs, torch.Tensor):
+                torch.testing.assert_close(ours, theirs, rtol=1e-5, atol=1e-5, check_stride=device == "cuda")
+            else:
+                assert ours == theirs, number
+    assert tally.taken >= 7
 
 
 def test_stft_lazy_views_and_derivatives_go_through_it(device):
@@ -174,6 +202,7 @@ def play_cufft(monkeypatch, own, other):
 @pytest.mark.parametrize("view", [lambda x: x, lambda x: x[::2].mT, lambda x: x[:, :1].expand(x.shape)])
 def test_a_rough_spectrum_gets_the_result_of_cuffts_plan(device, monkeypatch, rule, taken, axes, view):
     play_cufft(monkeypatch, *rule)
+    monkeypatch.setattr(routes, "LEAST_MIXED_BYTES", 0)
     x = view(rough(6, 4, 5))
     before, state = x.clone(), torch.get_rng_state()
     with onetrip.enable() as tally:
@@ -181,8 +210,32 @@ def test_a_rough_spectrum_gets_the_result_of_cuffts_plan(device, monkeypatch, ru
     for ours in later:
         assert_same(ours, theirs, strides=False)
     assert tally.taken == taken and tally.declined[FIRST_CALL] == 1
-    assert taken or "2 stayed on cuFFT: cuFFT has its own rule" in str(tally)
+    assert taken or "2 stayed on cuFFT: a C2R's plan has an unknown rule" in str(tally)
     assert torch.equal(x, before) and torch.equal(torch.get_rng_state(), state)
+
+
+@emulated_only
+def test_a_small_spectrum_is_not_worth_mixing(device, monkeypatch):
+    play_cufft(monkeypatch, 0, -1)
+    x = rough(4, 5)
+    with onetrip.enable() as tally:
+        assert torch.equal(torch.fft.irfft(x), torch.fft.irfft(x))
+    assert "1 stayed on cuFFT: a small C2R's plan" in str(tally)
+
+
+@emulated_only
+def test_a_call_without_memory_goes_to_cufft_and_the_next_tries_again(device, emulated, monkeypatch):
+    def no_memory(*_):
+        raise torch.OutOfMemoryError
+
+    x = rough(3, 8)
+    expected = torch.fft.fft(x)
+    with onetrip.enable() as tally:
+        with monkeypatch.context() as short:
+            short.setattr(type(TORCH), "address", no_memory)
+            assert torch.equal(torch.fft.fft(x), expected)
+        assert_same(torch.fft.fft(x), expected)
+    assert (tally.taken, tally.declined) == (1, {"memory is short": 1})
 
 
 @emulated_only
@@ -274,11 +327,11 @@ def neural_operator(field):
 @pytest.mark.parametrize(
     ("name", "shape", "tolerance"),
     [
-        ("neural_operator", (2, 16, 256, 256), 1e-5),
-        ("irfft", (2048, 513, 2), 1e-6),
+        ("neural_operator", (8, 16, 256, 256), 1e-5),
+        ("irfft", (8192, 513, 2), 1e-6),
         ("Spectrogram", (16, 160_000), 1e-6),
         ("MelSpectrogram", (16, 160_000), 1e-6),
-        ("GriffinLim", (16, 513, 313), 1e-3),
+        ("GriffinLim", (32, 513, 313), 1e-3),
     ],
 )
 def test_programs_give_the_plain_runs_results(device, name, shape, tolerance):

@@ -36,6 +36,8 @@ def test_ranks_move_to_the_axis_that_they_split_most_evenly():
 
 def test_four_ranks_get_the_whole_arrays_values_and_gradients(in_torch, tmp_path):
     """The cases are those of sharded_ranks.py."""
+    if in_torch.torch.__version__ < "2.9":
+        pytest.skip("the ranks need PyTorch 2.9")
     variables = os.environ | {"PYTHONPATH": str(Path(onetrip.__file__).parents[1]), "GLOO_SOCKET_IFNAME": "lo"}
     command = [sys.executable, Path(__file__).with_name("sharded_ranks.py"), tmp_path, in_torch.device]
     done = subprocess.run(command, env=variables, capture_output=True, text=True, check=False)
