@@ -70,7 +70,7 @@ def _writing(kind: int, kernel: Kernel, cufft: Kernel) -> Kernel:
     """PyTorch's own out= ends in a product too, so the result is resized, cast and refused in the same way."""
 
     def with_out(tensor: Array, axes: list[int], normalization: int, last: int, *, out: Array) -> Array:
-        if kind == R2C and not last:
+        if (kind == R2C and not last) or out.device != tensor.device:
             return cufft(tensor, axes, normalization, last, out=out)
         return torch.mul(kernel(tensor, axes, normalization, last), 1.0, out=out)
 

@@ -135,5 +135,8 @@ def resized(tensor: Array, shape: Shape) -> Array:
     for axis, wanted in enumerate(shape):
         if wanted < tensor.shape[axis]:
             tensor = tensor.narrow(axis, 0, wanted)
+    # PyTorch 2.9 refuses to pad an empty batch, which a rank's shard may be.
+    if 0 in shape:
+        return tensor.reshape(shape)
     growth = [wanted - present for wanted, present in zip(shape, tensor.shape, strict=True)]
     return torch.constant_pad_nd(tensor, [side for after in reversed(growth) for side in (0, after)])

@@ -94,16 +94,13 @@ def slabs_of_two(meshes):
     drawn_transforms(meshes.square["inner"])
 
 
-def can_gather(meshes):
-    """With Gloo, PyTorch 2.11 crashes when it gathers a DTensor on a GPU."""
-    return meshes.four.device_type == "cpu"
-
-
 def pencils(meshes):
     whole = torch.randn(5, 7, 6, dtype=torch.float64)
     compare(onetrip.rfftn, torch.fft.rfftn, meshes.square, (whole, [Shard(0), Shard(1)]))
-    if can_gather(meshes):
-        drawn_transforms(meshes.square)
+
+
+def any_placements_on_a_square(meshes):
+    drawn_transforms(meshes.square)
 
 
 class Collectives(TorchDispatchMode):
@@ -153,17 +150,20 @@ def sums_conjugates_and_out(meshes):
     assert_is_shard_of(out, torch.fft.irfft2(whole, s=(5, 6)))
 
 
-def convolutions(meshes):
+def one_filter(meshes):
+    signals, taps = torch.randn(3, 5, 11, dtype=torch.float64), torch.randn(4, dtype=torch.float64)
+    compare(onetrip.convolve, onetrip.convolve, meshes.four, (signals, [Shard(2)]), (taps, None))
+
+
+def a_filter_for_each_channel(meshes):
     signals, taps = torch.randn(3, 5, 11, dtype=torch.float64), torch.randn(5, 4, dtype=torch.float64)
-    cases = [
-        (meshes.four, [Shard(2)], taps[0], None),
-        (meshes.four, [Shard(1)], taps, None),
-        (meshes.four, None, taps, [Shard(0)]),
-        (meshes.square, [Shard(0), Shard(2)], taps, [Replicate(), Replicate()]),
-        (meshes.four, [Shard(0)], taps, [Shard(1)]),
-    ]
-    for mesh, where, filters, filters_where in cases if can_gather(meshes) else cases[:3]:
-        compare(onetrip.convolve, onetrip.convolve, mesh, (signals, where), (filters, filters_where))
+    for mesh, signals_at, taps_at in [
+        (meshes.four, [Shard(1)], None),
+        (meshes.four, None, [Shard(0)]),
+        (meshes.four, [Shard(0)], [Shard(1)]),
+        (meshes.square, [Shard(0), Shard(2)], [Replicate(), Replicate()]),
+    ]:
+        compare(onetrip.convolve, onetrip.convolve, mesh, (signals, signals_at), (taps, taps_at))
 
 
 def refusals(meshes):
@@ -176,9 +176,11 @@ def refusals(meshes):
         onetrip.convolve(*(sharded(rows, mesh, [Shard(0)]) for mesh in (meshes.four, meshes.square["inner"])))
 
 
-CASES = (
-    *(slabs_of_four, slabs_of_three, slabs_of_two, pencils),
-    *(one_exchange_each_way, a_filter_between_transforms, sums_conjugates_and_out, convolutions, refusals),
+# These gather taps, or along one dimension of the mesh. With Gloo on a GPU, PyTorch 2.11 crashes when it gathers.
+GATHERING = (any_placements_on_a_square, a_filter_for_each_channel)
+NEVER_GATHERING = (
+    *(slabs_of_four, slabs_of_three, slabs_of_two, pencils, one_exchange_each_way),
+    *(a_filter_between_transforms, sums_conjugates_and_out, one_filter, refusals),
 )
 
 
@@ -199,10 +201,13 @@ def run_rank(rank, folder, device):
     )
     torch.set_default_device(device)
     failures = {}
-    for case in CASES:
+    for case in (*(GATHERING if device == "cpu" else ()), *NEVER_GATHERING):
         torch.manual_seed(0)
         try:
-            failures[case.__name__] = case(meshes)
+            with pytest.MonkeyPatch.context() as patch:
+                if case in NEVER_GATHERING:
+                    patch.setattr(Shard, "_to_replicate_tensor", lambda *_: pytest.fail("a shard is gathered"))
+                failures[case.__name__] = case(meshes)
         except (Exception, pytest.fail.Exception):
             failures[case.__name__] = traceback.format_exc()
         Path(folder, f"{rank}.json").write_text(json.dumps(failures))

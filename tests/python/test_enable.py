@@ -54,6 +54,7 @@ def test_drawn_calls_keep_their_values_types_errors_and_on_a_card_their_strides(
 
 
 @emulated_only
+@pytest.mark.skipif(torch.__version__ < "2.13", reason="older predictions have faults")
 def test_strides_are_those_that_pytorch_predicts_for_cuda(device):
     draws = [drawn_call(seed, "cpu", [torch.float32], (2, 3, 4), equal_strides=False) for seed in range(60)]
     with torch._subclasses.FakeTensorMode():

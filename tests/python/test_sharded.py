@@ -39,9 +39,15 @@ def test_four_ranks_get_the_whole_arrays_values_and_gradients(in_torch, tmp_path
     if in_torch.torch.__version__ < "2.9":
         pytest.skip("the ranks need PyTorch 2.9")
     variables = os.environ | {"PYTHONPATH": str(Path(onetrip.__file__).parents[1]), "GLOO_SOCKET_IFNAME": "lo"}
-    command = [sys.executable, Path(__file__).with_name("sharded_ranks.py"), tmp_path, in_torch.device]
+    command = [
+        sys.executable,
+        "-Xfaulthandler",
+        Path(__file__).with_name("sharded_ranks.py"),
+        tmp_path,
+        in_torch.device,
+    ]
     done = subprocess.run(command, env=variables, capture_output=True, text=True, check=False)
     reports = [json.loads(path.read_text()) for path in sorted(tmp_path.glob("*.json"))]
     failures = [f"{case}: {text}" for report in reports for case, text in report.items() if text]
     assert not failures, "\n".join(failures)
-    assert len(reports) == 4 and all("refusals" in report for report in reports), done.stderr
+    assert len(reports) == 4 and all("refusals" in report for report in reports), f"{reports}\n{done.stderr}"
