@@ -26,7 +26,7 @@
 namespace onetrip {
 namespace {
 
-struct Entry {
+struct Timed {
   std::string name;
   Recipe recipe;
   double microseconds = 0;
@@ -43,18 +43,18 @@ void for_each_choice(Recipe& recipe, const Visit& visit) {
   }
 }
 
-void print(Entry entry, const Route& route) {
+void print(Timed entry, const Route& route) {
   std::string line = fmt::format("{} {:.2f}", entry.name, entry.microseconds);
   for_each_choice(entry.recipe,
                   [&](auto... choices) { ((line += fmt::format(" {}", static_cast<Word>(choices))), ...); });
   std::cout << fmt::format("{} | {:.2f} | {}\n", line, route.microseconds, describe(route)) << std::flush;
 }
 
-std::vector<Entry> read_entries(const std::string& path) {
+std::vector<Timed> read_entries(const std::string& path) {
   std::ifstream file(path);
   require(file.good(), "cannot read ", path);
-  std::vector<Entry> entries;
-  for (Entry entry; file >> entry.name >> entry.microseconds; file.ignore(1 << 20, '\n')) {
+  std::vector<Timed> entries;
+  for (Timed entry; file >> entry.name >> entry.microseconds; file.ignore(1 << 20, '\n')) {
     const auto read = [&]<class Choice>(Choice& choice) {
       Word number = 0;
       require(static_cast<bool>(file >> number), "line ", entries.size() + 1, " of ", path, " is not a whole recipe");
@@ -66,8 +66,12 @@ std::vector<Entry> read_entries(const std::string& path) {
   return entries;
 }
 
-Transform transform_named(const std::string& name) {
-  return validated(whole_description_of(cufft_bench::parse_problem(name), 0));
+Job job_named(const std::string& name) { return validated(whole_description_of(cufft_bench::parse_problem(name), 0)); }
+
+Transform transform_named(const std::string& name) { return first_transform(job_named(name)); }
+
+CompiledChain compiled_along(const std::string& name, const Route& route, const Card& card) {
+  return compiled(engine_chain(job_named(name), [&](const Transform&) { return route; }).value_or(Chain{}), card);
 }
 
 // Half are the best of their outlines, and half differ from the very best in a choice or two.
@@ -86,7 +90,7 @@ void choose(const std::string& name, std::size_t count, const Card& card) {
     const auto route = route_of(transform, recipe, card, Finish::padded);
     if (!route || (least > 0 && route->microseconds > 1.4 * least) || !seen.insert(describe(*route)).second) continue;
     if (least == 0) least = route->microseconds;
-    compiled(*route, card);
+    compiled_along(name, *route, card);
     static std::mutex output;
     const std::scoped_lock lock(output);
     print({name, recipe}, *route);
@@ -94,17 +98,17 @@ void choose(const std::string& name, std::size_t count, const Card& card) {
 }
 
 // Whether the routes of the case agree.
-bool time_case(std::vector<Entry> entries, const Card& card) {
+bool time_case(std::vector<Timed> entries, const Card& card) {
   const Transform transform = transform_named(entries.front().name);
-  std::erase_if(entries, [&](const Entry& entry) { return !route_of(transform, entry.recipe, card, Finish::draft); });
-  const std::vector<Complex<double>> taps(transform.convolves() ? 1 : 0, {1, 0});
+  std::erase_if(entries, [&](const Timed& entry) { return !route_of(transform, entry.recipe, card, Finish::draft); });
+  const Job job = job_named(entries.front().name);
   std::vector<Route> routes;
   std::vector<std::unique_ptr<Runner>> runners;
-  for (const Entry& entry : entries) {
+  for (const Timed& entry : entries) {
     routes.push_back(route_of(transform, entry.recipe, card, Finish::padded).value_or(Route{}));
-    runners.push_back(run_route(transform, compiled(routes.back(), card), card, taps));
+    runners.push_back(std::make_unique<Runner>(compiled_along(entry.name, routes.back(), card), card, job.taps));
   }
-  const Trial trial(transform);
+  const Trial trial(job);
   std::pair<double, double> expected;
   bool agree = true;
   // In place, a C2R leaves anything in the padding.
@@ -121,19 +125,19 @@ bool time_case(std::vector<Entry> entries, const Card& card) {
   return agree;
 }
 
-int time(const std::vector<Entry>& entries, const Card& card) {
-  std::map<std::string, std::vector<Entry>> cases;
-  for (const Entry& entry : entries) cases[entry.name].push_back(entry);
+int time(const std::vector<Timed>& entries, const Card& card) {
+  std::map<std::string, std::vector<Timed>> cases;
+  for (const Timed& entry : entries) cases[entry.name].push_back(entry);
   Home::current();
   int status = 0;
   for (const auto& [name, routes] : cases) status |= time_case(routes, card) ? 0 : 1;
   return status;
 }
 
-void print_loads(const std::vector<Entry>& entries, const Card& card) {
+void print_loads(const std::vector<Timed>& entries, const Card& card) {
   std::cout << "entry,case,route,microseconds,repeats";
   for (const Weight& weight : weights) std::cout << ',' << weight.name;
-  for (const Entry& entry : entries) {
+  for (const Timed& entry : entries) {
     const auto route = route_of(transform_named(entry.name), entry.recipe, card, Finish::draft);
     if (!route) continue;
     for (const Share<Launch>& share : route->shares) {
@@ -153,10 +157,10 @@ int survey(const std::vector<std::string>& words) {
   const Card card = words[2] == "current" ? current_card() : card_named(words[2]);
   if (words[1] == "time") return time(read_entries(words[3]), card);
   if (words[1] == "compile") {
-    const std::vector<Entry> entries = read_entries(words[3]);
+    const std::vector<Timed> entries = read_entries(words[3]);
     on_all_cores(entries.size(), [&](std::size_t i) {
       const Transform transform = transform_named(entries[i].name);
-      if (const auto route = route_of(transform, entries[i].recipe, card, Finish::padded)) compiled(*route, card);
+      if (const auto route = route_of(transform, entries[i].recipe, card, Finish::padded)) compiled_along(entries[i].name, *route, card);
     });
   } else if (words[1] == "loads") {
     print_loads(read_entries(words[3]), card);

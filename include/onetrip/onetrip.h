@@ -8,12 +8,18 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "operations.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 #define ONETRIP_MAX_RANK 3
 #define ONETRIP_MAX_BATCH_RANK 4
+/* Of a fusion. Each load or store is one access, and each index of its array is one more. */
+#define ONETRIP_MAX_OPERATIONS 48
+#define ONETRIP_MAX_ACCESSES 20
+#define ONETRIP_MAX_INDICES 6
 
 typedef enum onetrip_status {
   ONETRIP_SUCCESS = 0,
@@ -74,6 +80,48 @@ typedef struct onetrip_filtering {
   int64_t spectrum_strides[ONETRIP_MAX_BATCH_RANK];
 } onetrip_filtering;
 
+/* A whole number at each point or bin: `start`, plus each of its coordinates times that axis's step. */
+typedef struct onetrip_form {
+  int64_t start;
+  int64_t steps[ONETRIP_MAX_RANK];
+  int64_t batch_steps[ONETRIP_MAX_BATCH_RANK];
+} onetrip_form;
+
+/* A position along one axis of an array, which may fall outside it. That gives shifts, crops and padding. */
+typedef struct onetrip_index {
+  onetrip_form position;
+  onetrip_boundary boundary;
+  int64_t length;
+  int64_t stride;
+  /* If not 0, the boundary is that of an axis of so many elements, of which only the first `length` exist. */
+  int64_t period;
+} onetrip_index;
+
+/* An element lies at `offset`, plus each index times its stride. A step of 0 broadcasts. */
+typedef struct onetrip_array {
+  onetrip_element element;
+  int is_complex;
+  onetrip_form offset;
+  int index_count;
+  onetrip_index indices[ONETRIP_MAX_INDICES];
+} onetrip_array;
+
+typedef struct onetrip_operation {
+  onetrip_opcode code;
+  int operands[3]; /* the places of earlier operations in the list */
+  int number;
+  double constant;
+} onetrip_operation;
+
+/* Work on each point and bin, with a transform in it, or a transform and its way back, or neither. Nothing is stored
+ * before the first transform. The description's transform gives the kind and the lengths, and its strides are 0. */
+typedef struct onetrip_fusion {
+  const onetrip_operation* operations;
+  int operation_count;
+  const onetrip_array* arrays;
+  int array_count;
+} onetrip_fusion;
+
 /* All that a plan can be made from. Set `size`, and leave what does not apply zero. */
 typedef struct onetrip_description {
   size_t size; /* sizeof(onetrip_description) */
@@ -83,6 +131,7 @@ typedef struct onetrip_description {
   int64_t tap_count;
   int64_t skipped;
   const onetrip_filtering* filtering; /* as in onetrip_plan_filtering. It excludes the four above */
+  const onetrip_fusion* fusion;       /* it excludes the five above */
 } onetrip_description;
 
 /* It never changes, so any number of threads and streams may execute it at once, each with its own workspace. */
@@ -108,8 +157,8 @@ onetrip_status onetrip_plan_padded(const onetrip_transform* transform, const int
 onetrip_status onetrip_plan_convolution(const onetrip_transform* transform, const double* taps, int64_t tap_count,
                                         int64_t skipped, onetrip_plan** plan);
 
-/* Plans convolutions whose filters come with each execution. `transform` has rank 1 and a length with no prime factor
- * above 31. It is C2C for complex signals, and R2C for signals that are real on both sides. */
+/* Plans convolutions whose filters come with each execution. `transform` has rank 1. It is C2C for complex
+ * signals, and R2C for signals that are real on both sides. */
 onetrip_status onetrip_plan_filtering(const onetrip_transform* transform, const onetrip_filtering* filtering,
                                       onetrip_plan** plan);
 
@@ -145,6 +194,12 @@ onetrip_status onetrip_execute(const onetrip_plan* plan, const void* input, void
 onetrip_status onetrip_execute_filtering(const onetrip_plan* plan, const void* input, void* output, const void* spectra,
                                          double scale, void* workspace, size_t workspace_bytes,
                                          struct CUstream_st* stream);
+
+/* The same for a fusion, with a pointer for each of its arrays. `direction` is the first transform's, and `scale`
+ * multiplies the last one's result. An array that is stored to must overlap no other. */
+onetrip_status onetrip_execute_fusion(const onetrip_plan* plan, void* const* arrays, const double* scalars,
+                                      onetrip_direction direction, double scale, void* workspace,
+                                      size_t workspace_bytes, struct CUstream_st* stream);
 
 /* Sets `capture` to a number for the graph that `stream` is being captured into, or to 0 if there is none. */
 onetrip_status onetrip_watch_capture(struct CUstream_st* stream, uint64_t* capture);

@@ -78,6 +78,11 @@ class Plan {
     check(onetrip_execute_filtering(get(), input, output, spectra, scale, workspace, workspace_size, stream));
   }
 
+  void execute_fusion(void* const* arrays, const double* scalars, onetrip_direction direction, double scale,
+                      void* workspace, size_t workspace_size, CUstream_st* stream) const {
+    check(onetrip_execute_fusion(get(), arrays, scalars, direction, scale, workspace, workspace_size, stream));
+  }
+
  private:
   explicit Plan(onetrip_plan* made) { plan_.reset(made); }
 

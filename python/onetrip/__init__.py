@@ -18,12 +18,15 @@ from onetrip.functions import (
     rfft2,
     rfftn,
 )
+from onetrip.fusing import fuse
 from onetrip.library import version
 from onetrip.plans import wait
+from onetrip.short_time import istft, stft
 from onetrip.signals import convolve
 from onetrip.takeover import disable, enable
 
 __all__ = [
-    "cache_clear", "cache_info", "convolve", "disable", "enable", "fft", "fft2", "fftn", "hfft", "ifft", "ifft2",
-    "ifftn", "ihfft", "irfft", "irfft2", "irfftn", "rfft", "rfft2", "rfftn", "scipy_backend", "version", "wait",
+    "cache_clear", "cache_info", "convolve", "disable", "enable", "fft", "fft2", "fftn", "fuse", "hfft", "ifft", "ifft2",
+    "ifftn", "ihfft", "irfft", "irfft2", "irfftn", "istft", "rfft", "rfft2", "rfftn", "scipy_backend", "stft", "version",
+    "wait",
 ]  # fmt: skip

@@ -1,8 +1,8 @@
-"""The caches of prepared calls: one of transforms, and one of convolutions."""
+"""The caches of prepared calls: one of transforms, and one of all that is fused."""
 
 from typing import NamedTuple
 
-from onetrip import execution, filtering, graphs, routes
+from onetrip import execution, graphs, recording, routes
 
 
 class CacheInfo(NamedTuple):
@@ -20,6 +20,6 @@ def cache_info() -> CacheInfo:
 def cache_clear() -> None:
     """Forgets every prepared call. The tables of their plans are freed behind the work that is queued."""
     execution.prepare.cache_clear()
-    filtering.prepare.cache_clear()
+    recording.forget_all()
     routes.route_for.cache_clear()
     graphs.release_unused()

@@ -12,6 +12,8 @@ from onetrip import graphs
 from onetrip.convolution import convolved
 from onetrip.execution import execute
 from onetrip.framework import INTEGERS, Array, Framework
+from onetrip.overlap import require_overlap
+from onetrip.recording import composed
 from onetrip.request import Arguments, Request, Window
 from onetrip.versions import require_recent
 from onetrip.views import View
@@ -50,6 +52,18 @@ class _CuPy:
 
     def convolve(self, signals: Array, taps: Array, axis: int, window: Window) -> Array:
         return _kept_if_captured(signals, convolved, self, signals, taps, axis, window)
+
+    def compose(self, function: Callable[..., Any], options: Hashable, first: Array, second: Array) -> Array:
+        return _kept_if_captured(first, composed, self, function, options, first, second)
+
+    def overlapping(self, window: Array, *framing: int) -> Array:
+        if not self.is_capturing():
+            require_overlap(window.get(), *framing)
+        return window
+
+    def ones(self, length: int, dtype: str, beside: Array) -> Array:
+        with beside.device:
+            return _kept_if_captured(beside, cupy.ones, length, dtype)
 
     def layout(self, array: Array) -> Hashable:
         return array.shape, array.strides, array.dtype

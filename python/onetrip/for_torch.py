@@ -7,10 +7,11 @@ from typing import Any
 
 import torch
 
-from onetrip import torch_convolution, torch_sharded, torch_transform
-from onetrip.convolution import convolved
+from onetrip import torch_composed, torch_convolution, torch_sharded, torch_transform
+from onetrip.convolution import convolution, convolved
 from onetrip.execution import execute, require_fit
 from onetrip.framework import INTEGERS, Array, Framework
+from onetrip.recording import composed
 from onetrip.request import Arguments, Request, Window, resolve
 from onetrip.torch_operator import is_plain
 from onetrip.views import View
@@ -56,13 +57,30 @@ class _Torch:
         return out.copy_(result)
 
     def convolve(self, signals: Array, taps: Array, axis: int, window: Window) -> Array:
-        if not is_plain(signals, taps) or window.start < 0:
+        if not is_plain(signals, taps):
             if torch_sharded.is_sharded(signals) or torch_sharded.is_sharded(taps):
                 return torch_sharded.convolved(lambda a, b: self.convolve(a, b, axis, window), signals, taps, (axis,))
             return torch_convolution.dispatched(signals, taps, axis, *window)
         if (signals.requires_grad or taps.requires_grad) and torch.is_grad_enabled():
             return torch_convolution.recorded(signals, taps, axis, window, self, torch_convolution.detached)
         return convolved(self, signals, taps, axis, window)
+
+    def compose(self, function: Callable[..., Any], options: Any, first: Array, second: Array) -> Array:
+        if is_plain(first, second) and not ((first.requires_grad or second.requires_grad) and torch.is_grad_enabled()):
+            return composed(self, function, options, first, second)
+        if function is convolution and (torch_sharded.is_sharded(first) or torch_sharded.is_sharded(second)):
+            axes = tuple(axis for axis, _ in options[0])
+            return torch_sharded.convolved(functools.partial(self.compose, function, options), first, second, axes)
+        return function(torch_composed, options, first, second)
+
+    def overlapping(self, window: Array, *framing: int) -> Array:
+        if not is_plain(window):
+            return window * torch.ops.onetrip.one_if_overlapping(window.detach(), *framing)
+        torch_composed.check_overlap(window, *framing)
+        return window
+
+    def ones(self, length: int, dtype: str, beside: Array) -> Array:
+        return torch.ones(length, dtype=_DTYPES[dtype], device=beside.device)
 
     def layout(self, array: Array) -> Hashable:
         return array.shape, array.stride(), array.dtype, array.is_conj(), array.is_neg()

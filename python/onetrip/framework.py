@@ -10,6 +10,9 @@ from onetrip.views import View
 # A tensor or an array. No framework is installed with this package, so their types cannot be named.
 Array = Any
 
+# What a ready-made function is written with: the module lazy, for values, or torch_composed, for tensors.
+Operations = Any
+
 INTEGERS = ("bool", *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)))
 
 
@@ -23,6 +26,14 @@ class Framework(Hashable, Protocol):
 
     def convolve(self, signals: Array, taps: Array, axis: int, window: Window) -> Array:
         """The same for `convolution.convolved`."""
+
+    def compose(self, function: Callable[..., Any], options: Hashable, first: Array, second: Array) -> Array:
+        """The same for `recording.composed`."""
+
+    def overlapping(self, window: Array, *framing: int) -> Array:
+        """The window, if `overlap.require_overlap` accepts it."""
+
+    def ones(self, length: int, dtype: str, beside: Array) -> Array: ...
 
     def layout(self, array: Array) -> Hashable:
         """All that `view` needs, in the form that is quickest to get."""

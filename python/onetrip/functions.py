@@ -61,7 +61,7 @@ def _length(value: Any) -> Any:
     return operator.index(value)
 
 
-def _integers(values: Any, each: Callable[[Any], Any] = _integer) -> Shape | None:
+def integers(values: Any, each: Callable[[Any], Any] = _integer) -> Shape | None:
     if values is None:
         return None
     if isinstance(values, (tuple, list)) or hasattr(values, "__len__"):
@@ -108,10 +108,10 @@ def _over_axes(name: str, function: Function, default_axes: Shape | None, summar
         dim: Integers = None,
     ) -> Array:
         if dim is not None:
-            if _integers(axes) != default_axes:
+            if integers(axes) != default_axes:
                 raise TypeError(_BOTH_NAMES)
             axes = dim
-        return framework_of(a).transform((function, _integers(s, _length), _integers(axes), norm), a, out)
+        return framework_of(a).transform((function, integers(s, _length), integers(axes), norm), a, out)
 
     _label(call, name, summary)
     return call

@@ -6,6 +6,8 @@ import os
 from ctypes import POINTER, c_char_p, c_double, c_int, c_int64, c_size_t, c_uint, c_uint64, c_void_p
 from pathlib import Path
 
+from onetrip.fusion import MAX_INDICES, Form, Fusion
+from onetrip.request import Shape
 from onetrip.schedule import MAX_BATCH_RANK, MAX_RANK, Description
 
 _FILE_NAME = "libonetrip.so.0"
@@ -29,12 +31,34 @@ class _Transform(ctypes.Structure):
     )
 
 
-class _Filtering(ctypes.Structure):
+class _Form(ctypes.Structure):
+    _fields_ = (("start", c_int64), ("steps", c_int64 * MAX_RANK), ("batch_steps", c_int64 * MAX_BATCH_RANK))
+
+
+class _Index(ctypes.Structure):
+    _fields_ = (("position", _Form), ("boundary", c_int), ("length", c_int64), ("stride", c_int64), ("period", c_int64))
+
+
+class _Array(ctypes.Structure):
     _fields_ = (
-        ("input_length", c_int64),
-        ("skipped", c_int64),
-        ("output_length", c_int64),
-        ("spectrum_strides", c_int64 * MAX_BATCH_RANK),
+        ("element", c_int),
+        ("is_complex", c_int),
+        ("offset", _Form),
+        ("index_count", c_int),
+        ("indices", _Index * MAX_INDICES),
+    )
+
+
+class _Operation(ctypes.Structure):
+    _fields_ = (("code", c_int), ("operands", c_int * 3), ("number", c_int), ("constant", c_double))
+
+
+class _Fusion(ctypes.Structure):
+    _fields_ = (
+        ("operations", POINTER(_Operation)),
+        ("operation_count", c_int),
+        ("arrays", POINTER(_Array)),
+        ("array_count", c_int),
     )
 
 
@@ -46,7 +70,8 @@ class _Description(ctypes.Structure):
         ("taps", POINTER(c_double)),
         ("tap_count", c_int64),
         ("skipped", c_int64),
-        ("filtering", POINTER(_Filtering)),
+        ("filtering", c_void_p),
+        ("fusion", POINTER(_Fusion)),
     )
 
 
@@ -60,7 +85,7 @@ _SIGNATURES = {
     "onetrip_watch_capture": (c_int, [c_void_p, POINTER(c_uint64)]),
     "onetrip_graph_lives": (c_int, [c_uint64]),
     "onetrip_execute": (c_int, [c_void_p, c_void_p, c_void_p, c_int, c_double, c_void_p, c_size_t, c_void_p]),
-    "onetrip_execute_filtering": (c_int, [*[c_void_p] * 4, c_double, c_void_p, c_size_t, c_void_p]),
+    "onetrip_execute_fusion": (c_int, [c_void_p, c_void_p, c_void_p, c_int, c_double, c_void_p, c_size_t, c_void_p]),
     "onetrip_last_error": (c_char_p, []),
     "onetrip_version": (c_char_p, []),
 }
@@ -68,14 +93,26 @@ _SIGNATURES = {
 
 def structure_of(description: Description) -> ctypes.Structure:
     """It asks for a plan at once."""
-    kind, precision, in_place, axes, batch_axes, input_lengths, filtering, ordinary_edges = description
+    kind, precision, in_place, axes, batch_axes, input_lengths, fusion, ordinary_edges = description
     flags = _AT_ONCE | (_IN_PLACE if in_place else 0) | (_ORDINARY_EDGES if ordinary_edges else 0)
     return _Description(
         ctypes.sizeof(_Description),
         _Transform(kind, precision, flags, len(axes), axes, len(batch_axes), batch_axes),
         input_lengths=(c_int64 * MAX_RANK)(*input_lengths) if input_lengths else None,
-        filtering=ctypes.pointer(_Filtering(*filtering)) if filtering else None,
+        fusion=ctypes.pointer(_structure_of_fusion(fusion, len(axes))) if fusion else None,
     )
+
+
+def _structure_of_fusion(fusion: Fusion, rank: int) -> _Fusion:
+    def form(own: Form) -> tuple[int, Shape, Shape]:
+        return own.start, own.steps[:rank], own.steps[rank:]
+
+    arrays = [
+        (*element[:2], form(offset), len(indices), tuple([(form(own.position), own.boundary, own.length, stride, own.period) for own, stride in indices]))
+        for element, offset, indices in fusion.arrays
+    ]
+    operations = (_Operation * len(fusion.operations))(*fusion.operations)
+    return _Fusion(operations, len(operations), (_Array * len(arrays))(*arrays), len(arrays))
 
 
 @functools.cache

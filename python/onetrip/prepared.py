@@ -1,9 +1,10 @@
-"""A schedule bound to its plans and a framework, with all that can be worked out before the call."""
+"""A schedule or a fusion bound to its plans and a framework, with all that can be worked out before the call."""
 
-from ctypes import c_double, c_int
+from ctypes import c_double, c_int, c_void_p
 
 from onetrip import graphs, library, plans
 from onetrip.framework import Array, Framework
+from onetrip.lowering import Lowered
 from onetrip.schedule import Schedule
 
 
@@ -13,8 +14,7 @@ class PreparedCall:
         self._new_result = framework.allocator(schedule.result, device)
         self._new_staged = schedule.staged and framework.allocator(schedule.staged, device)
         self._new_spare = schedule.spare and framework.allocator(schedule.spare, device)
-        filters = any(step.description.filtering for step in schedule.steps)
-        self._enqueue = library.load().onetrip_execute_filtering if filters else library.load().onetrip_execute
+        self._enqueue = library.load().onetrip_execute
         self._steps = [
             (
                 plans.plan_for(framework, device, step.description),
@@ -27,7 +27,7 @@ class PreparedCall:
             for step in schedule.steps
         ]
 
-    def run(self, array: Array, out: Array = None, spectra: Array = None) -> Array:
+    def run(self, array: Array, out: Array = None) -> Array:
         framework = self._framework
         address = framework.address
         if out is None:
@@ -47,15 +47,46 @@ class PreparedCall:
                 graphs.kept_by(stream).append(kernels)
             workspace = kernels.new_workspace() if kernels.new_workspace else None
             workspace_at = None if workspace is None else address(workspace)
-            # A filtering takes its spectra where a transform takes its direction.
-            how = direction if spectra is None else address(spectra)
             for source_offset, target_offset in offsets:
                 source, target = addresses[reads] + source_offset, addresses[writes] + target_offset
                 if status := self._enqueue(
-                    kernels.handle, source, target, how, scale, workspace_at, kernels.workspace_bytes, stream
+                    kernels.handle, source, target, direction, scale, workspace_at, kernels.workspace_bytes, stream
                 ):
                     library.check(status)
         return out
+
+
+class PreparedFusion:
+    def __init__(self, framework: Framework, device: int, lowered: Lowered) -> None:
+        self._framework, self._device = framework, device
+        self._plan = plans.plan_for(framework, device, lowered.description)
+        self._new_results = [framework.allocator(view, device) for _, view in lowered.results]
+        self._loaded = len(lowered.loaded)
+        self._arrays = [list(zip(lowered.arrays, offsets, strict=True)) for offsets in lowered.offsets]
+        self._pointers, self._scalars = c_void_p * len(lowered.arrays), c_double * len(lowered.scalars)
+        self._direction, self._scale = c_int(1 if lowered.inverse else -1), c_double(lowered.scale)
+        self._enqueue = library.load().onetrip_execute_fusion
+
+    def run(self, *arguments: Array) -> list[Array]:
+        """It takes the arrays that it loads, and then its scalars."""
+        framework = self._framework
+        results = [new_result() for new_result in self._new_results]
+        addresses = [*map(framework.address, (*arguments[: self._loaded], *results))]
+        scalars = self._scalars(*map(float, arguments[self._loaded :]))
+        stream = framework.stream(self._device)
+        capturing = stream != 0 and framework.is_capturing()
+        kernels = self._plan.settled or self._plan.for_call(capturing)
+        if capturing:
+            graphs.kept_by(stream).append(kernels)
+        workspace = kernels.new_workspace() if kernels.new_workspace else None
+        workspace_at = None if workspace is None else framework.address(workspace)
+        for arrays in self._arrays:
+            pointers = self._pointers(*[None if place is None else addresses[place] + offset for place, offset in arrays])
+            if status := self._enqueue(
+                kernels.handle, pointers, scalars, self._direction, self._scale, workspace_at, kernels.workspace_bytes, stream
+            ):
+                library.check(status)
+        return results
 
 
 def _copy_into(target: Array, source: Array) -> Array:

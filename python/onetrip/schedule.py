@@ -5,6 +5,7 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from onetrip.fusion import Fusion
 from onetrip.request import C2C, C2R, R2C, Request, Shape
 from onetrip.views import NUMBER_TYPES, NumberType, View, dense_like, is_complex
 
@@ -21,15 +22,6 @@ class Axis(NamedTuple):
     output_stride: int
 
 
-class Filtering(NamedTuple):
-    """An onetrip_filtering."""
-
-    input_length: int
-    skipped: int
-    output_length: int
-    spectrum_strides: Shape
-
-
 class Description(NamedTuple):
     """An onetrip_transform, and what else its plan is made from."""
 
@@ -39,7 +31,7 @@ class Description(NamedTuple):
     axes: tuple[Axis, ...]
     batch_axes: tuple[Axis, ...]
     input_lengths: Shape = ()  # where the library pads the input
-    filtering: Filtering | None = None
+    fusion: Fusion | None = None
     ordinary_edges: bool = False
 
 

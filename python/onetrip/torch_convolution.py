@@ -49,10 +49,6 @@ def detached(framework: Framework, signals: Array, taps: Array, axis: int, windo
 def _computed(framework: Framework, signals: Array, taps: Array, axis: int, window: Window) -> Array:
     """An operator's result is no view, and lies as compilers were told."""
     view = _result_view(framework, signals, taps, axis, window.points)
-    # Only a gradient's window starts before the convolution does.
-    if window.start < 0:
-        signals = torch.constant_pad_nd(signals, (*[0, 0] * (signals.ndim - axis - 1), -window.start, 0))
-        window = window._replace(start=0)
     result = convolved(framework, signals, taps, axis, window)
     if result.stride() == view.strides and not result.storage_offset() and not result._is_view():
         return result

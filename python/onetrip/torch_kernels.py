@@ -12,6 +12,7 @@ from onetrip.framework import Array
 from onetrip.request import C2C, C2R, R2C
 from onetrip.routes import Declined, route_for
 from onetrip.tally import Tally
+from onetrip.versions import require_recent
 
 Kernel = Callable[..., Array]
 
@@ -21,8 +22,7 @@ _KINDS = {"_fft_c2c": C2C, "_fft_r2c": R2C, "_fft_c2r": C2R}
 
 def register(tally: Tally) -> Callable[[], None]:
     """Returns what puts PyTorch's own kernels back."""
-    if not hasattr(torch.library, "get_kernel"):
-        raise ImportError(f"onetrip.enable() needs torch 2.9 or later, and this is {torch.__version__}")
+    require_recent(torch, (2, 9), "onetrip.enable()")
     library = torch.library.Library("aten", "IMPL")
     for name, kind in _KINDS.items():
         # A build without CUDA has nothing to replace.

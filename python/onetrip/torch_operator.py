@@ -30,16 +30,21 @@ _dispatch_modes, _function_modes = torch._C._len_torch_dispatch_stack, torch._C.
 _is_tracing, _is_in_torch_func = torch._C._is_tracing, torch._C._are_functorch_transforms_active
 
 
-def is_plain(tensor: Array, other: Array = None) -> bool:
-    """Whether the values lie in memory, and nothing but backpropagation needs to see what is done with them."""
-    if (
+def is_watched() -> bool:
+    """Whether anything but backpropagation needs to see what is done with tensors."""
+    return bool(
         _is_compiling()
         or _dispatch_modes()
         or _is_in_torch_func()
         or _forward_ad._current_level >= 0
         or _is_tracing()
         or (_function_modes() and torch._ops._len_torch_dispatch_stack_pre_dispatch())
-    ):
+    )
+
+
+def is_plain(tensor: Array, other: Array = None) -> bool:
+    """Whether the values lie in memory, and are not watched."""
+    if is_watched():
         return False
     # A gradient may be a zero without memory, or a batch that refuses to give an address.
     try:

@@ -32,6 +32,7 @@ inline onetrip_description whole_description_of(const Problem& problem, unsigned
           convolves ? one : nullptr,
           convolves ? 1 : 0,
           0,
+          nullptr,
           nullptr};
 }
 

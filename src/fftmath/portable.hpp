@@ -15,6 +15,7 @@ inline constexpr bool is_same_v<Type, Type> = true;
 #else
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <type_traits>
 #endif
 
@@ -32,8 +33,18 @@ inline constexpr bool is_same_v<Type, Type> = true;
 #define NO_UNROLL
 #endif
 
+namespace fftmath {
+template <bool Second, class First, class Other>
+struct Either {
+  using Type = First;
+};
+template <class First, class Other>
+struct Either<true, First, Other> {
+  using Type = Other;
+};
+}  // namespace fftmath
+
 // The benchmark and the library share the maths, and nothing else.
-namespace fftmath {}
 namespace cufft_bench {
 using namespace fftmath;
 }

@@ -5,10 +5,10 @@ cmake_path(SET public_headers NORMALIZE "${source_root}/../include")
 
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 file(GLOB planner_files CONFIGURE_DEPENDS RELATIVE "${source_root}" planner/*)
+file(GLOB kernel_headers CONFIGURE_DEPENDS RELATIVE "${source_root}" kernels/*)
+list(FILTER kernel_headers EXCLUDE REGEX main.cuh)
 set(kernel_files
-  onetrip/kernels/kernel.cuh onetrip/kernels/memory.hpp onetrip/kernels/operands.hpp onetrip/kernels/program.hpp
-  onetrip/kernels/early_start.cuh onetrip/kernels/mailbox.cuh onetrip/kernels/prefetch.cuh onetrip/kernels/stage.hpp
-  onetrip/kernels/tickets.hpp
+  onetrip/kernels/main.cuh ${kernel_headers} ../include/onetrip/operations.h
   fftmath/bits.hpp fftmath/butterfly.hpp fftmath/complex.hpp fftmath/portable.hpp fftmath/radices.hpp
   fftmath/real_radices.hpp fftmath/register_fft.hpp fftmath/roots.hpp fftmath/twiddles.hpp)
 set(embedded ${kernel_files} ${planner_files})

@@ -21,7 +21,8 @@ set_target_properties(old_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1
 add_custom_target(tested_programs DEPENDS programs faulty_bench turing_bench old_driver)
 
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
-add_executable(cpp_tests ${test_sources} drawn_transform.cpp route_emulator.cpp same_bits.cu)
+add_executable(cpp_tests ${test_sources} drawn_fusion.cpp drawn_transform.cpp route_emulator.cpp steps_emulator.cpp
+               same_bits.cu)
 # Optimising a butterfly for every radix would take minutes.
 set_source_files_properties(route_emulator.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_link_libraries(cpp_tests PRIVATE faulty_backends cufft_bench_formats cufft_bench_textbook onetrip_internals

@@ -17,13 +17,13 @@ namespace {
 
 using namespace std::chrono_literals;
 
-Transform short_rows() { return validated(describing(dense(ONETRIP_C2C, {12}, 100000))); }
+Job short_rows() { return validated(describing(dense(ONETRIP_C2C, {12}, 100000))); }
 
 std::string compile_short_rows(Word architecture = 90) {
   Card card = card_named("h100");
-  const Route route = planned_route(short_rows(), card);
+  const Chain chain = planned_chain(short_rows(), card);
   card.architecture = architecture;
-  return compiled(route, card).code.at(0);
+  return compiled(chain, card).code.at(0);
 }
 
 void compile_until_refused() try {
@@ -48,8 +48,8 @@ TEST(Compiling, DrawnRoutesBecomeMachineCode) {
   const char* count = std::getenv("ONETRIP_COMPILED_ROUTES");
   for (unsigned seed = 0; seed < (count != nullptr ? std::stoul(count) : 6); ++seed) {
     DrawnTransform drawn = DrawnTransform::of_any_kind(seed, 6000);
-    const Route route = drawn.draw_route(toy_card(seed));
-    for (const std::string& code : compiled(route, card_named(count == nullptr && seed == 0 ? "a100" : "h100")).code)
+    const Chain chain = drawn.draw_chain(toy_card(seed));
+    for (const std::string& code : compiled(chain, card_named(count == nullptr && seed == 0 ? "a100" : "h100")).code)
       EXPECT_TRUE(code.starts_with("\177ELF"));
   }
 }
@@ -91,16 +91,16 @@ TEST(Compiling, AChildThatIsForkedMeanwhileCanCompile) {
   });
 }
 
-const CompiledRoute* route_in_time(Promotion& promotion, bool awaited, std::chrono::milliseconds patience = 100s) {
-  for (; promotion.route(awaited) == nullptr && patience > 0ms; patience -= 10ms) std::this_thread::sleep_for(10ms);
-  return promotion.route(awaited);
+const CompiledChain* route_in_time(Promotion& promotion, bool awaited, std::chrono::milliseconds patience = 100s) {
+  for (; promotion.chain(awaited) == nullptr && patience > 0ms; patience -= 10ms) std::this_thread::sleep_for(10ms);
+  return promotion.chain(awaited);
 }
 
 TEST(Promoting, OnlyAFamilyThatHasRunForLongIsCompiled) {
   const Card card = card_named("h100");
   Promotion rare(validated(describing(dense(ONETRIP_C2C, {6}, 100))), card);
   for (int i = 0; i < 100; ++i) rare.note_execution();
-  ASSERT_EQ(rare.route(false), nullptr);
+  ASSERT_EQ(rare.chain(false), nullptr);
 
   // Each shape runs once, and all are of one family.
   std::unique_ptr<Promotion> last;
@@ -109,7 +109,7 @@ TEST(Promoting, OnlyAFamilyThatHasRunForLongIsCompiled) {
     last->note_execution();
   }
   EXPECT_NE(route_in_time(*last, false), nullptr);
-  EXPECT_EQ(rare.route(false), nullptr);
+  EXPECT_EQ(rare.chain(false), nullptr);
   EXPECT_NE(route_in_time(rare, true), nullptr);
 }
 

@@ -56,7 +56,7 @@ TEST_F(Library, DestroyingAndPlanningDoNotWaitForQueuedWork) {
   const DrawnTransform other(rows(10009, 3));
   expect_right(other);
   std::optional<Plan> plan = plan_of(drawn);
-  expect_right(drawn, plan->workspace_bytes(), plan->route(), [&](const Execution& on) {
+  expect_right(drawn, plan->workspace_bytes(), plan->route(), [&](const Operands& on) {
     const Gate gate(stream());
     execute(*plan, on, stream());
     plan.reset();
@@ -85,7 +85,7 @@ TEST_F(Library, AGraphLivesUntilItsLastInstanceIsGone) {
 TEST_F(Library, AGraphCanHaveOnlyOrdinaryEdges) {
   const DrawnTransform drawn(rows(1 << 18, 2));
   const Plan plan = plan_of(drawn, ONETRIP_ORDINARY_EDGES);
-  expect_right(drawn, plan.workspace_bytes(), plan.route(), [&](const Execution& on) {
+  expect_right(drawn, plan.workspace_bytes(), plan.route(), [&](const Operands& on) {
     const Graph graph = captured(stream(), [&] { execute(plan, on, stream()), execute(plan, on, stream()); });
     std::array<cudaGraphNode_t, 8> from{};
     std::array<cudaGraphNode_t, 8> to{};
@@ -140,7 +140,7 @@ TEST_F(Library, ClustersThatAGreenContextCannotHoldStillRun) {
       const DrawnTransform drawn(description);
       const Plan plan(description);
       for (const bool in_graph : {false, true}) {
-        expect_right(drawn, plan.workspace_bytes(), plan.route(), [&](const Execution& on) {
+        expect_right(drawn, plan.workspace_bytes(), plan.route(), [&](const Operands& on) {
           CUDA_CHECK(cudaStreamSynchronize(stream()));
           const auto enqueue = [&] { execute(plan, on, green.stream); };
           in_graph ? run(captured(green.stream, enqueue), green.stream) : enqueue();
@@ -155,16 +155,16 @@ TEST_F(Library, TheNullStreamIsThatOfTheCurrentContext) {
   const DrawnTransform drawn(rows(139, 3));
   const Plan plan(drawn.description);
   const GreenContext green(16);
-  expect_right(drawn, 0, plan.route(), [&](const Execution& on) {
+  expect_right(drawn, 0, plan.route(), [&](const Operands& on) {
     CUDA_CHECK(cudaStreamSynchronize(stream()));
     const ContextScope scope(green.context);
     // Loading a kernel into a context may wait for it.
     execute(plan, on, nullptr);
     const auto saved = cuda::allocate(139 * 3 * 8);
     CUDA_CHECK(cudaMemcpyAsync(saved.get(), on.input, 139 * 3 * 8, cudaMemcpyDefault, nullptr));
-    CUDA_CHECK(cudaMemsetAsync(const_cast<void*>(on.input), 0, 139 * 3 * 8, nullptr));
+    CUDA_CHECK(cudaMemsetAsync(on.input, 0, 139 * 3 * 8, nullptr));
     const Gate gate(nullptr);
-    CUDA_CHECK(cudaMemcpyAsync(const_cast<void*>(on.input), saved.get(), 139 * 3 * 8, cudaMemcpyDefault, nullptr));
+    CUDA_CHECK(cudaMemcpyAsync(on.input, saved.get(), 139 * 3 * 8, cudaMemcpyDefault, nullptr));
     execute(plan, on, nullptr);
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
   });
@@ -175,7 +175,7 @@ TEST_F(Library, APlanOutlivesTheGreenContextThatItWasMadeIn) {
   std::unique_ptr<Plan> plan;
   {
     const GreenContext green(16);
-    expect_right(drawn, 0, "a green context", [&](const Execution& on) {
+    expect_right(drawn, 0, "a green context", [&](const Operands& on) {
       CUDA_CHECK(cudaStreamSynchronize(stream()));
       const ContextScope scope(green.context);
       plan = std::make_unique<Plan>(drawn.description);

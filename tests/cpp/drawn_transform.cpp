@@ -6,7 +6,6 @@
 
 #include "onetrip/api/validate.hpp"
 #include "onetrip/failure.hpp"
-#include "onetrip/kernels/memory.hpp"
 #include "onetrip/planner/cards.hpp"
 #include "onetrip/planner/factors.hpp"
 #include "onetrip/planner/outlines.hpp"
@@ -17,7 +16,7 @@ namespace {
 
 using Value = Complex<double>;
 
-std::vector<onetrip_axis*> all_axes(onetrip_transform& description) {
+std::vector<onetrip_axis*> axes_of(onetrip_transform& description) {
   std::vector<onetrip_axis*> axes;
   axes.reserve(description.batch_rank + description.rank);
   for (int i = 0; i < description.batch_rank; ++i) axes.push_back(&description.batch_axes[i]);
@@ -25,20 +24,20 @@ std::vector<onetrip_axis*> all_axes(onetrip_transform& description) {
   return axes;
 }
 
-Operand operand_of(const Transform& transform, bool output) {
-  Operand operand{};
-  operand.real = output ? transform.real_output() : transform.real_input();
-  operand.element = transform.element();
-  return operand;
+Access side_of(const Transform& transform, bool output) {
+  return {0, static_cast<onetrip_element>(transform.precision), output ? transform.real_output() : transform.real_input()};
 }
 
-Value read_value(const Transform& transform, bool output, const char* from) {
-  const Operand operand = operand_of(transform, output);
-  return transform.precision == Precision::f64 ? load_element<double>(operand, from)
-                                               : complex_cast<double>(load_element<float>(operand, from));
+Operation operation_on(const Access& array) {
+  Operation operation{};
+  operation.element = array.element;
+  operation.real = array.real;
+  return operation;
 }
 
 }  // namespace
+
+Value element_at(const Access& array, const char* from) { return load_converted<double>(operation_on(array), false, from); }
 
 void fftw_in_place(std::vector<Value>& values, std::vector<int> lengths, int sign) {
   const int points = std::reduce(lengths.begin(), lengths.end(), 1, std::multiplies{});
@@ -75,16 +74,23 @@ Route planned_route(const Transform& transform, const Card& card) {
   return route_of(transform, best_recipes(transform, card, 1).at(0), card, Finish::padded).value_or(Route{});
 }
 
+Chain planned_chain(const Job& job, const Card& card) {
+  return engine_chain(job, [&](const Transform& transform) { return planned_route(transform, card); }).value_or(Chain{});
+}
+
+const Route& route_in(const Chain& chain) { return std::get<Route>(chain.shares.at(0).launches.at(0).kernels); }
+
 DrawnTransform::DrawnTransform(unsigned seed, Word most_points) : random_(seed) {
   draw_description(most_points);
   const bool convolves = description.kind == ONETRIP_C2C && description.rank == 1 && draw(0, 1) == 0;
   const bool skips = (description.flags & ONETRIP_IN_PLACE) == 0 && draw(0, 1) == 0;
-  make_data(!convolves ? -1 : skips ? draw(0, description.axes[0].length - 1) : 0);
+  if (convolves) skipped_ = skips ? draw(0, description.axes[0].length - 1) : 0;
+  make_data();
 }
 
 DrawnTransform::DrawnTransform(const onetrip_transform& given, Word skipped, unsigned seed)
-    : description(given), random_(seed) {
-  make_data(skipped);
+    : description(given), random_(seed), skipped_(skipped) {
+  make_data();
 }
 
 DrawnTransform DrawnTransform::padded_or_filtering(unsigned seed, Word most_points) {
@@ -98,13 +104,9 @@ DrawnTransform DrawnTransform::padded_or_filtering(unsigned seed, Word most_poin
     const bool halved = description.kind == ONETRIP_C2R && i + 1 == description.rank;
     const Word whole = halved ? description.axes[i].length / 2 + 1 : description.axes[i].length;
     const bool unpadded = (filters && description.flags != 0) || drawn.draw(0, 3) == 0;
-    drawn.input_lengths.at(i) = unpadded ? whole : drawn.draw(1, whole);
+    drawn.input_lengths_.push_back(unpadded ? whole : drawn.draw(1, whole));
   }
   if (filters) drawn.draw_filtering();
-  onetrip_description whole = describing(description);
-  whole.filtering = filters ? &drawn.filtering : nullptr;
-  whole.input_lengths = filters ? nullptr : drawn.input_lengths.data();
-  drawn.transform = validated(whole);
   drawn.make_data();
   return drawn;
 }
@@ -112,7 +114,8 @@ DrawnTransform DrawnTransform::padded_or_filtering(unsigned seed, Word most_poin
 void DrawnTransform::draw_filtering() {
   const Word length = description.axes[0].length;
   const bool whole = description.flags != 0 || draw(0, 3) == 0;
-  filtering.input_length = input_lengths[0];
+  onetrip_filtering& filtering = filtering_.emplace();
+  filtering.input_length = input_lengths_[0];
   filtering.skipped = whole ? 0 : draw(0, length - 1);
   filtering.output_length = whole ? length : draw(1, length - filtering.skipped);
   description.kind = static_cast<onetrip_kind>(draw(0, 1));
@@ -124,14 +127,12 @@ void DrawnTransform::draw_filtering() {
 }
 
 void DrawnTransform::multiply_by_spectra(std::vector<Value>& values) {
+  const Transform& transform = job.transform;
   const Word width = transform.length();
-  const auto [low, high] = spectra_span_of(transform);
-  const Operand operand{};
-  const bool doubles = transform.precision == Precision::f64;
-  for (Word byte = spectra_at_ + low; byte < spectra_at_ + high; byte += transform.point_bytes()) {
+  const Access spectra{2, transform.precision == Precision::f64 ? ONETRIP_FLOAT64 : ONETRIP_FLOAT32};
+  for (Word byte = starts_[2] + job.arrays[2].low; byte < starts_[2] + job.arrays[2].high; byte += spectra.bytes()) {
     const Value bin{static_cast<double>(draw(-99, 99)) / 64, static_cast<double>(draw(-99, 99)) / 64};
-    doubles ? store_element(operand, &before[byte], bin)
-            : store_element(operand, &before[byte], complex_cast<float>(bin));
+    store_converted(operation_on(spectra), false, &before[byte], bin);
   }
   for (Word index = 0; index < std::ssize(values); ++index) {
     const Word bin = index % width;
@@ -139,10 +140,8 @@ void DrawnTransform::multiply_by_spectra(std::vector<Value>& values) {
     Word offset = mirrored ? width - bin : bin;
     Word rest = index / width;
     for (int i = description.batch_rank; i-- > 0; rest /= description.batch_axes[i].length)
-      offset += rest % description.batch_axes[i].length * filtering.spectrum_strides[i];
-    const char* from = &before[spectra_at_ + offset * transform.point_bytes()];
-    const Value entry =
-        doubles ? load_element<double>(operand, from) : complex_cast<double>(load_element<float>(operand, from));
+      offset += rest % description.batch_axes[i].length * filtering_->spectrum_strides[i];
+    const Value entry = element_at(spectra, &before[starts_[2] + offset * spectra.bytes()]);
     values[index] = values[index] * (mirrored ? conjugate(entry) : entry);
   }
 }
@@ -154,13 +153,13 @@ void DrawnTransform::draw_description(Word most_points, bool filters) {
   description.flags = draw(0, 2) == 0 ? ONETRIP_IN_PLACE : 0;
   description.rank = filters ? 1 : static_cast<int>(draw(1, 3));
   description.batch_rank = static_cast<int>(draw(0, 2));
-  std::vector<onetrip_axis*> axes = all_axes(description);
+  std::vector<onetrip_axis*> axes = axes_of(description);
   std::shuffle(axes.begin(), axes.end(), random_);
   for (onetrip_axis* axis : axes) {
     const double share =
         static_cast<double>(draw(axis == axes.back() ? 60 : 0, 100)) / (axis == axes.back() ? 100 : 130);
     axis->length = std::max<Word>(1, std::lround(std::pow(most_points, share)));
-    const Word largest_prime = std::array{2, 7, 13, 31, 1 << 30, 1 << 30}.at(draw(0, filters ? 3 : 5));
+    const Word largest_prime = std::array{2, 7, 13, 31, 1 << 30, 1 << 30}.at(draw(0, 5));
     while (axis->length > 1 && prime_factors(axis->length).back() > largest_prime) --axis->length;
     most_points = std::max<Word>(most_points / axis->length, 1);
   }
@@ -174,7 +173,7 @@ void DrawnTransform::draw_strides(bool output) {
   const bool real = description.kind != ONETRIP_C2C;
   if (in_place && !output) return;
   const bool plain = draw(0, 1) == 0;
-  std::vector<onetrip_axis*> axes = all_axes(description);
+  std::vector<onetrip_axis*> axes = axes_of(description);
   onetrip_axis* last = axes.back();
   std::ranges::reverse(axes);
   const bool keeps_rows = in_place && real;
@@ -191,91 +190,96 @@ void DrawnTransform::draw_strides(bool output) {
   }
 }
 
-void DrawnTransform::make_data(Word skipped) {
-  transform = validated(skipped < 0 ? describing(description) : describing_convolution(description, skipped));
-  for (int i = 0; i < description.rank; ++i) input_lengths.at(i) = description.axes[i].length;
-  make_data();
+onetrip_description DrawnTransform::described() const {
+  onetrip_description whole = describing(description);
+  if (!taps_.empty()) whole.taps = &taps_.front().re, whole.tap_count = std::ssize(taps_), whole.skipped = skipped_;
+  if (!filtering_ && !input_lengths_.empty()) whole.input_lengths = input_lengths_.data();
+  if (filtering_) whole.filtering = &*filtering_;
+  fusion_ = {operations_.data(), static_cast<int>(operations_.size()), arrays_.data(), static_cast<int>(arrays_.size())};
+  if (!operations_.empty()) whole.fusion = &fusion_;
+  return whole;
 }
 
 void DrawnTransform::make_data() {
-  const bool convolves = transform.convolves();
   const auto noise = [&] { return std::uniform_real_distribution<double>(-1, 1)(random_); };
-  sign_ = !convolves && draw(0, 1) == 0 ? -1 : 1;
-  scale_ = (1.5 + noise()) / std::sqrt(transform.length());
-  if (transform.takes_spectra) scale_ /= std::sqrt(transform.length());
-  taps.resize(convolves && !transform.takes_spectra ? draw(1, transform.length()) : 0);
-  for (Value& tap : taps) tap = {noise(), noise()};
+  taps_.resize(skipped_ < 0 ? 0 : draw(1, description.axes[0].length));
+  for (Value& tap : taps_) tap = {noise(), noise()};
+  job = validated(described());
+  const Transform& transform = job.transform;
+  const auto length = static_cast<double>(transform.length());
+  sign_ = !transform.convolves() && draw(0, 1) == 0 ? -1 : 1;
+  scale_ = (1.5 + noise()) / (filtering_ ? length : std::sqrt(length));
+  usual_energy_ = scale_ * scale_ * length * (filtering_ ? length : 1);
+  const Word skipped = filtering_ ? filtering_->skipped : std::max<Word>(skipped_, 0);
+  // The error of a convolution that keeps only a point or two scatters widely.
+  tolerance_ = std::array{6e-7, 2e-15, 5e-4, 4e-3}.at(description.precision) * (skipped > 0 || filtering_ ? 2 : 1);
 
-  // Each side has no more than its element's alignment.
+  // Each array has no more than its element's alignment.
   constexpr Word guard = 256;
-  const auto [input_low, input_high] = span_of(transform, false);
-  const auto [output_low, output_high] = span_of(transform, true);
-  input_at_ = (guard - std::min(input_low, output_low)) / guard * guard + guard +
-              (transform.in_place ? transform.stored_bytes() : transform.input_element_bytes());
-  output_at_ = transform.in_place ? input_at_
-                                  : (input_at_ + input_high - output_low) / guard * guard + 2 * guard +
-                                        transform.output_element_bytes();
-  const auto [spectra_low, spectra_high] = spectra_span_of(transform);
-  spectra_at_ = (std::max(output_at_ + output_high, input_at_ + input_high) - spectra_low) / guard * guard + 2 * guard +
-                transform.point_bytes();
-  before.assign(spectra_at_ + spectra_high + guard, -1);
+  Word end = 0;
+  for (const Job::Use& use : job.arrays) {
+    const Word start = (end - std::min(use.low, job.arrays[1].low)) / guard * guard + 2 * guard;
+    const bool again = transform.in_place && starts_.size() == 1;
+    starts_.push_back(again ? starts_[0] : start + (transform.in_place ? transform.point_bytes() : use.alignment));
+    end = std::max(end, starts_.back() + use.high);
+  }
+  before.assign(end + guard, -1);
 
   // Calls `visit(index, byte, column)` for each element of a side. The index is in the dense array of full spectra.
-  const std::vector<onetrip_axis*> axes = all_axes(description);
+  const std::vector<onetrip_axis*> axes = axes_of(description);
   const Word width = axes.back()->length;
   const Word points = transform.length() * transform.batch();
   const auto for_each_element = [&](bool output, const auto& visit) {
     for (Word index = 0; index < points; ++index) {
       const Word column = index % width;
       if (column >= transform.extent(transform.axes.back(), output) && transform.real()) continue;
-      if (output && (column < transform.skipped || column >= width - transform.dropped)) continue;
+      if (output && (column < skipped || (filtering_ && column >= skipped + filtering_->output_length))) continue;
       bool padding = false;
-      for (Word axis = description.rank, rest = index; axis-- > 0; rest /= description.axes[axis].length)
-        padding |= rest % description.axes[axis].length >= input_lengths.at(axis);
+      for (Word axis = std::ssize(input_lengths_), rest = index; axis-- > 0; rest /= description.axes[axis].length)
+        padding |= rest % description.axes[axis].length >= input_lengths_[axis];
       if (!output && padding) continue;
-      Word offset = output ? -transform.skipped * axes.back()->output_stride : 0;
+      Word offset = output ? -skipped * axes.back()->output_stride : 0;
       Word rest = index;
       for (auto axis = axes.rbegin(); axis != axes.rend(); rest /= (*axis++)->length)
         offset += rest % (*axis)->length * (output ? (*axis)->output_stride : (*axis)->input_stride);
-      visit(index,
-            output ? output_at_ + offset * transform.output_element_bytes()
-                   : input_at_ + offset * transform.input_element_bytes(),
-            column);
+      visit(index, starts_[output] + offset * side_of(transform, output).bytes(), column);
     }
   };
   for_each_element(false, [&](Word, Word byte, Word) {
-    const Value value{noise(), noise()};
-    if (transform.precision == Precision::f64) return store_element(operand_of(transform, false), &before[byte], value);
-    store_element(operand_of(transform, false), &before[byte], complex_cast<float>(value));
+    store_converted(operation_on(side_of(transform, false)), false, &before[byte], Value{noise(), noise()});
   });
 
   // NumPy's C2R of any spectrum is the real part of this one's transform.
   std::vector<Value> values(points);
   for_each_element(false, [&](Word index, Word byte, Word column) {
     values[index] = (transform.course == Course::backward && column > 0 && 2 * column < width ? 2.0 : 1.0) *
-                    read_value(transform, false, &before[byte]);
+                    element_at(side_of(transform, false), &before[byte]);
   });
   std::vector<int> lengths(description.rank);
   for (int i = 0; i < description.rank; ++i) lengths[i] = static_cast<int>(description.axes[i].length);
   fftw_in_place(values, lengths, sign_ > 0 ? FFTW_FORWARD : FFTW_BACKWARD);
-  if (!taps.empty()) {
-    std::vector<Value> spectrum = taps;
+  if (!taps_.empty()) {
+    std::vector<Value> spectrum = taps_;
     spectrum.resize(width);
     fftw_in_place(spectrum, lengths, FFTW_FORWARD);
     for (Word index = 0; index < points; ++index)
       values[index] = 1.0 / static_cast<double>(width) * (values[index] * spectrum[index % width]);
     fftw_in_place(values, lengths, FFTW_BACKWARD);
   }
-  if (transform.takes_spectra) {
+  if (filtering_) {
     multiply_by_spectra(values);
     fftw_in_place(values, lengths, FFTW_BACKWARD);
   }
   for_each_element(true, [&](Word index, Word byte, Word) {
-    expected_.emplace_back(byte, scale_ * Value{values[index].re, transform.real_output() ? 0 : values[index].im});
+    expected_.push_back({side_of(transform, true), byte, scale_ * Value{values[index].re, transform.real_output() ? 0 : values[index].im}});
   });
 }
 
-Route DrawnTransform::draw_route(const Card& card) {
+Chain DrawnTransform::draw_chain(const Card& card) {
+  return engine_chain(job, [&](const Transform& transform) { return draw_route(transform, card); }).value_or(Chain{});
+}
+
+Route DrawnTransform::draw_route(const Transform& transform, const Card& card) {
   const auto one_of = [&](const std::vector<Recipe>& recipes) {
     return recipes.at(draw(0, static_cast<Word>(recipes.size()) - 1));
   };
@@ -294,12 +298,15 @@ Route DrawnTransform::draw_route(const Card& card) {
   return planned_route(transform, card);
 }
 
-std::pair<DrawnTransform, Route> DrawnTransform::row_in_cluster(unsigned seed) {
+std::pair<DrawnTransform, Chain> DrawnTransform::row_in_cluster(unsigned seed) {
   const Card card = card_named("h100");
   for (unsigned attempt = seed * 1000;; ++attempt) {
     DrawnTransform drawn = of_any_kind(attempt, 6000);
-    if (drawn.transform.rank() > 1 || drawn.transform.length() < 100) continue;
-    for (Recipe recipe : outlines_for(drawn.transform, card)) {
+    const Transform transform = first_transform(drawn.job);
+    if (transform.rank() > 1 || transform.length() < 100 || transform.course != drawn.job.transform.course ||
+        transform.course == Course::pointwise)
+      continue;
+    for (Recipe recipe : outlines_for(transform, card)) {
       PassRecipe& pass = recipe.passes.front();
       pass.cluster = static_cast<int>(drawn.draw(2, max_cluster_blocks));
       pass.sends_late = seed % 2 == 0;
@@ -307,8 +314,10 @@ std::pair<DrawnTransform, Route> DrawnTransform::row_in_cluster(unsigned seed) {
       pass.largest_radix = static_cast<int>(drawn.draw(4, 25));
       pass.points_per_thread = static_cast<int>(drawn.draw(4, 32));
       if (recipe.pass_count > 1 || (pass.role == Role::transforms) != pass.sends_late) continue;
-      auto route = route_of(drawn.transform, recipe, card, Finish::padded);
-      if (route && route->shares.front().launches.front().cluster_blocks > 1) return {std::move(drawn), *route};
+      auto route = route_of(transform, recipe, card, Finish::padded);
+      if (!route || route->shares.front().launches.front().cluster_blocks == 1) continue;
+      Chain chain = engine_chain(drawn.job, [&](const Transform&) { return route; }).value_or(Chain{});
+      return {std::move(drawn), std::move(chain)};
     }
   }
 }
@@ -317,37 +326,33 @@ double DrawnTransform::relative_error(const std::vector<char>& memory) const {
   std::vector<char> rest = memory;
   double error = 0;
   double energy = 0;
-  for (const auto& [byte, value] : expected_) {
-    error += squared_modulus(read_value(transform, true, &memory[byte]) - value);
+  for (const auto& [array, byte, value] : expected_) {
+    error += squared_modulus(element_at(array, &memory[byte]) - value);
     energy += squared_modulus(value);
-    std::copy_n(&before[byte], transform.output_element_bytes(), &rest[byte]);
+    std::copy_n(&before[byte], array.bytes(), &rest[byte]);
   }
   // In place, a C2R may leave anything in what was its input.
-  if (rest != before && !(transform.in_place && transform.course == Course::backward))
+  if (rest != before && !(job.transform.in_place && job.transform.course == Course::backward))
     throw std::logic_error("memory outside the output changed");
   // A few points can cancel to nearly nothing.
-  const double usual = scale_ * scale_ * std::pow(transform.length(), transform.takes_spectra ? 2 : 1);
-  return std::sqrt(error / (energy + usual));
+  return std::sqrt(error / (energy + usual_energy_));
 }
 
-double DrawnTransform::tolerance() const { return std::array{6e-7, 2e-15, 5e-4, 4e-3}.at(description.precision); }
-
-Execution DrawnTransform::execution(char* memory, void* workspace) const {
-  return {memory + input_at_,
-          memory + output_at_,
-          workspace,
-          sign_,
-          scale_,
-          transform.takes_spectra ? memory + spectra_at_ : nullptr};
+Operands DrawnTransform::operands(char* memory, void* workspace) const {
+  std::vector<void*> arrays;
+  arrays.reserve(starts_.size());
+  for (const Word start : starts_) arrays.push_back(memory + start);
+  return {arrays, scalars_, workspace, sign_, scale_};
 }
 
 std::string DrawnTransform::name() const {
+  const Transform& transform = job.transform;
   std::string text = text_of("kind ", description.kind, transform.convolves() ? " convolved" : "", ", precision ",
                              description.precision, transform.in_place ? ", in place" : "");
   for (const auto* axes : {&transform.axes, &transform.batches}) {
     text += axes == &transform.axes ? ", axes" : ", batches";
     for (const Axis& axis : *axes)
-      text += text_of(' ', axis.length, '-', axis.padding, ':', axis.input_stride, ':', axis.output_stride);
+      text += text_of(' ', axis.length, ':', axis.input_stride, ':', axis.output_stride);
   }
   return text;
 }

@@ -35,7 +35,7 @@ inline testing::AssertionResult is_refused(onetrip_status status, const std::str
 
 class Library : public cufft_bench::OnGpu {
  protected:
-  // `enqueue` gets an Execution on a copy of the drawn data.
+  // `enqueue` gets the Operands in a copy of the drawn data.
   template <class Enqueue>
   void expect_right(const DrawnTransform& drawn, std::size_t workspace_bytes, const std::string& route,
                     const Enqueue& enqueue) {
@@ -43,7 +43,7 @@ class Library : public cufft_bench::OnGpu {
     const auto workspace = cuda::allocate(workspace_bytes);
     CUDA_CHECK(cudaMemcpyAsync(memory.get(), drawn.before.data(), drawn.before.size(), cudaMemcpyDefault, stream()));
     if (workspace) CUDA_CHECK(cudaMemsetAsync(workspace.get(), -1, workspace_bytes, stream()));
-    enqueue(drawn.execution(static_cast<char*>(memory.get()), workspace.get()));
+    enqueue(drawn.operands(static_cast<char*>(memory.get()), workspace.get()));
     CUDA_CHECK(cudaStreamSynchronize(stream()));
     EXPECT_LT(drawn.relative_error(download<char>(memory.get(), drawn.before.size())), drawn.tolerance())
         << drawn.name() << " along " << route;
@@ -51,28 +51,24 @@ class Library : public cufft_bench::OnGpu {
 
   void expect_right(const DrawnTransform& drawn, const Plan& plan) {
     expect_right(drawn, plan.workspace_bytes(), plan.route(),
-                 [&](const Execution& on) { execute(plan, on, stream()); });
+                 [&](const Operands& on) { execute(plan, on, stream()); });
   }
 
   void expect_right(const DrawnTransform& drawn, unsigned flags = 0) { expect_right(drawn, plan_of(drawn, flags)); }
 
-  static void execute(const Plan& plan, const Execution& on, cudaStream_t stream) {
-    if (on.spectra != nullptr)
-      return plan.filter(on.input, on.output, on.spectra, on.scale, on.workspace, plan.workspace_bytes(), stream);
-    plan.execute(on.input, on.output, on.sign > 0 ? ONETRIP_FORWARD : ONETRIP_INVERSE, on.scale, on.workspace,
-                 plan.workspace_bytes(), stream);
+  static void execute(const Plan& plan, const Operands& on, cudaStream_t stream) {
+    const onetrip_direction direction = on.sign > 0 ? ONETRIP_FORWARD : ONETRIP_INVERSE;
+    const std::size_t bytes = plan.workspace_bytes();
+    if (!on.scalars.empty())
+      return plan.execute_fusion(on.arrays.data(), on.scalars.data(), direction, on.scale, on.workspace, bytes, stream);
+    if (on.arrays.size() > 2) return plan.filter(on.input, on.output, on.arrays[2], on.scale, on.workspace, bytes, stream);
+    plan.execute(on.input, on.output, direction, on.scale, on.workspace, bytes, stream);
   }
 
   static Plan plan_of(const DrawnTransform& drawn, unsigned flags = 0) {
-    std::vector<std::complex<double>> taps(drawn.taps.size());
-    std::ranges::transform(drawn.taps, taps.begin(), [](auto tap) { return std::complex(tap.re, tap.im); });
-    onetrip_transform description = drawn.description;
-    description.flags |= flags;
-    const Transform& transform = drawn.transform;
-    return transform.takes_spectra ? Plan::filtering(description, drawn.filtering)
-           : transform.padded()    ? Plan::padded(description, drawn.input_lengths.data())
-           : taps.empty()          ? Plan(description)
-                                   : Plan(description, taps, transform.skipped);
+    onetrip_description description = drawn.described();
+    description.transform.flags |= flags;
+    return Plan(description);
   }
 
   [[nodiscard]] cudaStream_t stream() const { return device->stream(); }

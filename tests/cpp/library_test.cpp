@@ -54,8 +54,6 @@ TEST(LibraryInput, ABadDescriptionIsRefusedWithItsCause) {
   EXPECT_TRUE(is_refused(onetrip_plan_padded(&in_place, &past_the_half, &plan), "only a C2C"));
   const onetrip_filtering past_the_end{64, 10, 55, {}};
   EXPECT_TRUE(is_refused(onetrip_plan_filtering(&good, &past_the_end, &plan), "from 1 to 54"));
-  const onetrip_transform prime = rows(67, 3);
-  EXPECT_TRUE(is_refused(onetrip_plan_filtering(&prime, &past_the_end, &plan), "above 31", ONETRIP_UNSUPPORTED));
   onetrip_description described = describing_convolution(good, 0);
   described.filtering = &past_the_end;
   EXPECT_TRUE(is_refused(onetrip_plan_described(&described, &plan), "neither taps"));
@@ -68,11 +66,10 @@ TEST(LibraryInput, ABadDescriptionIsRefusedWithItsCause) {
 
 class DrawnOnGpu : public Library, public testing::WithParamInterface<unsigned> {
  protected:
-  void expect_right_along(const DrawnTransform& drawn, const Route& route) {
+  void expect_right_along(const DrawnTransform& drawn, const Chain& chain) {
     const Card card = current_card();
-    const auto runner = run_route(drawn.transform, compiled(route, card), card, drawn.taps);
-    expect_right(drawn, route.workspace_bytes, describe(route),
-                 [&](const Execution& on) { runner->enqueue(on, stream()); });
+    const Runner runner(compiled(chain, card), card, drawn.job.taps);
+    expect_right(drawn, chain.workspace_bytes, describe(chain), [&](const Operands& on) { runner.enqueue(on.call(), stream()); });
   }
 };
 
@@ -83,15 +80,15 @@ INSTANTIATE_TEST_SUITE_P(, DrawnOnGpu, testing::Range(0U, 120U, seeds_each));
 TEST_P(DrawnOnGpu, RoutesAgreeWithFftw) {
   for (unsigned seed = GetParam(); seed < GetParam() + seeds_each; ++seed) {
     DrawnTransform drawn = DrawnTransform::of_any_kind(seed, 6000);
-    expect_right_along(drawn, drawn.draw_route(toy_card(seed)));
+    expect_right_along(drawn, drawn.draw_chain(toy_card(seed)));
   }
 }
 
 TEST_P(DrawnOnGpu, RoutesInClustersAgreeWithFftw) {
   if (!current_card().has_clusters) GTEST_SKIP() << "the card has no clusters";
   for (unsigned seed = GetParam(); seed < GetParam() + 4; ++seed) {
-    const auto [drawn, route] = DrawnTransform::row_in_cluster(seed);
-    expect_right_along(drawn, route);
+    const auto [drawn, chain] = DrawnTransform::row_in_cluster(seed);
+    expect_right_along(drawn, chain);
   }
 }
 
@@ -195,7 +192,7 @@ TEST_F(Library, TheApplicationsPendingErrorStays) {
 // Capturing in the global mode fails on any use of the null stream, and on any call that is unsafe there.
 TEST_F(Library, PlanningAndExecutingWorkDuringCapture) {
   const DrawnTransform drawn(rows(139, 3));
-  expect_right(drawn, 0, "a graph", [&](const Execution& on) {
+  expect_right(drawn, 0, "a graph", [&](const Operands& on) {
     const auto blocking = cudaStreamPerThread;
     CUDA_CHECK(cudaStreamSynchronize(stream()));
     CUDA_CHECK(cudaStreamBeginCapture(blocking, cudaStreamCaptureModeGlobal));
@@ -218,11 +215,11 @@ TEST_F(Library, OnePlanServesFourThreadsAndStreams) {
        {rows(1 << 18, 24), rows(200000, 100, ONETRIP_R2C), rows(1 << 16, 96), rows(1 << 17, 96, ONETRIP_C2R)}) {
     const DrawnTransform drawn(description);
     const Plan plan(description);
-    expect_right(drawn, plan.workspace_bytes(), plan.route(), [&](const Execution& on) {
+    expect_right(drawn, plan.workspace_bytes(), plan.route(), [&](const Operands& on) {
       const auto direction = on.sign > 0 ? ONETRIP_FORWARD : ONETRIP_INVERSE;
       plan.execute(on.input, on.output, direction, on.scale, on.workspace, plan.workspace_bytes(), stream());
       CUDA_CHECK(cudaStreamSynchronize(stream()));
-      const std::size_t bytes = span_of(drawn.transform, true).second;
+      const std::size_t bytes = drawn.job.arrays[1].high;
       SCOPED_TRACE(plan.route());
       std::vector<std::future<void>> threads(4);
       for (std::future<void>& thread : threads) {

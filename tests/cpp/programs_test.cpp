@@ -13,23 +13,17 @@
 namespace onetrip {
 namespace {
 
-double emulated_error(const DrawnTransform& drawn, const Route& route) {
-  std::vector<char> memory = drawn.before;
-  std::vector<char> workspace(route.workspace_bytes, -1);
-  emulate(drawn.transform, route, drawn.taps, drawn.execution(memory.data(), workspace.data()));
-  return drawn.relative_error(memory);
-}
-
 TEST(Programs, DrawnRoutesAgreeWithFftw) {
   std::map<std::string, int> seen;
   for (unsigned seed = 0; seed < 900; ++seed) {
     DrawnTransform drawn(seed, 6000);
-    const Route route = drawn.draw_route(toy_card(seed));
+    const Chain chain = drawn.draw_chain(toy_card(seed));
+    const Route& route = route_in(chain);
     const std::string text = describe(route);
-    ASSERT_LT(emulated_error(drawn, route), drawn.tolerance()) << seed << ": " << drawn.name() << " along " << text;
+    ASSERT_LT(emulated_error(drawn, chain), drawn.tolerance()) << seed << ": " << drawn.name() << " along " << text;
     for (const char* part : {" > ", " + ", "*", "r", "c"}) seen[part] += text.find(part) != std::string::npos;
     seen["shares"] += route.shares.size() > 1 || route.shares.front().repeats > 1;
-    seen["scattered signals"] += std::ranges::max(numbered(drawn.transform).transform.scatter_terms) > 1;
+    seen["scattered signals"] += std::ranges::max(numbered(first_transform(drawn.job)).transform.scatter_terms) > 1;
     for (const Launch& launch : route.shares.front().launches) {
       seen["three joined passes"] += launch.passes.size() == 3;
       seen["a prefetched stretch"] += launch.prefetch_bytes > 0;
@@ -45,11 +39,12 @@ TEST(Programs, DrawnPaddingAndFilteringAgreeWithFftw) {
   std::set<std::pair<bool, int>> passes_of_filterings;
   for (unsigned seed = 0; seed < 600; ++seed) {
     DrawnTransform drawn = DrawnTransform::padded_or_filtering(seed, 6000);
-    const Route route = drawn.draw_route(toy_card(seed / 2));
-    ASSERT_LT(emulated_error(drawn, route), drawn.tolerance())
+    const Chain chain = drawn.draw_chain(toy_card(seed / 2));
+    const Route& route = route_in(chain);
+    ASSERT_LT(emulated_error(drawn, chain), drawn.tolerance())
         << seed << ": " << drawn.name() << " along " << describe(route);
-    if (drawn.transform.takes_spectra)
-      passes_of_filterings.emplace(drawn.transform.real(), route.shares[0].launches.back().passes.back().number + 1);
+    if (first_transform(drawn.job).convolves())
+      passes_of_filterings.emplace(drawn.job.transform.real(), route.shares[0].launches.back().passes.back().number + 1);
   }
   for (const bool real : {false, true}) {
     for (const int passes : {1, 3, 5}) EXPECT_TRUE(passes_of_filterings.contains({real, passes})) << real << passes;
@@ -60,11 +55,12 @@ TEST(Programs, RowsThatAClusterSharesAgreeWithFftw) {
   std::set<std::tuple<Course, bool, bool>> kinds;
   int uneven = 0;
   for (unsigned seed = 0; seed < 200; ++seed) {
-    const auto [drawn, route] = DrawnTransform::row_in_cluster(seed);
-    ASSERT_LT(emulated_error(drawn, route), drawn.tolerance())
+    const auto [drawn, chain] = DrawnTransform::row_in_cluster(seed);
+    const Route& route = route_in(chain);
+    ASSERT_LT(emulated_error(drawn, chain), drawn.tolerance())
         << seed << ": " << drawn.name() << " along " << describe(route);
     const Sharing& sharing = route.shares[0].launches[0].passes[0].tiling.sharing;
-    kinds.emplace(drawn.transform.course, drawn.transform.halves(), sharing.late());
+    kinds.emplace(drawn.job.transform.course, drawn.job.transform.halves(), sharing.late());
     uneven += sharing.bins.bound > 0 && sharing.points.bound > 0;
   }
   EXPECT_EQ(kinds.size(), 7U) << "each kind in a window, and all but a convolution with a late exchange";
@@ -75,8 +71,8 @@ TEST(Programs, ThePlannersOwnChoiceIsRightAtEveryShortLength) {
   for (Word length = 1; length <= 70; ++length) {
     for (const onetrip_kind kind : {ONETRIP_C2C, ONETRIP_R2C, ONETRIP_C2R}) {
       const DrawnTransform drawn(dense(kind, {length}, 5, length % 3 == 0 ? ONETRIP_F64 : ONETRIP_F32));
-      const Route route = planned_route(drawn.transform, card_named("h100"));
-      ASSERT_LT(emulated_error(drawn, route), drawn.tolerance()) << drawn.name() << " along " << describe(route);
+      const Chain chain = planned_chain(drawn.job, card_named("h100"));
+      ASSERT_LT(emulated_error(drawn, chain), drawn.tolerance()) << drawn.name() << " along " << describe(chain);
     }
   }
 }
@@ -89,7 +85,7 @@ TEST(Programs, LargeTransformsHaveRoutesWithinEachCardsLimits) {
     for (const auto& shape : shapes) {
       const auto kind = static_cast<onetrip_kind>((&shape - shapes.data() + card.architecture / 5) % 3);
       const onetrip_transform description = dense(kind, shape, 3, shape.size() == 2 ? ONETRIP_F64 : ONETRIP_F32);
-      const Transform transform = validated(describing(description));
+      const Transform transform = first_transform(validated(describing(description)));
       const Route route = planned_route(transform, card);
       SCOPED_TRACE(describe(route));
       if (route.windows.empty()) {
@@ -108,7 +104,7 @@ TEST(Programs, ALargeBatchCrossesDramOnceWhileASignalFitsL2) {
   for (const std::vector<Word>& shape : {std::vector<Word>{1000}, {100000}, {300, 500}, {48, 60, 72}}) {
     for (const onetrip_kind kind : {ONETRIP_C2C, ONETRIP_R2C, ONETRIP_C2R}) {
       const onetrip_transform description = dense(kind, shape, shape.size() == 1 && shape[0] == 1000 ? 100000 : 1000);
-      const Route route = planned_route(validated(describing(description)), card_named("h100"));
+      const Route route = planned_route(first_transform(validated(describing(description))), card_named("h100"));
       EXPECT_EQ(route.shares.at(0).launches.size(), 1U) << describe(route);
     }
   }

@@ -5,7 +5,6 @@
 #include <deque>
 #include <stdexcept>
 
-#include "drawn_transform.hpp"
 #include "onetrip/kernels/stage.hpp"
 #include "onetrip/kernels/tickets.hpp"
 #include "onetrip/planner/launches.hpp"
@@ -14,7 +13,7 @@ namespace onetrip {
 namespace {
 
 // The arithmetic is in double whatever the data's precision, which halves the time to compile every radix.
-using Butterfly = void (*)(const Stage&, Complex<double>*, double, const Filter<double>&);
+using Butterfly = void (*)(const Stage&, Complex<double>*, double);
 
 Butterfly butterfly_of(const Stage& stage) {
   static const auto table = [] {
@@ -22,7 +21,7 @@ Butterfly butterfly_of(const Stage& stage) {
     unrolled<max_radix + 1, 1>([&](auto constant) {
       constexpr int radix = decltype(constant)::value;
       all[radix] = {compute<radix, operation::transform, double>, compute<radix, operation::from_reals, double>,
-                    compute<radix, operation::to_reals, double>, compute<radix, operation::convolve, double>};
+                    compute<radix, operation::to_reals, double>, compute<radix, operation::transform, double>};
     });
     return all;
   }();
@@ -31,7 +30,7 @@ Butterfly butterfly_of(const Stage& stage) {
 
 // With clusters, `tile` is the first of its cluster.
 template <class Real>
-void run_tile(const Program& program, const Launch& launch, const Arguments& arguments, int number, unsigned tile) {
+void run_tile(const Program& program, const Launch& launch, const Arguments& arguments, const Scope& scope, int number, unsigned tile) {
   const Pass& pass = program.passes[number];
   // Bytes of all ones are NaN, and AddressSanitizer guards the end.
   std::vector shared(program.cluster_blocks, std::vector<char>(launch.shared_bytes, -1));
@@ -40,25 +39,16 @@ void run_tile(const Program& program, const Launch& launch, const Arguments& arg
   std::vector<TileFrame<Real>> frames;
   for (int block = 0; block < program.cluster_blocks; ++block) {
     cluster.at(block) = shared[block].data();
-    frames.push_back(frame_of<Real>(pass, arguments.passes[number], arguments, tile + block, cluster[block]));
+    frames.push_back(frame_of<Real>(pass, arguments.passes[number], arguments, scope, tile + block, cluster[block]));
     frames.back().cluster = cluster.data();
     frames.back().delivered = delivered.data();
   }
   if (program.pass_count > 1) move_to_slot(frames[0], program, number, tile / pass.tiles);
   for (const Stage& stage : std::span(pass.stages, pass.stage_count)) {
-    const auto compute = [&, butterfly = butterfly_of(stage)](Complex<Real>* points, Real turns,
-                                                              const Filter<Real>& filter) {
+    const auto compute = [&, butterfly = butterfly_of(stage)](Complex<Real>* points, Real turns) {
       Complex<double> wide[max_radix];
-      Complex<double> entries[max_radix];
-      for (int j = 0; j < stage.radix; ++j) {
-        wide[j] = complex_cast<double>(points[j]);
-        if (stage.operation == operation::convolve) entries[j] = complex_cast<double>(filter.at(stage, j));
-      }
-      Stage dense;
-      dense.twiddles = stage.twiddles;
-      dense.filter.length = 0;
-      dense.point.step[sum::filter] = 1;
-      butterfly(dense, wide, turns, {entries, 0});
+      for (int j = 0; j < stage.radix; ++j) wide[j] = complex_cast<double>(points[j]);
+      butterfly(stage, wide, turns);
       for (int j = 0; j < stage.radix; ++j) points[j] = complex_cast<Real>(wide[j]);
     };
     // Threads run one after another here, so a stage that reshuffles gets separate memory for its other blocks.
@@ -72,9 +62,9 @@ void run_tile(const Program& program, const Launch& launch, const Arguments& arg
     for (unsigned block = 0; block < frames.size(); ++block) {
       for (unsigned thread = 0; thread < std::min<Word>(threads, stage.butterflies + 1); ++thread) {
         if (stage.wide) {
-          run_stage<max_radix, 16, Word>(pass, stage, frames[block], thread, threads, block, compute, [](bool) {});
+          run_stage<max_radix, 16, ability::all, Word>(pass, stage, frames[block], thread, threads, block, compute, [](bool) {});
         } else {
-          run_stage<max_radix, 16, int>(pass, stage, frames[block], thread, threads, block, compute, [](bool) {});
+          run_stage<max_radix, 16, ability::all, int>(pass, stage, frames[block], thread, threads, block, compute, [](bool) {});
         }
       }
     }
@@ -91,22 +81,22 @@ void run_tile(const Program& program, const Launch& launch, const Arguments& arg
 thread_local Stretch loaded;
 
 template <class Real>
-Complex<Real> note_load(const Operand& operand, const char* from) {
+Complex<Real> note_load(const Storage& storage, const char* from) {
   loaded = {loaded.first != nullptr ? std::min(loaded.first, from) : from,
-            std::max(loaded.end, from + element_bytes<Real>(operand))};
+            std::max(loaded.end, from + (storage.element == element::native ? sizeof(Real) : 2) * (storage.real ? 1 : 2))};
   return {};
 }
 
 // A prefetch outside the array could fault, and would leave no trace in the result.
 template <class Real>
-void check_prefetches(const Program& program, const Launch& launch, const Arguments& arguments) {
+void check_prefetches(const Program& program, const Launch& launch, const Arguments& arguments, const Scope& scope) {
   loaded = {};
   std::vector<Stretch> stretches;
-  for (unsigned number = 0; number < launch.blocks; ++number) {
-    const auto tile = frame_of<Real>(program.passes[0], arguments.passes[0], arguments, number, nullptr);
+  for (unsigned number = 0; number < arguments.tiles; ++number) {
+    const auto tile = frame_of<Real>(program.passes[0], arguments.passes[0], arguments, scope, number, nullptr);
     const unsigned block = number % launch.cluster_blocks;
     for (int thread = 0; thread < launch.threads; ++thread)
-      visit_source<note_load<Real>, Word>(program.passes[0], tile, thread, launch.threads, block);
+      visit_source<note_load<Real>, ability::all, Word>(program.passes[0], tile, thread, launch.threads, block);
     if (const Stretch own = stretch_to_prefetch(program, tile, block); own.end <= arguments.source_end)
       stretches.push_back(own);
   }
@@ -115,13 +105,15 @@ void check_prefetches(const Program& program, const Launch& launch, const Argume
 }
 
 template <class Real>
-void run_launch(const Launch& launch, const Arguments& arguments) {
+void run_launch(const Launch& launch, const Arguments& arguments, Scope scope) {
   const auto program = program_of(launch);
-  if (launch.prefetch_bytes > 0) check_prefetches<Real>(*program, launch, arguments);
+  if (launch.prefetch_bytes > 0) check_prefetches<Real>(*program, launch, arguments, scope);
   if (program->pass_count == 1) {
     // Backwards, since blocks may run in any order.
-    for (Word tile = launch.blocks; (tile -= launch.cluster_blocks) >= 0;)
-      run_tile<Real>(*program, launch, arguments, 0, tile);
+    for (Word tile = launch.blocks; (tile -= launch.cluster_blocks) >= 0;) {
+      for (scope.round = 0; tile + scope.round * launch.blocks < arguments.tiles; ++scope.round)
+        run_tile<Real>(*program, launch, arguments, scope, 0, tile + scope.round * launch.blocks);
+    }
     return;
   }
   std::memset(arguments.counters, 0, launch.counter_bytes);
@@ -132,7 +124,7 @@ void run_launch(const Launch& launch, const Arguments& arguments) {
     if (task.tile < 0 || task.tile >= tiles * launch.groups) continue;
     const Awaited awaited = awaited_by(*program, arguments, task.pass, task.tile / tiles);
     if (arguments.counters[awaited.counter] < awaited.tiles) throw std::logic_error("a tile waits for a later ticket");
-    run_tile<Real>(*program, launch, arguments, task.pass, task.tile);
+    run_tile<Real>(*program, launch, arguments, scope, task.pass, task.tile);
     ++arguments.counters[progress_counter(task.tile / tiles, task.pass)];
     --left;
   }
@@ -140,12 +132,12 @@ void run_launch(const Launch& launch, const Arguments& arguments) {
 }
 
 template <class Real>
-void run_route(const Route& route, Taps taps, const Execution& execution) {
+void run_route(const Route& route, const ExpressionTable& table, Taps taps, const Execution& execution) {
   std::deque<std::vector<Complex<Real>>> memory;
   const auto fill = [&](Word count, const auto& entry) {
-    auto& table = memory.emplace_back(count);
-    for (Word index = 0; index < count; ++index) table[index] = complex_cast<Real>(entry(index));
-    return table.data();
+    auto& entries = memory.emplace_back(count);
+    for (Word index = 0; index < count; ++index) entries[index] = complex_cast<Real>(entry(index));
+    return entries.data();
   };
   std::vector<WindowTables> tables;
   tables.reserve(route.windows.size());
@@ -157,14 +149,39 @@ void run_route(const Route& route, Taps taps, const Execution& execution) {
                       fill(window.length, table_order(window, spectrum.data()))});
   }
   route.for_each_launch(execution, [&](const Launch& launch, std::size_t /*number*/, const Execution& own) {
-    run_launch<Real>(launch, arguments_of(route, launch, own, tables));
+    FusedArguments arguments;
+    set_arguments(arguments, route, launch, own, tables);
+    run_launch<Real>(launch, arguments, {table, arguments.expressions});
   });
+}
+
+template <class Real>
+void run_link(const Link& link, bool general, Taps taps, const Execution& execution) {
+  if (const auto* route = std::get_if<Route>(&link.kernels))
+    return run_route<Real>(*route, link.expressions ? link.expressions->table : ExpressionTable{}, taps, execution);
+  if (const auto* steps = std::get_if<general::Steps>(&link.kernels)) return emulate_steps(link.transform, *steps, taps, execution);
+  const TabledArguments arguments = pointwise_arguments(link, execution);
+  constexpr int each = 2;
+  const auto run = general || std::get<Pointwise>(link.kernels).wide ? run_pointwise<each, Real, Word, std::uint64_t>
+                                                                     : run_pointwise<each, Real, int, unsigned>;
+  for (auto block = ceil_div<unsigned>(arguments.results, each * pointwise_threads); block-- > 0;) {
+    for (unsigned thread = 0; thread < pointwise_threads; ++thread) run(arguments.table, arguments, arguments.terms, block, thread);
+  }
 }
 
 }  // namespace
 
-void emulate(const Transform& transform, const Route& route, Taps taps, const Execution& execution) {
-  (transform.precision == Precision::f64 ? run_route<double> : run_route<float>)(route, taps, execution);
+void emulate(const Chain& chain, Taps taps, const Call& call) {
+  chain.for_each_link(call, [&](const Link& link, std::size_t /*number*/, const Execution& execution) {
+    (link.transform.precision == Precision::f64 ? run_link<double> : run_link<float>)(link, chain.general, taps, execution);
+  });
+}
+
+double emulated_error(const DrawnTransform& drawn, const Chain& chain) {
+  std::vector<char> memory = drawn.before;
+  std::vector<char> workspace(chain.workspace_bytes, -1);
+  emulate(chain, drawn.job.taps, drawn.operands(memory.data(), workspace.data()).call());
+  return drawn.relative_error(memory);
 }
 
 }  // namespace onetrip

@@ -23,13 +23,17 @@ std::size_t kernels_of(const Member& member) {
   std::map<std::string, Recipe> recipes;
   std::set<std::string> programs;
   for (Word count = 1; count <= 1000; count += 1 + count / 16) {
-    const Transform transform = member(count);
+    const Job job = member(count);
+    const Transform transform = first_transform(job);
     const auto [known, is_new] = recipes.try_emplace(family_key(transform, card));
     if (is_new) known->second = best_recipes(representative(transform, card), card, 1).at(0);
-    const Route route = route_of(transform, known->second, card, Finish::padded).value_or(Route{});
-    EXPECT_FALSE(route.shares.empty()) << count;
-    for (const Launch* launch : route.all_launches())
-      programs.emplace(reinterpret_cast<const char*>(program_of(*launch).get()), sizeof(Program));
+    const auto chain = engine_chain(job, [&, recipe = known->second](const Transform& own) { return route_of(own, recipe, card, Finish::padded); });
+    const Link link = chain.value_or(Chain{}).shares.at(0).launches.at(0);
+    const ExpressionTable table = link.expressions ? link.expressions->table : ExpressionTable{};
+    for (const Launch* launch : std::get<Route>(link.kernels).all_launches()) {
+      programs.insert(std::string(reinterpret_cast<const char*>(program_of(*launch).get()), sizeof(Program))
+                          .append(reinterpret_cast<const char*>(&table), sizeof table));
+    }
   }
   return programs.size();
 }

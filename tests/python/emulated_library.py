@@ -2,16 +2,18 @@
 
 import ctypes
 import itertools
-import math
 
 import numpy as np
+from emulated_fusion import Fusion
 
+from onetrip import library
 from onetrip.request import C2C, C2R, R2C
 
 WORKSPACE_BYTES = 48
-IN_PLACE = 1
+IN_PLACE, GENERAL = 1, 32
 UNSUPPORTED, OUT_OF_MEMORY, CUDA_ERROR = 2, 3, 4
 _REAL_TYPES = {0: np.float32, 1: np.float64, 2: np.float16}
+_real_library = library.load
 
 
 class EmulatedLibrary:
@@ -33,10 +35,11 @@ class EmulatedLibrary:
         if description.input_lengths:
             assert transform.kind == C2C or not transform.flags
             extra = description.input_lengths[: transform.rank]
-        if description.filtering:
-            extra = type(description.filtering.contents).from_buffer_copy(description.filtering.contents)
-            if math.factorial(31) ** 64 % transform.axes[0].length:
-                return UNSUPPORTED
+        if description.fusion:
+            # The real library judges it, and needs no GPU for that.
+            description.transform.flags = GENERAL
+            assert not _real_library().onetrip_precompile_described(ctypes.byref(description), ctypes.c_size_t(1), b"h100"), _real_library().onetrip_last_error()
+            extra = Fusion(transform, description.fusion.contents)
         status = self._plan(handle, (transform, extra))
         if not status and self.polls_to_compile is not None:
             self.polls[handle.value] = []
@@ -100,21 +103,9 @@ class EmulatedLibrary:
         written[...] = np.stack([values.real, values.imag], axis=-1)[..., : written.shape[-1]]
         return 0
 
-    def onetrip_execute_filtering(self, handle, source, target, spectra, scale, workspace, workspace_bytes, stream):
-        transform, filtering = self.plans[handle.value]
-        real, (axis,) = transform.kind == R2C, transform.axes[: transform.rank]
-        batches = transform.batch_axes[: transform.batch_rank]
-        dtype = np.result_type(_REAL_TYPES[transform.precision], *([] if real else [np.complex64]))
-        shape = [batch.length for batch in batches]
-        read = _at(source, dtype, [*shape, filtering.input_length], [own.input_stride for own in (*batches, axis)])
-        written = _at(target, dtype, [*shape, filtering.output_length], [own.output_stride for own in (*batches, axis)])
-        forward, inverse = (np.fft.rfft, np.fft.irfft) if real else (np.fft.fft, np.fft.ifft)
-        bins = forward(read, axis.length)
-        bins *= _at(
-            spectra, np.result_type(dtype, np.complex64), bins.shape, [*filtering.spectrum_strides[: len(shape)], 1]
-        )
-        whole = inverse(bins, axis.length, norm="forward") * scale.value
-        written[...] = whole[..., filtering.skipped :][..., : filtering.output_length]
+    def onetrip_execute_fusion(self, handle, arrays, scalars, direction, scale, workspace, workspace_bytes, stream):
+        self.executed.append(handle.value)
+        self.plans[handle.value][1].run(arrays, scalars, direction.value, scale.value)
         return 0
 
 

@@ -10,6 +10,8 @@ import pytest
 from onetrip.convolution import convolved
 from onetrip.execution import execute
 from onetrip.framework import INTEGERS
+from onetrip.overlap import require_overlap
+from onetrip.recording import composed
 from onetrip.views import View
 
 
@@ -34,6 +36,16 @@ class HostFramework:
 
     def convolve(self, signals, taps, axis, window):
         return convolved(self, signals, taps, axis, window)
+
+    def compose(self, function, options, first, second):
+        return composed(self, function, options, first, second)
+
+    def overlapping(self, window, *framing):
+        require_overlap(window, *framing)
+        return window
+
+    def ones(self, length, dtype, beside):
+        return np.ones(length, dtype)
 
     def view(self, layout):
         return layout

@@ -46,17 +46,47 @@ def test_a_host_filter_may_change(owner):
 
 def test_the_signals_take_one_plan_which_pads_and_cuts(host, emulated):
     result = onetrip.convolve(noise((4, 3, 16), "float32"), noise((3, 5), "float32"), "same")
-    (_, filtering), (_, taps_lengths) = emulated.plans.values()
-    assert (filtering.input_length, filtering.skipped, filtering.output_length) == (16, 2, 16)
-    assert (filtering.spectrum_strides[:2], taps_lengths) == ([0, 10], [5])
+    assert [plan.transforms for _, plan in emulated.plans.values()] == [1, 2]
     assert result.flags.c_contiguous
 
 
-@pytest.mark.parametrize("shape", [(2, 37), (2, 2, 2, 2, 2, 6), (0, 6)])
-def test_what_the_library_cannot_fuse_is_right_too(owner, shape):
+@pytest.mark.parametrize("shape", [(2, 67), (2, 2, 2, 2, 2, 6), (0, 6)])
+def test_a_prime_length_many_axes_and_no_signals_are_right_too(owner, shape):
     signals = noise(shape, "float32")
     result = onetrip.convolve(owner.put(signals), [1.0, 2.0], "circular")
     assert_close(owner.get(result), signals + 2 * np.roll(signals, 1, axis=-1))
+
+
+@pytest.mark.parametrize("mode", ["full", "same", "valid"])
+@pytest.mark.parametrize(
+    ("shape", "taps", "axes", "in_blocks"),
+    [
+        ((2, 9, 11), (3, 4), (-2, -1), False),
+        ((7, 2, 6), (2, 2, 3), (2, 0), False),
+        ((2, 5, 6, 7), (2, 3, 2), (1, 2, 3), False),
+        ((2, 9000), (2, 70), (1,), True),
+        ((9000, 2), (9,), (0,), True),
+        ((2, 150, 140), (5, 8), (1, 2), True),
+        ((140, 300, 2), (3, 20, 1), (0, 1), True),
+    ],
+)
+@pytest.mark.parametrize("dtype", ["float32", "complex128"])
+def test_several_axes_and_long_signals_agree_with_scipy(owner, request, shape, taps, axes, in_blocks, mode, dtype):
+    signals, taps = noise(shape, dtype), noise(taps, dtype, seed=1)
+    result = owner.get(onetrip.convolve(owner.put(signals), owner.put(taps), mode, axes))
+    if taps.ndim < signals.ndim:
+        taps = np.expand_dims(taps, [axis for axis in range(len(shape)) if axis not in np.mod(axes, len(shape))])
+    assert_close(result, scipy.signal.fftconvolve(signals.astype(np.result_type(dtype, float)), taps, mode, axes))
+    assert result.flags.c_contiguous
+    if isinstance(owner, OnHost):
+        (_, _), (transform, _) = request.getfixturevalue("emulated").plans.values()
+        assert (transform.batch_rank > 1) == in_blocks
+
+
+def test_one_filter_has_its_axes_in_the_order_in_which_they_are_named(owner):
+    signals, taps = noise((5, 2, 6), "float64"), noise((2, 3), "float64")
+    result = onetrip.convolve(owner.put(signals), owner.put(taps), axis=(2, 0))
+    assert_close(owner.get(result), scipy.signal.fftconvolve(signals, taps.T[:, None], axes=(0, 2)))
 
 
 @pytest.mark.parametrize(

@@ -160,7 +160,7 @@ def test_cpu_tensors_are_untouched():
 
 
 def test_an_old_pytorch_is_refused(monkeypatch):
-    monkeypatch.delattr(torch.library, "get_kernel")
+    monkeypatch.setattr(torch, "__version__", "2.8.0")
     with pytest.raises(ImportError, match=r"enable\(\) needs torch 2\.9"):
         onetrip.enable()
 

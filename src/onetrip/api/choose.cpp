@@ -1,6 +1,7 @@
 #include "onetrip/api/choose.hpp"
 
 #include <cstring>
+#include <map>
 
 #include "onetrip/jit/cache.hpp"
 #include "onetrip/jit/sources.hpp"
@@ -25,9 +26,9 @@ std::string bytes_of(const std::vector<Axis>& axes) {
 
 std::string key_of(std::string_view what, const Transform& transform, const Card& card) {
   // This stops compiling when Transform gains a field, so that none is left out.
-  const auto& [a, b, c, d, e, f, g, h, i, j] = transform;
+  const auto& [a, b, c, d, e, f, g, h, i, j, k] = transform;
   const auto joined = [](const auto&... fields) { return (bytes_of(fields) + ...); };
-  return text_of(what, planner_digest(), joined(card, a, b, c, d, e, f, g, h, i, j));
+  return text_of(what, planner_digest(), joined(card, a, b, c, d, e, f, g, h, i, j, k));
 }
 
 // The search takes longer than a cached plan may, so its result is cached too.
@@ -39,13 +40,7 @@ std::optional<Recipe> stored_recipe(const std::string& key) {
   return recipe;
 }
 
-template <class Find>
-Recipe remembered(const std::string& key, const Find& find) {
-  if (const auto stored = stored_recipe(key)) return *stored;
-  const Recipe recipe = find();
-  Cache::from_environment().store(key, bytes_of(recipe));
-  return recipe;
-}
+void store_recipe(const std::string& key, const Recipe& recipe) { Cache::from_environment().store(key, bytes_of(recipe)); }
 
 std::vector<Recipe> some_recipes(const Transform& transform, const Card& card, std::size_t count) {
   std::vector<Recipe> recipes = best_recipes(transform, card, count);
@@ -55,22 +50,48 @@ std::vector<Recipe> some_recipes(const Transform& transform, const Card& card, s
 }
 
 // A recipe that was chosen for another batch may not fit this one.
-CompiledRoute route_along(const Transform& transform, const Recipe& recipe, const Card& card) {
-  auto route = route_of(transform, recipe, card, Finish::padded);
-  if (!route) route = route_of(transform, some_recipes(transform, card, 1).front(), card, Finish::padded);
-  if (!route) throw Failure(ONETRIP_INTERNAL_ERROR, "the chosen recipe does not fit the card");
-  return compiled(std::move(*route), card);
+template <class Choose>
+CompiledChain chain_along(const Job& job, const Card& card, const Choose& recipe_for) {
+  auto chain = engine_chain(job, [&](const Transform& transform) {
+    auto route = route_of(transform, recipe_for(transform), card, Finish::padded);
+    return route ? route : route_of(transform, some_recipes(transform, card, 1).front(), card, Finish::padded);
+  });
+  if (!chain) throw Failure(ONETRIP_INTERNAL_ERROR, "the chosen recipe does not fit the card");
+  return compiled(std::move(*chain), card);
 }
 
-Recipe fastest_recipe(const Transform& transform, const Card& card, Taps taps) {
-  std::vector<Recipe> recipes = some_recipes(transform, card, routes_measured);
-  std::vector<CompiledRoute> routes(recipes.size());
-  on_all_cores(recipes.size(), [&](std::size_t i) { routes[i] = route_along(transform, recipes[i], card); });
+// Nothing unless the cache has a recipe that fits for each transform.
+template <class Key>
+std::optional<Chain> stored_chain(const Job& job, const Card& card, const Key& key_for) {
+  return engine_chain(job, [&](const Transform& transform) {
+    const auto recipe = stored_recipe(key_for(transform));
+    return recipe ? route_of(transform, *recipe, card, Finish::padded) : std::nullopt;
+  });
+}
+
+std::unique_ptr<Runner> measured_runner(const Job& job, const Card& card) {
+  const auto key_for = [&](const Transform& transform) { return key_of("fastest", transform, card); };
+  if (auto chain = stored_chain(job, card, key_for)) return runner_along(job, compiled(std::move(*chain), card), card);
+  // Candidate i has each transform's recipe i.
+  std::map<std::string, std::vector<Recipe>> recipes;
+  std::mutex mutex;
+  const auto recipe_of = [&](const std::vector<Recipe>& own, std::size_t i) { return own[std::min(i, own.size() - 1)]; };
+  std::vector<CompiledChain> chains(routes_measured);
+  on_all_cores(chains.size(), [&](std::size_t i) {
+    chains[i] = chain_along(job, card, [&](const Transform& transform) {
+      const std::scoped_lock lock(mutex);
+      std::vector<Recipe>& own = recipes[key_for(transform)];
+      if (own.empty()) own = some_recipes(transform, card, routes_measured);
+      return recipe_of(own, i);
+    });
+  });
   std::vector<std::unique_ptr<Runner>> runners;
-  runners.reserve(routes.size());
-  for (const CompiledRoute& route : routes) runners.push_back(runner_along(transform, route, card, taps));
-  const std::vector<double> times = Trial(transform).microseconds(runners);
-  return recipes[std::ranges::min_element(times) - times.begin()];
+  runners.reserve(chains.size());
+  for (CompiledChain& chain : chains) runners.push_back(runner_along(job, std::move(chain), card));
+  const std::vector<double> times = Trial(job).microseconds(runners);
+  const std::size_t fastest = std::ranges::min_element(times) - times.begin();
+  for (const auto& [key, own] : recipes) store_recipe(key, recipe_of(own, fastest));
+  return std::move(runners[fastest]);
 }
 
 }  // namespace
@@ -79,32 +100,32 @@ std::string family_key(const Transform& transform, const Card& card) {
   return key_of("likeliest", representative(transform, card), card);
 }
 
-CompiledRoute likeliest_route(const Transform& transform, const Card& card) {
-  const auto search = [&] { return some_recipes(representative(transform, card), card, 1).front(); };
-  return route_along(transform, remembered(family_key(transform, card), search), card);
+CompiledChain likeliest_chain(const Job& job, const Card& card) {
+  return chain_along(job, card, [&](const Transform& transform) {
+    const std::string key = family_key(transform, card);
+    if (const auto stored = stored_recipe(key)) return *stored;
+    const Recipe recipe = some_recipes(representative(transform, card), card, 1).front();
+    store_recipe(key, recipe);
+    return recipe;
+  });
 }
 
-std::unique_ptr<Runner> runner_along(const Transform& transform, const CompiledRoute& route, const Card& card,
-                                     Taps taps) {
-  auto runner = run_route(transform, route, card, taps);
+std::unique_ptr<Runner> runner_along(const Job& job, CompiledChain chain, const Card& card) {
+  auto runner = std::make_unique<Runner>(std::move(chain), card, job.taps);
   if (runner->fits_context()) return runner;
   Card smaller = card;
   smaller.has_clusters = 0;
-  return run_route(transform, likeliest_route(transform, smaller), smaller, taps);
+  return std::make_unique<Runner>(likeliest_chain(job, smaller), smaller, job.taps);
 }
 
-std::unique_ptr<Runner> fastest_runner(const Transform& transform, const Card& card, Taps taps, bool measures) {
-  if (!measures) return runner_along(transform, likeliest_route(transform, card), card, taps);
-  const Recipe recipe =
-      remembered(key_of("fastest", transform, card), [&] { return fastest_recipe(transform, card, taps); });
-  return runner_along(transform, route_along(transform, recipe, card), card, taps);
+std::unique_ptr<Runner> fastest_runner(const Job& job, const Card& card, bool measures) {
+  return measures ? measured_runner(job, card) : runner_along(job, likeliest_chain(job, card), card);
 }
 
-std::unique_ptr<Runner> ready_runner(const Transform& transform, const Card& card, Taps taps) {
-  const auto recipe = stored_recipe(family_key(transform, card));
-  auto route = recipe ? route_of(transform, *recipe, card, Finish::padded) : std::nullopt;
-  const auto found = route ? cached(std::move(*route), card) : std::nullopt;
-  auto runner = found ? run_route(transform, *found, card, taps) : nullptr;
+std::unique_ptr<Runner> ready_runner(const Job& job, const Card& card) {
+  auto chain = stored_chain(job, card, [&](const Transform& transform) { return family_key(transform, card); });
+  auto found = chain ? cached(std::move(*chain), card) : std::nullopt;
+  auto runner = found ? std::make_unique<Runner>(std::move(*found), card, job.taps) : nullptr;
   return runner && runner->fits_context() ? std::move(runner) : nullptr;
 }
 

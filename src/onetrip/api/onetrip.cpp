@@ -36,6 +36,19 @@ onetrip_plan*& cleared(onetrip_plan** plan) {
   return *plan = nullptr;
 }
 
+void require_entry(const onetrip_plan* plan, Entry entry) {
+  require(plan != nullptr, "the plan is null");
+  const std::array functions{"onetrip_execute", "onetrip_execute_filtering", "onetrip_execute_fusion"};
+  require(plan->job.entry == entry, "the plan is one that ", functions.at(static_cast<int>(plan->job.entry)), " runs");
+}
+
+double sign_of(const onetrip_direction& direction) {
+  const int exponent = number_in(direction);
+  require(exponent == ONETRIP_FORWARD || exponent == ONETRIP_INVERSE, "the direction ", exponent,
+          " is neither ONETRIP_FORWARD nor ONETRIP_INVERSE");
+  return -exponent;
+}
+
 // `complete` adds the rest of a short form to its description.
 template <class Complete>
 onetrip_status plan_short_form(const onetrip_transform* transform, onetrip_plan** plan, const Complete& complete) {
@@ -58,11 +71,7 @@ onetrip_status onetrip_plan_described(const onetrip_description* description, on
   return guarded([&] {
     onetrip_plan*& result = cleared(plan);
     require(description != nullptr, "the description is null");
-    onetrip_plan::Request request{validated(*description), {}, description->transform.flags};
-    // A Complex needs more alignment than the caller's doubles have.
-    for (int64_t i = 0; description->taps != nullptr && i < description->tap_count; ++i)
-      request.taps.push_back({description->taps[2 * i], description->taps[2 * i + 1]});
-    result = new onetrip_plan(std::move(request));
+    result = new onetrip_plan(validated(*description));
   });
 }
 
@@ -102,8 +111,8 @@ onetrip_status onetrip_plan_faster(const onetrip_plan* plan, int awaited, onetri
   return guarded([&] {
     onetrip_plan*& result = cleared(faster);
     require(plan != nullptr, "the plan is null");
-    const CompiledRoute* route = plan->promotion ? plan->promotion->route(awaited != 0) : nullptr;
-    if (route != nullptr) result = new onetrip_plan(*plan, *route);
+    const CompiledChain* chain = plan->promotion ? plan->promotion->chain(awaited != 0) : nullptr;
+    if (chain != nullptr) result = new onetrip_plan(*plan, *chain);
   });
 }
 
@@ -120,22 +129,29 @@ const char* onetrip_route(const onetrip_plan* plan) { return plan == nullptr ? "
 onetrip_status onetrip_execute(const onetrip_plan* plan, const void* input, void* output, onetrip_direction direction,
                                double scale, void* workspace, size_t workspace_bytes, CUstream_st* stream) {
   return guarded([&] {
-    require(plan != nullptr, "the plan is null");
-    const int sign = number_in(direction);
-    require(sign == ONETRIP_FORWARD || sign == ONETRIP_INVERSE, "the direction ", sign,
-            " is neither ONETRIP_FORWARD nor ONETRIP_INVERSE");
-    require(sign == ONETRIP_FORWARD || !plan->request.transform.convolves(), "a convolution has no inverse");
-    require(!plan->request.transform.takes_spectra, "the plan is a filtering, which onetrip_execute_filtering runs");
-    plan->execute({input, output, workspace, -static_cast<double>(sign), scale}, workspace_bytes, stream);
+    require_entry(plan, Entry::transform);
+    const double sign = sign_of(direction);
+    require(sign > 0 || !plan->job.transform.convolves(), "a convolution has no inverse");
+    const std::array arrays{const_cast<void*>(input), output};
+    plan->execute({arrays.data(), nullptr, workspace, sign, scale}, workspace_bytes, stream);
   });
 }
 
 onetrip_status onetrip_execute_filtering(const onetrip_plan* plan, const void* input, void* output, const void* spectra,
                                          double scale, void* workspace, size_t workspace_bytes, CUstream_st* stream) {
   return guarded([&] {
-    require(plan != nullptr, "the plan is null");
-    require(plan->request.transform.takes_spectra, "the plan is not a filtering");
-    plan->execute({input, output, workspace, 1, scale, spectra}, workspace_bytes, stream);
+    require_entry(plan, Entry::filtering);
+    const std::array arrays{const_cast<void*>(input), output, const_cast<void*>(spectra)};
+    plan->execute({arrays.data(), nullptr, workspace, 1, scale}, workspace_bytes, stream);
+  });
+}
+
+onetrip_status onetrip_execute_fusion(const onetrip_plan* plan, void* const* arrays, const double* scalars,
+                                      onetrip_direction direction, double scale, void* workspace,
+                                      size_t workspace_bytes, CUstream_st* stream) {
+  return guarded([&] {
+    require_entry(plan, Entry::fusion);
+    plan->execute({arrays, scalars, workspace, sign_of(direction), scale}, workspace_bytes, stream);
   });
 }
 
@@ -153,9 +169,8 @@ onetrip_status onetrip_precompile_described(const onetrip_description* descripti
     require(descriptions != nullptr || count == 0, "the list of descriptions is null");
     const Card limits = card != nullptr ? card_named(card) : current_card();
     on_all_cores(count, [&](std::size_t i) {
-      const Transform transform = validated(descriptions[i]);
-      const unsigned flags = descriptions[i].transform.flags;
-      if ((flags & ONETRIP_GENERAL) == 0) likeliest_route(transform, as_flagged(limits, flags));
+      const Job job = validated(descriptions[i]);
+      if ((job.flags & ONETRIP_GENERAL) == 0) likeliest_chain(job, as_flagged(limits, job.flags));
     });
   });
 }

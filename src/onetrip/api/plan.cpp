@@ -12,31 +12,31 @@ Card onetrip::as_flagged(const Card& card, unsigned flags) {
   return (flags & ONETRIP_PLAIN) != 0 ? plain_form(card) : card;
 }
 
-onetrip_plan::onetrip_plan(Request request) : request(std::move(request)), home(Home::current()) {
-  const auto& [transform, taps, flags] = this->request;
+onetrip_plan::onetrip_plan(Job given) : job(std::move(given)), home(Home::current()) {
+  const unsigned flags = job.flags;
   const ContextScope scope(home.context);
   const OutsideCapture outside;
   check_cuda(cudaGetDevice(&device), "finding a CUDA device");
   card = as_flagged(current_card(), flags);
   if ((flags & ONETRIP_GENERAL) == 0) {
     try {
-      runner = (flags & ONETRIP_AT_ONCE) != 0 ? ready_runner(transform, card, taps)
-                                              : fastest_runner(transform, card, taps, (flags & ONETRIP_MEASURE) != 0);
+      runner = (flags & ONETRIP_AT_ONCE) != 0 ? ready_runner(job, card)
+                                              : fastest_runner(job, card, (flags & ONETRIP_MEASURE) != 0);
     } catch (const MissingNvrtc& cause) {
       static std::once_flag told;
       std::call_once(told, [&] { std::fprintf(stderr, "onetrip: %s. The general kernel is slower.\n", cause.what()); });
     }
-    if (!runner) promotion = std::make_unique<Promotion>(transform, card);
+    if (!runner) promotion = std::make_unique<Promotion>(job, card);
   }
-  if (!runner) runner = run_general(transform, card, taps);
+  if (!runner) runner = run_general(job, card);
   route = runner->description();
 }
 
-onetrip_plan::onetrip_plan(const onetrip_plan& general, const CompiledRoute& compiled)
-    : request(general.request), home(general.home), device(general.device), card(general.card) {
+onetrip_plan::onetrip_plan(const onetrip_plan& general, const CompiledChain& chain)
+    : job(general.job), home(general.home), device(general.device), card(general.card) {
   const ContextScope scope(home.context);
   const OutsideCapture outside;
-  runner = runner_along(request.transform, compiled, card, request.taps);
+  runner = runner_along(job, chain, card);
   route = runner->description();
 }
 
@@ -55,23 +55,23 @@ std::size_t onetrip_plan::workspace_bytes() const {
   return runner->workspace_bytes() == 0 ? 0 : runner->workspace_bytes() + workspace_alignment;
 }
 
-void onetrip_plan::execute(Execution execution, std::size_t given_bytes, cudaStream_t stream) const {
-  validate(request.transform, execution, given_bytes, static_cast<Word>(workspace_bytes()));
+void onetrip_plan::execute(Call call, std::size_t given_bytes, cudaStream_t stream) const {
+  validate(job, call, given_bytes, static_cast<Word>(workspace_bytes()));
   std::optional<ContextScope> scope;
   if (!home.is_on_current_device()) scope.emplace(home.context);
-  for (const auto& [address, name] : {std::pair<const void*, const char*>{execution.input, "input"},
-                                      {execution.output, "output"},
-                                      {execution.spectra, "first spectrum"},
-                                      {workspace_bytes() > 0 ? execution.workspace : nullptr, "workspace"}}) {
-    // What a graph allocates does not exist until it runs.
-    require(address == nullptr || is_on_card(address) || is_capturing(stream), "the ", name, " at ", address,
-            " is not memory that the card can reach");
+  // What a graph allocates does not exist until it runs.
+  const auto is_reached = [&](const void* address) { return is_on_card(address) || is_capturing(stream); };
+  for (int i = 0; i < std::ssize(job.arrays); ++i) {
+    if (job.arrays[i].alignment > 0 && !is_reached(static_cast<const char*>(call.arrays[i]) + job.arrays[i].low))
+      require(false, job.name_of(i), " at ", call.arrays[i], " is not memory that the card can reach");
   }
-  execution.workspace = static_cast<char*>(execution.workspace) +
-                        -reinterpret_cast<std::uintptr_t>(execution.workspace) % workspace_alignment;
-  execution.starts_early = (request.flags & ONETRIP_ORDINARY_EDGES) == 0 || !is_capturing(stream);
-  if (!fits(stream)) return execute_in_general(execution, stream);
-  runner->enqueue(execution, stream);
+  require(workspace_bytes() == 0 || is_reached(call.workspace), "the workspace at ", call.workspace,
+          " is not memory that the card can reach");
+  call.workspace = static_cast<char*>(call.workspace) +
+                        -reinterpret_cast<std::uintptr_t>(call.workspace) % workspace_alignment;
+  call.starts_early = (job.flags & ONETRIP_ORDINARY_EDGES) == 0 || !is_capturing(stream);
+  if (!fits(stream)) return execute_in_general(call, stream);
+  runner->enqueue(call, stream);
   runner->tables.note_execution(stream, home.context);
   if (promotion) promotion->note_execution();
 }
@@ -86,15 +86,15 @@ bool onetrip_plan::fits(cudaStream_t stream) const {
   return runner->fits_context();
 }
 
-void onetrip_plan::execute_in_general(Execution execution, cudaStream_t stream) const {
+void onetrip_plan::execute_in_general(Call call, cudaStream_t stream) const {
   const OutsideCapture outside;
   std::call_once(makes_general_, [&] {
     const ContextScope scope(home.context);
-    general_ = run_general(request.transform, card, request.taps);
+    general_ = run_general(job, card);
   });
   // The caller's workspace was sized for the other kernels.
   const DeviceMemory workspace = allocate(general_->workspace_bytes(), stream, "a workspace");
-  execution.workspace = workspace.get();
-  general_->enqueue(execution, stream);
+  call.workspace = workspace.get();
+  general_->enqueue(call, stream);
   general_->tables.note_execution(stream, home.context);
 }

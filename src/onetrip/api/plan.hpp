@@ -5,24 +5,17 @@
 #include "onetrip/run/runner.hpp"
 
 struct onetrip_plan {  // NOLINT(readability-identifier-naming)
-  // All that a plan is made from.
-  struct Request {
-    onetrip::Transform transform;
-    std::vector<onetrip::Complex<double>> taps;
-    unsigned flags = 0;
-  };
-
   // For the current device.
-  explicit onetrip_plan(Request request);
-  onetrip_plan(const onetrip_plan& general, const onetrip::CompiledRoute& route);
+  explicit onetrip_plan(onetrip::Job job);
+  onetrip_plan(const onetrip_plan& general, const onetrip::CompiledChain& chain);
   onetrip_plan(const onetrip_plan&) = delete;
   onetrip_plan& operator=(const onetrip_plan&) = delete;
   ~onetrip_plan();
 
   [[nodiscard]] std::size_t workspace_bytes() const;
-  void execute(onetrip::Execution execution, std::size_t workspace_bytes, cudaStream_t stream) const;
+  void execute(onetrip::Call call, std::size_t workspace_bytes, cudaStream_t stream) const;
 
-  Request request;
+  onetrip::Job job;
   onetrip::Home home;
   int device = 0;
   onetrip::Card card;
@@ -32,7 +25,7 @@ struct onetrip_plan {  // NOLINT(readability-identifier-naming)
 
  private:
   [[nodiscard]] bool fits(cudaStream_t stream) const;
-  void execute_in_general(onetrip::Execution execution, cudaStream_t stream) const;
+  void execute_in_general(onetrip::Call call, cudaStream_t stream) const;
 
   mutable std::once_flag makes_general_;
   mutable std::unique_ptr<onetrip::Runner> general_;  // for a context that cannot hold the runner's clusters

@@ -11,13 +11,13 @@ namespace onetrip {
 
 class Promotion {
  public:
-  Promotion(const Transform& transform, const Card& card);
+  Promotion(const Job& job, const Card& card);
 
   void note_execution();
 
-  // Null until the route is compiled. This starts compiling it if the transform's family has run for long enough, or if
-  // the route is `awaited`. It throws what the compilation threw.
-  const CompiledRoute* route(bool awaited);
+  // Null until the chain is compiled. This starts compiling it if the transform's family has run for long enough, or if
+  // the chain is `awaited`. It throws what the compilation threw.
+  const CompiledChain* chain(bool awaited);
 
  private:
   // Of all the plans of a family.
@@ -28,13 +28,13 @@ class Promotion {
 
   static std::shared_ptr<Use> use_of(const std::string& family);
 
-  Transform transform_;
+  Job job_;
   Card card_;
   std::shared_ptr<Use> use_;
   Word microseconds_;  // of one execution, roughly
   std::mutex mutex_;
-  std::shared_ptr<BackgroundJob> job_;
-  std::shared_future<CompiledRoute> route_;
+  std::shared_ptr<BackgroundJob> work_;
+  std::shared_future<CompiledChain> chain_;
 };
 
 }  // namespace onetrip

@@ -2,79 +2,93 @@
 
 #include <bit>
 #include <cmath>
-#include <numeric>
+#include <utility>
 
-#include "onetrip/planner/backwards.hpp"
+#include "onetrip/api/operations.hpp"
 #include "onetrip/planner/factors.hpp"
 
 namespace onetrip {
 namespace {
 
-// Calls `visit(count, stride)` for each axis of one side.
-template <class Visit>
-void for_each_extent(const Transform& transform, bool output, const Visit& visit) {
-  for (const auto* axes : {&transform.axes, &transform.batches}) {
-    for (const Axis& axis : *axes) {
-      const bool last = &axis == &transform.axes.back();
-      const Word lacking = !output ? axis.padding : last ? transform.skipped + transform.dropped : 0;
-      visit(transform.extent(axis, output) - lacking, output ? axis.output_stride : axis.input_stride);
-    }
-  }
-}
+// The arrays of every job but a fusion.
+enum : std::uint8_t { input, output, spectra };
 
 // In floating point, since it guards the arithmetic in integers.
+double reach_of(const Form& form, const PerAxis& counts) {
+  double reach = std::abs(static_cast<double>(form.start)) + 1;
+  for (int axis = 0; axis < all_axes; ++axis)
+    reach += static_cast<double>(counts[axis] - 1) * std::abs(static_cast<double>(form.steps[axis]));
+  return reach;
+}
+
 void require_within_limits(const Transform& transform) {
-  for (const bool output : {false, true}) {
-    double points = 1;
-    double span = 1;
-    for_each_extent(transform, output, [&](Word count, Word stride) {
-      points *= static_cast<double>(count);
-      span += static_cast<double>(count - 1) * std::abs(static_cast<double>(stride));
-    });
-    // Kernels work out the addresses of points that they then pass over.
-    for (const Axis& axis : transform.axes) {
-      span += static_cast<double>(output ? transform.skipped + transform.dropped : axis.padding) *
-              std::abs(static_cast<double>(output ? axis.output_stride : axis.input_stride));
-    }
-    require(std::max(points, span) * transform.point_bytes() <= largest_span_bytes, "the ", output ? "output" : "input",
-            " is past the limit of 2^48 bytes");
-  }
-  double spectra = 0;
-  for (const Axis& axis : transform.batches)
-    spectra += static_cast<double>(axis.length - 1) * std::abs(static_cast<double>(axis.spectrum_stride));
-  require(spectra * transform.point_bytes() <= largest_span_bytes, "the spectra are past the limit of 2^48 bytes");
+  double bytes = transform.point_bytes();
+  for (const Word count : counts_of(transform, part::between)) bytes *= static_cast<double>(count);
+  require(bytes <= largest_span_bytes, "the data is past the limit of 2^48 bytes");
   for (const Axis& axis : transform.axes) {
     if (axis.length > longest_axis)
       throw Failure(ONETRIP_UNSUPPORTED, "the length ", axis.length, " is past the limit of 2^36");
-    if (axis.length > largest_prime_part && prime_factors(axis.length).back() > 31)
+    if (axis.length > largest_prime_part && transform.course != Course::pointwise && prime_factors(axis.length).back() > 31)
       throw Failure(ONETRIP_UNSUPPORTED, "the length ", axis.length,
                     " has a prime factor above 31, and the limit for those is 2^31");
   }
 }
 
-// Each axis must step past all that the finer ones span, as in every array that was cut from a dense one. Two axes may
-// also interleave where their strides never meet, as cuFFT allows.
-void require_separate_outputs(const Transform& transform) {
-  std::vector<std::pair<Word, Word>> extents;
-  for_each_extent(transform, true, [&](Word count, Word stride) {
-    if (count > 1) extents.emplace_back(std::abs(stride), count);
+// An index that stays inside becomes a part of the offset.
+void settle_indices(Access& access, const PerAxis& counts, const std::string& name) {
+  // The strides of a single element mean nothing, and may be anything.
+  for (int axis = 0; axis < all_axes; ++axis) {
+    if (counts[axis] > 1) continue;
+    access.offset.steps[axis] = 0;
+    for (Index& index : access.indices) index.position.steps[axis] = 0;
+  }
+  // Kernels work out the addresses of points that they then pass over.
+  double reach = reach_of(access.offset, counts);
+  for (const Index& index : access.indices) {
+    reach += std::max(reach_of(index.position, counts), static_cast<double>(index.period)) *
+             std::max(1.0, std::abs(static_cast<double>(index.stride)));
+  }
+  require(reach * static_cast<double>(access.bytes()) <= largest_span_bytes, name, " is past the limit of 2^48 bytes");
+  std::erase_if(access.indices, [&](const Index& index) {
+    const auto [low, high] = range_of(index.position, counts);
+    const Word margin = index.period - (index.boundary == ONETRIP_REFLECT ? 1 : 0);
+    require(index.boundary <= ONETRIP_NEAREST || (low >= -margin && high < index.period + margin), "an index of ", name,
+            " runs from ", low, " to ", high, ", which is too far outside its ", index.period, " elements");
+    if (low < 0 || high >= index.length) return false;
+    access.offset.start += index.stride * index.position.start;
+    for (int axis = 0; axis < all_axes; ++axis) access.offset.steps[axis] += index.stride * index.position.steps[axis];
+    return true;
   });
-  std::ranges::sort(extents);
-  if (extents.size() == 2 && extents[0].first > 0) {
-    const Word common = std::gcd(extents[0].first, extents[1].first);
-    if (extents[0].first / common >= extents[1].second || extents[1].first / common >= extents[0].second) return;
-  }
-  Word span = 1;
-  for (const auto& [stride, count] : extents) {
-    require(stride >= span, "the output overlaps itself: an axis of ", count, " elements has a stride of ", stride,
-            ", and needs at least ", span);
-    span += stride * (count - 1);
-  }
 }
 
-void require_same_places(const Transform& transform) {
-  require(transform.skipped + transform.dropped == 0, "a convolution that skips points cannot be in place");
-  require(!transform.padded() || (!transform.real() && !transform.convolves()),
+void require_separate(const Access& access, const PerAxis& counts, const std::string& name) {
+  if (const auto cause = access.overlap(counts)) require(false, name, " overlaps itself: ", *cause);
+}
+
+void settle_access(Job& job, Node& node, PerAxis counts) {
+  Access& access = node.access;
+  const std::string name = job.name_of(access.array);
+  settle_indices(access, counts, name);
+  if (access.element == ONETRIP_OFFSET) return;
+  Job::Use& use = job.arrays[access.array];
+  require(use.alignment == 0 || !(use.stores || node.stores()), name, " is stored to, and has another use too");
+  const auto [low, high] = access.span(counts);
+  use = {access.bytes(), use.alignment == 0 ? low : std::min(low, use.low),
+         use.alignment == 0 ? high : std::max(high, use.high), node.stores()};
+  const PerAxis all = counts;
+  for (int axis = first_batch; node.code == ONETRIP_STORE_SUM && axis < all_axes; ++axis) {
+    if (!access.moves_along(axis)) counts[axis] = 1;
+  }
+  if (node.stores() && counts == all) node.code = ONETRIP_STORE;
+  // In place, a C2R's passes may write to its spectrum, which is the larger side.
+  if (node.stores() || (job.transform.in_place && job.transform.course == Course::backward))
+    require_separate(access, counts, name);
+}
+
+void require_same_places(const Job& job) {
+  const Transform& transform = job.transform;
+  require(job.expressions[part::after].back().access.indices.empty(), "a convolution that skips points cannot be in place");
+  require(job.expressions[part::before].front().access.indices.empty() || (!transform.real() && !transform.convolves()),
           "in place, only a C2C transform can pad its input");
   for (const auto* axes : {&transform.axes, &transform.batches}) {
     for (const Axis& axis : *axes) {
@@ -88,35 +102,6 @@ void require_same_places(const Transform& transform) {
                 axis.input_stride, " and ", axis.output_stride, " elements");
       }
     }
-  }
-  // The spectrum is the larger side, and passes may write there.
-  if (transform.course == Course::backward) require_separate_outputs(turned_round(transform));
-}
-
-void simplify(Transform& transform) {
-  const auto outermost_first = [](const Axis& a, const Axis& b) {
-    return std::abs(a.output_stride) > std::abs(b.output_stride);
-  };
-  const Axis last = transform.axes.back();
-  std::erase_if(transform.axes, [](const Axis& axis) { return axis.length == 1 || axis.kind == Kind::real; });
-  std::ranges::stable_sort(transform.axes, outermost_first);
-  // The strides of a single element mean nothing, and may be anything.
-  if (last.kind == Kind::real || transform.axes.empty())
-    transform.axes.push_back(last.length == 1 ? Axis{.kind = last.kind} : last);
-
-  std::erase_if(transform.batches, [](const Axis& axis) { return axis.length == 1; });
-  std::ranges::stable_sort(transform.batches, outermost_first);
-}
-
-void merge_batches(std::vector<Axis>& batches) {
-  for (std::size_t inner = batches.size(); inner-- > 1;) {
-    Axis& outer = batches[inner - 1];
-    const Axis own = batches[inner];
-    if (outer.input_stride != own.input_stride * own.length || outer.output_stride != own.output_stride * own.length ||
-        outer.spectrum_stride != own.spectrum_stride * own.length)
-      continue;
-    outer = {outer.length * own.length, own.input_stride, own.output_stride, 0, own.spectrum_stride};
-    batches.erase(batches.begin() + static_cast<int>(inner));
   }
 }
 
@@ -150,130 +135,145 @@ Transform as_described(const onetrip_transform& given) {
   return transform;
 }
 
-void make_convolution(Transform& transform, Word skipped) {
+Access side_of(const Transform& transform, int array) {
+  Access access{array, static_cast<onetrip_element>(transform.precision),
+                array == input ? transform.real_input() : transform.real_output()};
+  const auto stride = array == input ? &Axis::input_stride : &Axis::output_stride;
+  std::ranges::transform(transform.axes, access.offset.steps.begin(), stride);
+  std::ranges::transform(transform.batches, access.offset.steps.begin() + first_batch, stride);
+  return access;
+}
+
+// The array has only so many elements along that axis, from the point `first` on.
+void cut(Access& access, int axis, Word first, Word length) {
+  Index& index = access.indices.emplace_back(Index{{-first}, ONETRIP_ZERO, length, std::exchange(access.offset.steps[axis], 0), length});
+  index.position.steps[axis] = 1;
+}
+
+// What a filtering does to each bin.
+Expression times_spectra(const Transform& transform, const onetrip_filtering& filtering) {
+  Access access{spectra, transform.precision == Precision::f64 ? ONETRIP_FLOAT64 : ONETRIP_FLOAT32, false, {0, {1}}};
+  std::copy_n(filtering.spectrum_strides, transform.batches.size(), access.offset.steps.begin() + first_batch);
+  return {{given}, loading(access).front(), {ONETRIP_MULTIPLY, false, {0, 1}}, {ONETRIP_TRANSFORM, false, {2}}};
+}
+
+// Every description but a fusion's.
+void add_short_form(Job& job, const onetrip_description& description) {
+  Transform& transform = job.transform;
+  const onetrip_filtering* filtering = description.filtering;
   const Word length = transform.axes.front().length;
-  require(skipped >= 0 && skipped < length, "it skips ", skipped, " points of ", length);
-  transform.course = Course::convolution;
-  transform.skipped = skipped;
-}
+  if (description.taps != nullptr) {
+    if (transform.real() || transform.rank() != 1)
+      throw Failure(ONETRIP_UNSUPPORTED, "a convolution takes a C2C transform of rank 1");
+    require(description.tap_count >= 1 && description.tap_count <= length, "there are ", description.tap_count,
+            " taps, and a signal takes from 1 to ", length);
+    // A Complex needs more alignment than the caller's doubles have.
+    for (Word i = 0; i < description.tap_count; ++i) job.taps.push_back({description.taps[2 * i], description.taps[2 * i + 1]});
+  }
+  if (filtering != nullptr) {
+    if (transform.course == Course::backward || transform.rank() != 1)
+      throw Failure(ONETRIP_UNSUPPORTED, "a filtering takes a C2C or R2C transform of rank 1");
+    job.entry = Entry::filtering;
+    job.expressions[part::between] = times_spectra(transform, *filtering);
+  }
+  if (description.taps != nullptr || filtering != nullptr) transform.course = Course::convolution;
 
-void pad(Transform& transform, int number, Word input_length) {
-  Axis& axis = transform.axes[number];
-  const Word whole = transform.extent(axis, false);
-  require(input_length >= 1 && input_length <= whole, "an input has ", input_length,
-          whole < axis.length ? " bins" : " points", ", and its axis takes from 1 to ", whole);
-  axis.padding = whole - input_length;
-}
-
-void add_taps(Transform& transform, const onetrip_description& description) {
-  if (transform.real() || transform.rank() != 1)
-    throw Failure(ONETRIP_UNSUPPORTED, "a convolution takes a C2C transform of rank 1");
-  make_convolution(transform, description.skipped);
-  require(description.tap_count >= 1 && description.tap_count <= transform.length(), "there are ",
-          description.tap_count, " taps, and a signal takes from 1 to ", transform.length());
-}
-
-void add_filtering(Transform& transform, const onetrip_filtering& filtering) {
-  if (transform.course == Course::backward || transform.rank() != 1)
-    throw Failure(ONETRIP_UNSUPPORTED, "a filtering takes a C2C or R2C transform of rank 1");
-  transform.takes_spectra = true;
-  make_convolution(transform, filtering.skipped);
-  pad(transform, 0, filtering.input_length);
-  const Word left = transform.length() - transform.skipped;
-  require(filtering.output_length >= 1 && filtering.output_length <= left, "the output has ", filtering.output_length,
-          " points, and takes from 1 to ", left);
-  transform.dropped = left - filtering.output_length;
-  for (std::size_t i = 0; i < transform.batches.size(); ++i)
-    transform.batches[i].spectrum_stride = filtering.spectrum_strides[i];
+  Access source = side_of(transform, input);
+  const int64_t* input_lengths = filtering != nullptr ? &filtering->input_length : description.input_lengths;
+  for (int axis = 0; input_lengths != nullptr && axis < transform.rank(); ++axis) {
+    const Word whole = transform.extent(transform.axes[axis], false);
+    require(input_lengths[axis] >= 1 && input_lengths[axis] <= whole, "an input has ", input_lengths[axis],
+            whole < transform.axes[axis].length ? " bins" : " points", ", and its axis takes from 1 to ", whole);
+    cut(source, axis, 0, input_lengths[axis]);
+  }
+  Access sink = side_of(transform, output);
+  if (transform.convolves()) {
+    const Word skipped = filtering != nullptr ? filtering->skipped : description.skipped;
+    require(skipped >= 0 && skipped < length, "it skips ", skipped, " points of ", length);
+    const Word kept = filtering != nullptr ? filtering->output_length : length - skipped;
+    require(kept >= 1 && kept <= length - skipped, "the output has ", kept, " points, and takes from 1 to ", length - skipped);
+    cut(sink, 0, skipped, kept);
+  }
+  job.expressions[part::before] = loading(source);
+  job.expressions[part::after] = storing(sink);
+  job.arrays.resize(filtering != nullptr ? 3 : 2);
 }
 
 }  // namespace
 
 onetrip_description describing(const onetrip_transform& transform) {
-  return {sizeof(onetrip_description), transform, nullptr, nullptr, 0, 0, nullptr};
+  return {sizeof(onetrip_description), transform, nullptr, nullptr, 0, 0, nullptr, nullptr};
 }
 
 onetrip_description describing_convolution(const onetrip_transform& transform, Word skipped) {
   static constexpr double one[2]{1, 0};
-  return {sizeof(onetrip_description), transform, nullptr, one, 1, skipped, nullptr};
+  return {sizeof(onetrip_description), transform, nullptr, one, 1, skipped, nullptr, nullptr};
 }
 
-Transform validated(const onetrip_description& description) {
+Job validated(const onetrip_description& description) {
   require(description.size == sizeof description, "the description's size is ", description.size,
           ", and must be sizeof(onetrip_description)");
   require(description.filtering == nullptr || (description.taps == nullptr && description.input_lengths == nullptr),
           "a filtering takes neither taps nor the input's lengths");
   require(description.taps != nullptr || (description.tap_count == 0 && description.skipped == 0), "the taps are null");
-  Transform transform = as_described(description.transform);
-  for (int i = 0; description.input_lengths != nullptr && i < transform.rank(); ++i)
-    pad(transform, i, description.input_lengths[i]);
-  if (description.taps != nullptr) add_taps(transform, description);
-  if (description.filtering != nullptr) add_filtering(transform, *description.filtering);
-  require_within_limits(transform);
-  simplify(transform);
-  merge_batches(transform.batches);
-  require_separate_outputs(transform);
-  if (transform.in_place) require_same_places(transform);
-  if (transform.takes_spectra && transform.length() > 1 && prime_factors(transform.length()).back() > 31) {
-    throw Failure(ONETRIP_UNSUPPORTED, "the length ", transform.length(),
-                  " has a prime factor above 31, which a filtering cannot take");
+  Job job{.transform = as_described(description.transform), .flags = description.transform.flags};
+  if (description.fusion != nullptr) {
+    require(description.filtering == nullptr && description.taps == nullptr && description.input_lengths == nullptr,
+            "a fusion takes no filtering, no taps and no lengths of the input");
+    add_fusion(job, *description.fusion);
+  } else {
+    add_short_form(job, description);
   }
-  return transform;
+  require_within_limits(job.transform);
+  for (int part = 0; part < part::count; ++part) {
+    for (Node& node : job.expressions[part]) {
+      if (node.accesses()) settle_access(job, node, counts_of(job.transform, part));
+    }
+  }
+  simplify(job);
+  if (job.transform.in_place) require_same_places(job);
+  return job;
 }
 
-std::pair<Word, Word> spectra_span_of(const Transform& transform) {
-  if (!transform.takes_spectra) return {0, 0};
-  std::pair<Word, Word> span{0, transform.bins() / transform.batch() * transform.point_bytes()};
-  for (const Axis& axis : transform.batches)
-    (axis.spectrum_stride < 0 ? span.first : span.second) +=
-        (axis.length - 1) * axis.spectrum_stride * transform.point_bytes();
-  return span;
-}
-
-std::pair<Word, Word> span_of(const Transform& transform, bool output) {
-  const Word bytes = output ? transform.output_element_bytes() : transform.input_element_bytes();
-  std::pair<Word, Word> span{0, bytes};
-  for_each_extent(transform, output, [&](Word count, Word stride) {
-    (stride < 0 ? span.first : span.second) += (count - 1) * stride * bytes;
-  });
-  return span;
-}
-
-void validate(const Transform& transform, const Execution& execution, std::size_t workspace_bytes, Word needed_bytes) {
-  const auto address = [](const void* pointer) { return reinterpret_cast<std::intptr_t>(pointer); };
-  const auto require_aligned = [&](const void* pointer, Word bytes, const char* name) {
-    require(pointer != nullptr, "the ", name, " is null");
-    require(address(pointer) % bytes == 0, "the ", name, " at ", pointer, " is not aligned to ", bytes, " bytes");
+void validate(const Job& job, const Call& call, std::size_t workspace_bytes, Word needed_bytes) {
+  const auto address = [](const void* pointer) { return reinterpret_cast<Word>(pointer); };
+  const auto is_aligned = [&](const void* pointer, Word bytes) { return pointer != nullptr && address(pointer) % bytes == 0; };
+  const auto refuse = [](const void* pointer, Word bytes, const std::string& name) {
+    require(pointer != nullptr, name, " is null");
+    require(false, name, " at ", pointer, " is not aligned to ", bytes, " bytes");
   };
-  require_aligned(execution.input, transform.input_element_bytes(), "input");
-  require_aligned(execution.output, transform.output_element_bytes(), "output");
-  require(!transform.in_place || execution.input == execution.output,
-          "the plan is in place, but the output is not the input");
-  require(transform.in_place || execution.input != execution.output,
-          "the output is the input, but the plan lacks ONETRIP_IN_PLACE");
-
-  const auto bytes_of = [&](bool output) {
-    const auto [low, high] = span_of(transform, output);
-    const Word start = address(output ? execution.output : execution.input);
-    return std::pair(start + low, start + high);
+  require(call.arrays != nullptr, "the list of arrays is null");
+  require(call.scalars != nullptr || !job.takes_scalars, "the list of scalars is null");
+  const int count = static_cast<int>(job.arrays.size());
+  for (int i = 0; i < count; ++i) {
+    const Word alignment = job.arrays[i].alignment;
+    if (alignment > 0 && !is_aligned(call.arrays[i], alignment)) refuse(call.arrays[i], alignment, job.name_of(i));
+  }
+  const bool in_place = job.transform.in_place;
+  if (job.entry != Entry::fusion) {
+    const bool same = call.arrays[input] == call.arrays[output];
+    require(!in_place || same, "the plan is in place, but the output is not the input");
+    require(in_place || !same, "the output is the input, but the plan lacks ONETRIP_IN_PLACE");
+  }
+  const auto meets = [&](int array, Word low, Word high) {
+    const Job::Use& use = job.arrays[array];
+    const Word start = address(call.arrays[array]);
+    return use.alignment > 0 && start + use.low < high && low < start + use.high;
   };
-  const auto apart = [](std::pair<Word, Word> a, std::pair<Word, Word> b) {
-    return a.second <= b.first || b.second <= a.first;
-  };
-  require(transform.in_place || apart(bytes_of(false), bytes_of(true)), "the input and the output overlap");
-  const auto [spectra_low, spectra_high] = spectra_span_of(transform);
-  const std::pair spectra(address(execution.spectra) + spectra_low, address(execution.spectra) + spectra_high);
-  if (transform.takes_spectra) {
-    require_aligned(execution.spectra, transform.point_bytes(), "first spectrum");
-    require(apart(spectra, bytes_of(true)), "the spectra and the output overlap");
+  for (int stored = 0; stored < count; ++stored) {
+    const Job::Use& use = job.arrays[stored];
+    const Word start = address(call.arrays[stored]);
+    for (int other = 0; use.stores && other < count; ++other) {
+      if (other != stored && !(in_place && other == input) && meets(other, start + use.low, start + use.high))
+        require(false, job.name_of(other), " and ", job.name_of(stored), " overlap");
+    }
   }
   if (needed_bytes == 0) return;
   require(workspace_bytes >= static_cast<std::size_t>(needed_bytes), "the workspace has ", workspace_bytes,
           " bytes, and the plan needs ", needed_bytes);
-  require_aligned(execution.workspace, 16, "workspace");
-  const std::pair workspace(address(execution.workspace), address(execution.workspace) + needed_bytes);
-  require(apart(workspace, bytes_of(false)) && apart(workspace, bytes_of(true)) && apart(workspace, spectra),
-          "the workspace overlaps the data");
+  if (!is_aligned(call.workspace, 16)) refuse(call.workspace, 16, "the workspace");
+  for (int i = 0; i < count; ++i)
+    require(!meets(i, address(call.workspace), address(call.workspace) + needed_bytes), "the workspace overlaps the data");
 }
 
 }  // namespace onetrip

@@ -2,9 +2,10 @@
 #pragma once
 
 #include <cstring>
+#include <span>
 
 #include "onetrip/failure.hpp"
-#include "onetrip/planner/arguments.hpp"
+#include "onetrip/fusion/job.hpp"
 
 namespace onetrip {
 
@@ -30,13 +31,9 @@ int number_in(const Enumeration& field) {
 onetrip_description describing(const onetrip_transform& transform);
 onetrip_description describing_convolution(const onetrip_transform& transform, Word skipped);
 
-// The simplest equal transform.
-Transform validated(const onetrip_description& description);
+// The simplest equal job.
+Job validated(const onetrip_description& description);
 
-// The lowest and past the highest byte that one side touches, counted from its pointer.
-std::pair<Word, Word> span_of(const Transform& transform, bool output);
-std::pair<Word, Word> spectra_span_of(const Transform& transform);
-
-void validate(const Transform& transform, const Execution& execution, std::size_t workspace_bytes, Word needed_bytes);
+void validate(const Job& job, const Call& call, std::size_t workspace_bytes, Word needed_bytes);
 
 }  // namespace onetrip

@@ -5,4 +5,7 @@ namespace onetrip::general {
 
 const void* kernel_for(bool doubles);
 
+// It takes TabledArguments.
+const void* pointwise_kernel_for(bool doubles);
+
 }  // namespace onetrip::general

@@ -122,7 +122,7 @@ class Load {
 template <int Needs, class Real, class Result>
 HOST_DEVICE void store(const Operand& operand, const Spot& spot, Complex<Real> scales, const Result& result) {
   const Word position = spot.position(operand);
-  if ((Needs & need::range) != 0 && (position < operand.first || position >= operand.last)) return;
+  if ((Needs & need::range) != 0 && position >= operand.last) return;
   const auto finished = [&](unsigned point) { return with_factor<Needs>(operand, {spot.line, point}, result(point)); };
   const auto period = static_cast<unsigned>(operand.period);
   const bool untangles = (Needs & need::map) != 0 && operand.map == Map::untangled;

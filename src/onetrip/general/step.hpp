@@ -82,10 +82,9 @@ struct Operand {
   Word line_strides[max_line_axes]{};  // in bytes, to the line's first position
   Word line_weights[max_line_axes]{};  // in positions
 
-  // Only these positions have elements. The others read as zero, and are not written.
-  Word first = 0;
+  // Only the positions before this one have elements. The others read as zero, and are not written.
   Word last = 0;
-  Word last_imaginary = 0;  // 0 for real data. One less than `last` where an odd count of reals is taken in pairs
+  Word last_imaginary = 0;  // the same, or 0 for real data
   Word gap = 0;             // in bytes, from a real part to its imaginary part
   std::uint8_t element = element::native;
 

@@ -10,8 +10,6 @@
 namespace onetrip::general {
 namespace {
 
-// Enough for the start and the end of a launch not to matter.
-constexpr Word most_workspace_bytes = Word{512} << 20;
 constexpr int sector_bytes = 32;
 constexpr int copied_length = 1024;
 
@@ -49,7 +47,7 @@ class StepPlanner {
     axes_ = transform.axes;
     axes_.insert(axes_.end(), transform.batches.begin(), transform.batches.end());
     for (std::size_t axis = 0; axis < axes_.size(); ++axis)
-      counts_[axis] = transform.extent(axes_[axis], false) - axes_[axis].padding;
+      counts_[axis] = transform.extent(axes_[axis], false);
   }
 
   std::vector<StepLaunch> plan() && {
@@ -60,7 +58,7 @@ class StepPlanner {
     for (int done = 0; done < transform_.rank(); ++done, from = between, used_ = kept) {
       axis_ = transform_.course == Course::backward ? done : last() - done;
       const bool ends = done + 1 == transform_.rank();
-      const Word written = transform_.extent(axes_[axis_], true) - transform_.dropped;
+      const Word written = transform_.extent(axes_[axis_], true);
       End source = along_axis(from, counts_[axis_]);
       End sink = along_axis(ends ? output : between, written);
       sink.binding.takes_scale = ends;
@@ -148,8 +146,7 @@ class StepPlanner {
     }
     Operand& reals = (from_reals ? source : sink).operand;
     reals.gap = std::exchange(reals.stride, 2 * reals.stride);
-    reals.last_imaginary = reals.last / 2;
-    reals.last -= reals.last_imaginary;
+    reals.last = reals.last_imaginary = length / 2;
     const auto tangle = [&](Operand& operand) {
       operand.map = from_reals ? Map::untangled : Map::tangled;
       operand.period = length / 2;
@@ -209,22 +206,15 @@ class StepPlanner {
       end->operand.turn = Angle::of(end == &response ? -1 : 1, 2 * length);
     }
     const std::vector<Word> digits = digits_of(window, source, sink, true);
-    convolve(digits, source, spectrum_of(digits, response, 1 / static_cast<double>(window)), Order::points, sink);
+    convolve(digits, source, spectrum_of(digits, response, 1 / static_cast<double>(window)), sink);
   }
 
-  void filter_axis(const End& source, End sink) {
-    sink.operand.first = transform_.skipped;
-    sink.binding.place = Place{Buffer::output, -transform_.skipped * sink.operand.stride};
+  void filter_axis(const End& source, const End& sink) {
     const Word window = window_of(transform_);
     const std::vector<Word> digits = digits_of(window, source, sink, true);
     End filter = complex_in({Buffer::filter});
     filter.strides[axis_] = transform_.point_bytes();
-    for (std::size_t axis = 1; axis < axes_.size(); ++axis)
-      filter.strides[axis] = axes_[axis].spectrum_stride * transform_.point_bytes();
-    filter = along_axis(filter, window);
-    if (!transform_.takes_spectra) return convolve(digits, source, spectrum_of(digits, filter, 1), Order::points, sink);
-    if (transform_.real()) filter.operand.map = Map::folded, filter.operand.period = window;
-    convolve(digits, source, filter, Order::bins, sink);
+    convolve(digits, source, spectrum_of(digits, along_axis(filter, window), 1), sink);
   }
 
   // Each execution computes it again, so that a plan owns no memory and is ready at once.
@@ -257,15 +247,15 @@ class StepPlanner {
     return source;
   }
 
-  void convolve(const std::vector<Word>& digits, const End& source, const End& filter, Order order, End sink) {
+  void convolve(const std::vector<Word>& digits, const End& source, const End& filter, End sink) {
     sink.operand.conjugates = true;
     const End between = digits.size() > 1 ? scratch_lines(product(digits, 0, digits.size())) : sink;
-    add_step(digits, digits.size() - 1, go_down(digits, source, between), between, order, true, &filter);
+    add_step(digits, digits.size() - 1, go_down(digits, source, between), between, Order::points, true, &filter);
     for (std::size_t digit = digits.size() - 1; digit-- > 0;)
       add_step(digits, digit, twiddled(between, digits, digit), digit == 0 ? sink : between, Order::points);
   }
 
-  // `order` is the filter's if there is one, and otherwise the sink's.
+  // `order` is the sink's.
   void add_step(const std::vector<Word>& digits, std::size_t digit, const End& source, const End& sink, Order order,
                 bool transforms = true, const End* filter = nullptr) {
     StepLaunch launch{.step = {}, .size = {}, .source = source.binding, .sink = sink.binding, .filter = {}};
@@ -283,7 +273,7 @@ class StepPlanner {
         lines[axis].count = axis == axis_ ? 1 : counts_[axis];
         lines[axis].strides[which] = ends[which]->strides[axis];
       }
-      const bool sorted = order == Order::bins && which == (step.filters ? 2 : 1);
+      const bool sorted = order == Order::bins && which == 1;
       for (std::size_t other = 0; other < digits.size(); ++other) {
         const Word weight = sorted ? product(digits, 0, other) : product(digits, other, digits.size()) / digits[other];
         if (other == digit) operand.weight = weight, operand.point_stride = weight * operand.stride;
@@ -299,7 +289,7 @@ class StepPlanner {
       operand.points =
           static_cast<int>(operand.map == Map::untangled && which == 1 ? reached : std::min(digits[digit], reached));
       const bool ragged = digits.size() > 1 && reach < product(digits, 0, digits.size());
-      operand.needs = (ragged || operand.first > 0 ? need::range : 0) | (operand.map != Map::direct ? need::map : 0) |
+      operand.needs = (ragged ? need::range : 0) | (operand.map != Map::direct ? need::map : 0) |
                       (operand.factor != Factor::none ? need::factor : 0);
     }
     set_lines(step, std::move(lines));
@@ -384,7 +374,7 @@ Step bound(const StepLaunch& launch, const Execution& execution, int point_bytes
 std::string describe(const Steps& steps) {
   std::string text;
   for (const StepLaunch& launch : steps.shares.front().launches) {
-    text += text.empty() ? "general " : " + ";
+    if (!text.empty()) text += " + ";
     const Step& step = launch.step;
     if (step.filters) text += '*';
     for (int i = 0; i < step.stage_count; ++i) text += text_of(i > 0 ? "." : "", step.stages[i].radix);

@@ -8,6 +8,9 @@
 
 namespace onetrip::general {
 
+// Enough for the start and the end of a launch not to matter.
+inline constexpr Word most_workspace_bytes = Word{512} << 20;
+
 // What an execution adds to an operand.
 struct Binding {
   std::optional<Place> place;  // with none, every element is 1
@@ -28,12 +31,12 @@ using Steps = Shares<StepLaunch>;
 
 Steps steps_of(const Transform& transform, const Card& card);
 
-// The length at which a convolution with taps runs. Its execution's `spectra` is the Response in that window.
+// The length at which a convolution with taps runs. Its execution's `filter` is the Response in that window.
 Word window_of(const Transform& transform);
 
 Step bound(const StepLaunch& launch, const Execution& execution, int point_bytes);
 
-// For example "general 16.16x16 + 8.*8x32": the radices and the lines of each step's tile.
+// For example "16.16x16 + 8.*8x32": the radices and the lines of each step's tile.
 std::string describe(const Steps& steps);
 
 }  // namespace onetrip::general

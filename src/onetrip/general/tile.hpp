@@ -63,7 +63,7 @@ class Tile {
       if (round == 0) {
         with_needs(step_.source, [&](auto needs) { load<decltype(needs)::value, false>(); });
       } else {
-        step_.filter.needs == 0 ? load<0, true>() : load<need::range | need::map, true>();
+        load<0, true>();
       }
       NO_UNROLL
       for (int stage = 0; stage < step_.stage_count; ++stage) transform(step_.stages[stage]);

@@ -1,6 +1,7 @@
 # Writes the definitions of jit/sources.hpp into OUTPUT. KERNEL and PLANNER are lists of files under ROOT.
 foreach(name IN LISTS KERNEL)
   file(READ "${ROOT}/${name}" text)
+  string(REPLACE "../include/" "" name "${name}")
   string(APPEND files "{\"${name}\", R\"source(${text})source\"},\n")
   string(SHA256 kernel "${kernel}${text}")
 endforeach()

@@ -15,13 +15,34 @@ namespace onetrip {
 namespace {
 
 // C++ fills nested aggregates from a flat list, and with zeros once that ends.
-std::string initialiser_of(const Launch& launch) {
-  std::vector<Word> words(sizeof(Program) / sizeof(Word));
-  std::memcpy(words.data(), program_of(launch).get(), sizeof(Program));
-  while (words.back() == 0) words.pop_back();
+template <class Number>
+std::string list_of(const void* first, std::size_t bytes) {
+  std::vector<Number> numbers(bytes / sizeof(Number));
+  std::memcpy(numbers.data(), first, bytes);
   std::string list;
-  for (const Word word : words) list += std::to_string(word) + ',';
+  for (const Number number : numbers) list += std::to_string(number) + ',';
   return list;
+}
+
+std::string without_last_zeros(const std::string& list) { return list.substr(0, list.find(',', list.find_last_not_of("0,") + 1)); }
+
+// The macros of kernels/main.cuh, with a space between the two.
+std::vector<std::string> initialisers_of(const Chain& chain) {
+  std::vector<std::string> all;
+  for (const Link* link : chain.all_launches()) {
+    const ExpressionTable table = link->expressions ? link->expressions->table : ExpressionTable{};
+    const std::string expressions =
+        "-DONETRIP_EXPRESSIONS=" + without_last_zeros(list_of<Word>(table.weights, sizeof table.weights) +
+                                                      list_of<std::uint8_t>(reinterpret_cast<const char*>(&table) + sizeof table.weights, sizeof table - sizeof table.weights));
+    if (const auto* pointwise = std::get_if<Pointwise>(&link->kernels)) {
+      const int bytes = link->transform.point_bytes();
+      all.push_back(text_of(expressions, " -DONETRIP_POINTWISE=", results_of_thread(bytes, false), ',', bytes == 16, ',', pointwise->wide));
+      continue;
+    }
+    for (const Launch* launch : std::get<Route>(link->kernels).all_launches())
+      all.push_back(expressions + " -DONETRIP_PROGRAM=" + without_last_zeros(list_of<Word>(program_of(*launch).get(), sizeof(Program))));
+  }
+  return all;
 }
 
 // It lacks NVRTC's version, since loading NVRTC to ask would take longer than all the rest of a cached plan.
@@ -36,32 +57,32 @@ std::string machine_code(const std::string& initialiser, const Card& card) {
   const Compiling compiling;
   std::string code =
       compile_kernel(static_cast<int>(card.architecture),
-                     {"--std=c++17", "--device-as-default-execution-space", "-DONETRIP_PROGRAM=" + initialiser});
+                     {"--std=c++17", "--device-as-default-execution-space", initialiser.substr(0, initialiser.find(' ')), initialiser.substr(initialiser.find(' ') + 1)});
   cache.store(key, code);
   return code;
 }
 
 }  // namespace
 
-CompiledRoute compiled(Route route, const Card& card) {
+CompiledChain compiled(Chain chain, const Card& card) {
   // The last share mostly has the kernels of the first.
   std::map<std::string, std::string> distinct;
   std::vector<const std::string*> of_launches;
-  for (const Launch* launch : route.all_launches()) of_launches.push_back(&distinct[initialiser_of(*launch)]);
+  for (const std::string& initialiser : initialisers_of(chain)) of_launches.push_back(&distinct[initialiser]);
   on_all_cores(distinct.size(), [&](std::size_t i) {
     auto& [initialiser, code] = *std::next(distinct.begin(), static_cast<int>(i));
     code = machine_code(initialiser, card);
   });
-  CompiledRoute result{std::move(route), {}};
+  CompiledChain result{std::move(chain), {}};
   for (const std::string* code : of_launches) result.code.push_back(*code);
   return result;
 }
 
-std::optional<CompiledRoute> cached(Route route, const Card& card) {
+std::optional<CompiledChain> cached(Chain chain, const Card& card) {
   const Cache cache = Cache::from_environment();
-  CompiledRoute result{std::move(route), {}};
-  for (const Launch* launch : result.route.all_launches()) {
-    auto code = cache.find(key_of(initialiser_of(*launch), card));
+  CompiledChain result{std::move(chain), {}};
+  for (const std::string& initialiser : initialisers_of(result.chain)) {
+    auto code = cache.find(key_of(initialiser, card));
     if (!code) return std::nullopt;
     result.code.push_back(std::move(*code));
   }

@@ -1,22 +1,22 @@
-// Turns routes into machine code, through the cache.
+// Turns chains into machine code, through the cache.
 #pragma once
 
 #include <optional>
 #include <string>
 
-#include "onetrip/planner/route.hpp"
+#include "onetrip/fusion/chain.hpp"
 
 namespace onetrip {
 
-struct CompiledRoute {
-  Route route;
-  std::vector<std::string> code;  // of each launch of each share
+struct CompiledChain {
+  Chain chain;
+  std::vector<std::string> code;  // of each launch of each link
 };
 
-// On all cores, where the route has several kernels that the cache lacks.
-CompiledRoute compiled(Route route, const Card& card);
+// On all cores, where the chain has several kernels that the cache lacks.
+CompiledChain compiled(Chain chain, const Card& card);
 
 // Only if the cache has all of them.
-std::optional<CompiledRoute> cached(Route route, const Card& card);
+std::optional<CompiledChain> cached(Chain chain, const Card& card);
 
 }  // namespace onetrip

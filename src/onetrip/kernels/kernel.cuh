@@ -1,4 +1,4 @@
-// The kernel that NVRTC compiles, with the words of a Program in ONETRIP_PROGRAM.
+// The engine's kernel, with the words of a Program in ONETRIP_PROGRAM.
 #include "onetrip/kernels/early_start.cuh"
 #include "onetrip/kernels/prefetch.cuh"
 #include "onetrip/kernels/stage.hpp"
@@ -8,16 +8,9 @@ namespace onetrip {
 
 static __device__ constexpr Program program = {ONETRIP_PROGRAM};
 
-template <bool Second, class First, class Other>
-struct Either {
-  using Type = First;
-};
-template <class First, class Other>
-struct Either<true, First, Other> {
-  using Type = Other;
-};
-
 using Real = Either<program.double_precision != 0, float, double>::Type;
+using OwnArguments = Either<most_values<part::before> + most_values<part::between> + most_values<part::after> != 0,
+                            Arguments, FusedArguments>::Type;
 
 extern __shared__ __align__(16) char shared_bytes[];
 
@@ -84,11 +77,11 @@ template <int PassNumber, int StageNumber>
 __device__ __forceinline__ void run_numbered_stage(const TileFrame<Real>& tile) {
   constexpr const Pass& pass = program.passes[PassNumber];
   constexpr const Stage& stage = pass.stages[StageNumber];
-  run_stage<stage.radix, stage.together, typename Either<stage.wide != 0, int, Word>::Type>(
+  run_stage<stage.radix, stage.together, abilities_of(stage), typename Either<stage.wide != 0, int, Word>::Type>(
       pass, stage, tile, threadIdx.x, program.threads, blockIdx.x % program.cluster_blocks,
-      [](Complex<Real>* v, Real turns, const Filter<Real>& filter) {
+      [](Complex<Real>* v, Real turns) {
         constexpr const Stage& same = program.passes[PassNumber].stages[StageNumber];
-        compute<same.radix, same.operation>(same, v, turns, filter);
+        compute<same.radix, same.operation>(same, v, turns);
       },
       [&](bool stores) {
         constexpr const Stage& same = program.passes[PassNumber].stages[StageNumber];
@@ -96,33 +89,32 @@ __device__ __forceinline__ void run_numbered_stage(const TileFrame<Real>& tile) 
       });
 }
 
-__device__ __forceinline__ Complex<Real> prefetch_element(const Operand& /*operand*/, const char* from) {
+__device__ __forceinline__ Complex<Real> prefetch_element(const Storage& /*storage*/, const char* from) {
   prefetch_sector(from);
   return {0, 0};
 }
 
-__device__ __forceinline__ void prefetch_later_tile(const Arguments& arguments) {
+__device__ __forceinline__ void prefetch_tile(const Arguments& arguments, const Scope& scope, unsigned number) {
   constexpr const Pass& pass = program.passes[0];
-  const unsigned number = blockIdx.x + arguments.prefetch_lead;
-  if (number >= gridDim.x) return;
-  const TileFrame<Real> tile = frame_of<Real>(pass, arguments.passes[0], arguments, number, shared_bytes);
+  if (number >= (program.sums ? arguments.tiles : gridDim.x)) return;
+  const TileFrame<Real> tile = frame_of<Real>(pass, arguments.passes[0], arguments, scope, number, shared_bytes);
   const unsigned block = blockIdx.x % program.cluster_blocks;
   if (pass.prefetch_bytes > 0) {
     const Stretch own = stretch_to_prefetch(program, tile, block);
     if (own.end <= arguments.source_end) prefetch_stretch(own.first, own.end);
   } else {
-    visit_source<prefetch_element, typename Either<pass.stages[0].wide != 0, int, Word>::Type>(pass, tile, threadIdx.x,
+    visit_source<prefetch_element, abilities_of(pass.stages[0]), typename Either<pass.stages[0].wide != 0, int, Word>::Type>(pass, tile, threadIdx.x,
                                                                                                program.threads, block);
   }
 }
 
 template <int PassNumber>
-__device__ __forceinline__ void run_tile(const Arguments& arguments, unsigned number) {
+__device__ __forceinline__ void run_tile(const Arguments& arguments, const Scope& scope, unsigned number) {
   constexpr const Pass& pass = program.passes[PassNumber];
   constexpr bool joined = program.pass_count > 1;
   constexpr bool last = PassNumber + 1 == program.pass_count;
   const unsigned group = joined ? number / static_cast<unsigned>(pass.tiles) : 0;
-  TileFrame<Real> tile = frame_of<Real>(pass, arguments.passes[PassNumber], arguments, number, shared_bytes);
+  TileFrame<Real> tile = frame_of<Real>(pass, arguments.passes[PassNumber], arguments, scope, number, shared_bytes);
   move_to_slot(tile, program, PassNumber, group);
   // Otherwise the compiler works these out again for every butterfly.
   asm("" : "+l"(tile.source), "+l"(tile.sink));
@@ -137,7 +129,7 @@ __device__ __forceinline__ void run_tile(const Arguments& arguments, unsigned nu
   }
   unrolled<pass.stage_count>([&](auto stage) {
     constexpr int index = decltype(stage)::value;
-    if (index == 1 && pass.prefetches) prefetch_later_tile(arguments);
+    if (index == 1 && pass.prefetches) prefetch_tile(arguments, scope, number + arguments.prefetch_lead);
     if (pass.stages[index].source.remote) {
       Cluster::prepare_to_fetch();
     } else if (index > 0 && pass.stages[index > 0 ? index - 1 : 0].sink.remote) {
@@ -167,8 +159,16 @@ __device__ __forceinline__ void run_tile(const Arguments& arguments, unsigned nu
 }
 
 extern "C" __global__ __launch_bounds__(program.threads, program.resident_blocks) void onetrip_kernel(
-    const __grid_constant__ Arguments arguments) {
-  if (program.pass_count == 1) return run_tile<0>(arguments, blockIdx.x);
+    const __grid_constant__ OwnArguments arguments) {
+  // Only a kernel with expressions reads their arguments.
+  Scope scope{compiled_table, static_cast<const FusedArguments&>(arguments).expressions};
+  if constexpr (program.pass_count == 1) {
+    for (unsigned number = blockIdx.x;; ++scope.round) {
+      run_tile<0>(arguments, scope, number);
+      if (!program.sums || (number += gridDim.x) >= arguments.tiles) return;
+      __syncthreads();
+    }
+  }
   wait_for_earlier_launch();
 
   // The order in which the card starts blocks is not promised, so blockIdx cannot serve as the ticket.
@@ -179,7 +179,7 @@ extern "C" __global__ __launch_bounds__(program.threads, program.resident_blocks
   unrolled<program.pass_count>([&](auto pass) {
     constexpr int number = decltype(pass)::value;
     const unsigned tiles = arguments.groups * static_cast<unsigned>(program.passes[number].tiles);
-    if (task.pass == number && static_cast<unsigned>(task.tile) < tiles) run_tile<number>(arguments, task.tile);
+    if (task.pass == number && static_cast<unsigned>(task.tile) < tiles) run_tile<number>(arguments, scope, task.tile);
   });
 }
 

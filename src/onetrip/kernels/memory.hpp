@@ -13,6 +13,7 @@ namespace onetrip {
 
 template <class Real>
 HOST_DEVICE constexpr int element_bytes(const Operand& operand) {
+  if (operand.expressed()) return operand.expression.leading_bytes;
   return (operand.element == element::native ? sizeof(Real) : 2) * (operand.real ? 1 : 2);
 }
 
@@ -42,15 +43,15 @@ __device__ __forceinline__ std::uint16_t narrow(float value, Word type) {
 
 // Data that other blocks of the launch wrote must come from L2, since their stores do not reach this SM's L1.
 template <class Type>
-__device__ __forceinline__ Type read(const Operand& operand, const Type* from) {
-  return !operand.global ? *from : operand.streams ? __ldcs(from) : __ldcg(from);
+__device__ __forceinline__ Type read(const Storage& storage, const Type* from) {
+  return !storage.global ? *from : storage.recurs ? __ldca(from) : storage.streams ? __ldcs(from) : __ldcg(from);
 }
 
 template <class Type>
-__device__ __forceinline__ void write(const Operand& operand, Type* to, Type value) {
-  if (operand.global && operand.streams) {
+__device__ __forceinline__ void write(const Storage& storage, Type* to, Type value) {
+  if (storage.global && storage.streams) {
     __stcs(to, value);
-  } else if (operand.global) {
+  } else if (storage.global) {
     __stwb(to, value);
   } else {
     *to = value;
@@ -67,22 +68,29 @@ struct Pair<double> {
 };
 
 template <class Real>
-__device__ __forceinline__ Complex<Real> read(const Operand& operand, const Complex<Real>* from) {
-  const auto pair = read(operand, reinterpret_cast<const typename Pair<Real>::Type*>(from));
+__device__ __forceinline__ Complex<Real> read(const Storage& storage, const Complex<Real>* from) {
+  const auto pair = read(storage, reinterpret_cast<const typename Pair<Real>::Type*>(from));
   return {pair.x, pair.y};
 }
 
 template <class Real>
-__device__ __forceinline__ void write(const Operand& operand, Complex<Real>* to, Complex<Real> value) {
-  write(operand, reinterpret_cast<typename Pair<Real>::Type*>(to), {value.re, value.im});
+__device__ __forceinline__ void write(const Storage& storage, Complex<Real>* to, Complex<Real> value) {
+  write(storage, reinterpret_cast<typename Pair<Real>::Type*>(to), {value.re, value.im});
 }
 
-// Every block reads the tables, so they go through L1. One that the launch before may have written is not constant.
+// Every block reads the tables, so they go through L1.
 template <class Real>
-__device__ __forceinline__ Complex<Real> look_up(const Complex<Real>* entry, bool constant = true) {
-  const auto* from = reinterpret_cast<const typename Pair<Real>::Type*>(entry);
-  const auto pair = constant ? __ldg(from) : __ldca(from);
+__device__ __forceinline__ Complex<Real> look_up(const Complex<Real>* entry) {
+  const auto pair = __ldg(reinterpret_cast<const typename Pair<Real>::Type*>(entry));
   return {pair.x, pair.y};
+}
+
+__device__ __forceinline__ void add_without_waiting(float* to, float value) {
+  asm volatile("red.global.add.f32 [%0], %1;" ::"l"(to), "f"(value) : "memory");
+}
+
+__device__ __forceinline__ void add_without_waiting(double* to, double value) {
+  asm volatile("red.global.add.f64 [%0], %1;" ::"l"(to), "d"(value) : "memory");
 }
 
 #else
@@ -96,43 +104,48 @@ HOST_DEVICE std::uint16_t narrow(float value, Word type) {
 }
 
 template <class Type>
-Type read(const Operand& /*operand*/, const Type* from) {
+HOST_DEVICE Type read(const Storage& /*storage*/, const Type* from) {
   return *from;
 }
 
 template <class Type>
-void write(const Operand& /*operand*/, Type* to, Type value) {
+HOST_DEVICE void write(const Storage& /*storage*/, Type* to, Type value) {
   *to = value;
 }
 
 template <class Real>
-Complex<Real> look_up(const Complex<Real>* entry, bool /*constant*/ = true) {
+Complex<Real> look_up(const Complex<Real>* entry) {
   return *entry;
+}
+
+template <class Real>
+HOST_DEVICE void add_without_waiting(Real* to, Real value) {
+  *to += value;
 }
 
 #endif
 
 template <class Real>
-HOST_DEVICE Complex<Real> load_element(const Operand& operand, const char* from) {
-  if (operand.element == element::native) {
-    if (operand.real) return {read(operand, reinterpret_cast<const Real*>(from)), 0};
-    return read(operand, reinterpret_cast<const Complex<Real>*>(from));
+HOST_DEVICE Complex<Real> load_element(const Storage& storage, const char* from) {
+  if (storage.element == element::native) {
+    if (storage.real) return {read(storage, reinterpret_cast<const Real*>(from)), 0};
+    return read(storage, reinterpret_cast<const Complex<Real>*>(from));
   }
-  if (operand.real) return {widen(read(operand, reinterpret_cast<const std::uint16_t*>(from)), operand.element), 0};
-  const unsigned both = read(operand, reinterpret_cast<const unsigned*>(from));
-  return {widen(both & 0xffff, operand.element), widen(both >> 16, operand.element)};
+  if (storage.real) return {widen(read(storage, reinterpret_cast<const std::uint16_t*>(from)), storage.element), 0};
+  const unsigned both = read(storage, reinterpret_cast<const unsigned*>(from));
+  return {widen(both & 0xffff, storage.element), widen(both >> 16, storage.element)};
 }
 
 template <class Real>
-HOST_DEVICE void store_element(const Operand& operand, char* to, Complex<Real> value) {
-  if (operand.element == element::native) {
-    if (operand.real) return write(operand, reinterpret_cast<Real*>(to), value.re);
-    return write(operand, reinterpret_cast<Complex<Real>*>(to), value);
+HOST_DEVICE void store_element(const Storage& storage, char* to, Complex<Real> value) {
+  if (storage.element == element::native) {
+    if (storage.real) return write(storage, reinterpret_cast<Real*>(to), value.re);
+    return write(storage, reinterpret_cast<Complex<Real>*>(to), value);
   }
-  const std::uint16_t re = narrow(static_cast<float>(value.re), operand.element);
-  if (operand.real) return write(operand, reinterpret_cast<std::uint16_t*>(to), re);
-  write(operand, reinterpret_cast<unsigned*>(to),
-        re | unsigned{narrow(static_cast<float>(value.im), operand.element)} << 16);
+  const std::uint16_t re = narrow(static_cast<float>(value.re), storage.element);
+  if (storage.real) return write(storage, reinterpret_cast<std::uint16_t*>(to), re);
+  write(storage, reinterpret_cast<unsigned*>(to),
+        re | unsigned{narrow(static_cast<float>(value.im), storage.element)} << 16);
 }
 
 }  // namespace onetrip

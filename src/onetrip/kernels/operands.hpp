@@ -1,9 +1,8 @@
-// Point j of a butterfly to or from an operand, through its index map and its expression. On the GPU, the operand and j
-// are constants, so what it does not use costs nothing.
+// Point j of a butterfly to or from an operand. On the GPU, the operand and j are constants, so what it does not use
+// costs nothing.
 #pragma once
 
-#include "fftmath/bits.hpp"
-#include "onetrip/kernels/memory.hpp"
+#include "onetrip/kernels/evaluate.hpp"
 
 #ifdef __CUDACC_RTC__
 #include "onetrip/kernels/mailbox.cuh"
@@ -21,6 +20,7 @@ template <class Real>
 struct TileFrame {
   const Arguments& arguments;
   const PassArguments& own;
+  Scope scope;
   const char* source;
   char* sink;
   char* shared;
@@ -113,52 +113,6 @@ HOST_DEVICE bool lies_before(Word place, const Stage& stage, const Sums<Integer>
   return (j + 1) * step <= place || (j * step < place && at.of[sum::place] < static_cast<Integer>(place - j * step));
 }
 
-template <class Integer>
-HOST_DEVICE bool lies_in_padding(const Stage& stage, const Arguments& arguments, const Sums<Integer>& at, int j) {
-  bool outside = false;
-  UNROLL
-  for (int axis = 0; axis < 3; ++axis) {
-    const auto room = static_cast<Integer>(arguments.filled[axis]) - at.of[sum::position + axis];
-    outside |=
-        stage.source.map.padded[axis] && static_cast<Integer>(j * stage.point.step[sum::position + axis]) >= room;
-  }
-  return outside;
-}
-
-// The same for a bin of a folded operand, or for its mirror image.
-template <class Integer>
-HOST_DEVICE bool bin_lies_in_padding(const Stage& stage, const Arguments& arguments, const Sums<Integer>& at, int j,
-                                     bool mirrored) {
-  const Operand& operand = stage.source;
-  bool outside = false;
-  UNROLL
-  for (int axis = 0; axis < 3; ++axis) {
-    const Integer bin =
-        at.of[sum::frequency + axis] + static_cast<Integer>(j * stage.point.step[sum::frequency + axis]);
-    const Integer stored = mirrored && bin != 0 ? static_cast<Integer>(operand.map.folding.lengths[axis]) - bin : bin;
-    outside |= operand.map.padded[axis] && stored >= static_cast<Integer>(arguments.filled[axis]);
-  }
-  return outside;
-}
-
-// What one butterfly's bins are multiplied by.
-template <class Real>
-struct Filter {
-  const Complex<Real>* entries;  // a table's for the first bin, or a whole spectrum
-  Word first_bin;
-
-  [[nodiscard]] HOST_DEVICE Complex<Real> at(const Stage& stage, int j) const {
-    if (stage.filter.length == 0) return look_up(entries + j * stage.point.step[sum::filter]);
-    const Word step = stage.point.step[sum::bin];
-    const Word last = stage.filter.halved ? stage.filter.length / 2 : stage.filter.length - 1;
-    // The butterfly takes the highest digit of the frequency, so for most j the constants alone decide.
-    const bool stored = (j + 1) * step <= last + 1 || (j * step <= last && first_bin <= last - j * step);
-    const Complex<Real> entry = look_up(
-        stored ? entries + first_bin + j * step : entries - first_bin + (stage.filter.length - j * step), false);
-    return stored ? entry : conjugate(entry);
-  }
-};
-
 // Loading is two steps, so that every load is under way before any value is waited for. This is the first. With
 // `mirror`, it fetches the image of an edge bin.
 template <auto load, class Real, class Integer>
@@ -167,13 +121,10 @@ HOST_DEVICE Complex<Real> fetch(const Stage& stage, const TileFrame<Real>& tile,
   const Operand& operand = stage.source;
   const Word bytes = element_bytes<Real>(operand);
   const char* from = tile.address(stage, sum::source, at, j);
-  if (lies_in_padding(stage, tile.arguments, at, j) ||
-      (operand.windowed() && !lies_before(operand.map.places, stage, at, j)))
-    return {0, 0};
+  if (operand.windowed() && !lies_before(operand.places, stage, at, j)) return {0, 0};
   if (!operand.folded()) return mirror ? Complex<Real>{0, 0} : load(operand, from);
-  const Fold<Integer> fold(operand.map.folding, stage.point, at, j);
-  if (mirror && !(operand.map.folding.pairs_edges && fold.edge)) return {0, 0};
-  if (bin_lies_in_padding(stage, tile.arguments, at, j, !fold.lower || mirror)) return {0, 0};
+  const Fold<Integer> fold(operand.folding, stage.point, at, j);
+  if (mirror && !(operand.folding.pairs_edges && fold.edge)) return {0, 0};
   return load(operand, from + (fold.lower && !mirror ? fold.direct : fold.mirror) * bytes);
 }
 
@@ -186,7 +137,7 @@ HOST_DEVICE Complex<Real> hermitian_part(Complex<Real> bin, Complex<Real> image)
 // Along the last axis, two points of a butterfly at most are on an edge. Along another, all of them are or none, and
 // their images would take too many registers.
 HOST_DEVICE bool fetches_images_ahead(const Stage& stage) {
-  return stage.source.map.folding.pairs_edges && stage.point.step[sum::frequency + 2] > 0;
+  return stage.source.folding.pairs_edges && !stage.source.expressed() && stage.point.step[sum::frequency + 2] > 0;
 }
 
 template <class Real, class Integer>
@@ -194,21 +145,43 @@ HOST_DEVICE Complex<Real> finish_load(const Stage& stage, const TileFrame<Real>&
                                       Complex<Real> value, Complex<Real> image) {
   const Operand& operand = stage.source;
   if (operand.folded()) {
-    const Fold<Integer> fold(operand.map.folding, stage.point, at, j);
-    if (!fold.lower) value = conjugate(value);
-    if (fold.edge && operand.map.folding.lengths[0] * operand.map.folding.lengths[1] == 1) value.im = 0;
+    const Fold<Integer> fold(operand.folding, stage.point, at, j);
+    if (!fold.lower && !operand.expressed()) value = conjugate(value);
+    if (fold.edge && operand.folding.lengths[0] * operand.folding.lengths[1] == 1) value.im = 0;
     if (fetches_images_ahead(stage) && fold.edge) value = hermitian_part(value, image);
   }
-  if (operand.expression.outermost && !operand.real) value.im *= tile.sign();
-  if (!operand.expression.chirped || !lies_before(operand.map.places, stage, at, j)) return value;
+  if (operand.outermost && !operand.real) value.im *= tile.sign();
+  if (!operand.chirped || !lies_before(operand.places, stage, at, j)) return value;
   const Word least_place = j * stage.point.step[sum::place];
   const auto chirp = look_up(static_cast<const Complex<Real>*>(tile.own.chirp_in) + at.of[sum::place] + least_place);
   // A half spectrum's first and Nyquist bins are real.
   const Integer bin = at.of[sum::place] + static_cast<Integer>(least_place);
-  if (operand.expression.real_length > 0 &&
-      (bin == 0 || (operand.expression.real_length % 2 == 0 && bin == operand.expression.real_length / 2)))
+  if (operand.real_length > 0 &&
+      (bin == 0 || (operand.real_length % 2 == 0 && bin == operand.real_length / 2)))
     value.im = 0;
   return operand.real ? value.re * chirp : value * chirp;
+}
+
+// What a result is, before it is stored or given to an expression. It has a place in the window, if there is one.
+template <class Real, class Integer>
+HOST_DEVICE Complex<Real> finish_result(const Stage& stage, const TileFrame<Real>& tile, const Sums<Integer>& at, int j,
+                                        Complex<Real> value) {
+  const Operand& operand = stage.sink;
+  if (operand.conjugates) value = conjugate(value);
+  if (operand.chirped) {
+    value = value * look_up(static_cast<const Complex<Real>*>(tile.own.chirp_out) + at.of[sum::place] +
+                            j * stage.point.step[sum::place]);
+  }
+  if (operand.outermost) value = {value.re * tile.scale(), value.im * (tile.scale() * tile.sign())};
+  if (operand.real) value.im = 0;
+  return value;
+}
+
+// Where the real digit is its own mirror image, the other half is computed too, and stores itself.
+template <class Integer>
+HOST_DEVICE bool stands_for_mirror(const Folding& folding, const Loop& point, const Sums<Integer>& at, int j) {
+  const Integer digit = at.of[sum::real_digit] + j * static_cast<Integer>(point.step[sum::real_digit]);
+  return digit != 0 && 2 * digit != static_cast<Integer>(folding.real_radix);
 }
 
 template <class Real, class Integer>
@@ -221,29 +194,16 @@ HOST_DEVICE void store(const Stage& stage, const TileFrame<Real>& tile, const Su
                      operand.base + j % operand.remote * stage.point.step[sum::sink], value);
   }
   char* to = tile.address(stage, sum::sink, at, j);
-  if (operand.windowed()) {
-    const Word least_place = j * stage.point.step[sum::place];
-    const Integer place = at.of[sum::place] + static_cast<Integer>(least_place);
-    if (operand.map.cropped ? place < static_cast<Integer>(tile.arguments.first_kept) ||
-                                  place >= static_cast<Integer>(tile.arguments.end_kept)
-                            : !lies_before(operand.map.places, stage, at, j))
-      return;
-    // The way back from a convolution's spectrum ran on conjugates.
-    value = conjugate(value);
-    if (operand.expression.chirped)
-      value = value * look_up(static_cast<const Complex<Real>*>(tile.own.chirp_out) + at.of[sum::place] + least_place);
-  }
-  if (operand.expression.outermost) value = {value.re * tile.scale(), value.im * (tile.scale() * tile.sign())};
+  if (operand.windowed() && !lies_before(operand.places, stage, at, j)) return;
+  value = finish_result(stage, tile, at, j, value);
   if (!operand.folded()) return store_element(operand, to, value);
 
-  // Where the real digit is its own mirror image, the other half is computed too, and stores itself.
-  const Integer digit = at.of[sum::real_digit] + j * static_cast<Integer>(stage.point.step[sum::real_digit]);
-  const bool stands_for_mirror = digit != 0 && 2 * digit != static_cast<Integer>(operand.map.folding.real_radix);
-  const Fold<Integer> fold(operand.map.folding, stage.point, at, j);
-  if (fold.lower || stands_for_mirror)
+  const bool stands_for_two = stands_for_mirror(operand.folding, stage.point, at, j);
+  const Fold<Integer> fold(operand.folding, stage.point, at, j);
+  if (fold.lower || stands_for_two)
     store_element(operand, to + (fold.lower ? fold.direct : fold.mirror) * bytes,
                   fold.lower ? value : conjugate(value));
-  if (operand.map.folding.pairs_edges && fold.edge && stands_for_mirror)
+  if (operand.folding.pairs_edges && fold.edge && stands_for_two)
     store_element(operand, to + fold.mirror * bytes, conjugate(value));
 }
 

@@ -7,13 +7,11 @@
 // docs/kernels.md has a picture.
 #pragma once
 
-#include "fftmath/portable.hpp"
+#include "onetrip/kernels/expressions.hpp"
 
 namespace onetrip {
 
 // Every field is one word, so that a Program is a flat list of numbers.
-using Word = std::int64_t;
-
 inline constexpr int max_loops = 9;
 inline constexpr int max_stages = 11;
 inline constexpr int max_passes = 3;
@@ -25,14 +23,15 @@ enum : std::uint8_t {
   source,                     // elements into the memory that is read
   sink,                       // and into that which is written
   angle,                      // the digits that later stages transform, which set the twiddles
-  filter,                     // entries into a convolution's table, or to the signal's among the caller's spectra
-  bin,                        // of that spectrum
-  place,                      // the position in a convolution's window
-  real_digit,                 // the bin of the stage that took real points
-  signal,                     // its number, where signals are scattered
-  bound,                      // positions along what a tile may overhang
-  position = bound + bounds,  // along each axis of a padded input
-  frequency = position + 3,   // along each of three axes, for folding
+  filter,      // entries into a convolution's table, or elements of the array that leads its expression
+  place,       // the position in a convolution's window
+  real_digit,  // the bin of the stage that took real points
+  signal,      // its number, where signals are scattered or an expression asks
+  bound,       // positions along what a tile may overhang
+  // Coordinates along three axes: for the expressions at the two ends, and of a bin that is folded or filtered.
+  source_position = bound + bounds,
+  sink_position = source_position + 3,
+  frequency = sink_position + 3,
   count = frequency + 3
 };
 }
@@ -48,11 +47,10 @@ enum : std::uint8_t { native, f16, bf16 };
 
 // The caller's arrays.
 namespace caller {
-enum : std::uint8_t { input, output, spectra, count };
+enum : std::uint8_t { input, output, count };
 }
 
-// How far each signal lies from where the Program's strides put it. With q0 the signal's number, and q1 that divided by
-// the first batch axis's count, and so on, it is the sum of the terms q0 bytes[0] + q1 bytes[1] + ...
+// How far each signal lies from where the Program's strides put it, by its terms as in FormShape.
 struct Scatter {
   Word bytes[caller::count][4];
   std::uint64_t reciprocals[4];  // of the counts, in units of 2^-64
@@ -75,43 +73,41 @@ struct Folding {
   Word reach;  // the largest frequency along the last axis that a butterfly's first point has
 };
 
-// Which element a point has. One that has none reads as zero, and is not stored.
-struct IndexMap {
-  Word padded[3];  // whether the axis ends at the Arguments' `filled`
-  Word places;     // if not 0, the signal fills so many places of a convolution's window
-  Word cropped;    // whether only the places that the Arguments keep are stored
-  Folding folding;
+// What the planner knows of an expression. The sizes are a point's.
+struct Workload {
+  Word leading_bytes;  // of the array whose strides the stages follow. 0 where there is no expression
+  Word mapped;         // whether that array has indices
+  Word loaded_bytes;   // of the other arrays
+  Word moved_bytes;    // of those, loaded or stored, what L2 cannot keep for another signal
+  Word instructions;
 };
 
-// What happens to a value between the memory and the butterflies.
-struct Expression {
-  Word outermost;    // it is the caller's data, so direction and scale apply
-  Word chirped;      // a window's places are weighted
-  Word real_length;  // if those are the half spectrum of so many real points, whose edges are real
-};
-
-// What a stage reads or writes. Its constant strides are in the stage's loops, and those that are arguments in the
-// Scatter.
-struct Operand {
+// How elements lie in memory, and how they are cached.
+struct Storage {
   Word global;
-  Word base;    // in elements
-  Word remote;  // if not 0, the points lie in the blocks of the cluster, so many in each
   Word real;
   Word element;
   Word streams;  // nothing will read these lines again
-  Scattered scattered;
-  IndexMap map;
-  Expression expression;
-
-  [[nodiscard]] HOST_DEVICE constexpr bool windowed() const { return map.places > 0; }
-  [[nodiscard]] HOST_DEVICE constexpr bool folded() const { return map.folding.lengths[2] > 0; }
+  Word recurs;   // so L1 should keep them
 };
 
-// What a convolution multiplies by: a table in the order of its use, or the caller's spectra in their natural order.
-struct FilterOperand {
-  Word length;  // of a spectrum, or 0 for a table
-  Word halved;
+// What a stage reads or writes. Its constant strides are in the stage's loops, and those that are arguments in the
+// Scatter. With an expression, the arrays that it names take the place of those.
+struct Operand : Storage {
+  Word base;    // in elements
+  Word remote;  // if not 0, the points lie in the blocks of the cluster, so many in each
   Scattered scattered;
+  Word places;  // if not 0, the signal fills so many places of a convolution's window
+  Folding folding;
+  Word outermost;    // it is the caller's data, so direction and scale apply
+  Word conjugates;   // it ends the way back from a convolution's spectrum, which runs on conjugates
+  Word chirped;      // a window's places are weighted
+  Word real_length;  // if those are the half spectrum of so many real points, whose edges are real
+  Workload expression;
+
+  [[nodiscard]] HOST_DEVICE constexpr bool windowed() const { return places > 0; }
+  [[nodiscard]] HOST_DEVICE constexpr bool folded() const { return folding.lengths[2] > 0; }
+  [[nodiscard]] HOST_DEVICE constexpr bool expressed() const { return expression.leading_bytes > 0; }
 };
 
 namespace operation {
@@ -134,7 +130,7 @@ struct Stage {
   Word wide;        // whether sums need 64 bits
   Operand source;
   Operand sink;
-  FilterOperand filter;
+  Operand filter;  // of a convolution. Without an expression, it is a table in the order of its use
   Loop point;  // over the points of one butterfly
   Loop block;  // over the blocks of a cluster, where each has its own butterflies in this stage
   Word butterflies;
@@ -164,6 +160,7 @@ struct Program {
   Word cluster_blocks;
   Word ring_bytes;  // of a slot in the ring between the passes. 0 if they meet in the output
   Word discards;
+  Word sums;  // whether a block takes several tiles in rounds, and adds up their results
   Word pass_count;
   Pass passes[max_passes];
 };
@@ -191,11 +188,13 @@ struct Arguments {
   unsigned groups;
   unsigned slots;
   unsigned* counters;
-  Word filled[3];
-  Word first_kept;
-  Word end_kept;
+  unsigned tiles;
   unsigned first_signal;  // of the share
   Scatter scatter;
+};
+
+struct FusedArguments : Arguments {
+  ExpressionArguments expressions;
 };
 
 }  // namespace onetrip

@@ -3,7 +3,7 @@
 
 #include "fftmath/real_radices.hpp"
 #include "fftmath/twiddles.hpp"
-#include "onetrip/kernels/operands.hpp"
+#include "onetrip/kernels/expressed.hpp"
 
 namespace onetrip {
 
@@ -25,7 +25,7 @@ HOST_DEVICE Sums<Integer> sums_at(const Loop* loops, int count, unsigned index) 
 
 template <class Real>
 HOST_DEVICE TileFrame<Real> frame_of(const Pass& pass, const PassArguments& own, const Arguments& arguments,
-                                     unsigned tile, char* shared) {
+                                     const Scope& scope, unsigned tile, char* shared) {
   const auto run = static_cast<unsigned>(pass.mirrored_tiles);
   const unsigned turn = tile % run;
   if (run > 2) tile += (turn % 2 == 0 ? turn / 2 : run - 1 - turn / 2) - turn;
@@ -33,6 +33,7 @@ HOST_DEVICE TileFrame<Real> frame_of(const Pass& pass, const PassArguments& own,
   TileFrame<Real> frame{
       arguments,
       own,
+      scope,
       static_cast<const char*>(own.source) + origin.of[sum::source] * element_bytes<Real>(pass.stages[0].source),
       static_cast<char*>(own.sink) + origin.of[sum::sink] * element_bytes<Real>(pass.stages[pass.stage_count - 1].sink),
       shared,
@@ -46,9 +47,9 @@ HOST_DEVICE TileFrame<Real> frame_of(const Pass& pass, const PassArguments& own,
   return frame;
 }
 
-// The arithmetic of one butterfly.
+// The arithmetic of one butterfly. A stage that convolves does it twice, with no twiddles.
 template <int Radix, int Operation, class Real>
-HOST_DEVICE void compute(const Stage& stage, Complex<Real>* points, Real turns, const Filter<Real>& filter) {
+HOST_DEVICE void compute(const Stage& stage, Complex<Real>* points, Real turns) {
   if constexpr (Operation == operation::from_reals) {
     Real reals[Radix];
     Complex<Real> bins[Radix / 2 + 1];
@@ -74,11 +75,6 @@ HOST_DEVICE void compute(const Stage& stage, Complex<Real>* points, Real turns, 
     if (stage.twiddles == twiddles::before) twiddle<Radix>(v, turns);
     dft(v);
     if (stage.twiddles == twiddles::after) twiddle<Radix>(v, turns);
-    if constexpr (Operation == operation::convolve) {
-      UNROLL
-      for (int j = 0; j < Radix; ++j) v[j] = conjugate(v[j] * filter.at(stage, j));
-      dft(v);
-    }
     UNROLL
     for (int j = 0; j < Radix; ++j) points[j] = v[j];
   }
@@ -110,8 +106,28 @@ HOST_DEVICE bool loads_ahead(const Stage& stage) {
   return reshuffles(stage) || (stage.source.global && (stage.together > 1 || stage.sink.remote > 0));
 }
 
+// What a stage's code includes beyond the plain. The compiler would drop the rest too, but only after much work.
+namespace ability {
+enum : std::uint8_t { before = 1, between = 2, after = 4, table = 8, all = 15 };
+}
+
+HOST_DEVICE constexpr int abilities_of(const Stage& stage) {
+  return (stage.source.expressed() ? ability::before : 0) | (stage.sink.expressed() ? ability::after : 0) |
+         (stage.filter.expressed() ? ability::between : stage.operation == operation::convolve ? ability::table : 0);
+}
+
+// The first step of loading a point, with or without an expression.
+template <auto load, int Abilities, class Real, class Integer>
+HOST_DEVICE Complex<Real> fetch_point(const Stage& stage, const TileFrame<Real>& tile, const Sums<Integer>& at, int j) {
+  if constexpr ((Abilities & ability::before) != 0) {
+    if (stage.source.expressed())
+      return fetch_leading<load>(stage, tile, point_of<part::before>(stage, tile, at, j, false));
+  }
+  return fetch<load>(stage, tile, at, j, false);
+}
+
 // One butterfly of a thread.
-template <int Capacity, class Integer, class Real>
+template <int Capacity, int Abilities, class Integer, class Real>
 struct Turn {
   Complex<Real> points[Capacity];
   Complex<Real> images[Capacity];
@@ -142,7 +158,7 @@ struct Turn {
   HOST_DEVICE void start(const Stage& stage, const TileFrame<Real>& tile) {
     UNROLL
     for (int j = 0; j < inputs_of(stage); ++j) {
-      points[j] = fetch<load_element<Real>>(stage, tile, at, j, false);
+      points[j] = fetch_point<load_element<Real>, Abilities>(stage, tile, at, j);
       images[j] =
           fetches_images_ahead(stage) ? fetch<load_element<Real>>(stage, tile, at, j, true) : Complex<Real>{0, 0};
     }
@@ -162,21 +178,46 @@ struct Turn {
 
   template <class Compute>
   HOST_DEVICE void transform(const Stage& stage, const TileFrame<Real>& tile, const Compute& compute) {
-    if (stage.source.map.folding.pairs_edges && !fetches_images_ahead(stage) &&
-        Fold<Integer>(stage.source.map.folding, stage.point, at, 0).edge)
+    if constexpr ((Abilities & ability::before) != 0) {
+      if (stage.source.expressed()) express<part::before>(stage, tile, at, inputs_of(stage), points);
+    }
+    if (stage.source.folding.pairs_edges && !stage.source.expressed() && !fetches_images_ahead(stage) &&
+        Fold<Integer>(stage.source.folding, stage.point, at, 0).edge)
       pair_with_images(stage, tile);
     UNROLL
     for (int j = 0; j < inputs_of(stage); ++j) points[j] = finish_load(stage, tile, at, j, points[j], images[j]);
     const Integer angle = at.of[sum::angle] + static_cast<Integer>(stage.tile_angle ? tile.origin.of[sum::angle] : 0);
-    const char* entries =
-        static_cast<const char*>(tile.own.filter) + tile.scatter(stage.filter.scattered, at.of[sum::signal]);
-    const Filter<Real> filter{reinterpret_cast<const Complex<Real>*>(entries) + at.of[sum::filter], at.of[sum::bin]};
     const Real turns = TurnFraction<Real>(1.0 / static_cast<double>(stage.period)).times(angle);
     // The compiler cannot know that the sign's square is 1.
-    compute(points, stage.recomputes ? turns * (tile.sign() * tile.sign()) : turns, filter);
+    compute(points, stage.recomputes ? turns * (tile.sign() * tile.sign()) : turns);
+    if constexpr ((Abilities & (ability::between | ability::table)) != 0) {
+      if (stage.operation != operation::convolve) return;
+      filter(stage, tile);
+      compute(points, turns);
+    }
+  }
+
+  HOST_DEVICE void filter(const Stage& stage, const TileFrame<Real>& tile) {
+    if constexpr ((Abilities & ability::between) != 0) {
+      if (stage.filter.expressed()) {
+        UNROLL
+        for (int j = 0; j < stage.radix; ++j) points[j].im *= tile.sign();
+        express<part::between>(stage, tile, at, stage.radix, points);
+        UNROLL
+        for (int j = 0; j < stage.radix; ++j) points[j].im *= -tile.sign();
+        return;
+      }
+    }
+    const auto* entries = static_cast<const Complex<Real>*>(tile.own.filter) + at.of[sum::filter];
+    UNROLL
+    for (int j = 0; j < stage.radix; ++j)
+      points[j] = conjugate(points[j] * look_up(entries + j * stage.point.step[sum::filter]));
   }
 
   HOST_DEVICE void finish(const Stage& stage, const TileFrame<Real>& tile) {
+    if constexpr ((Abilities & ability::after) != 0) {
+      if (stage.sink.expressed()) return express<part::after>(stage, tile, at, outputs_of(stage), points);
+    }
     UNROLL
     for (int j = 0; j < outputs_of(stage); ++j) store(stage, tile, at, j, points[j]);
   }
@@ -190,7 +231,7 @@ HOST_DEVICE unsigned seat_of(const Stage& stage, unsigned thread, unsigned block
 // `Capacity` and `Together` size the registers, and are at least the stage's radix and its `together`.
 // A stage that sends or reshuffles calls `meet_cluster(false)` after its first loads, and `meet_cluster(true)` before
 // its first stores. One butterfly between them hides the wait for the other blocks.
-template <int Capacity, int Together, class Integer, class Real, class Compute, class Meet>
+template <int Capacity, int Together, int Abilities, class Integer, class Real, class Compute, class Meet>
 HOST_DEVICE void run_stage(const Pass& pass, const Stage& stage, const TileFrame<Real>& tile, unsigned thread,
                            unsigned threads, unsigned block, const Compute& compute, const Meet& meet_cluster) {
   thread = seat_of(stage, thread, block);
@@ -202,7 +243,7 @@ HOST_DEVICE void run_stage(const Pass& pass, const Stage& stage, const TileFrame
   const unsigned last_round = (butterflies - 1) / (together * threads) * (together * threads);
   NO_UNROLL
   for (unsigned first = 0; first <= last_round; first += together * threads) {
-    Turn<Capacity, Integer, Real> turns[Together];
+    Turn<Capacity, Abilities, Integer, Real> turns[Together];
     UNROLL
     for (int i = 0; i < together; ++i) {
       const unsigned index = first + i * threads + thread;
@@ -225,17 +266,17 @@ HOST_DEVICE void run_stage(const Pass& pass, const Stage& stage, const TileFrame
 }
 
 // Gives `visit` the address of each element that the thread loads in the first stage.
-template <auto visit, class Integer, class Real>
+template <auto visit, int Abilities, class Integer, class Real>
 HOST_DEVICE void visit_source(const Pass& pass, const TileFrame<Real>& tile, unsigned thread, unsigned threads,
                               unsigned block) {
   const Stage& stage = pass.stages[0];
   NO_UNROLL
   for (unsigned index = seat_of(stage, thread, block); index < stage.butterflies; index += threads * stage.blocks) {
-    Turn<1, Integer, Real> turn;
+    Turn<1, 0, Integer, Real> turn;
     turn.locate(pass, stage, tile, block, index, true);
     if (!turn.exists) continue;
     UNROLL
-    for (int j = 0; j < inputs_of(stage); ++j) fetch<visit>(stage, tile, turn.at, j, false);
+    for (int j = 0; j < inputs_of(stage); ++j) fetch_point<visit, Abilities>(stage, tile, turn.at, j);
   }
 }
 

@@ -2,14 +2,17 @@
 
 namespace onetrip {
 
-Arguments arguments_of(const Route& route, const Launch& launch, const Execution& execution,
-                       std::span<const WindowTables> tables) {
-  Arguments arguments = route.arguments;
-  arguments.first_signal = static_cast<unsigned>(execution.first_signal);
+void set_arguments(FusedArguments& arguments, const Route& route, const Launch& launch, const Execution& execution,
+                   std::span<const WindowTables> tables) {
+  static_cast<Arguments&>(arguments) = {};
+  if (execution.expressions != nullptr) arguments.expressions = *execution.expressions;
+  arguments.scatter = route.scatter;
+  arguments.first_signal = static_cast<unsigned>(execution.first_signal * route.signals_within);
+  arguments.tiles = static_cast<unsigned>(launch.passes.front().tiling.tiles);
   PassArguments* own = arguments.passes;
   for (const LaunchPass& pass : launch.passes) {
     const WindowTables table =
-        pass.window < 0 || tables.empty() ? WindowTables{.filter = execution.spectra} : tables[pass.window];
+        pass.window < 0 || tables.empty() ? WindowTables{} : tables[pass.window];
     *own = {execution.address(pass.source),
             execution.address(pass.sink),
             {},
@@ -29,7 +32,6 @@ Arguments arguments_of(const Route& route, const Launch& launch, const Execution
   arguments.slots = static_cast<unsigned>(launch.slots);
   if (launch.counter_bytes > 0)
     arguments.counters = reinterpret_cast<unsigned*>(execution.address({Buffer::workspace, launch.counter_offset}));
-  return arguments;
 }
 
 }  // namespace onetrip

@@ -32,7 +32,7 @@ Reordered<Real> table_order(const Window& window, const Complex<Real>* spectrum)
   return order;
 }
 
-Arguments arguments_of(const Route& route, const Launch& launch, const Execution& execution,
-                       std::span<const WindowTables> tables);
+void set_arguments(FusedArguments& arguments, const Route& route, const Launch& launch, const Execution& execution,
+                   std::span<const WindowTables> tables);
 
 }  // namespace onetrip

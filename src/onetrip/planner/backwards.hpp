@@ -9,7 +9,10 @@
 
 namespace onetrip {
 
-inline void turn_round(Loop& loop) { std::swap(loop.step[sum::source], loop.step[sum::sink]); }
+inline void turn_round(Loop& loop) {
+  std::swap(loop.step[sum::source], loop.step[sum::sink]);
+  std::swap_ranges(loop.step + sum::source_position, loop.step + sum::source_position + 3, loop.step + sum::sink_position);
+}
 
 // Its ends trade places. It is still the same pass, since `backwards` says so.
 inline void turn_round(PassShape& shape) {
@@ -50,6 +53,7 @@ inline void turn_round(Placement& placement) {
 // The R2C that a C2R undoes.
 inline Transform turned_round(Transform transform) {
   transform.course = Course::forward;
+  std::swap(transform.expressions[part::before], transform.expressions[part::after]);
   for (auto* axes : {&transform.axes, &transform.batches}) {
     for (Axis& axis : *axes) std::swap(axis.input_stride, axis.output_stride);
   }

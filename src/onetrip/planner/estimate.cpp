@@ -74,13 +74,13 @@ Access access_of(const LaunchPass& pass, int side, int point_bytes, double windo
 
 // The share of a window's places that its signal fills.
 double window_share(const Stage& stage, const Operand& operand) {
-  return std::min(1.0, static_cast<double>(operand.map.places) /
+  return std::min(1.0, static_cast<double>(operand.places) /
                            static_cast<double>(std::max<Word>(1, stage.radix * stage.point.step[sum::place])));
 }
 
 struct Instructions {
-  double arithmetic, twiddles, accesses, indices, folds, windows;
-  [[nodiscard]] double all() const { return arithmetic + twiddles + accesses + indices + folds + windows; }
+  double arithmetic, twiddles, accesses, indices, folds, windows, expressions;
+  [[nodiscard]] double all() const { return arithmetic + twiddles + accesses + indices + folds + windows + expressions; }
 };
 
 Instructions instructions_of(const Stage& stage) {
@@ -90,18 +90,50 @@ Instructions instructions_of(const Stage& stage) {
   const double butterfly = operations_per_point(static_cast<int>(stage.radix)) * radix;
   const double windows =
       static_cast<double>(stage.source.windowed() + stage.sink.windowed()) * radix * 0.5 +
-      static_cast<double>(stage.source.expression.chirped + stage.sink.expression.chirped) * radix * 2.5;
+      static_cast<double>(stage.source.chirped + stage.sink.chirped) * radix * 2.5;
   return {.arithmetic = stage.operation == operation::convolve ? 2 * butterfly + 5 * radix
                         : real                                 ? butterfly * 0.55
                                                                : butterfly,
           .twiddles = stage.twiddles == twiddles::none ? 0 : 8 * (bins - 1) + (bins > 5 ? 18 : 8),
-          .accesses = radix + bins + (stage.source.expression.outermost ? radix / 2 : 0) +
-                      (stage.sink.expression.outermost ? 2 * radix : 0),
+          .accesses = radix + bins + (stage.source.outermost ? radix / 2 : 0) +
+                      (stage.sink.outermost ? 2 * radix : 0),
           .indices = 8 + 6 * static_cast<double>(stage.loop_count),
-          .folds = stage.source.folded() || stage.sink.folded()
+          .folds = stage.source.folded() || stage.sink.folded() || stage.filter.folded()
                        ? bins * (stage.point.step[sum::frequency + 2] > 0 ? 3 : 9) + 15
                        : 0,
-          .windows = windows};
+          .windows = windows,
+          .expressions = static_cast<double>(stage.source.expression.instructions * points_at(stage, sum::source) +
+                                             stage.filter.expression.instructions * stage.radix +
+                                             stage.sink.expression.instructions * points_at(stage, sum::sink))};
+}
+
+// The bytes of a tile's other arrays, which an expression loads or stores beside the operand's own.
+struct SideBytes {
+  double loaded = 0;
+  double moved = 0;
+  double sectors = 0;  // their bytes, with what each request does not use
+  double lines = 0;
+};
+
+SideBytes side_bytes_of(const Stage& stage) {
+  SideBytes all;
+  for (const auto& [side, operand] : {std::pair<int, const Operand*>{sum::source, &stage.source},
+                                      {sum::filter, &stage.filter},
+                                      {sum::sink, &stage.sink}}) {
+    const Workload& own = operand->expression;
+    if (own.loaded_bytes + own.moved_bytes == 0) continue;
+    Word run = 1;
+    for (int i = 0; i < stage.loop_count && stride_of(stage.loops[i], side, *operand) == run; ++i)
+      run *= stage.loops[i].count;
+    const auto run_bytes = static_cast<double>(std::min<Word>(run, 32) * own.leading_bytes);
+    const auto points = static_cast<double>(own_butterflies(stage) * points_at(stage, side));
+    const double bytes = points * static_cast<double>(std::max(own.loaded_bytes, own.moved_bytes));
+    all.loaded += points * static_cast<double>(own.loaded_bytes);
+    all.moved += points * static_cast<double>(own.moved_bytes);
+    all.sectors += bytes * (1 + 16 / run_bytes);
+    all.lines += bytes * (1 + 64 / run_bytes);
+  }
+  return all;
 }
 
 }  // namespace
@@ -157,7 +189,7 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
       if (last.sink.folded())
         load[dram_far_writes] += tiles * to_dram * written.bytes / written.tile_run * 256 * dram_byte;
     }
-    if (pass.window >= 0 && first.source.windowed() + last.sink.windowed() < 2)
+    if (pass.window >= 0 && launch.tabled && first.source.windowed() + last.sink.windowed() < 2)
       load[l2_tables] += tiles * static_cast<double>(pass.tiling.points * launch.point_bytes) * l2_byte;
     if (&pass != &launch.passes.back()) {
       load[dram_large_groups] += tiles * written.bytes * dram_byte * static_cast<double>(launch.group_bytes) / l2 * 4;
@@ -216,7 +248,7 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
       const bool keeps = returns && !stage.recomputes && own_butterflies(stage) <= stage.together * launch.threads;
       load[keeps ? issue_kept_twiddles : issue_twiddles] += each.twiddles * issued;
       load[issue_few_warps] += each.all() * issued * 4 / (resident * std::min(warps, launch.threads / 32.0));
-      if (stage.source.map.folding.pairs_edges || stage.sink.map.folding.pairs_edges)
+      if (stage.source.folding.pairs_edges || stage.sink.folding.pairs_edges || stage.filter.folding.pairs_edges)
         load[issue_edges] += each.folds * issued;
       // Code that outgrows the instruction cache runs slower.
       load[issue_code] += each.all() * issued * std::clamp(code / 3000 - 0.6, 0.0, 2.0);
@@ -225,16 +257,21 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
                                                           (stage.sink.global ? 0 : points_at(stage, sum::sink)));
       load[l1_tables] +=
           wavefronts * static_cast<double>(stage.radix) *
-          (stage.operation == operation::convolve
+          (stage.operation == operation::convolve && !stage.filter.expressed()
                ? 1
-               : 0.5 * static_cast<double>(stage.source.expression.chirped + stage.sink.expression.chirped));
+               : 0.5 * static_cast<double>(stage.source.chirped + stage.sink.chirped));
+      const SideBytes side = side_bytes_of(stage);
+      load[dram_bytes] += tiles * side.moved * missing * dram_byte;
+      load[l2_tables] += tiles * side.sectors * l2_byte;
+      load[l1_tables] += side.lines / 128 * sm_cycle;
 
       const auto turns = static_cast<double>(ceil_div<Word>(own_butterflies(stage), launch.threads));
       const double rounds = std::ceil(turns / static_cast<double>(stage.together));
       const double work = each.all() + (each.arithmetic + each.twiddles) * slow;
-      if (stage.source.global || stage.operation == operation::convolve || stage.sink.expression.chirped)
+      if (stage.source.global || (stage.operation == operation::convolve && launch.tabled) || stage.sink.chirped)
         load[latency_loads] += wave * rounds;
-      if (stage.source.map.folding.pairs_edges && stage.point.step[sum::frequency + 2] == 0)
+      if (side.loaded > 0) load[latency_loads] += wave * turns * std::ceil(static_cast<double>(stage.radix) / 16);
+      if (stage.source.folding.pairs_edges && stage.point.step[sum::frequency + 2] == 0)
         load[latency_edges] += wave * turns * std::ceil(static_cast<double>(stage.radix) / 8);
       if (stage.source.global) load[latency_dram] += wave * rounds * unfetched;
       load[latency_turns] += wave * rounds;

@@ -3,10 +3,7 @@
 namespace onetrip {
 namespace {
 
-// Kernels count signals in 32 bits.
-constexpr Word most_scattered_signals = (Word{1} << 30) - 1;
-
-// The side's dense distance between signals, were nothing padded or cropped.
+// The side's dense distance between signals.
 Word dense_stride(const Transform& inner, bool output) {
   Word span = 1;
   for (const auto* axes : {&inner.axes, &inner.batches}) {
@@ -36,7 +33,7 @@ Numbered numbered(const Transform& transform) {
   if (transform.numbers_signals) return {transform};
   const auto inner =
       std::ranges::find_if_not(transform.batches, [&](const Axis& axis) { return lies_outside(axis, transform); });
-  const std::vector<Axis> outer(std::make_reverse_iterator(inner), transform.batches.rend());
+  const std::vector<Axis> outer(transform.batches.begin(), inner);
   if (outer.empty()) return {transform};
 
   Numbered result{transform};
@@ -46,26 +43,27 @@ Numbered numbered(const Transform& transform) {
   batches.insert(batches.begin(), signals);
   result.transform.numbers_signals = true;
 
-  const std::array strides{&Axis::input_stride, &Axis::output_stride, &Axis::spectrum_stride};
-  const std::array bytes{transform.input_element_bytes(), transform.output_element_bytes(), transform.point_bytes()};
+  const std::array strides{&Axis::input_stride, &Axis::output_stride};
+  const std::array bytes{transform.input_element_bytes(), transform.output_element_bytes()};
+  const std::size_t terms = transform.batches.size();
   for (int array = 0; array < caller::count; ++array) {
     Word expected = signals.*strides.at(array);
-    for (std::size_t i = 0; i < outer.size(); ++i) {
-      const Word stride = outer[i].*strides.at(array);
-      result.scatter.bytes[array][i] = (stride - expected) * bytes.at(array);
-      if (stride != expected) result.transform.scatter_terms.at(array) = std::ssize(outer);
-      expected = stride * outer[i].length;
-      result.scatter.reciprocals[i] = ~std::uint64_t{0} / outer[i].length + 1;
+    for (std::size_t term = 0; term < terms; ++term) {
+      const Axis& axis = transform.batches[terms - 1 - term];
+      result.scatter.reciprocals[term] = ~std::uint64_t{0} / axis.length + 1;
+      if (term + outer.size() < terms) continue;
+      const Word stride = axis.*strides.at(array);
+      result.scatter.bytes[array][term] = (stride - expected) * bytes.at(array);
+      if (stride != expected) result.transform.scatter_terms.at(array) = static_cast<Word>(terms);
+      expected = stride * axis.length;
     }
   }
-  return result.transform.scattered() && signals.length > most_scattered_signals ? Numbered{transform} : result;
+  return result.transform.scattered() && transform.batch() > most_counted_signals ? Numbered{transform} : result;
 }
 
 Transform representative(const Transform& transform, const Card& card) {
   Transform member = numbered(transform).transform;
-  for (Axis& axis : member.axes) axis.padding = std::min<Word>(axis.padding, 1);
-  member.dropped = member.cropped() ? 1 : 0;
-  member.skipped = 0;
+  member.kept_signals = 0;
   if (!member.numbers_signals) return member;
 
   Word& signals = member.batches.front().length;

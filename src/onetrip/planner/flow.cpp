@@ -22,6 +22,11 @@ class FlowBuilder {
   }
 
  private:
+  struct Part {
+    int digit;
+    int depth;  // the passes of its window that come before its own
+  };
+
   int add(const Digit& digit) {
     flow_.digits.push_back(digit);
     live_.push_back(static_cast<int>(flow_.digits.size()) - 1);
@@ -36,6 +41,10 @@ class FlowBuilder {
 
   void add_input_digits() {
     for (int axis = 0; axis < transform_.rank(); ++axis) {
+      if (transform_.convolves()) {
+        waiting_[axis].push_back(add({axis, transform_.axes[axis].length}));
+        continue;
+      }
       Word done = 1;
       for (int number = 0; number < recipe_.pass_count; ++number) {
         const PassRecipe& pass = recipe_.passes[number];
@@ -89,66 +98,80 @@ class FlowBuilder {
     return pass;
   }
 
-  // A window has a digit for each of its passes up to the one that convolves. They keep their numbers throughout.
-  void open_window(int number, int axis) {
-    signal_ = take_next_digit(axis);
-    outside_ = live_;
+  // A window has a digit for each axis of each of its passes, up to the one that convolves. They keep their numbers
+  // throughout. Only a convolution's has several axes.
+  void open_window(int number) {
+    int end = number;
+    while (recipe_.passes[end++].role == Role::opens) {
+    }
     parts_.clear();
-    const Digit points = flow_.digits[signal_];
-    const bool halves = transform_.halves() && recipe_.real_radix == 0 && number == 0;
-    Window window{1, points.size, points.size, halves ? points.size / 2 + 1 : points.size, {}};
-    for (int part = number; part == number || recipe_.passes[part - 1].role == Role::opens; ++part) {
-      window.table_digits.emplace_back(recipe_.passes[part].lengths[axis], window.length);
-      window.length *= recipe_.passes[part].lengths[axis];
+    signals_.fill(-1);
+    Window window;
+    for (int axis = 0; axis < transform_.rank(); ++axis) {
+      if (!transform_.convolves() && recipe_.passes[number].lengths[axis] == 0) continue;
+      signals_[axis] = take_next_digit(axis);
+      const Word points = flow_.digits[signals_[axis]].size;
+      const bool halves = transform_.halves() && recipe_.real_radix == 0 && number == 0;
+      window = {1, points, points, halves ? points / 2 + 1 : points, {}};
     }
-    for (const auto& [size, earlier] : window.table_digits) {
-      // Less significant than any digit outside the window.
-      parts_.push_back(add({axis, size, window.length / earlier / size, 0, -static_cast<Word>(parts_.size())}));
+    outside_ = live_;
+    for (int axis = 0; axis < transform_.rank(); ++axis) {
+      if (signals_[axis] < 0) continue;
+      window.length = 1;
+      for (int part = number; part < end; ++part) window.length *= std::max<Word>(recipe_.passes[part].lengths[axis], 1);
+      Word weight = window.length;
+      for (int part = number; part < end; ++part) {
+        const Word size = recipe_.passes[part].lengths[axis];
+        if (size == 0) continue;
+        if (part + 1 < end) window.table_digits.emplace_back(size, window.length / weight);
+        // Less significant than any digit outside the window.
+        parts_.push_back({add({axis, size, weight /= size, 0, number - part}), part - number});
+        if (!is_real(parts_.back())) continue;
+        flow_.digits.back().size /= recipe_.real_radix;
+        real_bin_ = add({axis, recipe_.real_radix / 2 + 1, 1, 0, 0, true});
+      }
     }
-    if (transform_.real_output()) {
-      Digit& first = flow_.digits[parts_.front()];
-      first.size /= recipe_.real_radix;
-      real_bin_ = add({axis, recipe_.real_radix / 2 + 1, 1, 0, first.significance, true});
-    }
-    window.table_digits.pop_back();
     flow_.windows.push_back(window);
     depth_ = 0;
   }
 
+  [[nodiscard]] bool is_real(const Part& part) const {
+    return transform_.real_output() && part.depth == 0 && flow_.digits[part.digit].axis == recipe_.real_axis;
+  }
+
   FlowPass window_pass(int number) {
     const PassRecipe& choice = recipe_.passes[number];
-    const auto axis = static_cast<int>(std::ranges::max_element(choice.lengths) - choice.lengths.begin());
     FlowPass pass;
     pass.enters_window = starts_window(number);
-    if (pass.enters_window) open_window(number, axis);
+    if (pass.enters_window) open_window(number);
     if (choice.role == Role::closes) --depth_;
     pass.window = static_cast<int>(flow_.windows.size()) - 1;
     pass.leaves_window = depth_ == 0 && choice.role != Role::opens;
-    int result = -1;
-    if (pass.leaves_window) {
-      const Digit points = flow_.digits[signal_];
-      live_ = outside_;
-      result =
-          add({axis, flow_.windows.back().outputs, points.output_weight, points.output_weight, points.significance});
+    if (pass.leaves_window) live_ = outside_;
+    std::array<int, 3> results{};
+    int split_axis = 0;
+    for (int axis = 0; axis < transform_.rank(); ++axis) {
+      if (choice.lengths[axis] > 0) split_axis = axis;
+      if (!pass.leaves_window || signals_[axis] < 0) continue;
+      const Digit points = flow_.digits[signals_[axis]];
+      const Word size = transform_.convolves() ? points.size : flow_.windows.back().outputs;
+      results[axis] = add({axis, size, points.output_weight, points.output_weight, points.significance});
     }
     pass_through(pass, outside_);
     const bool convolves = choice.role == Role::convolves;
-    Word frequency = 1;
-    for (int depth = 0; depth < static_cast<int>(parts_.size()); ++depth) {
-      const int part = parts_[depth];
-      const Word weight = flow_.digits[part].weight;
-      Move move{.size = flow_.digits[part].size,
-                .from = pass.enters_window ? Along{signal_, weight} : Along{part},
-                .to = pass.leaves_window ? Along{result, weight} : Along{part},
-                .angle = depth >= depth_ ? weight : 0,
-                .place = depth_ == 0 || convolves ? weight : 0,
-                .frequency = convolves ? frequency : 0};
-      frequency *= move.size;
-      if (depth == 0 && transform_.real_output()) {
-        split_off_real_bin(move, pass);
-        frequency *= recipe_.real_radix;
-      }
-      (depth == depth_ ? pass.transformed : pass.others).push_back(move);
+    std::array<Word, 3> frequencies{1, 1, 1};
+    for (const Part& part : parts_) {
+      const Digit digit = flow_.digits[part.digit];
+      const bool turns = part.depth == depth_ || (part.depth > depth_ && digit.axis == split_axis);
+      Move move{.size = digit.size,
+                .from = pass.enters_window ? Along{signals_[digit.axis], digit.weight} : Along{part.digit},
+                .to = pass.leaves_window ? Along{results[digit.axis], digit.weight} : Along{part.digit},
+                .angle = turns ? digit.weight : 0,
+                .place = depth_ == 0 || convolves ? digit.weight : 0,
+                .frequency = convolves ? frequencies[digit.axis] : 0};
+      frequencies[digit.axis] *= digit.size * (is_real(part) ? recipe_.real_radix : 1);
+      if (is_real(part)) split_off_real_bin(move, pass);
+      (part.depth == depth_ ? pass.transformed : pass.others).push_back(move);
     }
     if (choice.role == Role::opens) ++depth_;
     return pass;
@@ -183,10 +206,10 @@ class FlowBuilder {
   std::array<std::vector<int>, 3> waiting_;  // the digits of each axis that no pass has taken yet
 
   // Of the window that is open.
-  int signal_ = -1;
+  std::array<int, 3> signals_{};
   int real_bin_ = -1;
   int depth_ = 0;
-  std::vector<int> parts_;
+  std::vector<Part> parts_;
   std::vector<int> outside_;
 };
 

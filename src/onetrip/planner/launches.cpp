@@ -2,7 +2,7 @@
 
 #include <cmath>
 #include <limits>
-#include <span>
+#include <numeric>
 
 #include "fftmath/bits.hpp"
 #include "onetrip/kernels/tickets.hpp"
@@ -15,7 +15,7 @@ namespace {
 // The bytes of a tile's source if they are all in one stretch that no other tile reaches into, or 0.
 Word source_stretch(const LaunchPass& pass, int point_bytes) {
   const Stage& stage = pass.tile.stages.front();
-  if (stage.source.folded() || stage.source.windowed() || is_padded(stage.source)) return 0;
+  if (stage.source.folded() || stage.source.windowed()) return 0;
   Word span = 1 + (stage.point.count - 1) * stage.point.step[sum::source] * (stage.radix > 1);
   for (int i = 0; i < stage.loop_count; ++i) {
     if (stage.loops[i].step[sum::source] <= 0) return 0;
@@ -35,12 +35,12 @@ void plan_prefetch(Launch& launch, const Recipe& recipe, const Card& card) {
   const Operand& operand = pass.tile.stages.front().source;
   const Word element = element_bytes(operand, launch.point_bytes);
   Word step = std::numeric_limits<Word>::max();
-  bool ascends = operand.scattered.terms == 0;
+  bool ascends = operand.scattered.terms == 0 && operand.expression.mapped == 0;
   for (const Loop& loop : pass.tiling.grid) {
     if (loop.step[sum::source] > 0) step = std::min(step, loop.step[sum::source] * element);
-    // Along a padded axis or a window, the later tiles lie outside the input.
+    // Along a window, the later tiles lie outside the input.
     ascends &= !operand.windowed() || loop.step[sum::place] == 0;
-    ascends &= loop.step[sum::source] >= 0 && std::ranges::max(std::span(loop.step + sum::position, 3)) == 0;
+    ascends &= loop.step[sum::source] >= 0;
     launch.last_tile_offset += (loop.count - 1) * loop.step[sum::source] * element;
   }
   const bool shares = launch.cluster_blocks > 1 && pass.tiling.grid.front().step[sum::source] == 0;
@@ -129,8 +129,7 @@ std::optional<Launch> launch_of(const PlacedLaunch& placed, const Recipe& recipe
     const PassRecipe& choice = recipe.passes[own.number];
     const bool alone =
         placed.passes.size() == 1 && choice.allows_cluster() && !choice.stages_source && !choice.stages_sink;
-    // Each block of a cluster would read scattered bins of a caller's spectrum, which costs more than joined passes.
-    if (choice.cluster > 1 && !(card.has_clusters && alone && own.shape.filter.length == 0)) return std::nullopt;
+    if (choice.cluster > 1 && !(card.has_clusters && alone)) return std::nullopt;
     LaunchPass pass = pass_of(own, choice, 0);
     if (pass.tile.stages.empty()) return std::nullopt;
     launch.cluster_blocks = pass.tiling.sharing.blocks;
@@ -161,6 +160,31 @@ std::optional<Launch> launch_of(const PlacedLaunch& placed, const Recipe& recipe
   return launch;
 }
 
+Word plan_rounds(std::vector<Launch>& launches, const Transform& transform, const Card& card) {
+  const Word terms = transform.batch() / transform.kept_signals;
+  Launch& launch = launches.front();
+  if (launches.size() > 1 || launch.passes.size() > 1 || launch.cluster_blocks > 1 || !transform.numbers_signals)
+    return terms;
+  launch.sums = true;
+  // A round must end with a step of the grid's last loop, which runs over the signals.
+  const Tiling& tiling = launch.passes.front().tiling;
+  const Word step = tiling.grid.back().step[sum::signal];
+  if (step == 0) return terms;
+  const Word unit = step / std::gcd(step, transform.kept_signals);
+  const Word unit_blocks = unit * transform.kept_signals / step * (tiling.tiles / tiling.grid.back().count);
+  const Word resident = card.sm_count * launch.resident_blocks;
+  // In waves of blocks. Storing and loading the partial sums takes about one more round.
+  const auto time = [&](Word blocks, Word rounds) { return ceil_div(blocks, resident) * (rounds + 1); };
+  Word best = terms;
+  for (Word units = 1; units * unit < terms && (units == 1 || units * unit_blocks <= 8 * resident); ++units) {
+    if (time(units * unit_blocks, ceil_div(terms, units * unit)) >= time(launch.blocks, ceil_div(terms, best))) continue;
+    best = units * unit;
+    launch.blocks = units * unit_blocks;
+  }
+  if (best < terms && launch.prefetch_lead > 0) launch.prefetch_lead = std::min(launch.blocks, resident);
+  return best;
+}
+
 std::unique_ptr<Program> program_of(const Launch& launch) {
   auto program = std::make_unique<Program>();
   program->double_precision = launch.point_bytes == 16;
@@ -169,6 +193,7 @@ std::unique_ptr<Program> program_of(const Launch& launch) {
   program->cluster_blocks = launch.cluster_blocks;
   program->ring_bytes = launch.slot_bytes;
   program->discards = launch.discards;
+  program->sums = launch.sums;
   for (const LaunchPass& own : launch.passes) {
     Pass& pass = program->passes[program->pass_count++];
     pass.stage_count = static_cast<Word>(own.tile.stages.size());

@@ -11,6 +11,9 @@ namespace onetrip {
 std::optional<Launch> launch_of(const PlacedLaunch& placed, const Recipe& recipe, const Card& card, Finish finish,
                                 Word& used);
 
+// Lets each block sum several tiles, where the launches allow that. Returns the partial sums of each result.
+Word plan_rounds(std::vector<Launch>& launches, const Transform& transform, const Card& card);
+
 std::unique_ptr<Program> program_of(const Launch& launch);
 
 }  // namespace onetrip

@@ -66,9 +66,6 @@ class Placer {
 
   [[nodiscard]] Layout callers_layout(Buffer buffer) const {
     Layout layout{{buffer}, {}};
-    if (buffer == Buffer::output)
-      layout.place.offset =
-          -transform_.skipped * transform_.axes.back().output_stride * transform_.output_element_bytes();
     for (int digit = 0; digit < static_cast<int>(sizes_.size()); ++digit) {
       layout.strides.push_back(buffer == Buffer::input
                                    ? flow_.digits[digit].weight * axis_of(digit).input_stride
@@ -80,6 +77,7 @@ class Placer {
   [[nodiscard]] bool may_rest_in_output(int boundary) const {
     // Out of place, the R2C's output is the C2R's input.
     if (!recipe_.rests_in_output || transform_.half_storage() || (undone_ && !transform_.in_place)) return false;
+    if (transform_.expressed(part::after)) return false;
     return std::ranges::all_of(flow_.boundaries[boundary], [&](int number) {
       const Digit& digit = flow_.digits[number];
       // In place, a tile may write only where it read.
@@ -125,9 +123,6 @@ class Placer {
     return layout;
   }
 
-  // The caller's, which for a C2R is where the last pass of its R2C writes.
-  [[nodiscard]] bool reads_input(int number) const { return number == (undone_ ? recipe_.pass_count - 1 : 0); }
-
   [[nodiscard]] bool numbers_signals(int digit) const {
     return transform_.numbers_signals && flow_.digits[digit].axis == transform_.rank();
   }
@@ -145,23 +140,27 @@ class Placer {
     Loop loop{move.size, {}};
     loop.step[sum::source] = move.from.weight * layouts_[number].strides[move.from.digit];
     loop.step[sum::angle] = move.angle;
-    loop.step[sum::place] = move.place;
+    const bool tabled = !transform_.expressed(part::between);
+    if (tabled) loop.step[sum::place] = move.place;
     const Digit& from = flow_.digits[move.from.digit];
-    loop.step[sum::signal] = transform_.scattered() && numbers_signals(move.from.digit);
-    if (!undone_ && reads_input(number) && axis_of(move.from.digit).padding > 0)
-      loop.step[sum::position + map_axis(from.axis)] = move.from.weight * from.weight;
-    if (recipe_.passes[number].role == Role::convolves) {
-      loop.step[sum::filter] = transform_.takes_spectra ? axis_of(move.from.digit).spectrum_stride : move.place;
-      loop.step[sum::bin] = transform_.takes_spectra ? move.frequency : 0;
-    }
     const Digit& to = flow_.digits[move.to.digit];
+    const bool batched = from.axis >= transform_.rank();
+    if (batched && (transform_.asks_for_signals || transform_.scattered()))
+      loop.step[sum::signal] = transform_.signals_within(from.axis - transform_.rank());
+    if (!batched && number == 0 && transform_.expressed(part::before))
+      loop.step[sum::source_position + map_axis(from.axis)] = move.from.weight * from.weight;
+    if (recipe_.passes[number].role == Role::convolves) {
+      loop.step[sum::filter] = tabled ? move.place : (batched ? 1 : move.frequency) * axis_of(move.from.digit).filter_stride;
+      if (!tabled && !batched) loop.step[sum::frequency + map_axis(from.axis)] = move.frequency;
+      if (!tabled) loop.step[sum::real_digit] = from.real_bin;
+    }
     if (const int axis = folded_axis(flow_.passes[number], move.to.digit); axis >= 0) {
       loop.step[sum::frequency + axis] = move.to.weight * to.weight;
       loop.step[sum::real_digit] = to.real_bin;
     } else {
       loop.step[sum::sink] = move.to.weight * layouts_[number + 1].strides[move.to.digit];
-      if (undone_ && reads_input(number) && axis_of(move.to.digit).padding > 0)
-        loop.step[sum::position + map_axis(to.axis)] = move.to.weight * to.output_weight;
+      if (!batched && number + 1 == recipe_.pass_count && transform_.expressed(part::after))
+        loop.step[sum::sink_position + map_axis(to.axis)] = move.to.weight * to.output_weight;
     }
     return loop;
   }
@@ -213,10 +212,11 @@ class Placer {
     Operand operand{};
     operand.global = 1;
     operand.streams = joined_end;
-    operand.expression.outermost = boundary == 0 || boundary == recipe_.pass_count;
+    operand.outermost = boundary == 0 || boundary == recipe_.pass_count;
     operand.real =
-        (boundary == 0 && transform_.real_input()) || (operand.expression.outermost && transform_.real_output());
-    if (operand.expression.outermost) operand.element = transform_.element();
+        (boundary == 0 && transform_.real_input()) || (operand.outermost && transform_.real_output());
+    if (operand.outermost) operand.element = transform_.element();
+    if (operand.outermost) operand.expression = transform_.expressions[boundary == 0 ? part::before : part::after];
     if (const Buffer buffer = layouts_[boundary].place.buffer; buffer != Buffer::workspace) {
       const int array = (buffer == Buffer::input) != undone_ ? caller::input : caller::output;
       if (const Word terms = transform_.scatter_terms.at(array); terms > 0) operand.scattered = {array, terms};
@@ -224,43 +224,40 @@ class Placer {
     return operand;
   }
 
+  void fold(Folding& folding) const {
+    folding.real_radix = recipe_.real_radix;
+    folding.pairs_edges = recipe_.real_axis + 1 < transform_.rank();
+    std::ranges::fill(folding.lengths, 1);
+  }
+
   void add_maps(int number, PassShape& shape) const {
     const FlowPass& pass = flow_.passes[number];
-    constexpr Word narrow = Word{1} << 28;
-    for (int axis = 0; reads_input(number) && axis < transform_.rank(); ++axis) {
-      const Axis& own = transform_.axes[axis];
-      if (own.padding == 0) continue;
-      (undone_ ? shape.sink : shape.source).map.padded[map_axis(axis)] = 1;
-      shape.wide |= own.length > narrow;
+    if (pass.folded[2] >= 0) fold(shape.sink.folding);
+    for (int axis = 0; axis < 3; ++axis) {
+      const int digit = pass.folded[axis];
+      if (digit < 0) continue;
+      shape.sink.folding.lengths[axis] = axis_of(digit).length;
+      shape.sink.folding.strides[axis] = layouts_[number + 1].strides[digit];
     }
-    if (transform_.takes_spectra && shape.convolves) {
-      shape.filter = {
-          transform_.length(), transform_.real(), {caller::spectra, transform_.scatter_terms[caller::spectra]}};
-      Word span = transform_.length();
-      for (const Axis& batch : transform_.batches) span += batch.length * std::abs(batch.spectrum_stride);
-      shape.wide |= span > narrow;
+    // A C2R runs the window backwards.
+    shape.source.conjugates = pass.enters_window;
+    shape.sink.conjugates = pass.leaves_window;
+    if (transform_.expressed(part::between) && shape.convolves) {
+      shape.filter.expression = transform_.expressions[part::between];
+      if (transform_.real()) fold(shape.filter.folding);
+      for (int axis = 0; transform_.real() && axis < transform_.rank(); ++axis)
+        shape.filter.folding.lengths[map_axis(axis)] = transform_.axes[axis].length;
     }
-    if (pass.folded[2] >= 0) {
-      Folding& folding = shape.sink.map.folding;
-      folding.real_radix = recipe_.real_radix;
-      folding.pairs_edges = recipe_.real_axis + 1 < transform_.rank();
-      for (int axis = 0; axis < 3; ++axis) {
-        const int digit = pass.folded[axis];
-        folding.lengths[axis] = digit < 0 ? 1 : axis_of(digit).length;
-        folding.strides[axis] = digit < 0 ? 0 : layouts_[number + 1].strides[digit];
-      }
-    }
-    if (pass.window < 0) return;
+    if (pass.window < 0 || transform_.expressed(part::between)) return;
     const Window& window = flow_.windows[pass.window];
     if (pass.enters_window) {
-      shape.source.map.places = window.inputs;
-      shape.source.expression.chirped = !transform_.convolves();
+      shape.source.places = window.inputs;
+      shape.source.chirped = !transform_.convolves();
     }
     if (pass.leaves_window) {
-      shape.sink.map.places = window.outputs;
-      shape.sink.map.cropped = transform_.cropped();
-      shape.sink.expression.chirped = !transform_.convolves();
-      if (window.outputs < window.signal) shape.sink.expression.real_length = window.signal;
+      shape.sink.places = window.outputs;
+      shape.sink.chirped = !transform_.convolves();
+      if (window.outputs < window.signal) shape.sink.real_length = window.signal;
     }
   }
 
@@ -287,6 +284,7 @@ class Placer {
       shape.sink = operand_at(number + 1, end - first > 1 && number + 1 == end);
       shape.convolves = recipe_.passes[number].role == Role::convolves;
       shape.backwards = undone_;
+      shape.wide = transform_.wide;
       shape.open_ended = transform_.numbers_signals && common.empty();
       add_maps(number, shape);
       for (const Move& move : pass.transformed) {

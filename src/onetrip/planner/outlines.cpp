@@ -37,6 +37,19 @@ Choices chained(const Choices& first, const Choices& second) {
   return all;
 }
 
+// The last pass of each choice convolves, and the others come again on the way back.
+Choices there_and_back(Choices choices, Word signal) {
+  for (Passes& passes : choices) {
+    for (PassRecipe& pass : passes) pass.role = Role::opens, pass.signal = signal;
+    passes.back().role = Role::convolves;
+    for (std::size_t i = passes.size() - 1; i-- > 0;) {
+      passes.push_back(passes[i]);
+      passes.back().role = Role::closes;
+    }
+  }
+  return choices;
+}
+
 class Outliner {
  public:
   // With several `blocks`, a tile is a cluster's.
@@ -46,14 +59,16 @@ class Outliner {
         spreads_(transform.rank() == 1 && 8 * transform.batch() <= card.sm_count),
         tile_(blocks * card.shared_bytes_per_block / transform.point_bytes()),
         columns_(32 / transform.point_bytes()),
-        largest_direct_(transform.precision == Precision::f64 ? 31 : 61) {}
+        largest_direct_(largest_direct_prime(transform)) {}
 
   std::vector<Recipe> outlines() && {
     Lengths all{};
     for (int axis = 0; axis < transform_.rank(); ++axis) all[axis] = transform_.axes[axis].length;
     if (transform_.convolves()) {
-      const bool direct = largest_prime(all[0]) <= largest_direct_;
-      for (const Passes& passes : windows(0, all[0], direct ? all[0] : 2 * all[0] - 1, direct)) {
+      const bool direct = std::ranges::all_of(transform_.axes, [&](const Axis& axis) { return is_direct(axis.length); });
+      const Choices choices = transform_.rank() > 1 ? there_and_back(cuts(all, transform_.real(), false), 0)
+                                                    : windows(0, all[0], direct ? all[0] : 2 * all[0] - 1, direct);
+      for (const Passes& passes : choices) {
         if (!transform_.real()) {
           add(passes, {});
           continue;
@@ -70,6 +85,8 @@ class Outliner {
   }
 
  private:
+  [[nodiscard]] bool is_direct(Word length) const { return largest_prime(length) <= largest_direct_; }
+
   void add(const Passes& passes, Recipe recipe) {
     if (passes.size() > max_recipe_passes) return;
     recipe.pass_count = static_cast<int>(passes.size());
@@ -145,7 +162,7 @@ class Outliner {
   // From the outermost axis in. A prime too large for a butterfly takes a window, alone or with its whole axis.
   Choices over(Lengths lengths, bool real, bool only_columns = false) {
     const auto rough = std::ranges::find_if(
-        lengths, [&](Word length) { return length > 0 && largest_prime(length) > largest_direct_; });
+        lengths, [&](Word length) { return length > 0 && !is_direct(length); });
     if (rough == lengths.end()) return cuts(lengths, real, only_columns);
     const auto axis = static_cast<int>(rough - lengths.begin());
     Lengths after = lengths;
@@ -249,18 +266,10 @@ class Outliner {
     Choices all;
     for (std::size_t rank = 0; rank < (exactly ? most_choices : 9); ++rank) {
       for (const Choices& choices : by_length) {
-        if (rank >= choices.size()) continue;
-        Passes passes = choices[rank];
-        for (PassRecipe& pass : passes) pass.role = Role::opens, pass.signal = signal;
-        passes.back().role = Role::convolves;
-        for (std::size_t i = passes.size() - 1; i-- > 0;) {
-          passes.push_back(passes[i]);
-          passes.back().role = Role::closes;
-        }
-        all.push_back(std::move(passes));
+        if (rank < choices.size()) all.push_back(choices[rank]);
       }
     }
-    return all;
+    return there_and_back(std::move(all), signal);
   }
 
   const Transform& transform_;

@@ -11,6 +11,7 @@ namespace onetrip {
 constexpr Word round_up(Word value, Word unit) { return (value + unit - 1) / unit * unit; }
 
 inline Word element_bytes(const Operand& operand, int point_bytes) {
+  if (operand.expressed()) return operand.expression.leading_bytes;
   return (operand.element == element::native ? point_bytes : 4) / (operand.real ? 2 : 1);
 }
 
@@ -37,9 +38,9 @@ struct PassShape {
   int point_bytes = 8;
   bool convolves = false;
   bool backwards = false;
-  FilterOperand filter{};
+  Operand filter{};
   bool open_ended = false;  // whether the outermost loop's count is to be no part of the Program
-  bool wide = false;        // whether a padded axis or the spectra need 64 bits
+  bool wide = false;        // whether an expression needs 64 bits
 
   [[nodiscard]] Word bytes(const Operand& operand) const { return element_bytes(operand, point_bytes); }
 };
@@ -78,15 +79,13 @@ struct Tiling {
 
 Tiling tiling_of(const PassShape& shape, const PassRecipe& choice);
 
-// The elements between neighbours along a loop. `side` is sum::source or sum::sink.
+// The elements between neighbours along a loop. `side` is sum::source, sum::sink or sum::filter.
 inline Word stride_of(const Loop& loop, int side, const Operand& operand) {
   Word stride = loop.step[side];
   for (int axis = 0; operand.folded() && axis < 3; ++axis)
-    stride += loop.step[sum::frequency + axis] * operand.map.folding.strides[axis];
+    stride += loop.step[sum::frequency + axis] * operand.folding.strides[axis];
   return std::abs(stride);
 }
-
-inline bool is_padded(const Operand& operand) { return std::ranges::max(operand.map.padded) > 0; }
 
 inline Word own_butterflies(const Stage& stage) { return (stage.butterflies + stage.blocks - 1) / stage.blocks; }
 

@@ -16,7 +16,7 @@ struct PassRecipe {
   Role role = Role::transforms;
   // The factor of each axis that the pass takes, or 0. In a convolution it is a factor of the window.
   std::array<Word, 3> lengths{};
-  Word signal = 0;  // in a convolution: the factor of the axis that lies in the window
+  Word signal = 0;  // with a chirp: the factor of the axis that lies in the window
 
   int largest_radix = 20;
   int tile_points = 4096;
@@ -36,7 +36,8 @@ struct PassRecipe {
   [[nodiscard]] bool allows_cluster() const { return role == Role::transforms || role == Role::convolves; }
   // A window takes two exchanges, which pay only where it would crowd an SM.
   [[nodiscard]] bool suits_cluster() const {
-    return role == Role::transforms || (allows_cluster() && std::ranges::max(lengths) >= 8192);
+    const bool several_axes = std::ranges::count(lengths, 0) < 2;
+    return role == Role::transforms || (allows_cluster() && (several_axes || std::ranges::max(lengths) >= 8192));
   }
 };
 

@@ -9,16 +9,6 @@ namespace {
 // In microseconds. Surveys time in a graph, which hides it.
 constexpr double launch_outside_graph = 0.35;
 
-Arguments arguments_for(const Transform& transform, const Scatter& scatter) {
-  Arguments arguments{};
-  Word* filled = arguments.filled + 3 - transform.rank();
-  for (const Axis& axis : transform.axes) *filled++ = transform.extent(axis, false) - axis.padding;
-  arguments.first_kept = transform.skipped;
-  arguments.end_kept = transform.length() - transform.dropped;
-  arguments.scatter = scatter;
-  return arguments;
-}
-
 // None if they do not fit the card.
 std::vector<Launch> launches_of(const Transform& transform, const Recipe& recipe, const Card& card, Finish finish,
                                 Word& used, std::vector<Window>& windows) {
@@ -29,6 +19,7 @@ std::vector<Launch> launches_of(const Transform& transform, const Recipe& recipe
     placed.outgrows_l2 = transform.bins() * transform.point_bytes() >= bytes_that_stay_in_l2(card);
     auto launch = launch_of(placed, recipe, card, finish, used);
     if (!launch) return {};
+    launch->tabled = !transform.expressed(part::between);
     for (LaunchPass& pass : launch->passes) {
       if (pass.tile.table_digits.empty()) continue;
       Window& window = placement.windows[pass.window];
@@ -41,7 +32,7 @@ std::vector<Launch> launches_of(const Transform& transform, const Recipe& recipe
   }
   const Word footprint = transform.bins() * transform.stored_bytes() * (transform.in_place ? 1 : 2) + used;
   for (Launch& launch : launches) launch.load = load_of(launch, footprint, card);
-  if (!transform.takes_spectra) windows = std::move(placement.windows);
+  if (!transform.expressed(part::between)) windows = std::move(placement.windows);
   return launches;
 }
 
@@ -50,12 +41,14 @@ std::vector<Launch> launches_of(const Transform& transform, const Recipe& recipe
 std::optional<Route> route_of(const Transform& given, const Recipe& recipe, const Card& card, Finish finish) {
   Route route;
   const auto [transform, scatter] = numbered(given);
-  route.arguments = arguments_for(transform, scatter);
+  route.scatter = scatter;
+  route.signals_within = transform.signals_within(0);
   const auto plan = [&](const Transform& part, Word& used) {
     return launches_of(part, recipe, card, finish, used, route.windows);
   };
   if (!route.divide(transform, std::min(transform.workspace_allowance(), recipe.most_workspace_bytes), plan))
     return std::nullopt;
+  if (transform.kept_signals > 0) route.partial_sums = plan_rounds(route.shares.front().launches, transform, card);
   for (const Share<Launch>& share : route.shares) {
     for (const Launch& launch : share.launches)
       route.microseconds += static_cast<double>(share.repeats) * (microseconds_of(launch.load) + launch_outside_graph);

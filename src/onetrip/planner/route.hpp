@@ -32,6 +32,8 @@ struct Launch {
   // If not 0, the percentage of the most shared memory that an SM is to set aside. More blocks would starve L1.
   int carve_out = 0;
   Word blocks = 0;
+  bool tabled = true;  // whether its windows have tables, where a convolution has no expression
+  bool sums = false;  // as in Program
 
   // Where a block fetches the source of a later one into L2.
   Word prefetch_lead = 0;     // in blocks, or 0
@@ -54,7 +56,9 @@ struct Launch {
 
 struct Route : Shares<Launch> {
   std::vector<Window> windows;  // those that need tables
-  Arguments arguments{};        // those that all launches have in common
+  Scatter scatter{};
+  Word signals_within = 1;  // one step of the first batch axis
+  Word partial_sums = 0;    // of each result, where the expressions sum
   double microseconds = 0;      // an estimate
 };
 

@@ -79,7 +79,10 @@ std::vector<Recipe> neighbours_of(const Transform& transform, const Recipe& reci
     };
     if (own.suits_cluster()) vary(&PassRecipe::cluster, {1, 2, 4, 6, 8, 11, max_cluster_blocks});
     // Staging needs the pass to hold whole axes of what it copies.
-    if (own.role == Role::transforms) {
+    if (transform.expressed(part::between) && recipe.pass_count == 1) {
+      vary(&PassRecipe::stages_source, {!own.stages_source});
+      vary(&PassRecipe::stages_sink, {!own.stages_sink});
+    } else if (own.role == Role::transforms) {
       if (own.cluster > 1 && transform.rank() == 1) vary(&PassRecipe::sends_late, {!own.sends_late});
       vary(&PassRecipe::stages_source, {!own.stages_source});
       const bool real_part = recipe.real_radix > 0 && i <= recipe.folding_pass;

@@ -24,12 +24,13 @@ struct Execution {
   void* workspace = nullptr;
   double sign = 1;  // -1 for the inverse
   double scale = 1;
-  const void* spectra = nullptr;
+  const void* filter = nullptr;  // the general kernel's, for a convolution
+  const ExpressionArguments* expressions = nullptr;
   bool starts_early = true;  // whether a launch may get ready as the one before it ends
   Word first_signal = 0;     // of a share, along the first batch axis
 
   [[nodiscard]] char* address(Place place) const {
-    const void* starts[]{input, output, workspace, spectra};
+    const void* starts[]{input, output, workspace, filter};
     return const_cast<char*>(static_cast<const char*>(starts[static_cast<int>(place.buffer)])) + place.offset;
   }
 };
@@ -68,8 +69,7 @@ struct Shares {
       Transform part = transform;
       part.batches.front().length = length;
       const Axis step{length, length * whole.input_stride * transform.input_element_bytes(),
-                      length * whole.output_stride * transform.output_element_bytes(), 0,
-                      length * whole.spectrum_stride * transform.point_bytes()};
+                      length * whole.output_stride * transform.output_element_bytes()};
       if (length > 0 && !add(part, repeats, step)) return false;
     }
     return true;
@@ -93,7 +93,6 @@ struct Shares {
         execution.first_signal += share.step.length;
         execution.input = execution.address(Place{Buffer::input, share.step.input_stride});
         execution.output = execution.address(Place{Buffer::output, share.step.output_stride});
-        execution.spectra = execution.address(Place{Buffer::filter, share.step.spectrum_stride});
       }
       first += share.launches.size();
     }

@@ -71,17 +71,20 @@ Sharing late_sharing(const PassShape& shape, const PassRecipe& choice) {
   return entry->second;
 }
 
-// The steps from one of the bins that are dealt out to the next. A convolution's differ only in their factors.
+// The steps from one of the bins that are dealt out to the next. A convolution's differ only in their filter.
 Loop step_of_bin(const PassShape& shape, const Sharing& sharing) {
   const Piece& piece = shape.pieces[sharing.piece];
   Loop bin{};
-  if (shape.convolves) {
+  if (shape.filter.expressed()) {
+    std::copy_n(piece.in.step + sum::frequency, 3, bin.step + sum::frequency);
+    bin.step[sum::real_digit] = piece.real_radix > 0;
+  } else if (shape.convolves) {
     bin.step[sum::filter] = piece.length / sharing.bins.radix;
   } else {
     bin = piece.real_radix > 0 && !sharing.late() ? piece.real_out : piece.out;
     if (piece.real_radix == 0 && sharing.late()) bin = scaled(bin, sharing.earlier_radix, 0);
     bin.step[sum::source] = bin.step[sum::angle] = 0;
-    if (is_padded(shape.source)) std::fill_n(bin.step + sum::position, 3, 0);
+    std::fill_n(bin.step + sum::source_position, 3, 0);
   }
   return bin;
 }

@@ -20,8 +20,10 @@ struct TileDigit {
   Loop out{};       // and at the sink
   Word shared = 0;
   Word table = 0;
-  Word frequency = 0;  // the step of its bins in a caller's spectrum
+  Loop bin{};  // and among the bins of a convolution
 };
+
+bool asks_for_signal(const Operand& operand) { return operand.scattered.terms > 0 || operand.expressed(); }
 
 bool needs_wide_sums(const Stage& stage) {
   constexpr double narrow = 1 << 30;
@@ -36,9 +38,9 @@ bool needs_wide_sums(const Stage& stage) {
               stage.loops[i].count +
               (i + 1 == stage.loop_count ? (1 << 14) * stage.blocks * stage.loops[i].count / stage.butterflies : 0));
     for (int axis = 0; axis < 3; ++axis)
-      span += static_cast<double>(operand.map.folding.lengths[axis]) *
-              (1 + std::abs(static_cast<double>(operand.map.folding.strides[axis])));
-    if (span > narrow || static_cast<double>(operand.map.places) * 4 > narrow) return true;
+      span += static_cast<double>(operand.folding.lengths[axis]) *
+              (1 + std::abs(static_cast<double>(operand.folding.strides[axis])));
+    if (span > narrow || static_cast<double>(operand.places) * 4 > narrow) return true;
   }
   return static_cast<double>(stage.period) > narrow || static_cast<double>(stage.point.step[sum::place]) > narrow / 64;
 }
@@ -58,7 +60,7 @@ class StageBuilder {
     if (order_.size() + 2 > max_stages || digits_.size() > max_loops) return {};
     if (sharing_.late() && !inside_.empty()) return {};
     if (order_.size() > 1) lay_out(shared_budget);
-    if (shape_.convolves && shape_.filter.length == 0) number_table();
+    if (shape_.convolves && !shape_.filter.expressed()) number_table();
 
     if (copy_in) result_.stages.push_back(*copy_in);
     for (std::size_t number = 0; number < order_.size(); ++number) result_.stages.push_back(stage_at(number));
@@ -84,19 +86,20 @@ class StageBuilder {
       Word* stride;
     };
     std::vector<Extent> extents;
-    const auto add = [&](Word count, Word& stride, const Loop& own = {}, bool bounded = false) {
+    const int position = side == sum::source ? sum::source_position : sum::sink_position;
+    const auto add = [&](Word count, Word& stride, const Loop& own, bool bounded = false) {
       Loop loop{count, {}};
       loop.step[side] = stride;
       if (bounded) std::copy_n(own.step + sum::bound, bounds, loop.step + sum::bound);
-      if (operand.scattered.terms > 0) loop.step[sum::signal] = own.step[sum::signal];
-      if (is_padded(operand)) std::copy_n(own.step + sum::position, 3, loop.step + sum::position);
+      if (asks_for_signal(operand)) loop.step[sum::signal] = own.step[sum::signal];
+      std::copy_n(own.step + position, 3, loop.step + position);
       if (count > 1) extents.push_back({loop, &stride});
     };
     for (int axis = 0; operand.folded() && axis < 3; ++axis) {
       Loop bins{};
-      bins.step[sum::position + axis] = operand.map.padded[axis];
-      add(axis == 2 ? operand.map.folding.lengths[2] / 2 + 1 : operand.map.folding.lengths[axis],
-          operand.map.folding.strides[axis], bins);
+      bins.step[position + axis] = operand.expressed();
+      add(axis == 2 ? operand.folding.lengths[2] / 2 + 1 : operand.folding.lengths[axis],
+          operand.folding.strides[axis], bins);
     }
     for (Piece& piece : shape_.pieces) {
       if (!operand.folded()) add(piece.length, (side == sum::source ? piece.in : piece.out).step[side], piece.in);
@@ -117,7 +120,8 @@ class StageBuilder {
     std::swap(global.element, operand.element);
     std::swap(global.expression, operand.expression);
     std::swap(global.streams, operand.streams);
-    std::swap(global.map.padded, operand.map.padded);
+    std::swap(global.outermost, operand.outermost);
+    std::swap(global.conjugates, operand.conjugates);
     std::swap(global.scattered, operand.scattered);
     Operand shared{};
     shared.real = global.real = operand.real;
@@ -154,7 +158,7 @@ class StageBuilder {
       const Word leading = std::reduce(radices.begin(), radices.end(), Word{1}, std::multiplies{});
       std::ranges::copy(radices_for(piece.length / leading, choice_.largest_radix), std::back_inserter(radices));
       // Only a complex stage can multiply by the filter.
-      if (real && shape_.convolves && radices.size() == 1) radices.push_back(1);
+      if (real && shape_.convolves && radices.size() == 1 && shape_.pieces.size() == 1) radices.push_back(1);
       Word points_below = piece.length;
       Word bins_below = 1;
       for (std::size_t i = 0; i < radices.size(); ++i) {
@@ -166,7 +170,8 @@ class StageBuilder {
                                           : scaled(piece.out, bins_below, 0);
         digits_.push_back({radix, halves ? radix / 2 + 1 : radix, static_cast<int>(number), points_below * piece.weight,
                            scaled(piece.in, points_below, 0), out});
-        digits_.back().frequency = piece.length / points_below / radix * piece.in.step[sum::bin];
+        digits_.back().bin = scaled(piece.in, piece.length / points_below / radix, 0);
+        digits_.back().bin.step[sum::real_digit] = halves;
         if (!halves) bins_below *= radix;
         if (shared && i == sender()) dealt_ = digits_.size() - 1;
       }
@@ -177,7 +182,7 @@ class StageBuilder {
     }
     if (sharing_.blocks > 1) deal(digits_[dealt_], sharing_.bins);
     for (const Loop& loop : inside_)
-      digits_.push_back({.size = loop.count, .in = loop, .out = loop, .frequency = loop.step[sum::bin]});
+      digits_.push_back({.size = loop.count, .in = loop, .out = loop, .bin = loop});
   }
 
   // The threads of the first and the last stage cannot run along their own digit, so those take far-apart digits.
@@ -195,7 +200,7 @@ class StageBuilder {
       if (ends_piece && spacing(*digit) > spacing(*last)) last = digit;
     }
     std::rotate(last, last + 1, order_.end());
-    for (int digit = transformed - 2; shape_.convolves && digit >= 0; --digit) order_.push_back(digit);
+    for (int number = transformed - 2; shape_.convolves && number >= 0; --number) order_.push_back(int{order_[number]});
   }
 
   // Neighbouring threads take neighbouring memory: the sink's in the last stage, and otherwise the source's, whose
@@ -213,12 +218,14 @@ class StageBuilder {
     return lanes;
   }
 
-  // With one stage, the side that is global decides. One that reads a caller's spectrum runs along its bins.
+  // With one stage, the side that is global decides. One whose expression has arrays runs along the leading one.
   [[nodiscard]] Lanes lanes_at(std::size_t number) const {
     Lanes lanes = lanes_of(order_[number], number + 1 == order_.size() && (number > 0 || !shape_.source.global));
-    if (shape_.filter.length > 0 && number > 0 && 2 * number + 1 == order_.size()) {
-      std::ranges::stable_sort(
-          lanes, {}, [&](int digit) { return std::pair(digits_[digit].frequency == 0, digits_[digit].frequency); });
+    if (shape_.filter.expressed() && number > 0 && 2 * number + 1 == order_.size()) {
+      std::ranges::stable_sort(lanes, {}, [&](int digit) {
+        const Word stride = std::abs(digits_[digit].bin.step[sum::filter]);
+        return std::pair(stride == 0, stride);
+      });
     }
     return lanes;
   }
@@ -275,14 +282,16 @@ class StageBuilder {
     if (digit.piece == own.piece && digit.weight < own.weight) loop.step[sum::angle] = digit.weight;
     if (digit.piece < 0 && stage.tile_angle) loop.step[sum::angle] = digit.in.step[sum::angle];
     if (stage.source.windowed() || stage.sink.windowed()) loop.step[sum::place] = digit.in.step[sum::place];
-    if (stage.operation == operation::convolve) {
+    if (stage.filter.expressed()) {
+      for (const int which : {sum::filter, sum::real_digit}) loop.step[which] = digit.bin.step[which];
+      std::copy_n(digit.bin.step + sum::frequency, 3, loop.step + sum::frequency);
+    } else if (stage.operation == operation::convolve) {
       loop.step[sum::filter] = digit.piece < 0 ? digit.in.step[sum::filter] : digit.table;
-      loop.step[sum::bin] = digit.frequency;
     }
-    if (stage.source.scattered.terms + stage.sink.scattered.terms + stage.filter.scattered.terms > 0)
+    if (asks_for_signal(stage.source) || asks_for_signal(stage.sink) || asks_for_signal(stage.filter))
       loop.step[sum::signal] = digit.in.step[sum::signal];
-    if (is_padded(stage.source)) std::copy_n(digit.in.step + sum::position, 3, loop.step + sum::position);
-    if (is_padded(stage.sink)) std::copy_n(digit.out.step + sum::position, 3, loop.step + sum::position);
+    if (stage.source.expressed()) std::copy_n(digit.in.step + sum::source_position, 3, loop.step + sum::source_position);
+    if (stage.sink.expressed()) std::copy_n(digit.out.step + sum::sink_position, 3, loop.step + sum::sink_position);
     std::copy_n(digit.in.step + sum::bound, bounds, loop.step + sum::bound);
     if (stage.source.folded() || stage.sink.folded()) {
       const Loop& bins = stage.sink.folded() ? digit.out : digit.in;
@@ -335,8 +344,8 @@ class StageBuilder {
     }
 
     const Word step = stage.point.step[sum::frequency + 2];
-    for (Operand* operand : {&stage.source, &stage.sink}) {
-      if (operand->folded()) operand->map.folding.reach = (step > 0 ? step : operand->map.folding.lengths[2]) - 1;
+    for (Operand* operand : {&stage.source, &stage.sink, &stage.filter}) {
+      if (operand->folded()) operand->folding.reach = (step > 0 ? step : operand->folding.lengths[2]) - 1;
     }
     return stage;
   }

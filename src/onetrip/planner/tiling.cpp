@@ -93,9 +93,9 @@ Tiling tiling_of(const PassShape& shape, const PassRecipe& choice) {
   std::vector<Word> chunks(others.size(), 1);
   take_run(shape, others, sum::source, choice.run_bytes, chunks);
   take_run(shape, others, sum::sink, choice.run_bytes, chunks);
-  // Rows whose bins are neighbours in a caller's spectrum share its sectors.
-  for (std::size_t i = 0; shape.filter.length > 0 && i < others.size(); ++i) {
-    if (others[i].step[sum::bin] == 1)
+  // Rows whose bins are neighbours in a filter's array share its sectors.
+  for (std::size_t i = 0; shape.filter.expressed() && i < others.size(); ++i) {
+    if (std::abs(others[i].step[sum::filter]) == 1)
       chunks[i] = std::clamp<Word>(std::min(choice.run_bytes, 64) / shape.point_bytes, chunks[i], others[i].count);
   }
 

@@ -12,17 +12,17 @@ namespace onetrip {
 
 // What the points along a transformed axis are. Of real ones, only half the spectrum is kept.
 enum class Kind : Word { complex, real };  // NOLINT(performance-enum-size): an Axis is a key, and has no padding
-// From points to bins, or from a half spectrum back to real points, or there and back with a filter between. The sign
-// of the exponent is no part of this: each execution gives it.
-enum class Course : std::uint8_t { forward, backward, convolution };
+// From points to bins, or from a half spectrum back to real points, or there and back with a filter between, or
+// nowhere. The sign of the exponent is no part of this: each execution gives it.
+enum class Course : std::uint8_t { forward, backward, convolution, pointwise };
 enum class Precision : std::uint8_t { f32, f64, f16, bf16 };
 
+// Where an end has an expression, its strides are those of the array that leads it.
 struct Axis {
   Word length = 1;
   Word input_stride = 0;
   Word output_stride = 0;
-  Word padding = 0;          // the trailing points, or bins, that the input lacks, which count as zero
-  Word spectrum_stride = 0;  // of a batch axis, where the caller gives the filters' spectra
+  Word filter_stride = 0;  // of the expression between a transform and its way back
   Kind kind = Kind::complex;
 };
 
@@ -32,10 +32,11 @@ struct Transform {
   std::vector<Axis> axes;     // outermost first. Only the last may be real
   std::vector<Axis> batches;  // outermost first
   bool in_place = false;
-  // Of a convolution.
-  Word skipped = 0;            // the leading points that are not stored
-  Word dropped = 0;            // and the trailing ones
-  bool takes_spectra = false;  // with each execution, in place of a filter of its own
+  // A convolution with none between takes a table.
+  std::array<Workload, part::count> expressions{};
+  bool asks_for_signals = false;  // whether an expression needs their numbers
+  bool wide = false;              // or 64 bits for an index
+  Word kept_signals = 0;          // if not 0, the expressions sum the signals whose numbers are so far apart
   // See Numbered. Whether the first batch axis numbers the signals, and the Scatter's terms for each `caller` array.
   bool numbers_signals = false;
   std::array<Word, caller::count> scatter_terms{};
@@ -46,14 +47,11 @@ struct Transform {
   [[nodiscard]] bool real_input() const { return real() && course != Course::backward; }
   [[nodiscard]] bool real_output() const { return real() && course != Course::forward; }
   [[nodiscard]] bool halves() const { return real() && !convolves(); }
-  // The elements along an axis of one side, were nothing padded or cropped.
+  // The elements along an axis of one side.
   [[nodiscard]] Word extent(const Axis& axis, bool output) const {
     return axis.kind == Kind::real && !(output ? real_output() : real_input()) ? axis.length / 2 + 1 : axis.length;
   }
-  [[nodiscard]] bool padded() const {
-    return std::ranges::any_of(axes, [](const Axis& axis) { return axis.padding > 0; });
-  }
-  [[nodiscard]] bool cropped() const { return skipped + dropped > 0; }
+  [[nodiscard]] bool expressed(int part) const { return expressions.at(part).leading_bytes > 0; }
   [[nodiscard]] bool scattered() const { return std::ranges::max(scatter_terms) > 0; }
   [[nodiscard]] bool half_storage() const { return precision == Precision::f16 || precision == Precision::bf16; }
   [[nodiscard]] std::uint8_t element() const {
@@ -62,8 +60,12 @@ struct Transform {
   // Of a complex number, as kernels compute with it and as the caller stores it.
   [[nodiscard]] int point_bytes() const { return precision == Precision::f64 ? 16 : 8; }
   [[nodiscard]] int stored_bytes() const { return half_storage() ? 4 : point_bytes(); }
-  [[nodiscard]] int input_element_bytes() const { return stored_bytes() / (real_input() ? 2 : 1); }
-  [[nodiscard]] int output_element_bytes() const { return stored_bytes() / (real_output() ? 2 : 1); }
+  [[nodiscard]] Word input_element_bytes() const {
+    return expressed(part::before) ? expressions[part::before].leading_bytes : stored_bytes() / (real_input() ? 2 : 1);
+  }
+  [[nodiscard]] Word output_element_bytes() const {
+    return expressed(part::after) ? expressions[part::after].leading_bytes : stored_bytes() / (real_output() ? 2 : 1);
+  }
 
   [[nodiscard]] static Word product(const std::vector<Axis>& some) {
     Word all = 1;
@@ -72,6 +74,12 @@ struct Transform {
   }
   [[nodiscard]] Word length() const { return product(axes); }
   [[nodiscard]] Word batch() const { return product(batches); }
+  // What a step along that batch axis adds to a signal's number.
+  [[nodiscard]] Word signals_within(std::size_t batch) const {
+    Word all = 1;
+    while (++batch < batches.size()) all *= batches[batch].length;
+    return all;
+  }
   // The complex points of the whole batch's spectrum.
   [[nodiscard]] Word bins() const {
     const Word width = axes.back().length;

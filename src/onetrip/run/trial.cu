@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "fftmath/noise.hpp"
-#include "onetrip/api/validate.hpp"
 #include "onetrip/kernels/memory.hpp"
 
 namespace onetrip {
@@ -49,15 +48,21 @@ Event record(cudaStream_t stream) {
 
 }  // namespace
 
-Trial::Trial(const Transform& transform) : transform_(transform) {
-  const auto [input_low, input_high] = span_of(transform, false);
-  const auto [output_low, output_high] = span_of(transform, true);
-  // The input's noise serves as the spectra too.
-  const auto [spectra_low, spectra_high] = spectra_span_of(transform);
-  before_ = (255 - std::min({input_low, output_low, spectra_low})) / 256 * 256;
-  bytes_ = before_ + std::max({input_high, output_high, spectra_high});
+Trial::Trial(const Job& job) : transform_(job.transform) {
+  for (const Job::Use& use : job.arrays) {
+    before_ = std::max(before_, round_up(-use.low, workspace_alignment));
+    bytes_ = std::max(bytes_, round_up(use.high, workspace_alignment));
+  }
+  bytes_ += before_;
   input_ = allocate(bytes_, stream_.get(), "timing routes");
-  output_ = allocate(transform.in_place ? 0 : bytes_, stream_.get(), "timing routes");
+  output_ = allocate(transform_.in_place ? 0 : bytes_ * std::ranges::count(job.arrays, true, &Job::Use::stores),
+                     stream_.get(), "timing routes");
+  // All that is loaded is the same noise.
+  for (const Job::Use& use : job.arrays) {
+    const bool apart = use.stores && !transform_.in_place;
+    arrays_.push_back(static_cast<char*>(apart ? output_.get() : input_.get()) + before_ + (apart ? output_bytes_ : 0));
+    if (apart) output_bytes_ += bytes_;
+  }
   fill();
 }
 
@@ -77,15 +82,11 @@ void Trial::reserve_workspace(const Runner& runner) const {
   }
 }
 
-Execution Trial::execution_of(const Runner& runner) const {
+Call Trial::call_of(const Runner& runner) const {
   reserve_workspace(runner);
   // This scale keeps data finite that is transformed in place again and again.
-  return {static_cast<char*>(input_.get()) + before_,
-          static_cast<char*>((transform_.in_place ? input_ : output_).get()) + before_,
-          workspace_.get(),
-          transform_.course == Course::backward ? -1.0 : 1.0,
-          1 / std::sqrt(static_cast<double>(transform_.length())),
-          static_cast<char*>(input_.get()) + before_};
+  return {arrays_.data(), scalars_.data(), workspace_.get(), transform_.course == Course::backward ? -1.0 : 1.0,
+          1 / std::sqrt(static_cast<double>(transform_.length()))};
 }
 
 std::vector<double> Trial::microseconds(std::span<const std::unique_ptr<Runner>> runners) const {
@@ -98,12 +99,12 @@ std::vector<double> Trial::microseconds(std::span<const std::unique_ptr<Runner>>
 }
 
 double Trial::time_once(const Runner& runner) const {
-  const Execution execution = execution_of(runner);
+  const Call call = call_of(runner);
   // Short runs are timed in a graph, which leaves the host's delays out.
   const auto runs = std::clamp<Word>((Word{64} << 20) / bytes_, 1, 8);
   cudaGraph_t made = nullptr;
   check_cuda(cudaStreamBeginCapture(stream_.get(), cudaStreamCaptureModeRelaxed), "starting a graph");
-  for (Word run = 0; run < runs; ++run) runner.enqueue(execution, stream_.get());
+  for (Word run = 0; run < runs; ++run) runner.enqueue(call, stream_.get());
   check_cuda(cudaStreamEndCapture(stream_.get(), &made), "ending a graph");
   const std::unique_ptr<CUgraph_st, cudaError_t (*)(cudaGraph_t)> graph(made, cudaGraphDestroy);
   cudaGraphExec_t instance = nullptr;
@@ -124,10 +125,10 @@ double Trial::time_once(const Runner& runner) const {
 }
 
 std::pair<double, double> Trial::fingerprint(const Runner& runner) const {
-  const Execution execution = execution_of(runner);
+  const Call call = call_of(runner);
   if (transform_.in_place) fill();
   if (output_) check_cuda(cudaMemsetAsync(output_.get(), 0, bytes_, stream_.get()), "clearing the output");
-  runner.enqueue(execution, stream_.get());
+  runner.enqueue(call, stream_.get());
   std::array<double, 2> sums{};
   const DeviceMemory on_card = allocate(sizeof sums, stream_.get(), "a fingerprint");
   check_cuda(cudaMemsetAsync(on_card.get(), 0, sizeof sums, stream_.get()), "clearing a fingerprint");

@@ -1,5 +1,7 @@
 #include "onetrip/run/window_tables.hpp"
 
+#include "onetrip/api/validate.hpp"
+
 namespace onetrip {
 namespace {
 
@@ -54,12 +56,13 @@ class TableMaker {
 
   template <class Real>
   const void* filter(const Window& window, const Response& response, Precision precision, const Card& card) const {
-    const auto transform = run_general(
-        {.precision = precision, .axes = {{window.length, 1, 1}}, .batches = {}, .in_place = true}, card, {});
+    const auto own = static_cast<onetrip_precision>(precision);
+    const auto transform = run_general(validated(describing({ONETRIP_C2C, own, ONETRIP_IN_PLACE, 1, {{window.length, 1, 1}}, 0, {}})), card);
     const DeviceMemory spectrum = allocate(window.length * sizeof(Complex<Real>), stream(), "a filter's spectrum");
     const DeviceMemory workspace = allocate(transform->workspace_bytes(), stream(), "a filter's transform");
     fill<Real>(spectrum.get(), window.length, on_card(response));
-    transform->enqueue({spectrum.get(), spectrum.get(), workspace.get()}, stream());
+    const std::array arrays{spectrum.get(), spectrum.get()};
+    transform->enqueue({.arrays = arrays.data(), .workspace = workspace.get()}, stream());
     return table(window.length, table_order(window, static_cast<const Complex<Real>*>(spectrum.get())));
   }
 

@@ -1,0 +1,100 @@
+"""Has PyTorch trace a function, and gives the graphs of it and of its gradient to torch_graph.
+
+PyTorch's tracer runs what it cannot follow as it is, and notices when anything that a graph depends on has changed.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import torch
+import torch._dynamo
+import torch.fx.experimental._config as shape_config
+from torch._dynamo.backends.common import aot_autograd
+from torch._dynamo.symbolic_convert import InstructionTranslator
+from torch.fx.experimental.symbolic_shapes import free_unbacked_symbols
+
+from onetrip.torch_graph import NOTES, GraphRunner
+from onetrip.torch_operator import is_watched
+from onetrip.torch_rewrite import join_parts, with_our_transforms
+
+
+def _runner_of(module: Any, examples: Any) -> GraphRunner:
+    join_parts(module.graph)
+    return GraphRunner(module)
+
+
+def _as_it_is(module: Any, reason: str) -> Callable[..., Any]:
+    def run(*arguments: Any) -> Any:
+        if (notes := NOTES.get()) is not None:
+            notes.append(f"not fused: a part of the function, since {reason}")
+        return module.forward(*arguments)
+
+    return run
+
+
+def _backend(module: Any, examples: list[Any]) -> Any:
+    if any(free_unbacked_symbols(own) for node in module.graph.nodes if isinstance(own := node.meta.get("example_value"), torch.Tensor)):
+        return _as_it_is(module, "its shapes depend on its data")
+    if (ours := with_our_transforms(module)) is None:
+        return _as_it_is(module, "it has no transform on a GPU")
+    try:
+        # With donated buffers, a graph could not be kept for a second backward pass.
+        with torch._functorch.config.patch(donated_buffer=False):
+            return aot_autograd(fw_compiler=_runner_of)(ours, examples)
+    except torch._dynamo.exc.RestartAnalysis:
+        raise
+    except Exception as error:  # noqa: BLE001
+        return _as_it_is(module, f"tracing it with onetrip's transforms failed: {str(error).splitlines()[0]}")
+
+
+@torch.compiler.assume_constant_result
+def _may_break_graph() -> bool:
+    """Whether the tracer that has met a fused function is another's, and lets that run by itself."""
+    tracer = InstructionTranslator.current_tx()
+    is_ours = getattr(tracer.output.compiler_fn, "_compiler_name", "") == _backend.__name__
+    return not (is_ours or tracer.one_graph or tracer.export or getattr(tracer, "error_on_graph_break", False))
+
+
+def fused(function: Any) -> Callable[..., Any]:
+    compiled = torch.compile(function, backend=_backend, dynamic=True)
+
+    @torch.compiler.disable(recursive=False)
+    def run(*arguments: Any, **keywords: Any) -> Any:
+        # Otherwise a batch that happens to equal a length would be taken to equal it always.
+        ducks, shape_config.use_duck_shape = shape_config.use_duck_shape, False
+        try:
+            return compiled(*arguments, **keywords)
+        finally:
+            shape_config.use_duck_shape = ducks
+
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        is_traced = not _may_break_graph() if torch.compiler.is_dynamo_compiling() else is_watched()
+        return (function if is_traced else run)(*arguments, **keywords)
+
+    def explain(*arguments: Any, **keywords: Any) -> str:
+        """Calls the function, and says what ran, a step on each line."""
+        token = NOTES.set(notes := [])
+        try:
+            call(*arguments, **keywords)
+        finally:
+            NOTES.reset(token)
+        return "\n".join(notes) or "not fused: PyTorch traced no work on tensors"
+
+    if isinstance(function, torch.nn.Module):
+        return _twin_of(function, call, explain)
+    functools.update_wrapper(call, function, updated=())
+    vars(call)["explain"] = explain
+    return call
+
+
+def _twin_of(module: Any, call: Callable[..., Any], explain: Callable[..., str]) -> Any:
+    """A module of the same class that shares all of that one's state, and whose calls are fused."""
+    members = {
+        "__call__": staticmethod(call),
+        "__reduce_ex__": lambda self, protocol: (fused, (module,)),
+        "explain": staticmethod(explain),
+    }
+    twin: Any = object.__new__(type(type(module).__name__, (type(module),), members))
+    object.__setattr__(twin, "__dict__", module.__dict__)
+    return twin

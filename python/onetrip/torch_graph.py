@@ -1,0 +1,191 @@
+"""Runs a traced graph of PyTorch's operators: as values where that can be done, and otherwise as it is."""
+
+import contextvars
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import torch
+from torch.fx.node import map_aggregate, map_arg
+
+from onetrip import lazy
+from onetrip.for_torch import TORCH
+from onetrip.fusion import ELEMENTS
+from onetrip.recording import MOST_DEPTH, Recorder, Recording, replayed
+from onetrip.torch_composed import dtype as type_name
+from onetrip.torch_rewrite import device_of, name_of, real_views, traced_strides
+from onetrip.torch_values import maker_of
+from onetrip.values import Value
+
+# Where `explain` collects what the graphs of a call did.
+NOTES: contextvars.ContextVar[list[str] | None] = contextvars.ContextVar("notes", default=None)
+
+_aten = torch.ops.aten
+# A fused result may be laid out anew, which these would refuse.
+_STAND_INS = {_aten.view.default: _aten.reshape.default, _aten._unsafe_view.default: _aten.reshape.default}
+
+
+class GraphRunner:
+    # AOTAutograd then passes one list, which this empties so that arguments can be freed early.
+    _boxed_call = True
+
+    def __init__(self, module: Any) -> None:
+        self.module, self.nodes = module, list(module.graph.nodes)
+        self.real_views = real_views(module.graph)
+        self.strides = {node: traced_strides(node) for node in self.nodes}
+        self.device = next((own for node in self.nodes if (own := device_of(node.meta.get("val"))) is not None), 0)
+        self._asks_offsets = any(name_of(node) == "sym_storage_offset" for node in self.nodes)
+
+    def __call__(self, given: list[Any]) -> list[Any]:
+        if self.device != TORCH.current_device():
+            with TORCH.on_device(self.device):
+                return self(given)
+        arguments = given.copy()
+        given.clear()
+        key = [TORCH.layout(own) if isinstance(own, torch.Tensor) else own for own in arguments]
+        if self._asks_offsets:
+            key += [own.storage_offset() for own in arguments if isinstance(own, torch.Tensor)]
+        recording, results = replayed((self, *key), arguments, lambda: _Pass(self, arguments).record())
+        if (notes := NOTES.get()) is not None:
+            notes += recording.notes
+        return results
+
+
+class _Pass:
+    """The first call of some shapes. It makes all the values that it can before it computes any."""
+
+    def __init__(self, graph: GraphRunner, arguments: Sequence[Any]) -> None:
+        self._graph, self._recorder = graph, Recorder(TORCH, graph.device)
+        self._known: dict[Any, Any] = {}
+        self._uses = {node: len(node.users) for node in graph.nodes}
+        placeholders = [node for node in graph.nodes if node.op == "placeholder"]
+        for node, argument in zip(placeholders, arguments, strict=True):
+            value = self._given(argument)
+            self._define(node, value if isinstance(argument, torch.Tensor) else argument)
+
+    def record(self) -> tuple[Recording, list[Any]]:
+        *left, output = [node for node in self._graph.nodes if node.op != "placeholder"]
+        refused: dict[Any, str] = {}
+        while left:
+            for node in left:
+                if node not in refused and self._is_ready(node) and (reason := self._make(node)):
+                    refused[node] = reason
+            left = [node for node in left if node in refused or node not in self._known]
+            # What needs no transform's result runs first, since a plan may then load it.
+            if node := next((own for own in left if own in refused and self._is_free(own)), left[0] if left else None):
+                self._run(node, refused.pop(node))
+                left.remove(node)
+        results = map_arg(output.args[0], self._known.__getitem__)
+        return self._recorder.finish([own if isinstance(own, Value) else self._fixed(own) for own in results])
+
+    def _given(self, result: Any) -> Value:
+        is_array = device_of(result) == self._graph.device and type_name(result) in ELEMENTS
+        value = self._recorder.given(result, is_array)
+        if _is_scalar(result):
+            value.dtype = type_name(result)
+        return value
+
+    def _fixed(self, result: Any) -> Value:
+        return self._given(self._recorder.call(lambda: result, []))
+
+    def _define(self, node: Any, result: Any) -> None:
+        self._known[node] = result
+        if isinstance(result, Value):
+            result.wanted += len(node.users)
+        for source in node.all_input_nodes:
+            self._uses[source] -= 1
+            if isinstance(own := self._known[source], Value):
+                own.wanted -= 1
+                # Its array can then be freed.
+                self._known[source] = own if self._uses[source] else None
+
+    def _is_ready(self, node: Any) -> bool:
+        return all(source in self._known for source in node.all_input_nodes)
+
+    def _is_free(self, node: Any) -> bool:
+        keeps_order = node.is_impure() or torch.Tag.nondeterministic_seeded in getattr(node.target, "tags", ())
+        return not keeps_order and not any(value.waits_for() for value in self._values_of(node))
+
+    def _values_of(self, node: Any) -> list[Value]:
+        return [own for source in node.all_input_nodes if isinstance(own := self._known[source], Value)]
+
+    def _make(self, node: Any) -> str | None:
+        """Returns why not, if it cannot be a value."""
+        arguments, keywords = map_arg((node.args, node.kwargs), self._known.__getitem__)
+        name, traced, operands = name_of(node), node.meta.get("val"), self._values_of(node)
+        if name in ("sym_size", "sym_numel") and operands[0].dtype and operands[0].shape:
+            self._define(node, operands[0].shape[arguments[1]] if name == "sym_size" else operands[0].size())
+            return None
+        if isinstance(traced, (torch.SymInt, torch.SymFloat, torch.SymBool, int, float)) and name != "item":
+            if name.startswith("sym_"):
+                arguments = map_aggregate(arguments, lambda own: self._recorder.compute(own).array if isinstance(own, Value) else own)
+            if name.startswith("sym_") or not operands:
+                self._define(node, node.target(*arguments, **keywords))
+                return None
+        if node in self._graph.real_views:
+            return "it must be a view of its argument's memory"
+        if device_of(traced) != self._graph.device or type_name(traced) not in ELEMENTS or not all(own.dtype for own in operands):
+            return "it takes or gives what is no array of numbers on the GPU"
+        dtype = type_name(traced)
+        maker = maker_of(name, operands, dtype, _promoted_type(node) if dtype == "bool" else dtype)
+        fits = all(own.size() and (own.shape or name not in ("slice", "roll", "t", "transpose", "flip", "sum", "mean", "unfold", "squeeze")) for own in operands)
+        value = maker(*arguments, **keywords) if maker and fits else None
+        if value is None or not value.size() or ("int" in dtype and value.dtype != dtype):
+            return "it is neither a transform, nor pointwise, nor a view that a plan can follow"
+        if value.dtype != dtype or value in operands:
+            value = lazy.cast(value, dtype)
+        value.strides = self._graph.strides[node]
+        value.name, value.unfused = _label(node, arguments), self._call_of(node)
+        self._define(node, value)
+        if value.depth > MOST_DEPTH:
+            self._recorder.compute(value)
+        return None
+
+    def _call_of(self, node: Any) -> tuple[Callable[..., Any], list[Value]]:
+        if node.op == "get_attr":
+            return functools.partial(getattr, self._graph.module, node.target), []
+        sources = [source for source in node.all_input_nodes if isinstance(self._known[source], Value)]
+        slots = {source: _Slot(place) for place, source in enumerate(sources)}
+        arguments, keywords = map_arg((node.args, node.kwargs), lambda source: slots.get(source, self._known[source]))
+        return _Call(_STAND_INS.get(node.target, node.target), arguments, keywords), [self._known[own] for own in sources]
+
+    def _run(self, node: Any, reason: str) -> None:
+        result = self._given(self._recorder.call(*self._call_of(node)))
+        if result.shape and not getattr(node.target, "is_view", True):
+            self._recorder.notes.append(f"not fused: {_label(node, ())}, since {reason}")
+        self._define(node, result)
+
+
+class _Slot:
+    def __init__(self, place: int) -> None:
+        self.place = place
+
+
+class _Call:
+    def __init__(self, target: Callable[..., Any], arguments: Any, keywords: Any) -> None:
+        self._target, self._arguments, self._keywords = target, arguments, dict(keywords)
+        self._is_flat = "_Slot" not in repr((keywords, [own for own in arguments if not isinstance(own, _Slot)]))
+
+    def __call__(self, *arrays: Any) -> Any:
+        if self._is_flat:
+            return self._target(*[arrays[own.place] if type(own) is _Slot else own for own in self._arguments], **self._keywords)
+        arguments, keywords = map_aggregate((self._arguments, self._keywords), lambda own: arrays[own.place] if type(own) is _Slot else own)
+        return self._target(*arguments, **keywords)
+
+
+def _is_scalar(result: Any) -> bool:
+    """A number that changes from call to call comes as a tensor on the host."""
+    return isinstance(result, torch.Tensor) and result.is_cpu and result.ndim == 0 and result.is_floating_point()
+
+
+def _promoted_type(node: Any) -> str:
+    operands = [own.meta["val"] if isinstance(own, torch.fx.Node) else own for own in node.args[:2]]
+    numbers = [own if isinstance(own, (torch.Tensor, int, float, complex)) else 1 for own in operands]
+    return str(torch.result_type(numbers[0], numbers[-1])).removeprefix("torch.") if numbers else "bool"
+
+
+def _label(node: Any, arguments: Sequence[Any]) -> str:
+    if name_of(node) == "transform" and arguments:
+        _, kind, inverse, axes, *_ = arguments
+        return f"{(('fft', 'ifft'), ('rfft', 'ihfft'), ('hfft', 'irfft'))[kind][inverse]} along {' and '.join(map(str, axes))}"
+    return name_of(node).strip("_")

@@ -1,0 +1,56 @@
+// A job as links, each a transform or pointwise work, that hand their results on through the workspace. No CUDA is
+// called. The engine needs one link for most jobs. The general kernel has no expressions, so each is a link there.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <variant>
+
+#include "onetrip/fusion/tables.hpp"
+#include "onetrip/general/steps.hpp"
+#include "onetrip/kernels/pointwise.hpp"
+#include "onetrip/planner/route.hpp"
+
+namespace onetrip {
+
+struct Pointwise {
+  Word results = 1;  // these two as in PointwiseArguments
+  Word signals = 1;
+  bool wide = false;
+};
+
+struct Link {
+  Transform transform;  // of pointwise work, only the precision counts
+  std::variant<Pointwise, general::Steps, Route> kernels;
+  std::shared_ptr<const ExpressionTables> expressions{};  // null for a plain transform
+  // Of a transform.
+  Origin input{};
+  Origin output{};
+  bool returns = false;  // it is the way back, and has the other sign
+  bool scales = false;
+  Word workspace_at = 0;
+};
+
+TabledArguments pointwise_arguments(const Link& link, const Execution& execution);
+
+struct Chain : Shares<Link> {
+  bool general = true;  // whether it takes only kernels that are built ahead
+
+  // Calls `visit(link, number, execution)` for each link in order. `number` counts the links of all shares.
+  void for_each_link(const Call& call,
+                     const std::function<void(const Link&, std::size_t, const Execution&)>& visit) const;
+};
+
+Chain general_chain(const Job& job, const Card& card);
+
+// Nothing if `find` has no route for one of its transforms.
+using FindRoute = std::function<std::optional<Route>(const Transform&)>;
+std::optional<Chain> engine_chain(const Job& job, const FindRoute& find);
+
+// The one that the engine's chain starts with. A pointwise job has its own.
+Transform first_transform(const Job& job);
+
+// The links' own descriptions, where "p" is pointwise work and "s" a sum.
+std::string describe(const Chain& chain);
+
+}  // namespace onetrip

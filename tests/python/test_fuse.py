@@ -1,0 +1,246 @@
+import copy
+import os
+
+import numpy as np
+import pytest
+from owners import assert_close, imported, noise
+
+import onetrip
+
+torch = imported("torch")
+fft = torch.fft
+
+
+@pytest.fixture
+def new(in_torch):
+    """Makes noise of a shape and a type."""
+    torch.compiler.reset()
+    seeds = iter(range(1000))
+    return lambda *shape, dtype="float64": in_torch.put(noise(shape, dtype, next(seeds)))
+
+
+def on_host(tensor):
+    tensor = tensor.detach().resolve_conj().resolve_neg().cpu()
+    return (tensor.float() if tensor.dtype in (torch.bool, torch.bfloat16) else tensor).numpy()
+
+
+def assert_same(ours, theirs, tolerance=1e-11):
+    for own, other in zip(*(own if isinstance(own, (tuple, list)) else [own] for own in (ours, theirs)), strict=True):
+        assert own.dtype == other.dtype
+        assert_close(on_host(own), on_host(other), tolerance)
+
+
+def as_numpy_means(function, *arguments):
+    """cuFFT's C2R may read what NumPy's ignores."""
+    return function(*(own.cpu() for own in arguments))
+
+
+def plans_and_rest(function, *arguments):
+    lines = function.explain(*arguments).splitlines()
+    return sum(line.startswith("one plan") for line in lines), [line for line in lines if line.startswith("not fused")]
+
+
+COMPLEX = "complex128"
+PIPELINES = {
+    "spectrogram": (1, lambda x, w: fft.rfft(x.unfold(-1, 8, 3) * w).abs() ** 2, (3, 50), (8,)),
+    "mean of frames": (1, lambda x, w: fft.rfft(x.unfold(-1, 8, 4) * w).abs().square().mean(-2), (3, 50), (8,)),
+    "stft in decibels": (1, lambda x, w: 20 * torch.stft(x, 8, 2, window=w, return_complex=True).abs().clamp(min=1e-5).log10(), (3, 50), (8,)),
+    "filter": (1, lambda x, h: fft.irfft2(fft.rfft2(x) * h, s=x.shape[-2:]), (3, 6, 8), (6, 5, COMPLEX)),
+    "centred filter": (1, lambda x, h: fft.ifft2(fft.ifftshift(fft.fftshift(fft.fft2(x), (1, 2)) * h, (1, 2))).real, (3, 5, 8), (5, 8)),
+    "centre of a spectrum": (1, lambda x: fft.fftshift(fft.fft(x), -1)[:, 3:7].angle(), (3, 11, COMPLEX)),
+    "padded and centred": (1, lambda x: fft.fft(fft.ifftshift(torch.nn.functional.pad(x, (3, 4)), -1)), (3, 5, COMPLEX)),
+    "sum over coils": (1, lambda x, c: (c.conj() * fft.ifft2(fft.fft2(c * x) * 2)).sum(1), (2, 1, 4, 5, COMPLEX), (2, 3, 4, 5, COMPLEX)),
+    "two that meet": (2, lambda a, b: fft.irfft(torch.sgn(fft.rfft(a) * fft.rfft(b).conj())), (3, 8), (3, 8)),
+    "a small one meets a large one": (2, lambda a, b: fft.irfft(fft.rfft(a, 16) * fft.rfft(b, 16))[..., :9] * a, (3, 2, 9), (2, 4)),
+    "low modes": (2, lambda x: fft.rfft2(x)[..., :3, :2].contiguous(), (3, 8, 32)),
+    "pairs of reals": (1, lambda x: torch.view_as_real(fft.rfft(x)).pow(2).sum(-1).flatten(), (3, 8)),
+    "two results": (1, lambda x: (lambda z: (z.abs(), z.real > 0.5))(fft.fft(x)), (3, 8)),
+    "many axes": (1, lambda x, w: fft.fft(x) * w, (2, 3, 2, 3, 2, 2, 4), (2, 1, 2, 1, 2, 1, 4)),
+    "onetrip's own": (2, lambda x, h: onetrip.convolve(x * 2, h, "same").tanh(), (3, 20), (5,)),
+}
+
+
+@pytest.mark.parametrize("name", PIPELINES)
+def test_a_pipeline_is_wholly_fused(new, name):
+    count, function, *shapes = PIPELINES[name]
+    arguments = [new(*shape[:-1], dtype=COMPLEX) if shape[-1] == COMPLEX else new(*shape) for shape in shapes]
+    fused = onetrip.fuse(function)
+    assert plans_and_rest(fused, *arguments) == (count, []), fused.explain(*arguments)
+    assert_same(fused(*arguments), function(*arguments))
+    onetrip.wait()
+    assert_same(fused(*arguments), function(*arguments))
+
+
+_DRAWS = int(os.environ.get("ONETRIP_DRAWN_FUNCTIONS", "24"))
+
+
+@pytest.mark.parametrize("seed", range(_DRAWS))
+def test_a_drawn_function_agrees_with_torch(new, seed):
+    from drawn_functions import drawn_function
+
+    function, text, arguments = drawn_function(np.random.default_rng(seed), new(1).device)
+    print(text)
+    arguments = [own.requires_grad_(seed % 3 == 0) for own in arguments]
+
+    def with_gradients(call, *given):
+        results = call(*given)
+        wanted = [own for own in results if own.requires_grad]
+        ramps = [torch.arange(own.numel(), device=own.device).view(own.shape).cos().to(own.dtype) for own in wanted]
+        return [*results, *(torch.autograd.grad(wanted, given, ramps, materialize_grads=True) if wanted else [])]
+
+    fused = onetrip.fuse(function)
+    exact = with_gradients(function, *(own.cpu() for own in arguments))
+    assert "failed" not in fused.explain(*arguments)
+    assert_same(with_gradients(fused, *arguments), exact, 1e-9)
+    if arguments[0].is_cuda:
+        onetrip.wait()
+        assert_same(with_gradients(fused, *arguments), exact, 1e-9)
+
+
+def test_istft_is_fused_and_still_refuses_a_window_with_gaps(new):
+    def function(spectra, window):
+        return torch.istft(spectra * 2, 8, 4, window=window, length=17)
+
+    spectra, window = new(3, 5, 6, dtype=COMPLEX), new(8).abs()
+    fused = onetrip.fuse(function)
+    assert "one plan over 3x6x5: mul, permute, irfft along 2, mul" in fused.explain(spectra, window)
+    assert_same(fused(spectra, window), as_numpy_means(function, spectra, window))
+    with pytest.raises(RuntimeError, match="no weight"):
+        fused(spectra, window * 0)
+
+
+def test_gradients_of_signals_and_weights_are_fused(new):
+    fused = onetrip.fuse(lambda x, w: fft.irfft2(fft.rfft2(x, dim=(1, 2), norm="ortho") * w, x.shape[1:3], (1, 2), "ortho"))
+    arguments = new(3, 2, 4, 2).requires_grad_(), new(2, 3, 2, dtype=COMPLEX).requires_grad_()
+    assert torch.autograd.gradcheck(fused, arguments, fast_mode=True)
+    result = fused(*arguments)
+    from onetrip.torch_graph import NOTES
+
+    token = NOTES.set(notes := [])
+    with torch.autograd.set_multithreading_enabled(False):
+        result.backward(torch.ones_like(result))
+    NOTES.reset(token)
+    assert [note[:8] for note in notes] == ["one plan"], notes
+
+
+def test_a_new_batch_length_or_number_is_not_traced_again(new):
+    def function(x, window, floor):
+        return (torch.stft(x, 8, 2, window=window, return_complex=True).abs() + floor).mean(-1)
+
+    fused, window = onetrip.fuse(function), new(8)
+    fused(new(8, 40), window, 0.5)
+    with torch.compiler.set_stance("fail_on_recompile"):
+        for x, floor in ((new(3, 40), 0.5), (new(8, 77), 0.25), (new(5, 1000), 3.0)):
+            assert plans_and_rest(fused, x, window, floor)[0] == 1
+            assert_same(fused(x, window, floor), function(x, window, floor))
+
+
+def test_changed_arguments_branches_and_side_effects_behave_as_they_do_unfused(new):
+    def function(x, log):
+        x.mul_(2)
+        spectrum = fft.fft(x)
+        log.append(len(log))
+        if spectrum.abs().max() > 40:
+            spectrum[0] = 0
+        return spectrum, spectrum[1:], x[0], torch.rand(3, device=x.device), torch.nonzero(x > 0).double()
+
+    def outcome(call):
+        torch.manual_seed(0)
+        x, log = start.clone(), []
+        results = [own for _ in range(3) for own in call(x, log)]
+        results[0].zero_()
+        return [*results, x, torch.tensor(log).double()]
+
+    start = new(3, 8)
+    assert_same(outcome(onetrip.fuse(function)), outcome(function))
+
+
+def test_what_is_not_fused_is_named_with_the_reason(new):
+    fused = onetrip.fuse(lambda x, bank: (fft.rfft(x).abs() @ bank).log1p())
+    assert fused.explain(new(3, 8), new(5, 2).abs()).splitlines() == [
+        "one plan over 3x8: rfft along 1, abs",
+        "not fused: mm, since it is neither a transform, nor pointwise, nor a view that a plan can follow",
+        "not fused: log1p, which no plan computes on its way",
+    ]
+    assert "no transform on a GPU" in onetrip.fuse(lambda x: x + 1).explain(new(3))
+
+
+def test_work_past_the_limits_is_split(new):
+    def function(x, *weights):
+        for _ in range(2):
+            for weight in weights:
+                x = x * 0.9 + weight
+            x = fft.fft(x, norm="ortho")
+        return x
+
+    arguments = [new(3, 4) for _ in range(24)]
+    assert_same(onetrip.fuse(function)(*arguments), function(*arguments))
+
+
+def test_a_fused_module_shares_the_state_of_its_own(new):
+    class Mixer(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.weight, self.gain = torch.nn.Parameter(new(5)), 1
+
+        def forward(self, x):
+            return fft.irfft(fft.rfft(x) * self.weight) * (self.gain if self.training else 3)
+
+    module, x = Mixer(), new(3, 8)
+    fused = onetrip.fuse(module)
+    assert list(fused.state_dict()) == ["weight"]
+    for change in (lambda: None, lambda: setattr(module, "gain", 2), lambda: module.weight.data.neg_(), fused.eval):
+        change()
+        assert_same(fused(x), module(x))
+    assert plans_and_rest(copy.deepcopy(fused), x) == (1, [])
+
+
+def test_other_types_keep_their_rounding(new):
+    def function(samples, mask, gain):
+        spectrum = fft.rfft(samples / 8 * mask) * (gain.bfloat16() * 3).float()
+        return spectrum.abs().bfloat16(), spectrum.to(torch.complex128) * gain
+
+    arguments = new(3, 8, dtype="int16"), new(8) > 0, new(5)
+    (rounded, wide), exact = onetrip.fuse(function)(*arguments), function(*arguments)
+    assert_same(rounded, exact[0], 3e-3)
+    assert_same(wide, exact[1], 1e-6)
+
+
+@pytest.mark.parametrize("tool", ["compile", "fullgraph", "fuse", "vmap", "autocast"])
+def test_it_works_inside_other_tools(new, tool):
+    def function(x, bank):
+        return fft.rfft((x @ bank).float()).abs()
+
+    fused, x, bank = onetrip.fuse(function), new(3, 4, dtype="float32"), new(4, 8, dtype="float32")
+
+    def outer(x):
+        return fused(x * 2, bank) + 1
+
+    call = {
+        "compile": torch.compile(outer, backend="aot_eager"),
+        "fullgraph": torch.compile(outer, backend="aot_eager", fullgraph=True),
+        "fuse": onetrip.fuse(outer),
+        "vmap": torch.vmap(outer),
+        "autocast": outer,
+    }[tool]
+    from onetrip.torch_graph import NOTES
+
+    with torch.autocast(x.device.type, torch.bfloat16, enabled=tool == "autocast"):
+        token = NOTES.set(notes := [])
+        assert_same(call(x), function(x * 2, bank) + 1, 1e-5)
+        NOTES.reset(token)
+    assert any(note.startswith("one plan") for note in notes) == (tool not in ("fullgraph", "vmap"))
+
+
+def test_a_call_can_be_captured_on_a_gpu(torch_on_gpu):
+    def function(x, weights):
+        return (fft.ifft(fft.fft(x) * weights).abs()).sum(0)
+
+    fused, x, weights = onetrip.fuse(function), torch.zeros(300, 96, device="cuda"), torch.randn(96, device="cuda")
+    fused(x, weights)
+    with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
+        result = fused(x, weights)
+    onetrip.cache_clear()
+    x.normal_()
+    graph.replay()
+    assert_same(result, function(x, weights), 1e-6)
