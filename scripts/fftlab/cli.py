@@ -2,24 +2,17 @@
 
 import io
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from fftlab import installation
-from fftlab.advise.command import advise
-from fftlab.compare.command import compare, versus
 from fftlab.errors import InputError
-from fftlab.fleet.command import fleet
-from fftlab.frameworks.command import frameworks
 from fftlab.gate import BAD_INPUT
 from fftlab.interpose.commands import accelerate, record, replay
-from fftlab.nightly.commands import ab, accept, changes, nightly
-from fftlab.report.command import report
 from fftlab.terminal import complain, show
-
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
 
 def _print_version(asked: bool) -> None:
@@ -28,7 +21,6 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def fftlab(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the build's version and commit.")
@@ -37,7 +29,6 @@ def fftlab(
     """Plots, compares and advises from the results of cufft_bench, and runs it night after night."""
 
 
-@app.command()
 def plot(
     results: Annotated[
         list[Path], typer.Argument(metavar="RESULT...", help="Result files: JSON or CSV, plain or .gz.")
@@ -60,28 +51,41 @@ def plot(
     show("".join(f"{path}\n" for path in paths))
 
 
-for command in (
-    record,
-    replay,
-    accelerate,
-    report,
-    advise,
-    compare,
-    versus,
-    nightly,
-    accept,
-    changes,
-    fleet,
-    ab,
-    frameworks,
-):
-    app.command()(command)
+def _all_commands() -> list[Callable[..., None]]:
+    from fftlab.advise.command import advise
+    from fftlab.compare.command import compare, versus
+    from fftlab.fleet.command import fleet
+    from fftlab.frameworks.command import frameworks
+    from fftlab.nightly.commands import ab, accept, changes, nightly
+    from fftlab.report.command import report
+
+    return [
+        plot,
+        record,
+        replay,
+        accelerate,
+        report,
+        advise,
+        compare,
+        versus,
+        nightly,
+        accept,
+        changes,
+        fleet,
+        ab,
+        frameworks,
+    ]
 
 
 def main() -> None:
     # Under cron's bare locale, a name that cannot be printed must not turn a pass into a crash.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+    app.callback()(fftlab)
+    # The others take most of a second to import, which a user's program would wait for.
+    for command in (record, accelerate) if sys.argv[1:2] in (["record"], ["accelerate"]) else _all_commands():
+        app.command()(command)
     try:
         app(prog_name="fftlab")
     except (InputError, OSError) as error:

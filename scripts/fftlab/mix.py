@@ -75,6 +75,8 @@ def _caveats(recording: dict[str, Any]) -> list[str]:
         caveats.append(f"these times leave out {counted(calls, 'call')}{time} that cannot be replayed")
     if calls := int(total("cases", "captured_calls")):
         caveats.append(f"{counted(calls, 'call')} in graphs count once each, however often the graphs ran")
+    if ranks := int(min(amount(recording, "lacking_ranks"), MAX_CALLS)):
+        caveats.append(f"it has no calls from {counted(ranks, 'rank')} of the program")
     if recording.get("complete") is False:
         caveats.append("the program failed or had not ended, so calls may be missing")
     return caveats

@@ -3,9 +3,17 @@
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 set_target_properties(cufft_bench_core PROPERTIES POSITION_INDEPENDENT_CODE ON)
+if(SKBUILD)
+  set(destination "${SKBUILD_DATA_DIR}/lib")
+else()
+  set(destination lib)
+endif()
 
 add_folder(interpose USES core LINKS ${CMAKE_DL_LIBS} Threads::Threads SOURCES decode.cpp ledger.cpp tracker.cpp)
 target_include_directories(cufft_bench_interpose SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
+# It shares a header with the back end `tuned`, and none of the back ends' libraries.
+target_include_directories(cufft_bench_interpose PUBLIC "${PROJECT_SOURCE_DIR}/include"
+                           PRIVATE "${PROJECT_BINARY_DIR}/folders/backends/src")
 
 add_library(interpose_hooks OBJECT preload/hooks.cpp preload/linking.cpp preload/objects.cpp)
 target_include_directories(interpose_hooks PRIVATE "${PROJECT_BINARY_DIR}/folders/interpose/src")
@@ -18,18 +26,15 @@ foreach(name IN ITEMS record accelerate)
   target_link_options(fftlab_${name} PRIVATE -fno-sanitize=all LINKER:--as-needed
                       "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/preload/exports.map")
 
-  add_library(fftlab_${name}_module MODULE ${name}.cpp)
+  add_library(fftlab_${name}_module MODULE)
   target_link_libraries(fftlab_${name}_module PRIVATE cufft_bench_interpose)
   target_link_options(fftlab_${name}_module PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
   set_target_properties(fftlab_${name}_module PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON INSTALL_RPATH "$ORIGIN")
 
   add_dependencies(programs fftlab_${name} fftlab_${name}_module)
-  if(SKBUILD)
-    install(TARGETS fftlab_${name} fftlab_${name}_module DESTINATION "${SKBUILD_DATA_DIR}/lib")
-  else()
-    install(TARGETS fftlab_${name} fftlab_${name}_module DESTINATION lib)
-  endif()
+  install(TARGETS fftlab_${name} fftlab_${name}_module DESTINATION "${destination}")
 endforeach()
+target_sources(fftlab_record_module PRIVATE record.cpp)
 
 # The kernels of accelerate, for every card that the toolkit knows, so that no driver has to compile them.
 set(image "${CMAKE_CURRENT_BINARY_DIR}/jobs.fatbin")
@@ -40,11 +45,22 @@ endif()
 add_custom_command(OUTPUT "${image}"
   COMMAND "${CMAKE_CUDA_COMPILER}" ${nvcc_flags} -std=c++20 -fatbin -arch=all-major -Wno-deprecated-gpu-targets
           "-I${PROJECT_SOURCE_DIR}/src" "-I${PROJECT_SOURCE_DIR}/include" -MD -MF "${image}.d" -o "${image}"
-          "${CMAKE_CURRENT_SOURCE_DIR}/jobs.cu"
-  DEPENDS jobs.cu DEPFILE "${image}.d" VERBATIM)
-set_source_files_properties(side.cpp PROPERTIES OBJECT_DEPENDS "${image}" COMPILE_DEFINITIONS "JOBS_IMAGE_FILE=\"${image}\"")
-target_sources(fftlab_accelerate_module PRIVATE side.cpp substitute.cpp trial.cpp "${image}")
+          "${CMAKE_CURRENT_SOURCE_DIR}/accelerate/jobs.cu"
+  DEPENDS accelerate/jobs.cu DEPFILE "${image}.d" VERBATIM)
+set_source_files_properties(accelerate/side.cpp PROPERTIES OBJECT_DEPENDS "${image}"
+                            COMPILE_DEFINITIONS "JOBS_IMAGE_FILE=\"${image}\"")
 
-# It shares a header with the back end `tuned`, and none of the back ends' libraries.
-target_include_directories(fftlab_accelerate_module PRIVATE "${PROJECT_BINARY_DIR}/folders/backends/src")
-target_link_libraries(fftlab_accelerate_module PRIVATE cufft_bench_fftmath onetrip::onetrip)
+# Verdicts and claims lie in onetrip's cache, which the library does not export.
+add_library(interpose_cache STATIC ../onetrip/jit/cache.cpp)
+target_include_directories(interpose_cache PUBLIC "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/include")
+
+file(GLOB accelerate_sources CONFIGURE_DEPENDS accelerate/*.cpp)
+target_sources(fftlab_accelerate_module PRIVATE ${accelerate_sources} "${image}")
+target_link_libraries(fftlab_accelerate_module PRIVATE interpose_cache onetrip::onetrip)
+
+# The module starts it, and looks for it beside itself.
+add_executable(fftlab_compile compiler/main.cpp)
+target_link_libraries(fftlab_compile PRIVATE interpose_cache onetrip::onetrip Threads::Threads)
+set_target_properties(fftlab_compile PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON INSTALL_RPATH "$ORIGIN")
+add_dependencies(fftlab_accelerate_module fftlab_compile)
+install(TARGETS fftlab_compile DESTINATION "${destination}")

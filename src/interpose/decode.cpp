@@ -3,7 +3,9 @@
 #include <cufft.h>
 
 #include <algorithm>
+#include <optional>
 
+#include "backends/tuned_description.hpp"
 #include "core/canonical.hpp"
 #include "core/case_list.hpp"
 #include "core/errors.hpp"
@@ -57,7 +59,7 @@ bool can_be_typed(const std::string& name) {
 
 }  // namespace
 
-Decoded decode(const PlanCall& call, Direction direction, Placement placement) {
+Decoded decode(const PlanCall& call, bool inverse, bool in_place) {
   const auto* types = std::ranges::find_if(all_types, [&](const Types& known) {
     if (call.type != any_type) return known.type == call.type;
     // Programs also give a real execution type, and cuFFT takes its precision.
@@ -65,15 +67,16 @@ Decoded decode(const PlanCall& call, Direction direction, Placement placement) {
            std::ranges::count(known.data_types, call.data_types[2]) > 0;
   });
   if (types == all_types.end() || call.rank < 1 || call.rank > 3) {
-    return {std::nullopt, "unknown", "its rank or types are unknown"};
+    return {"unknown", "its rank or types are unknown"};
   }
+  const Direction direction = inverse ? Direction::inverse : Direction::forward;
   Problem problem{.shape = shape_of({call.lengths.begin(), call.lengths.begin() + call.rank}),
                   .batch = call.batch,
                   .precision = types->precision,
                   .direction = types->kind == Kind::c2c ? direction : own_direction(types->kind),
-                  .placement = placement,
+                  .placement = in_place ? Placement::in_place : Placement::out_of_place,
                   .kind = types->kind};
-  const auto refused = [&](const char* obstacle) { return Decoded{std::nullopt, problem_name(problem), obstacle}; };
+  const auto refused = [&](const char* obstacle) { return Decoded{problem_name(problem), obstacle}; };
   if (!can_be_typed(problem_name(problem))) return refused("the benchmark does not take its size");
   if (call.has_free_strides) return refused("its strides are not those of nested arrays");
   if (call.input.embedded != call.output.embedded) return refused("only one side has an embedding");
@@ -87,18 +90,21 @@ Decoded decode(const PlanCall& call, Direction direction, Placement placement) {
   if (!is_valid(problem)) return refused("its rows or its outputs overlap");
   problem = canonical(problem);
   const std::string name = problem_name(problem);
-  return can_be_typed(name) ? Decoded{problem, name, ""} : refused("the benchmark does not take its layout");
+  if (!can_be_typed(name)) return refused("the benchmark does not take its layout");
+  return {name, "", description_of(problem, 0), problem.inverse() ? ONETRIP_INVERSE : ONETRIP_FORWARD,
+          problem.input_overlaps()};
 }
 
-bool is_regular(const ExecCall& call, const Problem& problem) {
-  const bool typed_alike =
-      call.type == any_type || std::ranges::any_of(all_types, [&](const Types& known) {
-        return known.type == call.type && known.kind == problem.kind && known.precision == problem.precision;
-      });
-  const bool directed = problem.kind != Kind::c2c || call.direction == CUFFT_FORWARD || call.direction == CUFFT_INVERSE;
+bool is_regular(const ExecCall& call, const onetrip_transform& transform) {
+  // By onetrip's numbers for the precision and the kind.
+  constexpr int types[2][3]{{CUFFT_C2C, CUFFT_R2C, CUFFT_C2R}, {CUFFT_Z2Z, CUFFT_D2Z, CUFFT_Z2D}};
+  const bool typed_alike = call.type == any_type || (transform.precision <= ONETRIP_F64 &&
+                                                     call.type == types[transform.precision][transform.kind]);
+  const bool directed =
+      transform.kind != ONETRIP_C2C || call.direction == CUFFT_FORWARD || call.direction == CUFFT_INVERSE;
   // Real data too needs the alignment of complex.
   const auto aligned = [&](const void* data) {
-    return data != nullptr && reinterpret_cast<std::uintptr_t>(data) % bytes_per_point(problem.precision) == 0;
+    return data != nullptr && reinterpret_cast<std::uintptr_t>(data) % (2 * bytes_per_number(transform.precision)) == 0;
   };
   return typed_alike && directed && aligned(call.input) && aligned(call.output);
 }

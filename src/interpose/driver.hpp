@@ -38,14 +38,18 @@ class Driver {
   FUNCTION(create_stream, cuStreamCreate, "cuStreamCreate");
   FUNCTION(destroy_stream, cuStreamDestroy, "cuStreamDestroy_v2");
   FUNCTION(synchronize, cuStreamSynchronize, "cuStreamSynchronize");
+  FUNCTION(query_stream, cuStreamQuery, "cuStreamQuery");
   FUNCTION(wait_for_value, cuStreamWaitValue32, "cuStreamWaitValue32_v2");
   FUNCTION(allocate_pinned, cuMemHostAlloc, "cuMemHostAlloc");
   FUNCTION(create_event, cuEventCreate, "cuEventCreate");
+  FUNCTION(destroy_event, cuEventDestroy, "cuEventDestroy_v2");
   FUNCTION(record_event, cuEventRecord, "cuEventRecord");
   FUNCTION(query_event, cuEventQuery, "cuEventQuery");
   FUNCTION(get_elapsed_time, cuEventElapsedTime, "cuEventElapsedTime");
+  FUNCTION(get_free_memory, cuMemGetInfo, "cuMemGetInfo_v2");
   FUNCTION(create_pool, cuMemPoolCreate, "cuMemPoolCreate");
   FUNCTION(destroy_pool, cuMemPoolDestroy, "cuMemPoolDestroy");
+  FUNCTION(trim_pool, cuMemPoolTrimTo, "cuMemPoolTrimTo");
   FUNCTION(set_pool_attribute, cuMemPoolSetAttribute, "cuMemPoolSetAttribute");
   FUNCTION(allocate, cuMemAllocFromPoolAsync, "cuMemAllocFromPoolAsync");
   FUNCTION(free, cuMemFreeAsync, "cuMemFreeAsync");

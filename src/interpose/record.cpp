@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstdlib>
+#include <optional>
 #include <thread>
 #include <vector>
 
@@ -99,7 +100,7 @@ class Recorder final : public Tracker {
   }
 
   static std::int64_t earlier_calls(const Execution& execution) {
-    return execution.what.entry->calls - execution.what.entry->captured_calls;
+    return execution.what->entry->calls - execution.what->entry->captured_calls;
   }
 
   // A first call is slow on the host, and may be the only one. Later ones are not worth a gate's cost.
@@ -125,7 +126,7 @@ class Recorder final : public Tracker {
     timers.collect();
     next_collection_ = now + between_collections;
     std::optional<Timer> timer = wanted ? timers.take() : std::nullopt;
-    if (timer) timer->entry = execution.what.entry;
+    if (timer) timer->entry = execution.what->entry;
     return timer;
   }
 

@@ -9,9 +9,9 @@
 namespace cufft_bench::interpose {
 namespace {
 
-void charge(const Case& what, std::int64_t nanoseconds, int sign) {
-  what.entry->plans += sign;
-  what.entry->plan_nanoseconds += sign * nanoseconds;
+void charge(LedgerEntry& entry, std::int64_t nanoseconds, int sign) {
+  entry.plans += sign;
+  entry.plan_nanoseconds += sign * nanoseconds;
 }
 
 // Nothing of ours may go into the default stream either, while a stream that waits for it is captured.
@@ -38,7 +38,7 @@ void Tracker::planned(PlanId id, const PlanCall& call, PlanCost cost) noexcept t
   plan.settings.work_bytes = cost.work_bytes;
   plan.settings.recipe.library = id.library;
   plan.settings.recipe.call = call;
-  plan.charged = &case_of(plan, Direction::forward, Placement::out_of_place);
+  plan.charged = case_of(plan, false, false).entry;
   charge(*plan.charged, plan.nanoseconds, 1);
   plan.settings.context = CallContext(0).id();
 } catch (const std::exception& error) {
@@ -59,7 +59,7 @@ void Tracker::changed(PlanId id, Setting setting, std::uintptr_t value) noexcept
     case Setting::work_area_policy: plan.settings.has_work_area_policy = true; return;
     case Setting::property:
       plan.settings.recipe.properties = plan.settings.recipe.properties * 1'000'003 + value + 1;
-      return;
+      break;
     case Setting::callback: plan.callbacks |= 1U << value % 32; break;
     case Setting::no_callback: plan.callbacks &= ~(1U << value % 32); break;
     case Setting::several_gpus: plan.spread = "it runs on several GPUs"; break;
@@ -75,9 +75,9 @@ int Tracker::execute(PlanId id, const ExecCall& call) noexcept try {
   execution.captured = is_captured(execution.plan.stream);
   const int status = run(execution);
   if (status == CUFFT_SUCCESS) {
-    ++execution.what.entry->calls;
-    if (execution.captured) ++execution.what.entry->captured_calls;
-    if (execution.plan.recipe.call.input.embedded) ++execution.what.entry->embedded_calls;
+    ++execution.what->entry->calls;
+    if (execution.captured) ++execution.what->entry->captured_calls;
+    if (execution.plan.recipe.call.input.embedded) ++execution.what->entry->embedded_calls;
   }
   return status;
 } catch (const std::exception&) {
@@ -89,26 +89,17 @@ void Tracker::forget(PlanId id) noexcept {
   plans_.erase(id);
 }
 
-void Tracker::note_declined(const Case& what, const std::string& reason) {
+void Tracker::note_declined(std::string_view reason) {
   const std::scoped_lock lock(mutex_);
-  ++interned({std::nullopt, what.decoded.name, "declined: " + reason}).entry->calls;
+  ++ledger_.declined_calls(reason);
 }
 
-const Case& Tracker::case_of(Plan& plan, Direction direction, Placement placement) {
-  const Case*& known = plan.cases.at(2 * static_cast<int>(direction) + static_cast<int>(placement));
-  if (known != nullptr) return *known;
-  Decoded decoded = plan.is_made ? decode(plan.settings.recipe.call, direction, placement)
-                                 : Decoded{std::nullopt, "unknown", "its planning was not seen"};
-  if (plan.callbacks != 0) decoded = {std::nullopt, decoded.name, "it has a callback"};
-  if (plan.spread != nullptr) decoded = {std::nullopt, decoded.name, plan.spread};
-  known = &interned(decoded);
-  return *known;
-}
-
-const Case& Tracker::interned(const Decoded& decoded) {
-  const auto [place, is_new] = cases_.try_emplace({decoded.name, decoded.obstacle}, Case{decoded, nullptr});
-  if (is_new) place->second.entry = &ledger_.add(decoded.name, decoded.obstacle);
-  return place->second;
+Case Tracker::case_of(const Plan& plan, bool inverse, bool in_place) {
+  Decoded decoded = plan.is_made ? decode(plan.settings.recipe.call, inverse, in_place)
+                                 : Decoded{"unknown", "its planning was not seen"};
+  if (plan.callbacks != 0) decoded.obstacle = "it has a callback";
+  if (plan.spread != nullptr) decoded.obstacle = plan.spread;
+  return {decoded, &ledger_.entry(decoded.name, decoded.obstacle), nullptr};
 }
 
 Execution Tracker::resolve(PlanId id, const ExecCall& call) {
@@ -116,11 +107,17 @@ Execution Tracker::resolve(PlanId id, const ExecCall& call) {
   Plan unseen;
   const auto found = plans_.find(id);
   Plan& plan = found != plans_.end() ? found->second : unseen;
-  const Case& what = case_of(plan, call.direction == CUFFT_INVERSE ? Direction::inverse : Direction::forward,
-                             call.input == call.output ? Placement::in_place : Placement::out_of_place);
-  if (const Case* guessed = std::exchange(plan.charged, nullptr); guessed != nullptr) {
+  const bool inverse = call.direction == CUFFT_INVERSE;
+  const bool in_place = call.input == call.output;
+  std::shared_ptr<const Case>& what = plan.cases.at(2 * static_cast<int>(inverse) + static_cast<int>(in_place));
+  if (what == nullptr) {
+    Case met = case_of(plan, inverse, in_place);
+    met.companion = companion_for(met.decoded, plan.settings);
+    what = std::make_shared<const Case>(std::move(met));
+  }
+  if (LedgerEntry* guessed = std::exchange(plan.charged, nullptr); guessed != nullptr) {
     charge(*guessed, plan.nanoseconds, -1);
-    charge(what, plan.nanoseconds, 1);
+    charge(*what->entry, plan.nanoseconds, 1);
   }
   return {call, what, plan.settings};
 }

@@ -3,6 +3,7 @@
 
 #include <cstdio>
 #include <map>
+#include <memory>
 #include <mutex>
 
 #include "interpose/decode.hpp"
@@ -11,10 +12,11 @@
 
 namespace cufft_bench::interpose {
 
-// It lives as long as the process.
+// One plan, in one direction and placement. It lives as long as the plan, or a call of it.
 struct Case {
   Decoded decoded;
   LedgerEntry* entry;
+  std::shared_ptr<void> companion;  // from Tracker::companion_for
 };
 
 // All that cuFFT chooses a plan's kernels by, on one card. Plans with equal recipes compute alike.
@@ -38,7 +40,7 @@ struct PlanSettings {
 
 struct Execution {
   const ExecCall& call;
-  const Case& what;
+  std::shared_ptr<const Case> what;
   PlanSettings plan;
   std::uint64_t context = 0;  // 0 unless the plan's is current
   bool captured = false;
@@ -60,28 +62,31 @@ class Tracker : public Listener {
   // Returns a cufftResult. It may throw only before it has enqueued anything; cuFFT then gets the call.
   virtual int run(const Execution& execution) = 0;
 
+  // What a module keeps for a case. It is asked at the first execution, under the tracker's lock.
+  virtual std::shared_ptr<void> companion_for(const Decoded& /*decoded*/, const PlanSettings& /*plan*/) {
+    return nullptr;
+  }
+
   // Counts a call that went to cuFFT for that reason.
-  void note_declined(const Case& what, const std::string& reason);
+  void note_declined(std::string_view reason);
 
  private:
   struct Plan {
     bool is_made = false;
     std::int64_t nanoseconds = 0;  // that the planning took
     PlanSettings settings;
-    unsigned callbacks = 0;              // a bit for each type
-    const char* spread = nullptr;        // how, if it is over more than one card
-    std::array<const Case*, 4> cases{};  // by direction and placement, once met
-    const Case* charged = nullptr;       // with the planning, until an execution shows which case it was for
+    unsigned callbacks = 0;                            // a bit for each type
+    const char* spread = nullptr;                      // how, if it is over more than one card
+    std::array<std::shared_ptr<const Case>, 4> cases;  // by direction and placement, once met
+    LedgerEntry* charged = nullptr;  // with the planning, until an execution shows which case it was for
   };
 
-  const Case& case_of(Plan& plan, Direction direction, Placement placement);
-  const Case& interned(const Decoded& decoded);
+  Case case_of(const Plan& plan, bool inverse, bool in_place);
   Execution resolve(PlanId id, const ExecCall& call);
 
   std::mutex mutex_;
   Ledger ledger_;
   std::map<PlanId, Plan> plans_;
-  std::map<std::pair<std::string, std::string>, Case> cases_;
 };
 
 template <class Kind>

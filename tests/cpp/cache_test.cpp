@@ -50,6 +50,20 @@ TEST_F(Caching, ItDropsTheLeastRecentlyUsedAndNoOtherFile) {
   EXPECT_FALSE(cache.find("second"));
 }
 
+TEST_F(Caching, AClaimHasOneOwnerUntilItIsReleasedOrOld) {
+  using enum Cache::Claim;
+  EXPECT_EQ(cache.claim("key"), won);
+  EXPECT_EQ(cache.claim("key"), lost);
+  cache.release("key");
+  EXPECT_FALSE(cache.is_claimed("key"));
+  EXPECT_EQ(cache.claim("key"), won);
+  fs::last_write_time(files().at(0), fs::last_write_time(files().at(0)) - std::chrono::minutes(2));
+  EXPECT_FALSE(cache.is_claimed("key"));
+  EXPECT_EQ(cache.claim("key"), won);
+  EXPECT_TRUE(cache.is_claimed("key"));
+  EXPECT_EQ(Cache(files().at(0) / "below a file", 10240).claim("key"), impossible);
+}
+
 TEST_F(Caching, AnEntryThatOthersCanWriteIsAMiss) {
   for (const fs::perms by : {fs::perms::group_write, fs::perms::others_write}) {
     cache.store("key", "value");

@@ -7,7 +7,7 @@ from workbench import BUILD, Workbench
 @pytest.fixture
 def real(tmp_path):
     """The build as it is."""
-    return Workbench(tmp_path, BUILD / "cufft_bench", {})
+    return Workbench(tmp_path, BUILD / "cufft_bench", {"ONETRIP_CACHE": str(tmp_path / "cache")})
 
 
 @pytest.fixture
@@ -21,4 +21,5 @@ def bench(tmp_path):
     program.chmod(0o755)
     stand_ins = BUILD / "stand_in"
     paths = f"{stand_ins}:{os.environ.get('LD_LIBRARY_PATH', '')}".rstrip(":")
-    return Workbench(tmp_path, program, {"LD_LIBRARY_PATH": paths, "STAND_IN": str(stand_ins / "libcufft.so")})
+    variables = {"LD_LIBRARY_PATH": paths, "STAND_IN": stand_ins / "libcufft.so", "ONETRIP_CACHE": tmp_path / "cache"}
+    return Workbench(tmp_path, program, {name: str(value) for name, value in variables.items()})

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import time
 from ctypes import byref, c_int, c_longlong, c_size_t, c_void_p
 
 R2C, C2R, C2C, D2Z, Z2D, Z2Z = 0x2A, 0x2C, 0x29, 0x6A, 0x6C, 0x69
@@ -68,6 +69,17 @@ def run(handle, source=A, target=B, direction=FORWARD):
 
 def seen(name, kind=c_void_p):
     return kind.in_dll(cufft, name).value
+
+
+def put(name, value, kind=ctypes.c_bool):
+    kind.in_dll(cufft, name).value = value
+
+
+def run_until_taken_over(handle, *arguments):
+    deadline = time.monotonic() + 60
+    while (run(handle, *arguments), runner()) != (0, "onetrip"):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
 
 
 def runner():

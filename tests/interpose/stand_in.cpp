@@ -1,5 +1,6 @@
-// cuFFT, the driver and onetrip, without a card. Memory is the host's. A transform takes 0.25 ms and stores
-// one number, except that a C2R is computed where its plan comes from cufftMakePlanMany without embeddings.
+// cuFFT, the driver and onetrip, without a card. Memory is the host's. A transform takes 0.25 ms, or half that in
+// onetrip, and stores one number, except that a C2R is computed where its plan comes from cufftMakePlanMany without
+// embeddings.
 #include <cuda.h>
 #include <cufftXt.h>
 
@@ -7,11 +8,13 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <filesystem>
+#include <fstream>
 #include <map>
 #include <string_view>
 #include <thread>
 
-#include "interpose/jobs.hpp"
+#include "interpose/accelerate/jobs.hpp"
 #include "onetrip/onetrip.h"
 #include "slow_c2r.hpp"
 
@@ -42,6 +45,13 @@ bool is_capturing(CUstream stream) { return reinterpret_cast<std::uintptr_t>(str
 
 bool is_held() { return awaited_word != nullptr && *awaited_word < awaited_value; }
 
+// Transforms of one width share their kernels. The file has a line for each time that they were compiled.
+std::filesystem::path kernels_of(const onetrip_transform& transform) {
+  const char* cache = std::getenv("ONETRIP_CACHE");
+  return std::filesystem::path(cache != nullptr ? cache : "") /
+         ("kernels-" + std::to_string(transform.axes[transform.rank - 1].length));
+}
+
 template <class Job>
 bool run_if_named(std::string_view kernel, const void* job, std::int64_t threads) {
   if (kernel != Job::kernel) return false;
@@ -53,6 +63,7 @@ bool run_if_named(std::string_view kernel, const void* job, std::int64_t threads
 
 struct onetrip_plan {  // NOLINT(readability-identifier-naming)
   SlowC2R c2r;
+  bool is_final = true;
 };
 
 extern "C" {
@@ -66,6 +77,8 @@ onetrip_transform last_transform;
 std::atomic<int> live_allocations;
 std::atomic<int> live_pools;
 std::atomic<int> live_streams;
+std::atomic<int> live_plans;
+int pool_trims;
 int computed_calls;
 std::atomic<int> live_events;
 int context_id = 1;
@@ -76,6 +89,10 @@ double host_milliseconds;
 bool waits_for_stream;
 // And whether onetrip fails from now on, before its first launch.
 bool refuses_launches;
+// The same for the card and its streams.
+size_t free_bytes = size_t{1} << 30;
+bool stream_is_busy;
+bool graph_lives = true;
 
 cufftResult cufftCreate(cufftHandle* handle) {
   *handle = ++handles;
@@ -128,7 +145,9 @@ cufftResult set_property(cufftHandle handle, int, long long) {
   computed_plans[handle].rule = EdgeRule::packed;
   return CUFFT_SUCCESS;
 }
-cufftResult cufftGetVersion(int* version) { return *version = CUFFT_VERSION, CUFFT_SUCCESS; }
+cufftResult cufftGetVersion(int* version) {
+  return *version = static_cast<int>(setting("STAND_IN_VERSION", 1)), CUFFT_SUCCESS;
+}
 cufftResult cufftXtSetCallback(cufftHandle, void**, cufftXtCallbackType, void**) { return CUFFT_SUCCESS; }
 cufftResult cufftXtClearCallback(cufftHandle, cufftXtCallbackType) { return CUFFT_SUCCESS; }
 cufftResult cufftXtExecDescriptor(cufftHandle, cudaLibXtDesc*, cudaLibXtDesc*, int) { return CUFFT_SUCCESS; }
@@ -157,21 +176,50 @@ cufftResult cufftExecZ2D(cufftHandle h, double2* in, double* out) { return cufft
 
 onetrip_status onetrip_plan_transform(const onetrip_transform* transform, onetrip_plan** made) {
   last_transform = *transform;
+  if (const double status = setting("STAND_IN_PLAN_STATUS", 0); status != 0) return static_cast<onetrip_status>(status);
+  ++live_plans;
   *made = new onetrip_plan;
   if (transform->kind == ONETRIP_C2R) {
     (*made)->c2r = {transform->batch_axes[0].length, transform->rank > 1 ? transform->axes[0].length : 1,
                     transform->axes[transform->rank - 1].length};
   }
-  return static_cast<onetrip_status>(setting("STAND_IN_PLAN_STATUS", ONETRIP_SUCCESS));
+  std::error_code ignored;
+  (*made)->is_final = (transform->flags & ONETRIP_AT_ONCE) != 0 ? exists(kernels_of(*transform), ignored)
+                                                                : setting("STAND_IN_NVRTC", 1) != 0;
+  return ONETRIP_SUCCESS;
 }
-int onetrip_is_final(const onetrip_plan*) { return setting("STAND_IN_NVRTC", 1) != 0 ? 1 : 0; }
-void onetrip_destroy(onetrip_plan* plan) { delete plan; }
+onetrip_status onetrip_plan_faster(const onetrip_plan* plan, int, onetrip_plan** faster) {
+  if (setting("STAND_IN_NVRTC", 1) == 0) return ONETRIP_UNSUPPORTED;
+  ++live_plans;
+  return *faster = new onetrip_plan{plan->c2r}, ONETRIP_SUCCESS;
+}
+// It lasts for as long as the cache has a file named `hold`.
+onetrip_status onetrip_precompile(const onetrip_transform* transform, size_t, const onetrip_transform*, size_t,
+                                  const char*) {
+  if (setting("STAND_IN_NVRTC", 1) == 0) return ONETRIP_UNSUPPORTED;
+  const std::filesystem::path kernels = kernels_of(*transform);
+  if (exists(kernels)) return ONETRIP_SUCCESS;
+  for (int turn = 0; turn < 3000 && exists(kernels.parent_path() / "hold"); ++turn)
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  std::ofstream(kernels, std::ios::app) << "compiled\n";
+  return ONETRIP_SUCCESS;
+}
+int onetrip_is_final(const onetrip_plan* plan) { return plan->is_final ? 1 : 0; }
+void onetrip_destroy(onetrip_plan* plan) {
+  --live_plans;
+  delete plan;
+}
+onetrip_status onetrip_watch_capture(CUstream, uint64_t* capture) { return *capture = 1, ONETRIP_SUCCESS; }
+int onetrip_graph_lives(uint64_t) { return graph_lives ? 1 : 0; }
+const char* onetrip_version() { return "stand-in"; }
+size_t onetrip_table_bytes(const onetrip_plan*) { return setting("STAND_IN_TABLES", 0); }
 size_t onetrip_workspace_bytes(const onetrip_plan*) { return setting("STAND_IN_WORKSPACE", 0); }
 const char* onetrip_last_error() { return "the stand-in refuses"; }
 onetrip_status onetrip_execute(const onetrip_plan* plan, const void* input, void* output, onetrip_direction direction,
                                double, void* workspace, size_t, CUstream stream) {
   if (refuses_launches) return ONETRIP_CUDA_ERROR;
   last_runner = 'o';
+  clock_milliseconds += setting("STAND_IN_MILLISECONDS", 0.125);
   last_stream = stream;
   last_workspace = workspace;
   last_direction = direction;
@@ -217,6 +265,7 @@ CUresult cuStreamSynchronize(CUstream stream) {
   if (is_capturing(stream)) std::abort();
   return is_held() ? CUDA_ERROR_LAUNCH_TIMEOUT : CUDA_SUCCESS;
 }
+CUresult cuStreamQuery(CUstream) { return stream_is_busy ? CUDA_ERROR_NOT_READY : CUDA_SUCCESS; }
 CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) {
   *status = is_capturing(stream) ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE;
   return CUDA_SUCCESS;
@@ -234,7 +283,7 @@ CUresult cuLaunchKernel(CUfunction kernel, unsigned blocks, unsigned, unsigned, 
                         unsigned, CUstream, void** job, void**) {
   using namespace cufft_bench::interpose;
   const char* name = reinterpret_cast<const char*>(kernel);
-  const bool ran = run_if_named<FillSpectrum>(name, *job, blocks * threads) ||
+  const bool ran = run_if_named<Fill>(name, *job, blocks * threads) ||
                    run_if_named<MixEdges>(name, *job, blocks * threads) ||
                    run_if_named<Compare>(name, *job, blocks * threads);
   return ran ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
@@ -246,10 +295,13 @@ struct CUevent_st {  // NOLINT(readability-identifier-naming)
 };
 CUresult cuEventCreate(CUevent* event, unsigned) {
   static CUevent_st events[4096];
-  *event = &events[live_events++];
+  static std::atomic<std::size_t> made;
+  ++live_events;
+  *event = &events[made++ % std::size(events)];
   (*event)->context = context_id;
   return CUDA_SUCCESS;
 }
+CUresult cuEventDestroy(CUevent) { return --live_events, CUDA_SUCCESS; }
 // The real driver crashes on an event that a reset has destroyed, and one in a graph would change the graph.
 CUresult cuEventQuery(CUevent event) {
   if (event->context != context_id) std::abort();
@@ -275,9 +327,13 @@ CUresult cuMemPoolCreate(CUmemoryPool* pool, const CUmemPoolProps*) {
   return ++live_pools, *pool = reinterpret_cast<CUmemoryPool>(&handles), CUDA_SUCCESS;
 }
 CUresult cuMemPoolDestroy(CUmemoryPool) { return --live_pools, CUDA_SUCCESS; }
+CUresult cuMemGetInfo(size_t* free, size_t* total) {
+  return *free = free_bytes, *total = size_t{1} << 30, CUDA_SUCCESS;
+}
+CUresult cuMemPoolTrimTo(CUmemoryPool, size_t) { return ++pool_trims, CUDA_SUCCESS; }
 CUresult cuMemPoolSetAttribute(CUmemoryPool, CUmemPool_attribute, void*) { return CUDA_SUCCESS; }
 CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {
-  if (bytes > 1 << 30) return CUDA_ERROR_OUT_OF_MEMORY;
+  if (bytes > free_bytes) return CUDA_ERROR_OUT_OF_MEMORY;
   ++live_allocations;
   return *address = reinterpret_cast<CUdeviceptr>(std::calloc(bytes, 1)), CUDA_SUCCESS;
 }

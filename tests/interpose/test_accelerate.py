@@ -36,11 +36,11 @@ def test_only_verified_and_faster_cases_go_to_onetrip(bench):
         "onetrip took over 2 of 12 calls, in 2 transforms.",
         "  3 calls stayed on cuFFT: the result lacks the transform",
         "  2 calls stayed on cuFFT: the result has no time for onetrip",
-        "  1 call stayed on cuFFT: the result has no time for cuFFT",
-        "  1 call stayed on cuFFT: the result shows no sure gain",
+        "  1 call stayed on cuFFT: another process shared the card in the replay; replay on an idle card",
         "  1 call stayed on cuFFT: onetrip failed or was wrong in the result",
         "  1 call stayed on cuFFT: the result did not verify onetrip",
-        "  1 call stayed on cuFFT: another process shared the card in the replay; replay on an idle card",
+        "  1 call stayed on cuFFT: the result has no time for cuFFT",
+        "  1 call stayed on cuFFT: the result shows no sure gain",
     ]
 
 
@@ -81,11 +81,17 @@ def test_a_work_area_that_is_too_small_is_not_used(bench):
         run(handle)
         assert runner() == 'onetrip' and seen('last_workspace') not in (None, WORK.value)
         assert seen('live_allocations', c_int) == 0
+
+        # A graph has its own, for all its calls on a stream, and keeps it and the plan for as long as it lives.
         cufft.cufftSetStream(handle, CAPTURING)
-        run(handle)
-        assert runner() == 'cufft'
+        run(handle), run(handle)
+        assert runner() == 'onetrip' and seen('last_workspace') not in (None, WORK.value)
+        for lives in (True, False):
+            put('graph_lives', lives)
+            cufft.cufftDestroy(handle)
+            assert [seen(f'live_{name}', c_int) for name in ('allocations', 'plans', 'streams')] == [lives] * 3
     """
-    assert "captured, and the work area" in bench.accelerate(wins(PLAIN), client(code), STAND_IN_WORKSPACE="1025")
+    assert "3 of 3" in bench.accelerate(wins(PLAIN), client(code), STAND_IN_WORKSPACE="1025", STAND_IN_TABLES="1e7")
 
 
 def test_a_call_in_doubt_gets_the_answer_of_cufft(bench):

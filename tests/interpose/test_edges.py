@@ -61,7 +61,7 @@ def test_equal_plans_share_one_probe_which_keeps_no_memory(bench):
         for _ in range(4):
             transform(computed_c2r(lengths, batch), 1)
         counts = [seen(name, c_int) for name in ('computed_calls', 'live_allocations', 'live_pools')]
-        assert counts == ([1, 0, 1] if 'FFTLAB_CHOICE' in os.environ else [4, 0, 0])
+        assert counts == ([1, 0, 1] if 'FFTLAB_LEDGER' in os.environ else [4, 0, 0])
     """
     assert "took over 4 of 4" in compared(bench, [4, 8], 3, False, steps)
 
@@ -83,7 +83,7 @@ def test_a_captured_call_is_taken_over_only_after_an_ordinary_one(bench):
     """
     said = compared(bench, [4, 8], 3, False, steps)
     assert "took over 2 of 3" in said
-    assert "1 call stayed on cuFFT: a C2R that was captured before it ever ran" in said
+    assert "1 call stayed on cuFFT: it was captured before an ordinary call allowed a trial" in said
 
 
 def test_after_a_failed_launch_cufft_gets_the_spectrum_unmixed(bench):

@@ -55,20 +55,48 @@ def test_a_framework_is_recorded_and_taken_over(real, card, framework):
     ],
 )
 def test_a_program_gets_the_results_of_its_plain_run(real, card, program, taken_over):
-    for package in ("torch", "torchaudio"):
-        if importlib.util.find_spec(package) is None:
-            pytest.skip(f"{package} is not installed")
-    command = [sys.executable, HERE / "torch_programs.py", program]
+    command = torch_program(program)
     recording, _ = real.record([*command, real.folder / "plain.npz"])
     names = [name for name in calls_of(recording["cases"]) if name.startswith((taken_over, "C2R"))]
     real.write_result(wins(*names), card)
     _, said = real.run("accelerate", "result.json", "--", *command, real.folder / "accelerated.npz")
+    require_plain_results(real, program, said)
+    assert "took over 0 " not in said
+
+
+@pytest.mark.parametrize(
+    "program",
+    ["neural_operator", "griffin_lim", "spectrograms", "rough_spectra", "green_stream", "graph_with_workspaces"],
+)
+def test_a_program_gets_the_results_of_its_plain_run_after_trials(real, card, program):
+    command = torch_program(program)
+    real.run_plain([*command, real.folder / "plain.npz"])
+    said = real.accelerate_alone([*command, real.folder / "accelerated.npz"], ONETRIP_WAIT="1")
+    require_plain_results(real, program, said)
+    assert "differed" not in said
+    assert "took over 0 " not in said or "no faster" in said
+
+
+def test_kernels_are_compiled_beside_a_first_run(real, card):
+    assert "still being compiled" in real.accelerate_alone([BUILD / "linked_program"])
+    real.wait_for_compiler()
+    said = real.accelerate_alone([BUILD / "linked_program"])
+    assert "still being compiled" not in said
+    assert "took over 0 " not in said or "no faster" in said
+
+
+def torch_program(name):
+    for package in ("torch", "torchaudio"):
+        if importlib.util.find_spec(package) is None:
+            pytest.skip(f"{package} is not installed")
+    return [sys.executable, HERE / "torch_programs.py", name]
+
+
+def require_plain_results(real, program, said):
     print(said)
     plain, accelerated = (np.load(real.folder / f"{name}.npz") for name in ("plain", "accelerated"))
     for key in plain:
         print(key, error := np.linalg.norm(accelerated[key] - plain[key]) / np.linalg.norm(plain[key]))
         assert error < (1e-3 if program == "griffin_lim" else 1e-5)
-    assert "took over 0 " not in said
     assert "could not" not in said
-    if program == "graph":
-        assert "captured" not in said
+    assert "captured" not in said

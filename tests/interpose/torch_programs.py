@@ -31,6 +31,13 @@ def griffin_lim():
     return [transforms.GriffinLim(1024, n_iter=8)(power)]
 
 
+def spectrograms():
+    from torchaudio import transforms
+
+    clips = [torch.randn(4, length) for length in (160_000, 171_003, 480_000)]
+    return [kind()(clip) for kind in (transforms.Spectrogram, transforms.MelSpectrogram) for clip in clips]
+
+
 def rough_spectra():
     return [
         torch.fft.irfft2(rough(512, 128, 65)),
@@ -73,6 +80,23 @@ def graph():
     assert ctypes.CDLL("libcuda.so.1").cuGraphGetEdges(handle, *ends, ctypes.byref(count)) == 0
     for _ in range(2):
         spectrum.copy_(rough(*spectrum.shape))
+        captured.replay()
+    return results
+
+
+def graph_with_workspaces():
+    """The work area that cuFFT asks for is too small for onetrip in some of these."""
+
+    def step():
+        return [torch.fft.irfftn(torch.fft.rfftn(volume) * 2) for volume in volumes] + [torch.fft.fft(signals)]
+
+    volumes = [torch.randn(96, 96, 96), torch.randn(160, 160, 160, dtype=torch.double)]
+    signals, captured = rough(16, 1 << 18), torch.cuda.CUDAGraph()
+    step()
+    with torch.cuda.graph(captured):
+        results = step()
+    for _ in range(2):
+        signals.copy_(rough(*signals.shape))
         captured.replay()
     return results
 

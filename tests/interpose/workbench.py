@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import textwrap
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -52,6 +53,23 @@ class Workbench:
         """Its standard output, without fftlab."""
         return subprocess.run(command, env=self.variables(), stdout=subprocess.PIPE, text=True, check=True).stdout
 
+    def run_exported(self, exports, command, **variables):
+        """As a job script runs it, after the lines of --print-env. Its standard output."""
+        script = ["sh", "-c", f'{exports}exec "$@"', "job", *command]
+        return subprocess.run(
+            script, env=self.variables() | variables, stdout=subprocess.PIPE, text=True, check=True, timeout=300
+        ).stdout
+
+    @property
+    def cache(self):
+        return Path(self.environment["ONETRIP_CACHE"])
+
+    def wait_for_compiler(self):
+        deadline = time.monotonic() + 60
+        while list(self.cache.glob("claim-*")):
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+
     def start(self, command, *arguments, **variables):
         return subprocess.Popen(
             [sys.executable, "-m", "fftlab", command, f"--program={self.program}", *map(str, arguments)],
@@ -81,6 +99,10 @@ class Workbench:
     def write_result(self, rows, card="Stand-in 1", device="cuda"):
         context = {"device": device, "device_name": card}
         (self.folder / "result.json").write_text(json.dumps({"context": context, "benchmarks": rows}))
+
+    def accelerate_alone(self, command, *flags, **options):
+        """With no result. What it says at the end."""
+        return self.run("accelerate", *flags, "--", *command, **options)[1]
 
     def accelerate(self, rows, command, *flags, **options):
         """What it says at the end."""

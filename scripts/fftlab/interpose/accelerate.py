@@ -1,38 +1,94 @@
-"""Runs a command with onetrip in place of cuFFT, and says what was taken over."""
+"""Puts onetrip in the place of cuFFT, and says what was taken over."""
 
-import tempfile
-from collections import Counter
+import os
+import re
+from dataclasses import dataclass
 from pathlib import Path
 
+from fftlab.errors import InputError
+from fftlab.files import write_text
 from fftlab.gate import FAIL
-from fftlab.interpose.choice import Gain, card_of, verdicts
-from fftlab.interpose.launch import LEDGER_FILE, NO_CALLS, preloading, run_command
+from fftlab.interpose.launch import run_command
 from fftlab.interpose.ledger import Ledger, Tally, read_ledger
-from fftlab.result import load
-from fftlab.terminal import show_aside
-from fftlab.text import aligned, counted
+from fftlab.interpose.preload import NO_CALLS, as_exports, ledger_for_command, made, preloading
+from fftlab.interpose.ranks import about_ranks
+from fftlab.terminal import show, show_aside
+from fftlab.text import aligned, counted, printable
 
 # Of the relative difference in the L2 norm: several times what rounding gives two sound libraries.
 TOLERANCES = {"f32": 5e-6, "f64": 1e-14, "f16": 1e-2, "bf16": 1e-1}
 
+_START_OF_NAME = re.compile(
+    r"(C2C|R2C|C2R)(_[23]D)?(_[a-z0-9]+)*(/\d+(x\d+){0,2}(/batch:\d+(/(f32|f64|f16|bf16)(/(fwd|inv)(/(in|out))?)?)?)?)?"
+)
 
-def accelerate_command(result_path: Path, command: list[str], program: Path, margin: float, check: bool) -> int:
-    result = load(result_path)
-    card, judged = card_of(result, program), verdicts(result, margin)
-    chosen = [f"{case} {gain.flags} {gain.saved_seconds}\n" for case, gain in judged.items() if isinstance(gain, Gain)]
-    with tempfile.TemporaryDirectory(prefix="fftlab-") as name:
-        folder = Path(name)
-        (choice := folder / "choice").write_text(f"{card}\n" + "".join(chosen))
-        environment = preloading("accelerate", program, folder) | {"FFTLAB_CHOICE": str(choice)}
-        status = run_command(command, environment | ({"FFTLAB_CHECK": "1"} if check else {}))
-        ledger = read_ledger(folder / LEDGER_FILE)
 
-    if not ledger.tallies:
-        show_aside(NO_CALLS)
-        return status
-    lines = [*(_checks(ledger) if check else [_taken(ledger)]), *_left_to_cufft(ledger, judged)]
-    show_aside("\n".join(lines) + "\n")
-    return status or (FAIL if any(map(_differs, ledger.tallies)) else 0)
+@dataclass(frozen=True)
+class Acceleration:
+    """src/interpose/accelerate/options.cpp reads its variables."""
+
+    program: Path
+    result: Path | None
+    margin: float
+    check: bool
+    excluded: list[str]
+
+    def variables(self, ledger: Path | None) -> dict[str, str]:
+        for start in self.excluded:
+            if not _START_OF_NAME.fullmatch(start):
+                raise InputError(
+                    f"--exclude: {printable(repr(start))} is not the start of a transform's name, "
+                    "such as C2R, C2R_2D/256x256 or R2C/400/batch:64/f32/fwd/out"
+                )
+        if ledger is None and (self.result or self.check):
+            raise InputError("with a result or --check, --print-env needs --ledger FOLDER")
+        choice = ""
+        if self.result and ledger:
+            # pandas takes a second to import.
+            from fftlab.interpose.choice import choice_of
+
+            write_text(Path(choice := f"{ledger}/choice"), choice_of(self.result, self.program, self.margin))
+        return preloading("accelerate", self.program, ledger) | {
+            "FFTLAB_CHOICE": choice,
+            "FFTLAB_MARGIN": f"{self.margin:g}",
+            "FFTLAB_CHECK": "1" if self.check else "",
+            "FFTLAB_EXCLUDE": ",".join(self.excluded),
+        }
+
+
+def accelerate_command(acceleration: Acceleration, command: list[str], given: Path | None) -> int:
+    with ledger_for_command(given) as folder:
+        status = run_command(command, os.environ | acceleration.variables(folder))
+        ledger = read_ledger(folder)
+    show_aside(_summary(ledger, acceleration.check))
+    return status or _status(ledger)
+
+
+def print_variables(acceleration: Acceleration, ledger: Path | None) -> None:
+    show(as_exports(acceleration.variables(ledger and made(ledger))))
+
+
+def summarise(folder: Path) -> int:
+    ledger = read_ledger(folder)
+    show(_summary(ledger, any(tally.checked_calls for tally in ledger.tallies)))
+    return _status(ledger)
+
+
+def _status(ledger: Ledger) -> int:
+    return FAIL if any(map(_differs, ledger.tallies)) else 0
+
+
+def _summary(ledger: Ledger, checked: bool) -> str:
+    if not ledger.tallies and not ledger.lost_entries:
+        return NO_CALLS
+    lines = [
+        *(_checks(ledger) if checked else [_taken(ledger)]),
+        *_left_to_cufft(ledger),
+        *about_ranks(ledger.launches),
+    ]
+    if ledger.lost_entries:
+        lines.append("Some calls are not counted, since the ledger or its disk is full.")
+    return "\n".join(lines) + "\n"
 
 
 def _taken(ledger: Ledger) -> str:
@@ -62,10 +118,10 @@ def _checks(ledger: Ledger) -> list[str]:
     ]
 
 
-def _left_to_cufft(ledger: Ledger, judged: dict[str, Gain | str]) -> list[str]:
-    left = Counter[str]()
-    for tally in [*ledger.tallies, *ledger.declined]:
-        reason = tally.obstacle or judged.get(tally.name, "the result lacks the transform")
-        if tally.calls and isinstance(reason, str):
-            left[reason] += tally.calls
-    return [f"  {counted(calls, 'call')} stayed on cuFFT: {reason}" for reason, calls in left.most_common()]
+def _left_to_cufft(ledger: Ledger) -> list[str]:
+    left = ledger.declined.copy()
+    for tally in ledger.tallies:
+        if tally.obstacle and tally.calls:
+            left[tally.obstacle] += tally.calls
+    commonest_first = sorted(left.items(), key=lambda pair: (-pair[1], pair[0]))
+    return [f"  {counted(calls, 'call')} stayed on cuFFT: {reason}" for reason, calls in commonest_first]

@@ -12,7 +12,7 @@ from typing import Any
 from fftlab.errors import InputError
 from fftlab.files import naming
 from fftlab.identity import device_of
-from fftlab.result import Result
+from fftlab.result import Result, load
 from fftlab.text import listed, printable
 
 # The back ends that are onetrip, with their onetrip_flags, plainest first.
@@ -37,6 +37,18 @@ class Gain:
 
     flags: int
     saved_seconds: float
+
+
+def choice_of(path: Path, program: Path, margin: float) -> str:
+    """For the preloaded library: the card's model, and then each transform with its flags, saving and obstacle."""
+    result = load(path)
+    lines = [card_of(result, program)]
+    for name, verdict in verdicts(result, margin).items():
+        # The library splits a line at spaces, and no name of its own has one.
+        if len(name.split()) == 1:
+            words = f"{verdict.flags} {verdict.saved_seconds} " if isinstance(verdict, Gain) else f"0 0 {verdict}"
+            lines.append(f"{name} {words}")
+    return "\n".join(lines) + "\n"
 
 
 def verdicts(result: Result, margin: float) -> dict[str, Gain | str]:

@@ -2,16 +2,18 @@
 
 import contextlib
 import json
-import tempfile
+import os
 from enum import IntEnum
 from pathlib import Path
 
 from fftlab.errors import InputError
 from fftlab.files import naming, read_json, require_writable, write_text
-from fftlab.interpose.launch import LEDGER_FILE, NO_CALLS, preloading, run_command
+from fftlab.interpose.launch import run_command
 from fftlab.interpose.ledger import Ledger, Tally, read_ledger
+from fftlab.interpose.preload import NO_CALLS, as_exports, ledger_for_command, made, preloading
+from fftlab.interpose.ranks import about_ranks
 from fftlab.mix import RECORDING_FORMAT
-from fftlab.terminal import show_aside
+from fftlab.terminal import show, show_aside
 from fftlab.text import aligned, counted, duration
 
 MAX_ROWS = 40
@@ -25,38 +27,60 @@ class Worth(IntEnum):
     WHOLE = 2
 
 
-def record_command(command: list[str], output: Path, program: Path) -> int:
-    require_writable(output)
-    earlier = _worth_of_file(output)
-    beside = output.with_name(f"{output.name}.partial")
-    for_partial = output if earlier <= Worth.PARTIAL else beside
-    with tempfile.TemporaryDirectory(prefix="fftlab-") as name:
-        folder = Path(name)
+class Recording:
+    """The file, and how a run's calls may take its place."""
 
-        def save_so_far() -> None:
-            # The command must run on, whatever happens to the disk. The last save reports it.
-            with contextlib.suppress(InputError, OSError):
-                if (output.is_file() or not output.exists()) and _has_calls(
-                    so_far := read_ledger(folder / LEDGER_FILE)
-                ):
-                    write_text(for_partial, as_json(so_far, complete=False))
+    def __init__(self, path: Path) -> None:
+        require_writable(path)
+        self._path = path
+        self._earlier = _worth_of_file(path)
+        self._beside = path.with_name(f"{path.name}.partial")
 
-        status = run_command(command, preloading("record", program, folder), save_so_far)
-        ledger = read_ledger(folder / LEDGER_FILE)
-    show_aside(as_text(ledger))
-    complete = status == 0 and not ledger.lost_entries
-    worth = Worth.EMPTY if not _has_calls(ledger) else Worth.WHOLE if complete else Worth.PARTIAL
-    if worth >= earlier:
-        write_text(output, as_json(ledger, complete))
-        if for_partial == beside:
-            with naming(beside):
-                beside.unlink(missing_ok=True)
-    elif worth == Worth.EMPTY:
-        show_aside(f"{output} stays as it was, since this run has no call.\n")
-    else:
-        write_text(beside, as_json(ledger, complete))
-        show_aside(f"{output} stays as it was, since this run is not complete. Its calls are in {beside}.\n")
+    def save_so_far(self, folder: Path) -> None:
+        # The command must run on, whatever happens to the disk. The last save reports it.
+        with contextlib.suppress(InputError, OSError):
+            if (self._path.is_file() or not self._path.exists()) and _has_calls(so_far := read_ledger(folder)):
+                write_text(
+                    self._beside if self._earlier == Worth.WHOLE else self._path, as_json(so_far, complete=False)
+                )
+
+    def save(self, ledger: Ledger, succeeded: bool) -> None:
+        show_aside(as_text(ledger))
+        complete = succeeded and not ledger.lost_entries
+        worth = Worth.EMPTY if not _has_calls(ledger) else Worth.WHOLE if complete else Worth.PARTIAL
+        if worth >= self._earlier:
+            write_text(self._path, as_json(ledger, complete))
+            if self._earlier == Worth.WHOLE:
+                with naming(self._beside):
+                    self._beside.unlink(missing_ok=True)
+        elif worth == Worth.EMPTY:
+            show_aside(f"{self._path} stays as it was, since this run has no call.\n")
+        else:
+            write_text(self._beside, as_json(ledger, complete))
+            show_aside(
+                f"{self._path} stays as it was, since this run is not complete. Its calls are in {self._beside}.\n"
+            )
+
+
+def record_command(command: list[str], output: Path, program: Path, given: Path | None) -> int:
+    recording = Recording(output)
+    with ledger_for_command(given) as folder:
+        environment = os.environ | preloading("record", program, folder)
+        status = run_command(command, environment, lambda: recording.save_so_far(folder))
+        ledger = read_ledger(folder)
+    recording.save(ledger, succeeded=status == 0)
     return status
+
+
+def print_variables(program: Path, ledger: Path) -> None:
+    show(as_exports(preloading("record", program, made(ledger))))
+
+
+def record_from(folder: Path, output: Path) -> None:
+    ledger = read_ledger(folder)
+    Recording(output).save(ledger, succeeded=not ledger.unfinished)
+    if ledger.unfinished:
+        show_aside(f"The recording is not complete: {ledger.unfinished:,} of the processes still run, or crashed.\n")
 
 
 def _has_calls(ledger: Ledger) -> bool:
@@ -78,13 +102,15 @@ def _worth_of_file(path: Path) -> Worth:
 
 def as_json(ledger: Ledger, complete: bool) -> str:
     called = [tally for tally in ledger.tallies if tally.calls]
-    document = {
+    document: dict[str, object] = {
         "format": RECORDING_FORMAT,
         "complete": complete,
         "cases": [_case(tally) for tally in called if not tally.obstacle],
         "not_replayable": [_case(tally) | {"reason": tally.obstacle} for tally in called if tally.obstacle],
         "never_executed": [_case(tally) for tally in ledger.tallies if not tally.calls],
     }
+    if lacking := sum(launch.lacking for launch in ledger.launches):
+        document["lacking_ranks"] = lacking
     return json.dumps(document, indent=2) + "\n"
 
 
@@ -111,8 +137,9 @@ def as_text(ledger: Ledger) -> str:
     )
     if any(tally.captured_calls for tally in tallies):
         lines.append("A call captured into a graph counts once and has no time, since its replays are not seen.")
+    lines += about_ranks(ledger.launches)
     if ledger.lost_entries:
-        lines.append(f"Missing: {counted(ledger.lost_entries, 'transform')}, past the limit or on a full disk.")
+        lines.append("Some transforms are missing, since the ledger or its disk is full.")
     return "\n".join(lines) + "\n"
 
 

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
+#include <ctime>
 #include <tuple>
 #include <vector>
 
@@ -34,6 +35,15 @@ std::uintmax_t units_of(std::uintmax_t bytes) { return (bytes + unit_bytes - 1) 
 bool is_trusted(const struct stat& file) {
   return S_ISREG(file.st_mode) && (file.st_uid == geteuid() || file.st_uid == 0) &&
          (file.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
+constexpr std::time_t claim_seconds = 60;
+
+// Never negative, since a file server's clock may be ahead.
+std::optional<std::time_t> seconds_since_written(const fs::path& path) {
+  struct stat status{};
+  if (lstat(path.c_str(), &status) != 0) return std::nullopt;
+  return std::abs(std::time(nullptr) - status.st_mtime);
 }
 
 // Checked once it is open, since whoever can write the folder can swap its files.
@@ -122,6 +132,33 @@ void Cache::store(std::string_view key, std::string_view value) const {
   fs::remove(draft, ignored);
   keep_within_bound(entry.size());
 }
+
+// Each user has their own, since one's entries do not count for another.
+fs::path Cache::claim_path_of(std::string_view key) const {
+  return folder_ / text_of("claim-", digest(key), '-', geteuid(), extension);
+}
+
+// Creating a file is the one lock that every shared file system has.
+Cache::Claim Cache::claim(std::string_view key) const {
+  if (most_bytes_ == 0) return Claim::impossible;
+  std::error_code ignored;
+  fs::create_directories(folder_, ignored);
+  const fs::path path = claim_path_of(key);
+  if (const auto age = seconds_since_written(path)) {
+    if (*age < claim_seconds) return Claim::lost;
+    if (unlink(path.c_str()) != 0 && errno != ENOENT) return Claim::impossible;
+  }
+  const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  if (descriptor < 0) return errno == EEXIST ? Claim::lost : Claim::impossible;
+  close(descriptor);
+  return Claim::won;
+}
+
+bool Cache::is_claimed(std::string_view key) const {
+  return seconds_since_written(claim_path_of(key)).value_or(claim_seconds) < claim_seconds;
+}
+
+void Cache::release(std::string_view key) const { unlink(claim_path_of(key).c_str()); }
 
 // Listing a full folder is slow, so a tally says when to. It has a byte for each unit, which appending adds atomically.
 void Cache::keep_within_bound(std::uintmax_t added_bytes) const {

@@ -1,7 +1,7 @@
 // The input or the output of a transform on the card, and what accelerate's own kernels do to it.
 #pragma once
 
-#include "interpose/scratch.hpp"
+#include "interpose/accelerate/scratch.hpp"
 #include "onetrip/onetrip.h"
 
 namespace cufft_bench::interpose {
@@ -18,8 +18,8 @@ class Side {
   [[nodiscard]] std::size_t bytes() const;
   [[nodiscard]] std::int64_t rows() const;
 
-  // Of a C2R's input: noise that is not Hermitian, and the same each time.
-  void fill(void* spectrum, CUstream stream) const;
+  // Of an input: noise, and the same each time. A C2R's is not Hermitian.
+  void fill(void* data, CUstream stream) const;
 
   // Turns a C2R's input into one on which NumPy's C2R gives what a packing C2R (see trial.hpp) gives on the original.
   void mix_edges(void* spectrum, CUstream stream) const;

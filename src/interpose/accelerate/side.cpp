@@ -1,10 +1,11 @@
-#include "interpose/side.hpp"
+#include "interpose/accelerate/side.hpp"
 
 #include <algorithm>
 #include <array>
 #include <vector>
 
-#include "interpose/jobs.hpp"
+#include "interpose/accelerate/jobs.hpp"
+#include "interpose/decode.hpp"
 
 asm(".pushsection .rodata\n"
     ".balign 16\n"
@@ -62,8 +63,7 @@ Values Side::values_at(void* data) const {
 
 std::size_t Side::bytes() const {
   const Values values = values_at(nullptr);
-  const std::size_t number_bytes = values.precision == ONETRIP_F64 ? 8 : values.precision == ONETRIP_F32 ? 4 : 2;
-  return (values.offset(values.count - 1) + 1) * number_bytes * (values.real ? 1 : 2);
+  return (values.offset(values.count - 1) + 1) * bytes_per_number(values.precision) * (values.real ? 1 : 2);
 }
 
 std::int64_t Side::rows() const {
@@ -71,9 +71,11 @@ std::int64_t Side::rows() const {
   return values.count / values.width();
 }
 
-void Side::fill(void* spectrum, CUstream stream) const {
-  const Values values = values_at(spectrum);
-  launch(FillSpectrum{values}, values.count, stream);
+void Side::fill(void* data, CUstream stream) const {
+  const Values values = values_at(data);
+  // A row's two edge bins weigh as much as all between them, so they show at any length.
+  const double inner = transform_.kind == ONETRIP_C2R ? 1 / std::sqrt(static_cast<double>(values.width())) : 1;
+  launch(Fill{values, inner}, values.count, stream);
 }
 
 // The other axes' transforms are linear, so after them the real part of X[0] + i X[N/2] is Re X[0] - Im X[N/2].

@@ -40,7 +40,6 @@ struct Values {
     return precision == ONETRIP_F16 ? load_as<__half, float>(at) : load_as<__nv_bfloat16, float>(at);
   }
 
-  // Only into complex values.
   HOST_DEVICE void store(std::int64_t at, Complex<double> value) const {
     if (precision == ONETRIP_F32) return store_as<float, float>(at, value);
     if (precision == ONETRIP_F64) return store_as<double, double>(at, value);
@@ -57,22 +56,27 @@ struct Values {
 
   template <class Stored, class Real>
   HOST_DEVICE void store_as(std::int64_t at, Complex<double> value) const {
-    static_cast<Complex<Stored>*>(data)[at] = {Stored(static_cast<Real>(value.re)),
-                                               Stored(static_cast<Real>(value.im))};
+    const Stored re(static_cast<Real>(value.re));
+    if (real) {
+      static_cast<Stored*>(data)[at] = re;
+    } else {
+      static_cast<Complex<Stored>*>(data)[at] = {re, Stored(static_cast<Real>(value.im))};
+    }
   }
 };
 
-// Noise that is not Hermitian. A row's two edge bins weigh as much as all between them, so they show at any length.
-struct FillSpectrum {
-  static constexpr const char* kernel = "fill_spectrum";
+// Noise, by the place in memory, so that frames which overlap agree on it.
+struct Fill {
+  static constexpr const char* kernel = "fill";
 
-  Values spectrum;
+  Values values;
+  double inner;  // the weight of all but the two ends of a row
 
   HOST_DEVICE void operator()(std::int64_t thread, std::int64_t threads) const {
-    const double inner = 1 / sqrt(static_cast<double>(spectrum.width()));
-    for (std::int64_t index = thread; index < spectrum.count; index += threads) {
-      const bool at_edge = (index + 1) % spectrum.width() < 2;
-      spectrum.store(spectrum.offset(index), (at_edge ? 1 : inner) * noise_point<double>(index));
+    for (std::int64_t index = thread; index < values.count; index += threads) {
+      const bool at_edge = (index + 1) % values.width() < 2;
+      const std::int64_t at = values.offset(index);
+      values.store(at, (at_edge ? 1 : inner) * noise_point<double>(at));
     }
   }
 };

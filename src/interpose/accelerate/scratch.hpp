@@ -1,15 +1,26 @@
 // Memory of our own on the card, taken and given back in the order of a stream.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <limits>
 
-#include "interpose/declined.hpp"
+#include "interpose/accelerate/declined.hpp"
 #include "interpose/driver.hpp"
 
 namespace cufft_bench::interpose {
 
-// On the current device. It keeps what it is given back for as long as it lives.
+inline constexpr const char* no_memory = "the card has no memory to spare for onetrip";
+
+// Throws Postponed unless as much again, or a sixteenth of the card, would stay free for the program.
+inline void require_room(std::size_t bytes) {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  driver().get_free_memory(&free, &total);
+  postpone_unless(bytes + std::min(bytes, total / 16) <= free, no_memory);
+}
+
+// On the current device. It keeps what it is given back until it is trimmed, or ends.
 class Pool {
  public:
   Pool() {
@@ -38,13 +49,13 @@ class Pool {
   CUmemoryPool pool_ = nullptr;
 };
 
-// Throws Declined where there is no memory.
+// Throws Postponed where there is no memory.
 class Scratch {
  public:
   Scratch(std::size_t bytes, const Pool& pool, CUstream stream) : stream_(stream) {
     if (bytes == 0) return;
-    require(pool.get() != nullptr && driver_.allocate(&address_, bytes, pool.get(), stream) == CUDA_SUCCESS,
-            "the card has no memory to spare for onetrip");
+    postpone_unless(pool.get() != nullptr && driver_.allocate(&address_, bytes, pool.get(), stream) == CUDA_SUCCESS,
+                    no_memory);
   }
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
@@ -58,6 +69,32 @@ class Scratch {
   const Driver& driver_ = driver();
   CUdeviceptr address_ = 0;
   CUstream stream_;
+};
+
+// A stream of our own, in the context of one of the program's. It is neither captured nor held with that.
+class SiblingStream {
+ public:
+  explicit SiblingStream(CUstream other) {
+    CUcontext context = nullptr;
+    if (driver_.get_stream_context(other, &context) == CUDA_SUCCESS && driver_.push_context(context) == CUDA_SUCCESS) {
+      driver_.create_stream(&stream_, CU_STREAM_NON_BLOCKING);
+      driver_.pop_context(&context);
+    }
+    require(stream_ != nullptr, "its stream has failed");
+  }
+  SiblingStream(const SiblingStream&) = delete;
+  SiblingStream& operator=(const SiblingStream&) = delete;
+  // It waits, so that what was freed in it can be handed back.
+  ~SiblingStream() {
+    driver_.synchronize(stream_);
+    driver_.destroy_stream(stream_);
+  }
+
+  [[nodiscard]] CUstream get() const { return stream_; }
+
+ private:
+  const Driver& driver_ = driver();
+  CUstream stream_ = nullptr;
 };
 
 inline bool copy(void* to, const void* from, std::size_t bytes, CUstream stream) {

@@ -1,0 +1,158 @@
+#include "interpose/accelerate/takeover.hpp"
+
+#include <bit>
+#include <vector>
+
+namespace cufft_bench::interpose {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr const char* compiling = "onetrip's kernels were still being compiled";
+
+// A result's times leave this out. It is a launch, and a few sectors of memory for each row, as on an H200.
+double seconds_to_mix(const Side& spectrum) { return 2e-6 + 1e-10 * static_cast<double>(spectrum.rows()); }
+
+bool needs_mixing(Edges edges, const Decoded& decoded) {
+  require(edges != Edges::unknown, "cuFFT has its own rule for non-Hermitian spectra");
+  // The program may read such an input again, also on another stream meanwhile, so its edges must not be mixed.
+  require(edges != Edges::packed_with_input_kept, "cuFFT mixes its edge bins, and leaves the input whole");
+  require(edges == Edges::ignored || !decoded.inputs_overlap, "its edge bins need mixing, and its inputs overlap");
+  return edges == Edges::packed;
+}
+
+}  // namespace
+
+std::shared_ptr<const Ruling> Takeover::ruling_on(const Execution& execution) {
+  const std::uint64_t context = driver().context_id_of(execution.plan.stream);
+  // A captured call is worth an attempt at any time, since its graph keeps the outcome.
+  const auto standing_ruling = [&] {
+    const std::scoped_lock lock(standings_mutex_);
+    const Standing& standing = standings_[context];
+    return standing.is_final || (!execution.captured && Clock::now() < standing.next_attempt) ? standing.ruling
+                                                                                              : nullptr;
+  };
+  if (auto ruling = standing_ruling()) return ruling;
+
+  const auto lock =
+      options_.waits ? std::unique_lock(attempt_mutex_) : std::unique_lock(attempt_mutex_, std::try_to_lock);
+  if (!lock) return std::make_shared<const Ruling>(Ruling{"another thread was getting onetrip ready for it"});
+  if (auto ruling = standing_ruling()) return ruling;
+  const Standing standing = attempt(execution);
+  const std::scoped_lock other_lock(standings_mutex_);
+  return (standings_[context] = standing).ruling;
+}
+
+Takeover::Standing Takeover::attempt(const Execution& execution) {
+  ++attempts_;
+  const RelaxedCapture relaxed;
+  try {
+    return {std::make_shared<const Ruling>(Ruling{"", clear(execution)}), true, {}};
+  } catch (const Postponed& reason) {
+    // Ever more rarely, since each attempt asks a file system that all ranks share.
+    const Clock::time_point now = Clock::now();
+    const Clock::duration pause = std::clamp<Clock::duration>((now - first_attempt_) / 4, 100ms, 30s);
+    return {std::make_shared<const Ruling>(Ruling{reason.what()}), false,
+            attempts_ == 1 || execution.captured ? now : now + pause};
+  } catch (const std::exception& reason) {
+    // Unless calls in another context run it.
+    const std::scoped_lock lock(standings_mutex_);
+    if (standings_.size() == 1) substitute_.reset();
+    return {std::make_shared<const Ruling>(Ruling{reason.what()}), true, {}};
+  }
+}
+
+bool Takeover::clear(const Execution& execution) {
+  const Decoded& decoded = execution.what->decoded;
+  const std::optional<Chosen> chosen = options_.choice_for(decoded.name, card.model);
+  const bool needs_verdict = !chosen && !options_.checks;
+  const Subject subject(execution, card.model);
+  const std::string edges_key = "edges of " + subject.plan;
+  const auto verdict_key = [&](bool mixes) { return (mixes ? "mixed verdict on " : "verdict on ") + subject.bucket; };
+
+  // What is known to lose needs no kernels.
+  std::optional<Edges> edges =
+      decoded.transform.kind == ONETRIP_C2R ? findings_.find<Edges>(edges_key) : Edges::ignored;
+  if (edges && needs_verdict) {
+    if (const auto known = findings_.find<Verdict>(verdict_key(needs_mixing(*edges, decoded)))) require_gain(*known);
+  }
+
+  if (!substitute_ || !substitute_->is_final()) {
+    if (options_.waits) {
+      substitute_ = std::make_shared<Substitute>(decoded, chosen ? chosen->flags : 0);
+      require(substitute_->is_final(), "onetrip found no NVRTC");
+    } else {
+      get_kernels(execution, subject);
+    }
+  }
+
+  std::optional<Trial> trial;
+  const auto tried = [&]() -> const Trial& {
+    postpone_unless(!execution.captured, "it was captured before an ordinary call allowed a trial");
+    return trial ? *trial : trial.emplace(*substitute_, execution.call, work_area_of(execution), execution.plan.stream);
+  };
+  if (!edges) {
+    // Each batch needs a probe of its own, which one call does not repay.
+    postpone_unless(options_.waits || attempts_ > 1 || findings_.count("probes of " + subject.family) == 1,
+                    "it was a C2R's first call at that batch");
+    edges = findings_.keep(edges_key, tried().edges(), subject.is_whole_card);
+  }
+  const bool mixes = needs_mixing(*edges, decoded);
+  if (chosen && mixes)
+    require(chosen->saved_seconds > seconds_to_mix(substitute_->input()), "mixing its edge bins would cost the gain");
+
+  if (needs_verdict) {
+    std::optional<Verdict> verdict = findings_.find<Verdict>(verdict_key(mixes));
+    if (!verdict) {
+      verdict = tried().verdict(mixes);
+      findings_.keep(verdict_key(mixes), *verdict, subject.is_whole_card && verdict->is_steady);
+    }
+    require_gain(*verdict);
+  }
+  if (trial) return mixes;
+  if (decoded.in_place()) {
+    rehearse(*substitute_, execution.plan.stream);
+  } else if (const std::size_t bytes = substitute_->bytes_beside(work_area_of(execution)); bytes > 0) {
+    require_room(bytes);
+  }
+  return mixes;
+}
+
+void Takeover::require_gain(const Verdict& verdict) const {
+  require(verdict.agrees, "onetrip differed from cuFFT in its trial");
+  require(verdict.gain > 1 + options_.margin, "onetrip was no faster in its trial");
+}
+
+void Takeover::get_kernels(const Execution& execution, const Subject& subject) {
+  postpone_unless(kernels_ != Kernels::ordered || !Compiler::is_at_work_on(subject.bucket), compiling);
+  if (kernels_ != Kernels::compiled_here || !substitute_)
+    substitute_ = std::make_shared<Substitute>(execution.what->decoded, ONETRIP_AT_ONCE);
+  if (substitute_->is_final()) return;
+  if (kernels_ == Kernels::wanted) order_kernels(subject);
+  // The order was impossible, or left nothing in the cache.
+  kernels_ = Kernels::compiled_here;
+  substitute_->promote();
+  postpone_unless(substitute_->is_final(), compiling);
+}
+
+// It returns only if this process is to compile them itself.
+void Takeover::order_kernels(const Subject& subject) {
+  const std::int64_t calls = findings_.count("calls of " + subject.family);
+  postpone_unless(calls > 1, "it was a shape's first call, and only a second has kernels compiled");
+
+  std::vector transforms{substitute_->transform()};
+  // Where the batch varies, the two ends of its bucket will be wanted too, and may have other kernels.
+  if (calls > attempts_ && transforms[0].batch_rank == 1) {
+    const auto least = static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(transforms[0].batch_axes[0].length));
+    for (const std::int64_t batch : {least, 2 * least - 1})
+      transforms.emplace_back(substitute_->transform()).batch_axes[0].length = batch;
+  }
+  using enum onetrip::Cache::Claim;
+  const onetrip::Cache::Claim claim = card.compiler.order(subject.bucket, transforms);
+  if (claim == won) kernels_ = Kernels::ordered;
+  postpone_unless(claim == impossible, compiling);
+  // That serves one plan alone, and holds up the program's exit.
+  postpone_unless(attempts_ > 2, "onetrip's kernels could not be compiled into its cache");
+}
+
+}  // namespace cufft_bench::interpose

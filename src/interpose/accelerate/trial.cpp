@@ -1,0 +1,140 @@
+#include "interpose/accelerate/trial.hpp"
+
+#include <chrono>
+#include <thread>
+#include <vector>
+
+namespace cufft_bench::interpose {
+namespace {
+
+// Ten or more times what rounding gives, and the wrong treatment of the edges gives about 0.7.
+double tolerance(onetrip_precision precision) {
+  return precision == ONETRIP_F64 ? 1e-13 : precision == ONETRIP_F32 ? 1e-5 : precision == ONETRIP_F16 ? 2e-2 : 1e-1;
+}
+
+// The stream may be waiting for something that the program does only after this call.
+void let_drain(CUstream stream) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+  while (driver().query_stream(stream) == CUDA_ERROR_NOT_READY) {
+    postpone_unless(std::chrono::steady_clock::now() < deadline, "its stream was too busy for a trial");
+    std::this_thread::sleep_for(std::chrono::microseconds(50));
+  }
+}
+
+class Event {
+ public:
+  explicit Event(CUstream stream) : stream_(stream) {
+    // It must be of the stream's context, which may be a green one.
+    CUcontext context = nullptr;
+    if (driver_.get_stream_context(stream, &context) == CUDA_SUCCESS && driver_.push_context(context) == CUDA_SUCCESS) {
+      driver_.create_event(&event_, CU_EVENT_DEFAULT);
+      driver_.pop_context(&context);
+    }
+    require(event_ != nullptr, "its stream has failed");
+  }
+  Event(const Event&) = delete;
+  Event& operator=(const Event&) = delete;
+  ~Event() { driver_.destroy_event(event_); }
+
+  void record() const { driver_.record_event(event_, stream_); }
+
+  [[nodiscard]] double milliseconds_since(const Event& start) const {
+    float milliseconds = 0;
+    require(driver_.synchronize(stream_) == CUDA_SUCCESS &&
+                driver_.get_elapsed_time(&milliseconds, start.event_, event_) == CUDA_SUCCESS,
+            "its stream has failed");
+    return milliseconds;
+  }
+
+ private:
+  const Driver& driver_ = driver();
+  CUstream stream_;
+  CUevent event_ = nullptr;
+};
+
+}  // namespace
+
+void rehearse(const Substitute& substitute, CUstream stream) {
+  require_room(substitute.buffer_bytes() + substitute.bytes_beside({}));
+  const Pool pool;
+  const SiblingStream sibling(stream);
+  const Scratch data(substitute.buffer_bytes(), pool, sibling.get());
+  substitute.enqueue(data.get(), data.get(), false, {}, pool, sibling.get());
+}
+
+Trial::PassingPool::PassingPool(std::size_t bytes, CUstream user) : stream(user) {
+  require_room(bytes);
+  let_drain(user);
+}
+
+Trial::Trial(const Substitute& substitute, const ExecCall& call, WorkArea area, CUstream stream)
+    : substitute_(substitute),
+      call_(call),
+      area_(area),
+      stream_(stream),
+      input_bytes_(substitute.in_place() ? 0 : substitute.input().bytes()),
+      buffer_bytes_(substitute.buffer_bytes()),
+      pool_(input_bytes_ + 2 * buffer_bytes_ + substitute.bytes_beside(area), stream),
+      input_(input_bytes_, pool_, stream),
+      ours_(buffer_bytes_, pool_, stream),
+      theirs_(buffer_bytes_, pool_, stream) {}
+
+Edges Trial::edges() const {
+  const Side input = substitute_.input();
+  run_cufft(filled_for(theirs_));
+  if (!substitute_.in_place()) input.fill(ours_.get(), stream_);
+  const bool overwrites_input =
+      substitute_.in_place() || input.difference(input_.get(), ours_.get(), pool_, stream_) > 0;
+  if (agrees(false)) return Edges::ignored;
+  if (!agrees(true)) return Edges::unknown;
+  return overwrites_input ? Edges::packed : Edges::packed_with_input_kept;
+}
+
+Verdict Trial::verdict(bool mixes_edges) const {
+  run_cufft(filled_for(theirs_));
+  if (!agrees(mixes_edges)) return {};
+
+  // Short calls run back to back, so that the host's time counts where it is the longer.
+  const std::size_t repeats = std::clamp<std::size_t>((std::size_t{32} << 20) / buffer_bytes_, 1, 8);
+  const Event start(stream_);
+  const Event stop(stream_);
+  const auto time = [&](const auto& run) {
+    void* const source = filled_for(theirs_);
+    start.record();
+    for (std::size_t repeat = 0; repeat < repeats; ++repeat) run(source);
+    stop.record();
+    return stop.milliseconds_since(start);
+  };
+  const std::size_t rounds = repeats > 1 ? 7 : 3;
+  std::vector<double> theirs(rounds);
+  std::vector<double> ours(rounds);
+  for (std::size_t round = 0; round < rounds; ++round) {
+    theirs[round] = time([&](void* source) { run_cufft(source); });
+    ours[round] =
+        time([&](void* source) { substitute_.enqueue(source, theirs_.get(), mixes_edges, area_, pool_, stream_); });
+  }
+  std::ranges::sort(theirs);
+  std::ranges::sort(ours);
+  // Other work on the card sets the gain in the best times apart from that in the medians.
+  const auto [least, most] = std::minmax({theirs[0] / ours[0], theirs[rounds / 2] / ours[rounds / 2]});
+  return {.gain = least, .agrees = true, .is_steady = most < 1.15 * least};
+}
+
+void* Trial::filled_for(const Scratch& output) const {
+  void* const source = substitute_.in_place() ? output.get() : input_.get();
+  substitute_.input().fill(source, stream_);
+  return source;
+}
+
+void Trial::run_cufft(void* source) const {
+  require(call_.on_cufft(source, theirs_.get()) == 0, "cuFFT refused a trial of its plan");
+}
+
+// With what cuFFT has left.
+bool Trial::agrees(bool mixes_edges) const {
+  substitute_.enqueue(filled_for(ours_), ours_.get(), mixes_edges, area_, pool_, stream_);
+  return substitute_.output().difference(ours_.get(), theirs_.get(), pool_, stream_) <
+         tolerance(substitute_.transform().precision);
+}
+
+}  // namespace cufft_bench::interpose
