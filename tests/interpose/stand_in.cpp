@@ -197,11 +197,12 @@ onetrip_status onetrip_plan_faster(const onetrip_plan* plan, int, onetrip_plan**
 onetrip_status onetrip_precompile(const onetrip_transform* transform, size_t, const onetrip_transform*, size_t,
                                   const char*) {
   if (setting("STAND_IN_NVRTC", 1) == 0) return ONETRIP_UNSUPPORTED;
+  const char* const card = std::getenv("CUDA_VISIBLE_DEVICES");
   const std::filesystem::path kernels = kernels_of(*transform);
   if (exists(kernels)) return ONETRIP_SUCCESS;
   for (int turn = 0; turn < 3000 && exists(kernels.parent_path() / "hold"); ++turn)
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  std::ofstream(kernels, std::ios::app) << "compiled\n";
+  std::ofstream(kernels, std::ios::app) << "for card " << (card != nullptr ? card : "unknown") << '\n';
   return ONETRIP_SUCCESS;
 }
 int onetrip_is_final(const onetrip_plan* plan) { return plan->is_final ? 1 : 0; }
@@ -220,6 +221,7 @@ onetrip_status onetrip_execute(const onetrip_plan* plan, const void* input, void
   if (refuses_launches) return ONETRIP_CUDA_ERROR;
   last_runner = 'o';
   clock_milliseconds += setting("STAND_IN_MILLISECONDS", 0.125);
+  std::this_thread::sleep_for(std::chrono::duration<double, std::milli>(setting("STAND_IN_HOST_MILLISECONDS", 0)));
   last_stream = stream;
   last_workspace = workspace;
   last_direction = direction;

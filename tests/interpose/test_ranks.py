@@ -22,7 +22,7 @@ def mpiexec():
     return ["mpiexec.hydra", "-n", "3"]
 
 
-def test_mpi_ranks_compile_once_between_them_and_all_gain(bench, mpiexec):
+def test_mpi_ranks_compile_once_between_them_and_all_gain(bench, mpiexec, monkeypatch):
     code = """
 handle, hold = plan(64, C2C, 4 + rank.value), os.environ['ONETRIP_CACHE'] + '/hold'
 run(handle), run(handle), mpi.MPI_Barrier(WORLD)
@@ -30,11 +30,12 @@ if rank.value == 0:
     os.remove(hold)
 run_until_taken_over(handle)
 """
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
     bench.cache.mkdir()
     (bench.cache / "hold").touch()
     exports, _ = bench.run("accelerate", "--print-env", "--ledger=calls")
     bench.run_exported(exports, [*mpiexec, *client(IN_MPI.format(code))])
-    assert (bench.cache / "kernels-64").read_text() == "compiled\n"
+    assert (bench.cache / "kernels-64").read_text() == "for card 0\n"
     said = bench.run("accelerate", "--ledger=calls")[0].splitlines()
     assert said[0].startswith("onetrip took over 3 of")
     assert said[-1] == "That counts all 3 ranks."

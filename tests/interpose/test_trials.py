@@ -11,9 +11,10 @@ TAKEN_AT_ONCE = "assert (run(plan()), runner()) == (0, 'onetrip')"
 
 @pytest.fixture
 def compiled(bench):
-    """Its cache has the kernels of 64 points, and no verdict."""
+    """Its cache has the kernels of 16 and 64 points, and no verdict."""
     bench.cache.mkdir()
-    (bench.cache / "kernels-64").touch()
+    for width in (16, 64):
+        (bench.cache / f"kernels-{width}").touch()
     return bench
 
 
@@ -31,10 +32,10 @@ def test_cufft_runs_the_calls_until_the_kernels_are_ready(bench):
         except ChildProcessError:
             pass
     """
-    said = bench.accelerate_alone(client(code))
+    said = bench.accelerate_alone(client(code), CUDA_VISIBLE_DEVICES="GPU-7,3")
     assert said.startswith("onetrip took over 1 of ")
     assert "calls stayed on cuFFT: onetrip's kernels were still being compiled" in said
-    assert (bench.cache / "kernels-64").read_text() == "compiled\n"
+    assert (bench.cache / "kernels-64").read_text() == "for card GPU-7\n"
 
 
 def test_a_short_run_waits_for_no_compiler_and_the_next_gains_at_any_batch(bench):
@@ -65,6 +66,7 @@ def test_a_verdict_is_kept_for_its_card_cufft_and_bucket_of_batch(compiled):
     ("variable", "value", "reason"),
     [
         ("STAND_IN_MILLISECONDS", "0.245", "onetrip was no faster in its trial"),
+        ("STAND_IN_HOST_MILLISECONDS", "0.5", "onetrip was no faster in its trial"),
         ("STAND_IN_RESULT", "1.001", "onetrip differed from cuFFT in its trial"),
         ("STAND_IN_PLAN_STATUS", "5", "onetrip could not plan it: the stand-in refuses"),
         ("STAND_IN_EXECUTE_STATUS", "4", "onetrip could not launch it: the stand-in refuses"),
@@ -99,7 +101,7 @@ def test_a_trial_is_put_off_until_it_is_safe(compiled, hindrance, end, reason):
 
 def test_a_second_run_captures_its_first_call(compiled):
     code = """
-        for handle in (plan(), computed_c2r([64], 2)):
+        for handle in (plan(), computed_c2r([16], 2)):
             cufft.cufftSetStream(handle, STREAM), run(handle)
     """
     for stream in ("None", "CAPTURING"):
@@ -110,7 +112,7 @@ def test_a_second_run_captures_its_first_call(compiled):
 def test_a_verdict_on_one_batch_does_not_spare_another_its_probe(compiled):
     code = """
         for batch, runners in ((4, ['onetrip'] * 2), (5, ['cufft'] * 2), (6, ['cufft', 'onetrip'])):
-            handle = computed_c2r([64], batch)
+            handle = computed_c2r([16], batch)
             assert [run(handle) or runner() for _ in runners] == runners, batch
     """
     assert "1 call stayed on cuFFT: cuFFT has its own rule" in compiled.accelerate_alone(client(code))

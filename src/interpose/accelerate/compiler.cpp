@@ -10,7 +10,6 @@
 
 #include <algorithm>
 #include <csignal>
-#include <sstream>
 #include <vector>
 
 #include "interpose/environment.hpp"
@@ -27,9 +26,8 @@ ino_t inode_of(int descriptor) {
 
 // The program's, with only that card, and without the libraries that watch the program.
 std::vector<std::string> environment_for(int device) {
-  std::string card = std::to_string(device);
-  std::istringstream visible(variable("CUDA_VISIBLE_DEVICES"));
-  for (int place = 0; place <= device && std::getline(visible, card, ',');) ++place;
+  const std::vector<std::string> visible = listed_in("CUDA_VISIBLE_DEVICES");
+  const std::string card = device < std::ssize(visible) ? visible[device] : std::to_string(device);
   std::vector<std::string> variables{"CUDA_VISIBLE_DEVICES=" + card};
   for (char** next = environ; *next != nullptr; ++next) {
     const std::string_view setting = *next;

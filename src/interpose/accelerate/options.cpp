@@ -3,19 +3,19 @@
 #include <algorithm>
 #include <charconv>
 #include <fstream>
-#include <sstream>
 
 #include "interpose/accelerate/declined.hpp"
 #include "interpose/environment.hpp"
 
 namespace cufft_bench::interpose {
 
-Options::Options() : checks(!variable("FFTLAB_CHECK").empty()), choice_path_(variable("FFTLAB_CHOICE")) {
+Options::Options()
+    : checks(!variable("FFTLAB_CHECK").empty()),
+      excluded_(listed_in("FFTLAB_EXCLUDE")),
+      choice_path_(variable("FFTLAB_CHOICE")) {
   waits = checks || !choice_path_.empty() || variable("ONETRIP_WAIT") == "1";
   const std::string fraction = variable("FFTLAB_MARGIN");
   std::from_chars(fraction.data(), fraction.data() + fraction.size(), margin);
-  std::istringstream list(variable("FFTLAB_EXCLUDE"));
-  for (std::string start; std::getline(list, start, ',');) excluded_.push_back(start);
 
   // The card's model, and then a line for each transform.
   std::ifstream file(choice_path_);

@@ -104,7 +104,7 @@ bool Takeover::clear(const Execution& execution) {
   if (needs_verdict) {
     std::optional<Verdict> verdict = findings_.find<Verdict>(verdict_key(mixes));
     if (!verdict) {
-      verdict = tried().verdict(mixes);
+      verdict = tried().verdict(mixes, card.gates());
       findings_.keep(verdict_key(mixes), *verdict, subject.is_whole_card && verdict->is_steady);
     }
     require_gain(*verdict);

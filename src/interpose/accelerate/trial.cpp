@@ -1,11 +1,26 @@
 #include "interpose/accelerate/trial.hpp"
 
 #include <chrono>
+#include <set>
 #include <thread>
-#include <vector>
 
 namespace cufft_bench::interpose {
 namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// Two short times within this factor may be the same.
+constexpr double noise = 1.15;
+
+// In milliseconds.
+struct Times {
+  std::multiset<double> on_card;
+  double on_host = std::numeric_limits<double>::infinity();  // the least
+
+  [[nodiscard]] double best() const { return *on_card.begin(); }
+  [[nodiscard]] double median() const { return *std::next(on_card.begin(), std::ssize(on_card) / 2); }
+  [[nodiscard]] double in_a_loop() const { return std::max(best(), on_host); }
+};
 
 // Ten or more times what rounding gives, and the wrong treatment of the edges gives about 0.7.
 double tolerance(onetrip_precision precision) {
@@ -14,9 +29,9 @@ double tolerance(onetrip_precision precision) {
 
 // The stream may be waiting for something that the program does only after this call.
 void let_drain(CUstream stream) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+  const auto deadline = Clock::now() + std::chrono::seconds(1);
   while (driver().query_stream(stream) == CUDA_ERROR_NOT_READY) {
-    postpone_unless(std::chrono::steady_clock::now() < deadline, "its stream was too busy for a trial");
+    postpone_unless(Clock::now() < deadline, "its stream was too busy for a trial");
     std::this_thread::sleep_for(std::chrono::microseconds(50));
   }
 }
@@ -90,34 +105,37 @@ Edges Trial::edges() const {
   return overwrites_input ? Edges::packed : Edges::packed_with_input_kept;
 }
 
-Verdict Trial::verdict(bool mixes_edges) const {
+Verdict Trial::verdict(bool mixes_edges, ClosedGate::Counts& gates) const {
   run_cufft(filled_for(theirs_));
   if (!agrees(mixes_edges)) return {};
 
-  // Short calls run back to back, so that the host's time counts where it is the longer.
+  // One short call is below the events' resolution.
   const std::size_t repeats = std::clamp<std::size_t>((std::size_t{32} << 20) / buffer_bytes_, 1, 8);
   const Event start(stream_);
   const Event stop(stream_);
-  const auto time = [&](const auto& run) {
+  const auto time = [&](Times& times, const auto& run) {
     void* const source = filled_for(theirs_);
-    start.record();
-    for (std::size_t repeat = 0; repeat < repeats; ++repeat) run(source);
-    stop.record();
-    return stop.milliseconds_since(start);
+    {
+      const ClosedGate gate(gates, stream_);
+      start.record();
+      const Clock::time_point began = Clock::now();
+      for (std::size_t repeat = 0; repeat < repeats; ++repeat) run(source);
+      times.on_host = std::min(times.on_host, std::chrono::duration<double, std::milli>(Clock::now() - began).count());
+      stop.record();
+    }
+    times.on_card.insert(stop.milliseconds_since(start));
   };
-  const std::size_t rounds = repeats > 1 ? 7 : 3;
-  std::vector<double> theirs(rounds);
-  std::vector<double> ours(rounds);
-  for (std::size_t round = 0; round < rounds; ++round) {
-    theirs[round] = time([&](void* source) { run_cufft(source); });
-    ours[round] =
-        time([&](void* source) { substitute_.enqueue(source, theirs_.get(), mixes_edges, area_, pool_, stream_); });
+  Times theirs;
+  Times ours;
+  for (int round = 0; round < (repeats > 1 ? 7 : 3); ++round) {
+    time(theirs, [&](void* source) { run_cufft(source); });
+    time(ours, [&](void* source) { substitute_.enqueue(source, theirs_.get(), mixes_edges, area_, pool_, stream_); });
   }
-  std::ranges::sort(theirs);
-  std::ranges::sort(ours);
   // Other work on the card sets the gain in the best times apart from that in the medians.
-  const auto [least, most] = std::minmax({theirs[0] / ours[0], theirs[rounds / 2] / ours[rounds / 2]});
-  return {.gain = least, .agrees = true, .is_steady = most < 1.15 * least};
+  const auto [least, most] = std::minmax({theirs.best() / ours.best(), theirs.median() / ours.median()});
+  // A loop of calls may be bound by the host, and must not pay there for what the card saves.
+  const double in_a_loop = theirs.in_a_loop() / ours.in_a_loop();
+  return {.gain = in_a_loop * noise < 1 ? in_a_loop : least, .agrees = true, .is_steady = most < noise * least};
 }
 
 void* Trial::filled_for(const Scratch& output) const {

@@ -3,6 +3,7 @@
 
 #include "interpose/accelerate/substitute.hpp"
 #include "interpose/calls.hpp"
+#include "interpose/gate.hpp"
 
 namespace cufft_bench::interpose {
 
@@ -33,7 +34,7 @@ class Trial {
   // The answer is one with which the two agree.
   [[nodiscard]] Edges edges() const;
   // Compares their results, and then times them by turns.
-  [[nodiscard]] Verdict verdict(bool mixes_edges) const;
+  [[nodiscard]] Verdict verdict(bool mixes_edges, ClosedGate::Counts& gates) const;
 
  private:
   // Its end waits for the stream to give all back, so that the program's next allocation finds the memory free.
