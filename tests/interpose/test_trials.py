@@ -11,11 +11,20 @@ TAKEN_AT_ONCE = "assert (run(plan()), runner()) == (0, 'onetrip')"
 
 @pytest.fixture
 def compiled(bench):
-    """Its cache has the kernels of 16 and 64 points, and no verdict."""
-    bench.cache.mkdir()
-    for width in (16, 64):
-        (bench.cache / f"kernels-{width}").touch()
+    """Its first calls get their kernels at once."""
+    bench.environment["ONETRIP_WAIT"] = "1"
     return bench
+
+
+def after_a_first_run(bench, first, second):
+    """What the second says. It finds the kernels, and no verdict."""
+    bench.cache.mkdir()
+    (bench.cache / "hold").touch()
+    assert "took over 0 of" in bench.accelerate_alone(client(first))
+    assert not list(bench.cache.glob("kernels-*"))
+    (bench.cache / "hold").unlink()
+    bench.wait_for_compiler()
+    return bench.accelerate_alone(client(second))
 
 
 def test_cufft_runs_the_calls_until_the_kernels_are_ready(bench):
@@ -39,14 +48,9 @@ def test_cufft_runs_the_calls_until_the_kernels_are_ready(bench):
 
 
 def test_a_short_run_waits_for_no_compiler_and_the_next_gains_at_any_batch(bench):
-    bench.cache.mkdir()
-    (bench.cache / "hold").touch()
-    assert "took over 0 of 3" in bench.accelerate_alone(client("run(plan(32)), run(plan(64, C2C, 9)), run(plan())"))
-    assert not list(bench.cache.glob("kernels-*"))
-    (bench.cache / "hold").unlink()
-    bench.wait_for_compiler()
+    first = "run(plan(32)), run(plan(64, C2C, 9)), run(plan()); assert seen('live_plans', c_int) == 1"
+    assert "took over 20 of 20" in after_a_first_run(bench, first, "for n in range(2, 22): run(plan(64, C2C, n))")
     assert [path.name for path in bench.cache.glob("kernels-*")] == ["kernels-64"]
-    assert "took over 20 of 20" in bench.accelerate_alone(client("for n in range(2, 22): run(plan(64, C2C, n))"))
 
 
 def test_a_verdict_is_kept_for_its_card_cufft_and_bucket_of_batch(compiled):
@@ -104,21 +108,22 @@ def test_a_second_run_captures_its_first_call(compiled):
         for handle in (plan(), computed_c2r([16], 2)):
             cufft.cufftSetStream(handle, STREAM), run(handle)
     """
-    for stream in ("None", "CAPTURING"):
-        said = compiled.accelerate_alone(client(code.replace("STREAM", stream)), STAND_IN_WORKSPACE="5000")
-        assert "took over 2 of 2" in said
+    compiled.accelerate_alone(client(code.replace("STREAM", "None")))
+    said = compiled.accelerate_alone(client(code.replace("STREAM", "CAPTURING")), STAND_IN_WORKSPACE="5000")
+    assert "took over 2 of 2" in said
 
 
-def test_a_verdict_on_one_batch_does_not_spare_another_its_probe(compiled):
+def test_a_verdict_on_one_batch_does_not_spare_another_its_probe(bench):
     code = """
         for batch, runners in ((4, ['onetrip'] * 2), (5, ['cufft'] * 2), (6, ['cufft', 'onetrip'])):
             handle = computed_c2r([16], batch)
             assert [run(handle) or runner() for _ in runners] == runners, batch
     """
-    assert "1 call stayed on cuFFT: cuFFT has its own rule" in compiled.accelerate_alone(client(code))
+    said = after_a_first_run(bench, "run(handle := computed_c2r([16], 4)), run(handle)", code)
+    assert "1 call stayed on cuFFT: cuFFT has its own rule" in said
 
 
-def test_no_call_waits_for_another_threads_trial(compiled):
+def test_no_call_waits_for_another_threads_trial(bench):
     code = """
         import threading
 
@@ -126,7 +131,7 @@ def test_no_call_waits_for_another_threads_trial(compiled):
         threads = [threading.Thread(target=lambda: (run(plan()), put('stream_is_busy', False))) for _ in range(2)]
         [thread.start() for thread in threads], [thread.join() for thread in threads]
     """
-    assert "1 call stayed on cuFFT: another thread was" in compiled.accelerate_alone(client(code))
+    assert "1 call stayed on cuFFT: another thread was" in after_a_first_run(bench, ON_CUFFT, code)
 
 
 @pytest.mark.parametrize(("tables", "most_plans"), [("0", 32), ("1e7", 0)])
@@ -149,22 +154,22 @@ def test_a_cache_that_takes_nothing_costs_only_time(bench, variables):
 
 def test_a_damaged_verdict_is_found_again(compiled):
     compiled.accelerate_alone(client(ON_CUFFT), STAND_IN_MILLISECONDS="0.3")
-    [verdict] = compiled.cache.glob("*.onetrip")
-    verdict.write_bytes(verdict.read_bytes()[:-1] + b"?")
+    for entry in compiled.cache.glob("*.onetrip"):
+        entry.write_bytes(entry.read_bytes()[:-1] + b"?")
     compiled.accelerate_alone(client(TAKEN_AT_ONCE))
 
 
 def test_the_summary_says_why_nothing_compiles(bench):
     code = """
         handle = plan()
+        run(handle)
         while run(handle) == 0 and seen('live_plans', c_int) > 0:
             time.sleep(0.01)
     """
     assert "could not plan it: the stand-in refuses" in bench.accelerate_alone(client(code), STAND_IN_NVRTC="0")
 
 
-def test_a_first_call_can_be_made_to_wait(bench):
-    bench.accelerate_alone(client(TAKEN_AT_ONCE), ONETRIP_WAIT="1")
+def test_checking_needs_no_result(bench):
     assert "agree in 1 transform" in bench.accelerate_alone(client(ON_CUFFT), "--check")
 
 

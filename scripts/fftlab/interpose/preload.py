@@ -68,21 +68,20 @@ def ledger_for_command(given: Path | None) -> Iterator[Path]:
     if given:
         yield made(given)
         return
-    try:
-        passing = _folder_in_cache()
-    except (InputError, OSError, RuntimeError):
-        passing = tempfile.TemporaryDirectory(prefix="fftlab-", ignore_cleanup_errors=True)
-    with passing as name:
+    with tempfile.TemporaryDirectory(prefix="fftlab-", dir=_usable_cache(), ignore_cleanup_errors=True) as name:
         yield Path(name)
 
 
-def _folder_in_cache() -> tempfile.TemporaryDirectory[str]:
-    caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    cache = made(Path(os.environ.get("ONETRIP_CACHE") or caches / "onetrip"))
-    # A full disk may still take empty files.
-    with tempfile.TemporaryFile(dir=cache) as room:
-        room.write(bytes(1 << 16))
-    return tempfile.TemporaryDirectory(prefix="fftlab-", dir=cache, ignore_cleanup_errors=True)
+def _usable_cache() -> Path | None:
+    try:
+        caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+        cache = made(Path(os.environ.get("ONETRIP_CACHE") or caches / "onetrip"))
+        # A full disk may still take empty files.
+        with tempfile.TemporaryFile(dir=cache) as room:
+            room.write(bytes(1 << 16))
+    except (InputError, OSError, RuntimeError):
+        return None
+    return cache if _can_be_listed(cache) else None
 
 
 def _preloaded() -> list[str]:

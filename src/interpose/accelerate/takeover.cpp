@@ -13,6 +13,9 @@ constexpr const char* compiling = "onetrip's kernels were still being compiled";
 // A result's times leave this out. It is a launch, and a few sectors of memory for each row, as on an H200.
 double seconds_to_mix(const Side& spectrum) { return 2e-6 + 1e-10 * static_cast<double>(spectrum.rows()); }
 
+// Of the finding that a family has been called often enough to have kernels.
+std::string use_key(const Subject& subject) { return "use of " + subject.family; }
+
 bool needs_mixing(Edges edges, const Decoded& decoded) {
   require(edges != Edges::unknown, "cuFFT has its own rule for non-Hermitian spectra");
   // The program may read such an input again, also on another stream meanwhile, so its edges must not be mixed.
@@ -81,6 +84,7 @@ bool Takeover::clear(const Execution& execution) {
     if (options_.waits) {
       substitute_ = std::make_shared<Substitute>(decoded, chosen ? chosen->flags : 0);
       require(substitute_->is_final(), "onetrip found no NVRTC");
+      findings_.keep(use_key(subject), true, subject.is_whole_card);
     } else {
       get_kernels(execution, subject);
     }
@@ -124,11 +128,18 @@ void Takeover::require_gain(const Verdict& verdict) const {
 }
 
 void Takeover::get_kernels(const Execution& execution, const Subject& subject) {
-  postpone_unless(kernels_ != Kernels::ordered || !Compiler::is_at_work_on(subject.bucket), compiling);
+  // Planning takes about a millisecond, so it is left out where it is unlikely to find kernels.
+  const std::int64_t calls = findings_.count(use_key(subject));
+  if (!findings_.find<bool>(use_key(subject))) {
+    postpone_unless(calls > 1, "it was a shape's first call, and only a second has kernels compiled");
+    findings_.keep(use_key(subject), true, subject.is_whole_card);
+  }
+  postpone_unless(kernels_ == Kernels::compiled_here || !Compiler::is_at_work_on(subject.bucket), compiling);
+
   if (kernels_ != Kernels::compiled_here || !substitute_)
     substitute_ = std::make_shared<Substitute>(execution.what->decoded, ONETRIP_AT_ONCE);
   if (substitute_->is_final()) return;
-  if (kernels_ == Kernels::wanted) order_kernels(subject);
+  if (kernels_ == Kernels::wanted) order_kernels(subject, calls > attempts_);
   // The order was impossible, or left nothing in the cache.
   kernels_ = Kernels::compiled_here;
   substitute_->promote();
@@ -136,13 +147,10 @@ void Takeover::get_kernels(const Execution& execution, const Subject& subject) {
 }
 
 // It returns only if this process is to compile them itself.
-void Takeover::order_kernels(const Subject& subject) {
-  const std::int64_t calls = findings_.count("calls of " + subject.family);
-  postpone_unless(calls > 1, "it was a shape's first call, and only a second has kernels compiled");
-
+void Takeover::order_kernels(const Subject& subject, bool batch_varies) {
   std::vector transforms{substitute_->transform()};
-  // Where the batch varies, the two ends of its bucket will be wanted too, and may have other kernels.
-  if (calls > attempts_ && transforms[0].batch_rank == 1) {
+  // The two ends of the bucket will then be wanted too, and may have other kernels.
+  if (batch_varies && transforms[0].batch_rank == 1) {
     const auto least = static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(transforms[0].batch_axes[0].length));
     for (const std::int64_t batch : {least, 2 * least - 1})
       transforms.emplace_back(substitute_->transform()).batch_axes[0].length = batch;

@@ -51,7 +51,7 @@ class Takeover {
   bool clear(const Execution& execution);
   void require_gain(const Verdict& verdict) const;
   void get_kernels(const Execution& execution, const Subject& subject);
-  void order_kernels(const Subject& subject);
+  void order_kernels(const Subject& subject, bool batch_varies);
 
   const Options& options_;
   Findings& findings_;

@@ -133,9 +133,10 @@ Verdict Trial::verdict(bool mixes_edges, ClosedGate::Counts& gates) const {
   }
   // Other work on the card sets the gain in the best times apart from that in the medians.
   const auto [least, most] = std::minmax({theirs.best() / ours.best(), theirs.median() / ours.median()});
-  // A loop of calls may be bound by the host, and must not pay there for what the card saves.
+  // A loop of calls may be bound by the host, and must not pay there for what the card saves. Its times vary widely.
   const double in_a_loop = theirs.in_a_loop() / ours.in_a_loop();
-  return {.gain = in_a_loop * noise < 1 ? in_a_loop : least, .agrees = true, .is_steady = most < noise * least};
+  if (least > 1 && in_a_loop * noise < 1) return {.gain = in_a_loop, .agrees = true, .is_steady = false};
+  return {.gain = least, .agrees = true, .is_steady = most < noise * least};
 }
 
 void* Trial::filled_for(const Scratch& output) const {
