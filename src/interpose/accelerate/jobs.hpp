@@ -56,7 +56,7 @@ struct Values {
 
   template <class Stored, class Real>
   HOST_DEVICE void store_as(std::int64_t at, Complex<double> value) const {
-    const Stored re(static_cast<Real>(value.re));
+    const auto re = Stored(static_cast<Real>(value.re));
     if (real) {
       static_cast<Stored*>(data)[at] = re;
     } else {
