@@ -62,7 +62,8 @@ class Region:
                 return _merged(value, place)
         except TooNestedError:
             return None
-        if place.is_sum or any(other != place for other in own):
+        is_copy = isinstance(value, Pointwise) and value.code is None
+        if (place.is_sum and not is_copy) or any(other != place for other in own):
             return None
         if isinstance(value, Summed):
             axes = self.root.request.axes if isinstance(self.root, Transformed) else ()

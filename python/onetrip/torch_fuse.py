@@ -20,6 +20,9 @@ from onetrip.torch_rewrite import join_parts, with_our_transforms
 
 
 def _runner_of(module: Any, examples: Any) -> GraphRunner:
+    # No saved tensor is overwritten here, so a graph may be kept for a second backward pass.
+    if (context := torch._guards.TracingContext.try_get()) and context.fw_metadata:
+        context.fw_metadata.bw_donated_idxs = []
     join_parts(module.graph)
     return GraphRunner(module)
 
@@ -39,9 +42,7 @@ def _backend(module: Any, examples: list[Any]) -> Any:
     if (ours := with_our_transforms(module)) is None:
         return _as_it_is(module, "it has no transform on a GPU")
     try:
-        # With donated buffers, a graph could not be kept for a second backward pass.
-        with torch._functorch.config.patch(donated_buffer=False):
-            return aot_autograd(fw_compiler=_runner_of)(ours, examples)
+        return aot_autograd(fw_compiler=_runner_of)(ours, examples)
     except torch._dynamo.exc.RestartAnalysis:
         raise
     except Exception as error:  # noqa: BLE001

@@ -26,11 +26,10 @@ _STAND_INS = {_aten.view.default: _aten.reshape.default, _aten._unsafe_view.defa
 
 
 class GraphRunner:
-    # AOTAutograd then passes one list, which this empties so that arguments can be freed early.
-    _boxed_call = True
-
     def __init__(self, module: Any) -> None:
         self.module, self.nodes = module, list(module.graph.nodes)
+        # AOTAutograd then passes one list, which a call empties so that arguments can be freed early.
+        self._boxed_call = True
         self.real_views = real_views(module.graph)
         self.strides = {node: traced_strides(node) for node in self.nodes}
         self.device = next((own for node in self.nodes if (own := device_of(node.meta.get("val"))) is not None), 0)

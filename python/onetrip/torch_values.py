@@ -228,7 +228,7 @@ def _joined(parts: Sequence[Value], dim: int = 0) -> Value | None:
 
 
 def _overlap_added(frames: Value, shape: Sequence[int], dim: int, size: int, step: int) -> Value | None:
-    if not frames.waits_for() or len(shape) > 5 or size > 64 * step:
+    if len(shape) > 5 or size > 64 * step:
         return None
     result = lazy.overlap_added(frames, dim % len(shape), step)
     return lazy.padded(result, dim % len(shape), 0, shape[dim] - result.shape[dim])

@@ -10,8 +10,9 @@ namespace onetrip {
 
 class FusionDrawer {
  public:
-  FusionDrawer(DrawnTransform& drawn, Word most_points) : drawn_(drawn), description_(drawn.description) {
-    drawn.draw_description(most_points);
+  FusionDrawer(DrawnTransform& drawn, Word most_points, bool sums) : drawn_(drawn), description_(drawn.description), sums_(sums) {
+    drawn.draw_description(sums ? most_points / 40 : most_points);
+    if (sums) description_.batch_axes[description_.batch_rank++].length = draw(20, 70);
     transforms_ = std::array{0, 1, 1, 1, 2, 2, 2, 2}.at(draw(0, 7));
     if (transforms_ == 0) description_.kind = ONETRIP_C2C;
     if (transforms_ == 2 && description_.kind == ONETRIP_C2R) description_.kind = ONETRIP_R2C;
@@ -209,7 +210,7 @@ class FusionDrawer {
   }
 
   void store(int value) {
-    const bool sums = draw(0, 2) == 0;
+    const bool sums = sums_ || draw(0, 3) == 0;
     const bool real = values_[value].real && draw(0, 5) > 0;
     const int number = draw_array(real, true, true, sums);
     const Access access{number, drawn_.arrays_[number].element, real};
@@ -245,6 +246,7 @@ class FusionDrawer {
 
   DrawnTransform& drawn_;
   onetrip_transform& description_;
+  bool sums_;  // over many signals
   int transforms_ = 0;
   int accesses_ = 0;
   PerAxis lengths_{};
@@ -255,7 +257,7 @@ class FusionDrawer {
 
 DrawnTransform DrawnTransform::fusion(unsigned seed, Word most_points) {
   DrawnTransform drawn(seed);
-  FusionDrawer(drawn, most_points).draw_all();
+  FusionDrawer(drawn, most_points, seed % 5 == 0).draw_all();
   return drawn;
 }
 

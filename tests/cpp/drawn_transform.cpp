@@ -67,6 +67,8 @@ Card toy_card(unsigned seed) {
   card.sm_count = 2;
   card.l2_bytes = seed % 2 == 0 ? 64 << 10 : 1 << 20;
   card.shared_bytes_per_block = std::array{4 << 10, 16 << 10, 48 << 10}.at(seed % 3);
+  // With few blocks at a time, each sums several tiles.
+  if (seed % 5 == 0) card.threads_per_sm = 64;
   return card;
 }
 

@@ -7,6 +7,13 @@
 
 namespace onetrip {
 
+// What is the same for all the points of a block.
+struct Scope {
+  const ExpressionTable& table;
+  const ExpressionArguments& arguments;
+  unsigned round = 0;  // of a block that sums several tiles
+};
+
 #ifdef __CUDACC_RTC__
 
 static __device__ constexpr ExpressionTable compiled_table = {ONETRIP_EXPRESSIONS};
@@ -14,11 +21,14 @@ static __device__ constexpr ExpressionTable compiled_table = {ONETRIP_EXPRESSION
 template <int Part>
 inline constexpr int most_values = compiled_table.count[Part];
 
+// The compiler folds the table only where it is named. Through a pointer, values would stay on the stack.
+HOST_DEVICE const ExpressionTable& table_of(const Scope& /*scope*/) { return compiled_table; }
+
 template <int Part, class Body>
-HOST_DEVICE void for_each_operation(const ExpressionTable& /*table*/, const Body& body) {
+HOST_DEVICE void for_each_operation(const Scope& /*scope*/, const Body& body) {
   unrolled<most_values<Part>>([&](auto place) {
-    constexpr int number = compiled_table.first[Part] + decltype(place)::value;
-    body(Constant<compiled_table.operations[number].code>{}, decltype(place)::value);
+    constexpr Operation operation = compiled_table.operations[compiled_table.first[Part] + decltype(place)::value];
+    body(Constant<operation.code>{}, operation, decltype(place)::value);
   });
 }
 
@@ -27,31 +37,27 @@ HOST_DEVICE void for_each_operation(const ExpressionTable& /*table*/, const Body
 template <int Part>
 inline constexpr int most_values = max_operations;
 
+HOST_DEVICE const ExpressionTable& table_of(const Scope& scope) { return scope.table; }
+
 template <int Least = 0, int Most = given, class Body>
-HOST_DEVICE void with_code(int code, int place, const Body& body) {
+HOST_DEVICE void with_code(const Operation& operation, int place, const Body& body) {
   if constexpr (Least == Most) {
-    body(Constant<Least>{}, place);
+    body(Constant<Least>{}, operation, place);
   } else {
     constexpr int middle = (Least + Most) / 2;
-    code <= middle ? with_code<Least, middle>(code, place, body) : with_code<middle + 1, Most>(code, place, body);
+    operation.code <= middle ? with_code<Least, middle>(operation, place, body)
+                             : with_code<middle + 1, Most>(operation, place, body);
   }
 }
 
 template <int Part, class Body>
-HOST_DEVICE void for_each_operation(const ExpressionTable& table, const Body& body) {
+HOST_DEVICE void for_each_operation(const Scope& scope, const Body& body) {
   NO_UNROLL
-  for (int place = 0; place < table.count[Part]; ++place)
-    with_code(table.operations[table.first[Part] + place].code, place, body);
+  for (int place = 0; place < scope.table.count[Part]; ++place)
+    with_code(scope.table.operations[scope.table.first[Part] + place], place, body);
 }
 
 #endif
-
-// What is the same for all the points of a block.
-struct Scope {
-  const ExpressionTable& table;
-  const ExpressionArguments& arguments;
-  unsigned round = 0;  // of a block that sums several tiles
-};
 
 // A signal's terms. See FormShape.
 template <class Signal>
@@ -84,7 +90,7 @@ struct Point {
   [[nodiscard]] HOST_DEVICE static Integer weighted(const Scope& scope, int form, const Integer (&coordinates)[3]) {
     Integer sum = 0;
     UNROLL
-    for (int axis = 0; axis < 3; ++axis) sum += coordinates[axis] * static_cast<Integer>(scope.table.weights[form][axis]);
+    for (int axis = 0; axis < 3; ++axis) sum += coordinates[axis] * static_cast<Integer>(table_of(scope).weights[form][axis]);
     return sum;
   }
 
@@ -94,7 +100,7 @@ struct Point {
     auto sum = static_cast<std::uint64_t>(own.start);
     UNROLL
     for (int term = 0; term < max_terms; ++term) {
-      if (term >= scope.table.forms[form].terms) break;
+      if (term >= table_of(scope).forms[form].terms) break;
       sum += terms.of[term] * static_cast<std::uint64_t>(own.steps[term]);
     }
     return static_cast<Word>(sum);
@@ -112,7 +118,7 @@ HOST_DEVICE constexpr int bytes_of_element(int element, bool real) {
 // Where a load or a store finds its element.
 template <class Integer>
 struct Located {
-  Word address;
+  char* address;
   bool inside;
 
   template <class Signal>
@@ -121,7 +127,7 @@ struct Located {
     Integer offset = point.weighted(scope, operation.form, point.base);
     UNROLL
     for (int form = operation.form + 1; form <= operation.form + operation.index_count; ++form) {
-      const FormShape& shape = scope.table.forms[form];
+      const FormShape& shape = table_of(scope).forms[form];
       const FormArguments& own = scope.arguments.forms[form];
       const Integer index = within(shape.boundary, static_cast<Integer>(own.period),
                                    static_cast<Integer>(point.start_of_signal(scope, form)) +
@@ -131,12 +137,10 @@ struct Located {
       if (shape.boundary != ONETRIP_ZERO) offset += index * static_cast<Integer>(own.stride);
     }
     const Word bytes = bytes_of_element(operation.element, operation.real);
-    address = point.start_of_signal(scope, operation.form) + offset * bytes +
+    // As a step of a pointer, the shift stays a constant of the instruction.
+    address = reinterpret_cast<char*>(  // NOLINT(performance-no-int-to-ptr): offsets have no memory
+                  point.start_of_signal(scope, operation.form) + offset * bytes) +
               point.weighted(scope, operation.form, point.shift) * bytes;
-  }
-
-  [[nodiscard]] HOST_DEVICE char* pointer() const {
-    return reinterpret_cast<char*>(address);  // NOLINT(performance-no-int-to-ptr): offsets have no memory
   }
 
  private:
@@ -203,27 +207,27 @@ template <int Part, int Count, class Real, class Integer, class Signal>
 HOST_DEVICE void evaluate(const Scope& scope, bool last_use, const Point<Integer, Signal> (&points)[Count],
                           Complex<Real> (&values)[Count]) {
   Complex<Real> all[most_values<Part> + 1][Count];
-  for_each_operation<Part>(scope.table, [&](auto known, int place) {
+  int last = 0;
+  for_each_operation<Part>(scope, [&](auto known, const Operation& operation, int place) {
     constexpr int code = decltype(known)::value;
-    const int number = scope.table.first[Part] + place;
-    const Operation& operation = scope.table.operations[number];
+    last = place;
     UNROLL
     for (int i = 0; i < Count; ++i) {
       Complex<Real>& result = all[place][i];
       if constexpr (code == given) {
         result = values[i];
       } else if constexpr (code == ONETRIP_CONSTANT || code == ONETRIP_SCALAR) {
-        const Number& own = scope.arguments.numbers[number];
+        const Number& own = scope.arguments.numbers[table_of(scope).first[Part] + place];
         result = {sizeof(Real) == sizeof(float) ? own.f32 : static_cast<Real>(own.f64), 0};
       } else if constexpr (code == ONETRIP_LOAD) {
         const Located<Integer> element(scope, operation, points[i]);
-        result = element.inside ? load_converted<Real>(operation, last_use, element.pointer()) : Complex<Real>{0, 0};
+        result = element.inside ? load_converted<Real>(operation, last_use, element.address) : Complex<Real>{0, 0};
       } else if constexpr (code == ONETRIP_STORE || code == ONETRIP_STORE_SUM) {
         const Located<Integer> element(scope, operation, points[i]);
         result = all[operation.operands[0]][i];
         if (!element.inside || !points[i].stores) continue;
-        code == ONETRIP_STORE ? store_converted(operation, last_use, element.pointer(), result)
-                              : add_to_partial_sum(scope, operation, element.pointer(), result);
+        code == ONETRIP_STORE ? store_converted(operation, last_use, element.address, result)
+                              : add_to_partial_sum(scope, operation, element.address, result);
       } else {
         result = apply<code>(operation, all[operation.operands[0]][i], all[operation.operands[1]][i],
                              all[operation.operands[2]][i]);
@@ -231,7 +235,7 @@ HOST_DEVICE void evaluate(const Scope& scope, bool last_use, const Point<Integer
     }
   });
   UNROLL
-  for (int i = 0; i < Count; ++i) values[i] = all[scope.table.count[Part] - 1][i];
+  for (int i = 0; i < Count; ++i) values[i] = all[last][i];
 }
 
 }  // namespace onetrip

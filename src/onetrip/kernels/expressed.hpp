@@ -46,10 +46,10 @@ HOST_DEVICE Point<Integer> point_of(const Stage& stage, const TileFrame<Real>& t
 // The element that the expression `before` starts from, if it has one.
 template <auto load, class Real, class Integer>
 HOST_DEVICE Complex<Real> fetch_leading(const Stage& stage, const TileFrame<Real>& tile, const Point<Integer>& point) {
-  const Operation& operation = tile.scope.table.operations[tile.scope.table.first[part::before]];
+  const Operation& operation = table_of(tile.scope).operations[0];
   if (operation.code != given) return {0, 0};
   const Located<Integer> element(tile.scope, operation, point);
-  return element.inside ? load(storage_of(operation, stage.source.streams), element.pointer()) : Complex<Real>{0, 0};
+  return element.inside ? load(storage_of(operation, stage.source.streams), element.address) : Complex<Real>{0, 0};
 }
 
 // `values` brings the leading elements, the bins or the results, and takes what the expression makes of them.

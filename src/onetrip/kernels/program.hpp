@@ -143,7 +143,8 @@ struct Pass {
   Word stage_count;
   Stage stages[max_stages];
   Word bounded[bounds];
-  Word prefetches;      // the source of a later tile, into L2
+  // The source of a later tile, into L2. So many neighbouring butterflies share their sectors.
+  Word prefetches;
   Word prefetch_bytes;  // if that is one stretch of memory
   Word tiles;           // of a group, where several passes share the launch
   // Each run of so many tiles goes first, last, second and so on. A folded tile shares sectors with its mirror
