@@ -75,7 +75,7 @@ class _Torch:
 
     def overlapping(self, window: Array, *framing: int) -> Array:
         if not is_plain(window):
-            return window * torch.ops.onetrip.one_if_overlapping(window.detach(), *framing)
+            return window * torch.ops.onetrip.one_if_overlapping(window, *framing)
         torch_composed.check_overlap(window, *framing)
         return window
 

@@ -13,7 +13,7 @@ from onetrip.lowering import Lowered, Lowering, StoreFirstError, TooLargeError
 from onetrip.prepared import PreparedFusion
 from onetrip.regions import Region, needed_part, viewed_by
 from onetrip.request import C2R, Shape
-from onetrip.values import Stored, Transformed, Value
+from onetrip.values import Pointwise, Stored, Transformed, Value
 
 # Longer chains of pointwise work are cut, which also bounds every recursion.
 MOST_DEPTH = 64
@@ -106,6 +106,9 @@ class Recorder:
             try:
                 self._execute(region, lowering.lowered([root] if is_wanted else region.results()))
             except StoreFirstError as error:
+                # One more plan takes less time than several of the framework's calls.
+                if isinstance(error.value, Pointwise) and error.value.depth > 3:
+                    error.value.unfused = None
                 self.compute(error.value) if error.value is not root else self._compute_sources(root)
             except TooLargeError:
                 if len(region.places) > 1 and (not lowering.starts_large or region.source.stored):
@@ -155,7 +158,11 @@ class Recorder:
     def _execute(self, region: Region, lowered: Lowered) -> None:
         values = [value for value, _ in lowered.results]
         if values:
-            plan = PreparedFusion(self._framework, self._device, lowered)
+            try:
+                plan = PreparedFusion(self._framework, self._device, lowered)
+            except ValueError as error:
+                # The library refuses a store that it cannot prove to be free of overlap.
+                raise TooLargeError from error
             arrays = self._step(plan.run, lowered.loaded + lowered.scalars, len(values))
             shape = "x".join(map(str, region.start.counts))
             self.notes.append(f"one plan over {shape}: {', '.join(lowered.names)}")

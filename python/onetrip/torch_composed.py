@@ -53,20 +53,18 @@ def transformed(tensor: Array, request: Request) -> Array:
     return torch_transform.dispatched(tensor, *request)
 
 
-# Of each window that lives: its version, and its values on the host. Fetching them waits for the GPU.
-_on_host: dict[int, tuple[int, object]] = {}
+# For each window that lives, the version and framing that passed last. A check waits for the GPU.
+_passed: dict[int, tuple[int, ...]] = {}
 
 
 def check_overlap(window: Array, *framing: int) -> None:
-    version = -1 if window.is_inference() else window._version
-    known = _on_host.get(id(window))
-    if known is None or known[0] != version or version < 0:
-        if window.is_cuda and torch.cuda.is_current_stream_capturing():
-            return
-        if known is None:
-            weakref.finalize(window, _on_host.pop, id(window))
-        known = _on_host[id(window)] = version, window.detach().to("cpu", torch.complex128).resolve_conj().numpy()
-    require_overlap(known[1], *framing)
+    state = () if window.is_inference() else (window._version, window.data_ptr(), window.numel(), *framing)
+    if (state and _passed.get(id(window)) == state) or (window.is_cuda and torch.cuda.is_current_stream_capturing()):
+        return
+    require_overlap(window.detach().to("cpu", torch.complex128).resolve_conj().numpy(), *framing)
+    if id(window) not in _passed:
+        weakref.finalize(window, _passed.pop, id(window), None)
+    _passed[id(window)] = state
 
 
 def _checked_one(window: Array, *framing: int) -> Array:

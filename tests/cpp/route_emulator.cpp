@@ -160,11 +160,11 @@ void run_link(const Link& link, bool general, Taps taps, const Execution& execut
   if (const auto* route = std::get_if<Route>(&link.kernels))
     return run_route<Real>(*route, link.expressions ? link.expressions->table : ExpressionTable{}, taps, execution);
   if (const auto* steps = std::get_if<general::Steps>(&link.kernels)) return emulate_steps(link.transform, *steps, taps, execution);
-  const TabledArguments arguments = pointwise_arguments(link, execution);
   constexpr int each = 2;
+  const TabledArguments arguments = pointwise_arguments(link, execution, each);
   const auto run = general || std::get<Pointwise>(link.kernels).wide ? run_pointwise<each, Real, Word, std::uint64_t>
                                                                      : run_pointwise<each, Real, int, unsigned>;
-  for (auto block = ceil_div<unsigned>(arguments.results, each * pointwise_threads); block-- > 0;) {
+  for (auto block = ceil_div<unsigned>(arguments.results * arguments.threads, pointwise_threads); block-- > 0;) {
     for (unsigned thread = 0; thread < pointwise_threads; ++thread) run(arguments.table, arguments, arguments.terms, block, thread);
   }
 }

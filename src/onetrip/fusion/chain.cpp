@@ -11,7 +11,7 @@ namespace onetrip {
 namespace {
 
 // A sum with fewer results is done in two links, so that the first has enough threads.
-constexpr Word busy_results = Word{1} << 18;
+constexpr Word busy_results = Word{1} << 20;
 
 Expression starting_from(const Access& access, Expression expression) {
   expression.front() = loading(access).front();
@@ -50,6 +50,12 @@ const Access* plain_access(const Expression& expression, bool real) {
   const Node& node = expression[expression.front().code == given ? 1 : 0];
   const bool plain = node.code == ONETRIP_LOAD || node.code == ONETRIP_STORE;
   return plain && node.access.indices.empty() && node.access.real == real ? &node.access : nullptr;
+}
+
+Numbering numbered(const std::vector<Axis>& axes, int first) {
+  Numbering all;
+  for (const Axis& axis : axes) all.emplace_back(first++, axis.length);
+  return all;
 }
 
 class Linker {
@@ -176,11 +182,20 @@ class Linker {
   }
 
   void add_pointwise_link(const Expressions& expressions, const Numbering& axes, const PerAxis& counts, Word results) {
-    const auto is_wide = [&](const Expression& expression) { return needs_wide_indices(expression, counts, 0); };
-    const Word signals = product(axes);
-    links_.push_back({share_,
-                      Pointwise{results, signals, signals > most_counted_signals || std::ranges::any_of(expressions, is_wide)},
-                      std::make_shared<ExpressionTables>(expressions, 0, axes, doubles())});
+    // A signal is the innermost run of axes that are not summed over.
+    Numbering outer = axes;
+    Numbering run;
+    for (; !outer.empty() && results % (product(run) * outer.back().second) == 0; outer.pop_back()) {
+      Numbering longer = run;
+      longer.insert(longer.begin(), outer.back());
+      if (merged(longer, expressions).size() > 1) break;
+      run = longer;
+    }
+    run = merged(run, expressions);
+    const auto is_wide = [&](const Expression& expression) { return needs_wide_indices(expression, counts, run); };
+    const bool wide = product(axes) > most_counted_signals || std::ranges::any_of(expressions, is_wide);
+    links_.push_back({share_, Pointwise{product(run), results / product(run), product(outer), wide},
+                      std::make_shared<ExpressionTables>(expressions, run, outer, doubles(), false)});
   }
 
   [[nodiscard]] bool is_direct() const {
@@ -244,7 +259,7 @@ class Linker {
       leaders[part] = leader_of(own, counts, part);
       if (!expressed[part]) continue;
       transform.expressions[part] = workload_of(own, counts, part);
-      transform.wide |= needs_wide_indices(own, counts, transform.rank());
+      transform.wide |= needs_wide_indices(own, counts, numbered(transform.axes, 0));
     }
     follow_leaders(transform, expressions);
     transform.in_place &= leaders[part::before] != nullptr && leaders[part::before]->access.array != Access::workspace &&
@@ -282,9 +297,12 @@ class Linker {
     link.output = Origin::of(leaders[part::after]->access);
     Expressions evaluated;
     for (int part = 0; part < part::count; ++part) evaluated[part] = expressed[part] ? expressions[part] : Expression{};
-    Numbering batches;
-    for (const Axis& axis : transform.batches) batches.emplace_back(first_batch + batches.size(), axis.length);
-    if (transform.asks_for_signals) link.expressions = std::make_shared<ExpressionTables>(evaluated, transform.rank(), batches, doubles());
+    if (transform.asks_for_signals) {
+      auto tables = std::make_shared<ExpressionTables>(evaluated, numbered(transform.axes, 0),
+                                                       numbered(transform.batches, first_batch), doubles(), true);
+      if (std::get<Route>(link.kernels).shares.front().launches.front().whole_signals > 0) tables->add_stretches(transform);
+      link.expressions = std::move(tables);
+    }
     std::vector<Word> terms(sums.size());
     std::ranges::transform(sums, terms.begin(), terms_left);
     links_.push_back(std::move(link));
@@ -322,10 +340,9 @@ std::optional<Chain> chain_of(const Job& job, const FindRoute& find, const Card&
 
 }  // namespace
 
-TabledArguments pointwise_arguments(const Link& link, const Execution& execution) {
+TabledArguments pointwise_arguments(const Link& link, const Execution& execution, int points) {
   const auto& own = std::get<Pointwise>(link.kernels);
-  return {{static_cast<std::uint64_t>(own.results), static_cast<std::uint64_t>(own.signals), link.expressions->terms,
-           *execution.expressions},
+  return {{own.length, ceil_div<Word>(own.length, points), own.results, own.signals, link.expressions->terms, *execution.expressions},
           link.expressions->table};
 }
 

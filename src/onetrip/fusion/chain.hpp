@@ -14,7 +14,8 @@
 namespace onetrip {
 
 struct Pointwise {
-  Word results = 1;  // these two as in PointwiseArguments
+  Word length = 1;  // these three as in PointwiseArguments
+  Word results = 1;
   Word signals = 1;
   bool wide = false;
 };
@@ -31,7 +32,8 @@ struct Link {
   Word workspace_at = 0;
 };
 
-TabledArguments pointwise_arguments(const Link& link, const Execution& execution);
+// For a kernel whose threads take so many points each.
+TabledArguments pointwise_arguments(const Link& link, const Execution& execution, int points);
 
 struct Chain : Shares<Link> {
   bool general = true;  // whether it takes only kernels that are built ahead

@@ -44,7 +44,7 @@ std::optional<std::string> Access::overlap(const PerAxis& counts) const {
   }
   std::vector<std::pair<Word, Word>> extents;
   for (const Index& index : indices) {
-    if (is_crop(index) || index.stride == 0) continue;
+    if (is_crop(index) || (index.stride == 0 && index.length > 1)) continue;
     // Where it comes to each element once, it takes the place of the axes that only it follows.
     PerAxis followed = own;
     bool alone = true;
@@ -57,7 +57,7 @@ std::optional<std::string> Access::overlap(const PerAxis& counts) const {
         (index.boundary == ONETRIP_ZERO || (index.boundary == ONETRIP_WRAP && high - low < index.period))) {
       for (int axis = 0; axis < all_axes; ++axis) own[axis] /= followed[axis];
       if (index.length > 1) extents.emplace_back(std::abs(index.stride), index.length);
-    } else if (index.boundary != ONETRIP_ZERO) {
+    } else if (index.boundary != ONETRIP_ZERO && index.stride != 0) {
       return "an index may come to an element twice";
     }
   }

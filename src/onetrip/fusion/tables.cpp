@@ -1,6 +1,10 @@
 #include "onetrip/fusion/tables.hpp"
 
+#include <cmath>
 #include <numeric>
+#include <span>
+
+#include "onetrip/kernels/evaluate.hpp"
 
 namespace onetrip {
 namespace {
@@ -26,21 +30,14 @@ void for_each_form(const Expressions& expressions, const Visit& visit) {
   }
 }
 
-Numbering merged(const Numbering& numbering, const Expressions& expressions) {
-  Numbering kept;
-  for (const auto& [axis, count] : numbering) {
-    if (count == 1) continue;
-    bool continues = !kept.empty();
-    for_each_form(expressions, [&, axis = axis, count = count](const Form& form) {
-      continues = continues && form.steps[kept.back().first] == form.steps[axis] * count;
-    });
-    if (continues) {
-      kept.back() = {axis, kept.back().second * count};
-    } else {
-      kept.emplace_back(axis, count);
-    }
+// Rounded down, so that crops and paddings of like size share their kernels.
+Word halvings_of(const Access& access, const PerAxis& counts) {
+  double points = 1;
+  for (const Index& index : access.indices) {
+    const auto [low, high] = range_of(index.position, counts);
+    if (index.ends_early()) points *= std::max(1.0, static_cast<double>(high + 1 - low) / static_cast<double>(index.length));
   }
-  return kept;
+  return std::min(std::ilogb(points), 4);
 }
 
 // Roughly, for each point.
@@ -66,6 +63,23 @@ Word instructions_of(const Node& node) {
 
 }  // namespace
 
+Numbering merged(const Numbering& numbering, const Expressions& expressions) {
+  Numbering kept;
+  for (const auto& [axis, count] : numbering) {
+    if (count == 1) continue;
+    bool continues = !kept.empty();
+    for_each_form(expressions, [&, axis = axis, count = count](const Form& form) {
+      continues = continues && form.steps[kept.back().first] == form.steps[axis] * count;
+    });
+    if (continues) {
+      kept.back() = {axis, kept.back().second * count};
+    } else {
+      kept.emplace_back(axis, count);
+    }
+  }
+  return kept;
+}
+
 Origin Origin::of(const Access& access) {
   const Form offset = folded_offset(access);
   return {access.element == ONETRIP_OFFSET ? std::nullopt : std::optional(access.array), offset.start * access.bytes(),
@@ -77,8 +91,9 @@ Word Origin::at(const Call& call, Word first_signal) const {
   return reinterpret_cast<Word>(base) + start + first_signal * step;
 }
 
-ExpressionTables::ExpressionTables(const Expressions& expressions, int rank, Numbering numbering, bool doubles)
-    : rank_(rank), numbering_(merged(numbering, expressions)), doubles_(doubles) {
+ExpressionTables::ExpressionTables(const Expressions& expressions, Numbering axes, const Numbering& numbering,
+                                   bool doubles, bool loads_ahead)
+    : axes_(std::move(axes)), numbering_(merged(numbering, expressions)), doubles_(doubles) {
   std::ranges::reverse(numbering_);
   for (const auto& [axis, count] : numbering_) {
     arguments.counts[terms] = count;
@@ -86,8 +101,8 @@ ExpressionTables::ExpressionTables(const Expressions& expressions, int rank, Num
   }
   for (int part = 0; part < part::count; ++part) {
     const Expression& own = expressions[part];
-    const bool loads_ahead = part == part::before && rank > 0 && !own.empty() && own.front().code == ONETRIP_LOAD;
-    const onetrip_element element = loads_ahead ? own.front().access.element : ONETRIP_OFFSET;
+    const bool is_ahead = loads_ahead && part == part::before && !own.empty() && own.front().code == ONETRIP_LOAD;
+    const onetrip_element element = is_ahead ? own.front().access.element : ONETRIP_OFFSET;
     const bool as_it_is = doubles ? element == ONETRIP_FLOAT64 : element <= ONETRIP_BFLOAT16 && element != ONETRIP_FLOAT64;
     add(own, part, as_it_is ? &own.front() : nullptr);
   }
@@ -96,7 +111,7 @@ ExpressionTables::ExpressionTables(const Expressions& expressions, int rank, Num
 void ExpressionTables::add_form(const Form& form, Word unit, const Origin& origin, FormShape shape) {
   const std::size_t number = origins_.size();
   origins_.push_back(origin);
-  std::copy_n(form.steps.begin(), rank_, table.weights[number] + 3 - rank_);
+  std::ranges::transform(axes_, table.weights[number] + 3 - axes_.size(), [&](const auto& own) { return form.steps[own.first]; });
   Word expected = 0;
   for (int term = 0; term < terms; ++term) {
     const auto [axis, count] = numbering_[term];
@@ -151,6 +166,21 @@ void ExpressionTables::add(const Expression& expression, int part, const Node* l
   }
 }
 
+void ExpressionTables::add_stretches(const Transform& transform) {
+  for (int part = part::between; part < part::count; ++part) {
+    const PerAxis counts = counts_of(transform, part);
+    for (const Operation& load : std::span(table.operations + table.first[part], table.count[part])) {
+      if (load.code != ONETRIP_LOAD || !load.streams || load.element == ONETRIP_OFFSET) continue;
+      Word points = 1;
+      bool dense = true;
+      for (int axis = transform.rank(); axis-- > 0; points *= counts[axis])
+        dense = dense && table.weights[load.form][axis + 3 - transform.rank()] == points;
+      const Word bytes = points * bytes_of_element(load.element, load.real);
+      if (dense && bytes >= 256) table.stretches[load.form] = bytes;
+    }
+  }
+}
+
 void ExpressionTables::set_number(Number& number, double value) const {
   number = doubles_ ? Number{.f64 = value} : Number{.f32 = static_cast<float>(value)};
 }
@@ -165,6 +195,7 @@ Workload workload_of(const Expression& expression, const PerAxis& counts, int pa
   const Node* leader = leader_of(expression, counts, part);
   Workload workload{.leading_bytes = leader != nullptr ? leader->access.bytes() : 8,
                     .mapped = leader == nullptr || !leader->access.indices.empty(),
+                    .halvings = leader != nullptr ? halvings_of(leader->access, counts) : 0,
                     .loaded_bytes = 0,
                     .moved_bytes = 0,
                     .instructions = 0};
@@ -179,12 +210,12 @@ Workload workload_of(const Expression& expression, const PerAxis& counts, int pa
   return workload;
 }
 
-bool needs_wide_indices(const Expression& expression, const PerAxis& counts, int rank) {
+bool needs_wide_indices(const Expression& expression, const PerAxis& counts, const Numbering& axes) {
   constexpr Word narrow = Word{1} << 29;
   return std::ranges::any_of(expression, [&](const Node& node) {
     Word reach = 0;
     const Form offset = folded_offset(node.access);
-    for (int axis = 0; axis < rank; ++axis) reach += counts[axis] * (1 + std::abs(offset.steps[axis]));
+    for (const auto& [axis, count] : axes) reach += count * (1 + std::abs(offset.steps[axis]));
     for (const Index& index : node.access.indices) {
       const auto [low, high] = range_of(index.position, counts);
       reach += std::max({-low, high, index.period});

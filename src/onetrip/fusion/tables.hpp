@@ -15,13 +15,18 @@ struct Origin {
   [[nodiscard]] Word at(const Call& call, Word first_signal) const;
 };
 
-// The axes that number a kernel's signals, the outermost first, each with its count.
+// Some axes, the outermost first, each with its count.
 using Numbering = std::vector<std::pair<int, Word>>;
 
-struct ExpressionTables {
-  // The first `rank` axes give a point's coordinates.
-  ExpressionTables(const Expressions& expressions, int rank, Numbering numbering, bool doubles);
+// With one axis for each run of them that every form takes as one.
+Numbering merged(const Numbering& numbering, const Expressions& expressions);
 
+struct ExpressionTables {
+  // `axes` give a point's coordinates, and `numbering` its signal. With `loads_ahead`, the first load is given.
+  ExpressionTables(const Expressions& expressions, Numbering axes, const Numbering& numbering, bool doubles, bool loads_ahead);
+
+  // For a kernel whose tiles hold whole signals: the later loads that stream, and whose signals have no gaps.
+  void add_stretches(const Transform& transform);
   void set_arguments(ExpressionArguments& arguments, const Call& call, Word first_signal) const;
 
   ExpressionTable table{};
@@ -34,7 +39,7 @@ struct ExpressionTables {
   void add(const Expression& expression, int part, const Node* loaded_ahead);
   void set_number(Number& number, double value) const;
 
-  int rank_;
+  Numbering axes_;
   Numbering numbering_;
   bool doubles_;
   std::vector<Origin> origins_;               // of each form
@@ -44,7 +49,7 @@ struct ExpressionTables {
 // What the planner is told of an expression.
 Workload workload_of(const Expression& expression, const PerAxis& counts, int part);
 
-// Whether 32 bits cannot hold an index, or an offset along the first `rank` axes.
-bool needs_wide_indices(const Expression& expression, const PerAxis& counts, int rank);
+// Whether 32 bits cannot hold an index, or an offset along those axes.
+bool needs_wide_indices(const Expression& expression, const PerAxis& counts, const Numbering& axes);
 
 }  // namespace onetrip

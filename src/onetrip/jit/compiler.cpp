@@ -28,15 +28,16 @@ std::string without_last_zeros(const std::string& list) { return list.substr(0, 
 
 // The macros of kernels/main.cuh, with a space between the two.
 std::vector<std::string> initialisers_of(const Chain& chain) {
+  constexpr std::size_t words = offsetof(ExpressionTable, first);
   std::vector<std::string> all;
   for (const Link* link : chain.all_launches()) {
     const ExpressionTable table = link->expressions ? link->expressions->table : ExpressionTable{};
     const std::string expressions =
-        "-DONETRIP_EXPRESSIONS=" + without_last_zeros(list_of<Word>(table.weights, sizeof table.weights) +
-                                                      list_of<std::uint8_t>(reinterpret_cast<const char*>(&table) + sizeof table.weights, sizeof table - sizeof table.weights));
+        "-DONETRIP_EXPRESSIONS=" + without_last_zeros(list_of<Word>(&table, words) +
+                                                      list_of<std::uint8_t>(reinterpret_cast<const char*>(&table) + words, sizeof table - words));
     if (const auto* pointwise = std::get_if<Pointwise>(&link->kernels)) {
       const int bytes = link->transform.point_bytes();
-      all.push_back(text_of(expressions, " -DONETRIP_POINTWISE=", results_of_thread(bytes, false), ',', bytes == 16, ',', pointwise->wide));
+      all.push_back(text_of(expressions, " -DONETRIP_POINTWISE=", points_of_thread(bytes, false), ',', bytes == 16, ',', pointwise->wide));
       continue;
     }
     for (const Launch* launch : std::get<Route>(link->kernels).all_launches())

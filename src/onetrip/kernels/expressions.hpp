@@ -45,6 +45,7 @@ struct FormShape {
 
 struct ExpressionTable {
   Word weights[max_forms][3];
+  Word stretches[max_forms];  // the bytes of a signal, if a block is to prefetch them for its load
   std::uint8_t first[part::count];
   std::uint8_t count[part::count];
   FormShape forms[max_forms];

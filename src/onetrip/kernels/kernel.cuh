@@ -108,6 +108,19 @@ __device__ __forceinline__ void prefetch_tile(const Arguments& arguments, const 
   }
 }
 
+// What the later stages' expressions load comes from DRAM while the first stages work.
+__device__ __forceinline__ void prefetch_for_expressions(const TileFrame<Real>& tile, unsigned number) {
+  constexpr Word signals = program.passes[0].whole_signals;
+  // The last tile may have fewer.
+  if (threadIdx.x >= signals || number + 1 >= tile.arguments.tiles) return;
+  const auto signal = static_cast<unsigned>(tile.origin.of[sum::signal]) + tile.arguments.first_signal + threadIdx.x;
+  const Point<int> point{{}, {}, Terms<unsigned>::at(tile.scope.arguments, signal), true, false};
+  unrolled<max_forms>([&](auto form) {
+    if constexpr (constexpr Word bytes = compiled_table.stretches[decltype(form)::value]; bytes > 0)
+      prefetch_alone(reinterpret_cast<const char*>(point.start_of_signal(tile.scope, decltype(form)::value)), bytes);
+  });
+}
+
 template <int PassNumber>
 __device__ __forceinline__ void run_tile(const Arguments& arguments, const Scope& scope, unsigned number) {
   constexpr const Pass& pass = program.passes[PassNumber];
@@ -120,6 +133,7 @@ __device__ __forceinline__ void run_tile(const Arguments& arguments, const Scope
   asm("" : "+l"(tile.source), "+l"(tile.sink));
   Cluster::start(tile);
   if (!joined) wait_for_earlier_launch();
+  if constexpr (pass.whole_signals > 0) prefetch_for_expressions(tile, number);
 
   // The first pass needs its slot only when it stores, so it loads first.
   constexpr bool waits_late = joined && PassNumber == 0 && pass.stage_count > 1;

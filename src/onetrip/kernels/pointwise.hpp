@@ -1,5 +1,5 @@
-// Expressions with no transform. Every axis is a batch axis, so each element is a signal. The expression `before`, if
-// there is one, is summed over every so many of them, and `after` starts from that sum.
+// Expressions with no transform. A signal is one row of points, and every other axis is a batch axis. The expression
+// `before`, if there is one, is summed over every so many signals, and `after` starts from that sum.
 #pragma once
 
 #include "onetrip/kernels/evaluate.hpp"
@@ -9,8 +9,10 @@ namespace onetrip {
 inline constexpr int pointwise_threads = 256;
 
 struct PointwiseArguments {
-  std::uint64_t results;
-  std::uint64_t signals;  // result r sums the signals r, r + results, and so on
+  Word length;   // of a signal
+  Word threads;  // that share one
+  Word results;
+  Word signals;  // result r sums the signals r, r + results, and so on
   int terms;
   ExpressionArguments expressions;
 };
@@ -21,36 +23,36 @@ struct TabledArguments : PointwiseArguments {
 };
 
 // One that reads its table at run time keeps every value on the stack, and the driver has reserved only 1 KiB of that.
-HOST_DEVICE constexpr int results_of_thread(int point_bytes, bool built_ahead) { return (built_ahead ? 16 : 32) / point_bytes; }
+HOST_DEVICE constexpr int points_of_thread(int point_bytes, bool built_ahead) { return (built_ahead ? 16 : 64) / point_bytes; }
 
-// A thread has `Count` results, a block's width apart.
 template <int Count, class Real, class Integer, class Signal>
 HOST_DEVICE void run_pointwise(const ExpressionTable& table, const PointwiseArguments& arguments, int terms,
                                unsigned block, unsigned thread) {
   const Scope scope{table, arguments.expressions};
-  const auto results = static_cast<Signal>(arguments.results);
-  const auto signals = static_cast<Signal>(arguments.signals);
-  const Signal first = Signal{block} * (Count * pointwise_threads) + thread;
+  const Signal number = Signal{block} * pointwise_threads + thread;
+  const Signal result = number / static_cast<Signal>(arguments.threads);
+  if (result >= static_cast<Signal>(arguments.results)) return;
+  const auto apart = static_cast<Integer>(arguments.threads);
+  const auto first = static_cast<Integer>(number - result * apart);
   Point<Integer, Signal> points[Count];
-  const auto move_to = [&](Signal earlier) {
+  const auto move_to = [&](Signal signal) {
+    const auto own = Terms<Signal>::at(scope.arguments, signal, terms);
     UNROLL
-    for (int i = 0; i < Count; ++i) {
-      const Signal result = first + i * pointwise_threads;
-      const bool exists = result < results && earlier + result < signals;
-      points[i] = {{}, {}, Terms<Signal>::at(scope.arguments, exists ? earlier + result : 0, terms), exists, true};
-    }
+    for (int i = 0; i < Count; ++i)
+      points[i] = {{0, 0, first + i * apart}, {}, own, first + i * apart < static_cast<Integer>(arguments.length), true};
   };
   Complex<Real> sums[Count]{};
   if constexpr (most_values<part::before> > 0) {
-    for (Signal earlier = 0; table.count[part::before] > 0 && earlier < signals; earlier += results) {
+    for (Signal signal = result; table.count[part::before] > 0 && signal < static_cast<Signal>(arguments.signals);
+         signal += static_cast<Signal>(arguments.results)) {
       Complex<Real> values[Count]{};
-      move_to(earlier);
+      move_to(signal);
       evaluate<part::before>(scope, false, points, values);
       UNROLL
-      for (int i = 0; i < Count; ++i) sums[i] = points[i].exists ? sums[i] + values[i] : sums[i];
+      for (int i = 0; i < Count; ++i) sums[i] = sums[i] + values[i];
     }
   }
-  move_to(0);
+  move_to(result);
   evaluate<part::after>(scope, false, points, sums);
 }
 

@@ -77,6 +77,7 @@ struct Folding {
 struct Workload {
   Word leading_bytes;  // of the array whose strides the stages follow. 0 where there is no expression
   Word mapped;         // whether that array has indices
+  Word halvings;       // of the points, down to those that have an element there
   Word loaded_bytes;   // of the other arrays
   Word moved_bytes;    // of those, loaded or stored, what L2 cannot keep for another signal
   Word instructions;
@@ -145,6 +146,7 @@ struct Pass {
   Word bounded[bounds];
   // The source of a later tile, into L2. So many neighbouring butterflies share their sectors.
   Word prefetches;
+  Word whole_signals;   // of a tile, if it holds a run of those and may prefetch for its expressions
   Word prefetch_bytes;  // if that is one stretch of memory
   Word tiles;           // of a group, where several passes share the launch
   // Each run of so many tiles goes first, last, second and so on. A folded tile shares sectors with its mirror

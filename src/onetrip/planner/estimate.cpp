@@ -67,7 +67,7 @@ Access access_of(const LaunchPass& pass, int side, int point_bytes, double windo
                                                          : 32.0 * static_cast<double>(run) /
                                                                static_cast<double>(run + 32 - std::gcd<Word>(run, 32));
   return {static_cast<double>(own_butterflies(stage) * points_at(stage, side) * element) *
-              (operand.windowed() ? window_share : 1),
+              (operand.windowed() ? window_share : 1) / std::exp2(operand.expression.halvings),
           mean_run * static_cast<double>(element), static_cast<double>(tile_run * element),
           static_cast<double>(common * element)};
 }

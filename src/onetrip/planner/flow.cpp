@@ -149,9 +149,7 @@ class FlowBuilder {
     pass.leaves_window = depth_ == 0 && choice.role != Role::opens;
     if (pass.leaves_window) live_ = outside_;
     std::array<int, 3> results{};
-    int split_axis = 0;
     for (int axis = 0; axis < transform_.rank(); ++axis) {
-      if (choice.lengths[axis] > 0) split_axis = axis;
       if (!pass.leaves_window || signals_[axis] < 0) continue;
       const Digit points = flow_.digits[signals_[axis]];
       const Word size = transform_.convolves() ? points.size : flow_.windows.back().outputs;
@@ -162,7 +160,7 @@ class FlowBuilder {
     std::array<Word, 3> frequencies{1, 1, 1};
     for (const Part& part : parts_) {
       const Digit digit = flow_.digits[part.digit];
-      const bool turns = part.depth == depth_ || (part.depth > depth_ && digit.axis == split_axis);
+      const bool turns = part.depth >= depth_ && choice.lengths[digit.axis] > 0;
       Move move{.size = digit.size,
                 .from = pass.enters_window ? Along{signals_[digit.axis], digit.weight} : Along{part.digit},
                 .to = pass.leaves_window ? Along{results[digit.axis], digit.weight} : Along{part.digit},

@@ -50,6 +50,12 @@ void plan_prefetch(Launch& launch, const Recipe& recipe, const Card& card) {
   const Word stretch = !ascends ? 0 : scattered ? step : source_stretch(pass, launch.point_bytes);
   const bool whole = stretch > std::max(held / 8, 64 * parts) && stretch <= held * 5 / 4;
   const Word block_bytes = whole ? stretch / parts : pass.tiling.points * element * (operand.real ? 2 : 1);
+  const std::vector<Loop>& grid = pass.tiling.grid;
+  const bool moves_more = std::ranges::any_of(pass.tile.stages, [](const Stage& stage) {
+    return stage.filter.expression.moved_bytes + stage.sink.expression.moved_bytes > 0;
+  });
+  if (moves_more && recipe.pass_count == 1 && launch.cluster_blocks == 1 && grid.size() == 1 && pass.tiling.inside.size() <= 1)
+    launch.whole_signals = grid.front().step[sum::signal];
   if (pass.tile.stages.size() == 1 || (operand.windowed() && !whole)) return;
   launch.prefetch_bytes = whole ? stretch : 0;
   // A block asks once its first stage is done, and by then a part of the next blocks has started. What comes much
@@ -207,6 +213,7 @@ std::unique_ptr<Program> program_of(const Launch& launch) {
     std::ranges::copy(own.tile.stages, pass.stages);
     for (int i = 0; i < bounds; ++i) pass.bounded[i] = own.tiling.limits[i] > 0;
     pass.prefetch_bytes = launch.prefetch_bytes;
+    pass.whole_signals = launch.whole_signals;
     pass.prefetches = launch.prefetch_lead > 0 ? butterflies_of_sector(own.tile.stages.front(), launch.point_bytes) : 0;
     pass.mirrored_tiles = own.tiling.mirrored_tiles;
     if (launch.passes.size() > 1) pass.tiles = own.tiling.group_tiles;

@@ -66,7 +66,7 @@ class Outliner {
     for (int axis = 0; axis < transform_.rank(); ++axis) all[axis] = transform_.axes[axis].length;
     if (transform_.convolves()) {
       const bool direct = std::ranges::all_of(transform_.axes, [&](const Axis& axis) { return is_direct(axis.length); });
-      const Choices choices = transform_.rank() > 1 ? there_and_back(cuts(all, transform_.real(), false), 0)
+      const Choices choices = transform_.rank() > 1 ? there_and_back(cuts_in_either_order(all), 0)
                                                     : windows(0, all[0], direct ? all[0] : 2 * all[0] - 1, direct);
       for (const Passes& passes : choices) {
         if (!transform_.real()) {
@@ -183,6 +183,20 @@ class Outliner {
     return all;
   }
 
+  // Nothing is sorted on the way there and back, so the rows may also come first. The passes that meet DRAM then have
+  // long runs.
+  Choices cuts_in_either_order(Lengths lengths) {
+    Choices all = cuts(lengths, transform_.real(), false);
+    const auto reverse = [&](Lengths& own) { std::reverse(own.begin(), own.begin() + transform_.rank()); };
+    reverse(lengths);
+    rows_first_ = true;
+    for (Passes& passes : cuts(lengths, transform_.real(), true)) {
+      for (PassRecipe& pass : passes) reverse(pass.lengths);
+      if (passes.size() > 1) all.push_back(std::move(passes));
+    }
+    return all;
+  }
+
   // The fewest passes that fit, and one more.
   Choices cuts(const Lengths& lengths, bool real, bool only_columns) {
     if (lengths == Lengths{}) return Choices(1);
@@ -205,13 +219,13 @@ class Outliner {
     if (static_cast<double>(volume(lengths)) > 2 * std::pow(tile_, count)) return {};
 
     // Tiles are most alike where a pass over columns takes a little less than an even share.
-    const double ideal = std::pow(static_cast<double>(volume(lengths)) / (only_columns ? 1 : 6), 1.0 / count);
+    const double ideal = std::pow(static_cast<double>(volume(lengths)) * (rows_first_ && lengths[0] > 0 ? 36 : 1) / (only_columns && !rows_first_ ? 1 : 6), 1.0 / count);
     std::vector<std::pair<double, Lengths>> firsts;
     Lengths first{};
     for (int axis = 0; axis < 3; first[axis] = lengths[axis], ++axis) {
       for (const Word factor : lengths[axis] > 0 ? divisors(lengths[axis]) : std::vector<Word>{}) {
         first[axis] = factor;
-        if (factor == 1 || volume(first) == volume(lengths) || !fits(first, true)) continue;
+        if (factor == 1 || volume(first) == volume(lengths) || !fits(first, !rows_first_ || lengths[0] == 0)) continue;
         double stages = 0;
         for (const Word length : {factor, lengths[axis] / factor})
           stages += length > tile_ ? 0 : static_cast<double>(radices_for(length, 25).size());
@@ -278,6 +292,7 @@ class Outliner {
   Word tile_;     // the most points in a tile
   Word columns_;  // the fewest that fill a sector
   Word largest_direct_;
+  bool rows_first_ = false;
   std::vector<Recipe> outlines_;
 };
 

@@ -38,6 +38,7 @@ struct Launch {
   // Where a block fetches the source of a later one into L2.
   Word prefetch_lead = 0;     // in blocks, or 0
   Word prefetch_bytes = 0;    // as in Pass
+  Word whole_signals = 0;     // as in Pass
   Word last_tile_offset = 0;  // in bytes. That tile may be a smaller one, so no stretch reaches into it
 
   // Where passes share the launch.

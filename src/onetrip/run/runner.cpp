@@ -46,9 +46,8 @@ void Runner::enqueue(const Call& call, cudaStream_t stream) const {
         kernels->launch(launch.blocks, {launch.size.threads, launch.size.shared_bytes}, &step, own, stream);
       });
     } else {
-      const TabledArguments arguments = pointwise_arguments(link, execution);
-      const int each = results_of_thread(link.transform.point_bytes(), chain_.general);
-      kernels->launch(ceil_div<Word>(arguments.results, each * pointwise_threads), &arguments, execution, stream);
+      const TabledArguments arguments = pointwise_arguments(link, execution, points_of_thread(link.transform.point_bytes(), chain_.general));
+      kernels->launch(ceil_div<Word>(arguments.results * arguments.threads, pointwise_threads), &arguments, execution, stream);
     }
   });
 }
