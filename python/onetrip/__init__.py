@@ -26,7 +26,7 @@ from onetrip.signals import convolve
 from onetrip.takeover import disable, enable
 
 __all__ = [
-    "cache_clear", "cache_info", "convolve", "disable", "enable", "fft", "fft2", "fftn", "fuse", "hfft", "ifft", "ifft2",
-    "ifftn", "ihfft", "irfft", "irfft2", "irfftn", "istft", "rfft", "rfft2", "rfftn", "scipy_backend", "stft", "version",
-    "wait",
+    "cache_clear", "cache_info", "convolve", "disable", "enable", "fft", "fft2", "fftn", "fuse", "hfft", "ifft",
+    "ifft2", "ifftn", "ihfft", "irfft", "irfft2", "irfftn", "istft", "rfft", "rfft2", "rfftn", "scipy_backend", "stft",
+    "version", "wait",
 ]  # fmt: skip

@@ -9,7 +9,11 @@ from onetrip.request import C2C, LINEAR, R2C, Request, Window
 # Padded lengths are one of these times a power of two: fast, and few enough to share their kernels.
 _ODD_FACTORS = (1, 3, 5, 9)
 # For one axis and for two: blocks that take one trip through DRAM, each with the most taps for which it is the best.
-_BLOCKS = (((1024, 96), (2048, 256), (4096, 768), (8192, 2049)), ((64, 17), (128, 41)), ())
+_BLOCKS: tuple[tuple[tuple[int, int], ...], ...] = (
+    ((1024, 96), (2048, 256), (4096, 768), (8192, 2049)),
+    ((64, 17), (128, 41)),
+    (),
+)
 
 Windows = tuple[tuple[int, Window], ...]
 
@@ -42,7 +46,9 @@ def convolution(do: Operations, options: tuple[Windows, str], signals: Any, taps
 
     forward = Request(C2C if "complex" in dtype else R2C, False, tuple(lengths), tuple(lengths.values()), 0.0)
     response = do.transformed(taps, forward)
-    result = do.transformed(do.product(do.transformed(signals, forward), response), forward.adjoint()._replace(power=1.0))
+    result = do.transformed(
+        do.product(do.transformed(signals, forward), response), forward.adjoint()._replace(power=1.0)
+    )
     for axis, (start, points) in kept.items():
         result = do.narrowed(result, axis, start, points)
     for axis, window in windows:
@@ -56,7 +62,9 @@ def _blocks_for(windows: Windows, signals: Any, taps: Any) -> dict[int, int]:
     sizes = _BLOCKS[len(windows) - 1]
     blocks = {axis: next((size for size, most in sizes if taps[axis] <= most), 0) for axis, _ in windows}
     batch_axes = sum(own > 1 or other > 1 for own, other in zip(signals, taps, strict=True))
-    is_long = all(window.period == LINEAR and min(window.points, signals[axis]) > 2 * blocks[axis] for axis, window in windows)
+    is_long = all(
+        window.period == LINEAR and min(window.points, signals[axis]) > 2 * blocks[axis] for axis, window in windows
+    )
     is_large = len(windows) > 1 or signals[windows[0][0]] > sizes[-1][0]
     return blocks if all(blocks.values()) and is_long and is_large and batch_axes <= 4 else {}
 

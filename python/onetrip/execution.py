@@ -4,6 +4,7 @@ import functools
 from typing import Any
 
 from onetrip.framework import Array, Framework
+from onetrip.fusion import ELEMENTS
 from onetrip.prepared import PreparedCall
 from onetrip.request import C2C, Arguments, Request, resolve
 from onetrip.schedule import result_of, schedule_of
@@ -42,7 +43,7 @@ def require_fit(out: View, result: View) -> None:
 
 def _overlap(source: View, source_at: int, target: View, target_at: int) -> bool:
     # Any other type is refused, or copied before anything is written.
-    if source.dtype not in NUMBER_TYPES or target.dtype not in NUMBER_TYPES:
+    if source.dtype not in ELEMENTS or target.dtype not in NUMBER_TYPES:
         return False
     read, written = source.byte_range(source_at), target.byte_range(target_at)
     return read.start < written.stop and written.start < read.stop

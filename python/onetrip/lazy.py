@@ -1,5 +1,6 @@
 """Makes values from values. An axis is never negative here."""
 
+import ctypes
 import math
 from collections.abc import Sequence
 
@@ -29,8 +30,8 @@ BOUNDARIES = {
     "circular": Boundary.WRAP,
     "reflect": Boundary.REFLECT,
 }
-# A transform is done in two plans where one of its axes is needed, or filled, for at most this share.
-SPARSE = 1 / 4
+# Below this, a second plan costs more than it saves.
+LEAST_SPLIT_POINTS = 1 << 21
 
 _ROUNDINGS = {"float16": Code.ROUND_TO_F16, "complex32": Code.ROUND_TO_F16, "bfloat16": Code.ROUND_TO_BF16}
 
@@ -76,8 +77,9 @@ def _imaginary(value: Value) -> Value | None:
 
 
 def _is_zero(value: Value) -> bool:
-    while isinstance(value, Mapped) and value.sources:
-        value = value.sources[0]
+    keeps_zeros = isinstance(value, Mapped) or (isinstance(value, Pointwise) and value.code in (None, Code.COMPLEX))
+    if keeps_zeros and value.sources:
+        return all(map(_is_zero, value.sources))
     return isinstance(value, Constant) and value.constant == 0
 
 
@@ -88,11 +90,24 @@ def dtype(value: Value) -> str:
 def cast(value: Value, dtype: str) -> Value:
     """Always a new value."""
     if is_complex(dtype) and is_real(value):
-        return Pointwise(Code.COMPLEX, [cast(value, {"complex32": "float16"}.get(dtype, type_of(is_double(dtype), True))),
-                                        Constant(0, (), "float32")], dtype, None)
+        return Pointwise(
+            Code.COMPLEX,
+            [
+                cast(value, {"complex32": "float16"}.get(dtype, type_of(is_double(dtype), True))),
+                Constant(0, (), "float32"),
+            ],
+            dtype,
+            None,
+        )
     if not is_complex(dtype) and not is_real(value):
         value = Pointwise(Code.REAL_PART, [value], type_of(is_double(value.dtype), True), None)
-    return Pointwise(None if value.dtype == dtype else _ROUNDINGS.get(dtype), [value], dtype, None)
+    if isinstance(value, Constant) and value.is_open() and dtype == "float32":
+        return Constant(ctypes.c_float(value.constant).value, value.shape, dtype)
+    # A plan in 64 bits would leave out the rounding to 32.
+    rounds = (
+        dtype not in (value.dtype, "bool") and (is_double(value.dtype) or "int" in value.dtype) and not is_double(dtype)
+    )
+    return Pointwise(_ROUNDINGS.get(dtype) if value.dtype != dtype else None, [value], dtype, False if rounds else None)
 
 
 def converted(value: Value, dtype: str) -> Value:
@@ -111,7 +126,9 @@ def quotient(first: Value, second: Value) -> Value:
     return _arithmetic_for(first, second)(Code.DIVIDE, first, second)
 
 
-def along(value: Value, axis: int, length: int, start: int = 0, step: int = 1, boundary: Boundary | None = None) -> Value:
+def along(
+    value: Value, axis: int, length: int, start: int = 0, step: int = 1, boundary: Boundary | None = None
+) -> Value:
     """Element i along the axis is the source's `start` + i `step`."""
     maps = [AxisMap(((own, 1),)) for own in range(len(value.shape))]
     maps[axis] = AxisMap(((axis, step),), start, boundary)
@@ -141,7 +158,9 @@ def where_inside(value: Value, axis: int, start: int, length: int, other: Operan
 def rearranged(value: Value, shape: Sequence[int], axes: Sequence[int | None]) -> Value:
     """`axes` says which of its own each of the source's is, if any. The source is broadcast along the others."""
     pairs = zip(axes, value.shape, strict=True)
-    return Mapped(value, shape, [AxisMap(() if axis is None or length == 1 else ((axis, 1),)) for axis, length in pairs])
+    return Mapped(
+        value, shape, [AxisMap(() if axis is None or length == 1 else ((axis, 1),)) for axis, length in pairs]
+    )
 
 
 def permuted(value: Value, order: Sequence[int]) -> Value:
@@ -162,7 +181,9 @@ def framed(value: Value, axis: int, size: int, hop: int) -> Value:
     """The axis counts the frames, and a new last one runs within a frame."""
     rank = len(value.shape)
     maps = [AxisMap(((own, hop), (rank, 1)) if own == axis else ((own, 1),)) for own in range(rank)]
-    return Mapped(value, (*value.shape[:axis], (value.shape[axis] - size) // hop + 1, *value.shape[axis + 1 :], size), maps)
+    return Mapped(
+        value, (*value.shape[:axis], (value.shape[axis] - size) // hop + 1, *value.shape[axis + 1 :], size), maps
+    )
 
 
 def merged(value: Value, axis: int) -> Value:
@@ -187,11 +208,16 @@ def transformed(value: Value, request: Request) -> Value:
     for axis, length in enumerate(request.read_shape(value.shape)):
         value = padded(value, axis, 0, length - value.shape[axis])
     *others, last = request.axes
-    start, end = _filled_part(value, last)
-    if others and request.kind in (C2C, C2R) and 0 < end - start <= SPARSE * value.shape[last]:
+    start, end = _filled_part(value, last, {}) if others else (0, 0)
+    if request.kind in (C2C, C2R) and is_sparse(value, last, end - start):
         rest = transformed(narrowed(value, last, start, end - start), part_of(request, slice(-1)))
         value, request = padded(rest, last, start, value.shape[last] - end), part_of(request, slice(-1, None))
     return Transformed(value, request, result_type_of(request, value.dtype))
+
+
+def is_sparse(value: Value, axis: int, count: int) -> bool:
+    """Whether an axis takes a plan of its own, if only so many of its elements are needed, or are not 0."""
+    return 0 < 4 * count <= value.shape[axis] and value.size() >= LEAST_SPLIT_POINTS
 
 
 def part_of(request: Request, axes: slice) -> Request:
@@ -200,7 +226,7 @@ def part_of(request: Request, axes: slice) -> Request:
     return own if request.axes[-1] in own.axes else own._replace(kind=C2C)
 
 
-def _filled_part(value: Value, axis: int) -> tuple[int, int]:
+def _filled_part(value: Value, axis: int, known: dict[tuple[Value, int], tuple[int, int]]) -> tuple[int, int]:
     """Outside it, the value is known to be 0."""
     length = value.shape[axis]
     if _is_zero(value):
@@ -208,16 +234,20 @@ def _filled_part(value: Value, axis: int) -> tuple[int, int]:
     if isinstance(value, Mapped) and value.sources:
         for source_axis, own in enumerate(value.maps):
             if own.weights == ((axis, 1),) and own.boundary in (None, Boundary.ZERO):
-                start, end = _filled_part(value.sources[0], source_axis)
+                start, end = _filled_part(value.sources[0], source_axis, known)
                 return max(start - own.start, 0), min(end - own.start, length)
-    if isinstance(value, Pointwise) and value.sources and value.code in (None, Code.ADD, Code.SELECT, Code.MULTIPLY):
+    adds = isinstance(value, Pointwise) and value.code in (None, Code.ADD, Code.SELECT, Code.MULTIPLY)
+    if isinstance(value, Pointwise) and adds and value.sources and (value, axis) not in known:
         terms = value.sources[1:] if value.code == Code.SELECT else value.sources
         # Another factor may be infinite.
         if value.code == Code.MULTIPLY and _is_made_of_constants(terms[1]):
             terms = terms[:1]
-        parts = [_filled_part(own, axis) if own.shape[axis] == length or _is_zero(own) else (0, length) for own in terms]
-        return min(start for start, _ in parts), max(end for _, end in parts)
-    return 0, length
+        parts = [
+            _filled_part(own, axis, known) if own.shape[axis] == length or _is_zero(own) else (0, length)
+            for own in terms
+        ]
+        known[value, axis] = min(start for start, _ in parts), max(end for _, end in parts)
+    return known.get((value, axis), (0, length))
 
 
 def _is_made_of_constants(value: Value) -> bool:

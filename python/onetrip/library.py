@@ -108,10 +108,15 @@ def _structure_of_fusion(fusion: Fusion, rank: int) -> _Fusion:
         return own.start, own.steps[:rank], own.steps[rank:]
 
     arrays = [
-        (*element[:2], form(offset), len(indices), tuple([(form(own.position), own.boundary, own.length, stride, own.period) for own, stride in indices]))
+        _Array(
+            *element[:2],
+            form(offset),
+            len(indices),
+            tuple([(form(own.position), own.boundary, own.length, stride, own.period) for own, stride in indices]),
+        )
         for element, offset, indices in fusion.arrays
     ]
-    operations = (_Operation * len(fusion.operations))(*fusion.operations)
+    operations = (_Operation * len(fusion.operations))(*[_Operation(*own) for own in fusion.operations])
     return _Fusion(operations, len(operations), (_Array * len(arrays))(*arrays), len(arrays))
 
 

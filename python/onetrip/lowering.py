@@ -73,7 +73,9 @@ class Lowering:
                 self._known.clear()
                 number = self._add(Operation(Code.TRANSFORM, (number,)))
             if origin is root and back and (scale := _scale_of(root)) != 1:
-                number = self._add(Operation(Code.MULTIPLY, (number, self._add(Operation(Code.CONSTANT, constant=scale)))))
+                number = self._add(
+                    Operation(Code.MULTIPLY, (number, self._add(Operation(Code.CONSTANT, constant=scale))))
+                )
             self._known[origin] = number
             self._named.add(origin)
             for value in results:
@@ -121,7 +123,9 @@ class Lowering:
         if value not in self._known:
             places = self._region.places
             place = places[value]._replace(guards=())
-            operands = [self._of(own) if own in places else self._at(own, _broadcast(own, place)) for own in value.sources]
+            operands = [
+                self._of(own) if own in places else self._at(own, _broadcast(own, place)) for own in value.sources
+            ]
             self._known[value] = self._computed(value, operands)
         return self._known[value]
 
@@ -191,7 +195,12 @@ class Lowering:
         if len(batches) > MAX_BATCH_RANK:
             raise TooLargeError
         offsets = [
-            tuple([array.element.bytes * sum(map(math.prod, zip(at, _picked(array.offset, looped).steps, strict=True))) for array in arrays])
+            tuple(
+                [
+                    array.element.bytes * sum(map(math.prod, zip(at, _picked(array.offset, looped).steps, strict=True)))
+                    for array in arrays
+                ]
+            )
             for at in itertools.product(*[range(counts[axis]) for axis in looped])
         ]
         order = [*(lengths or [-1]), *batches]
@@ -215,7 +224,9 @@ def _in_source(value: Mapped, place: Place) -> Place:
     positions: list[Position] = []
     guards = place.guards
     for own, length in zip(value.maps, value.sources[0].shape, strict=True):
-        position = combined(own.start, [(place.positions[axis], weight) for axis, weight in own.weights], len(place.counts))
+        position = combined(
+            own.start, [(place.positions[axis], weight) for axis, weight in own.weights], len(place.counts)
+        )
         if own.boundary is not None:
             try:
                 position, guard = bounded(position, own.boundary, length, place.counts)

@@ -21,4 +21,6 @@ def require_overlap(window: Any, size: int, hop: int, frames: int, start: int, l
     for frame in range(frames - dropped):
         sums[frame : frame + reach] += squares.reshape(reach, hop)
     if np.abs(sums.ravel()[start:end]).min(initial=np.inf) < _LEAST_WEIGHT:
-        raise RuntimeError(f"windows of {len(window)} points, {hop} apart, give some points no weight, so istft has no result")
+        raise RuntimeError(
+            f"windows of {len(window)} points, {hop} apart, give some points no weight, so istft has no result"
+        )

@@ -43,7 +43,9 @@ def range_of(position: Position, counts: Shape) -> tuple[int, int]:
     reaches = [(count - 1) * step for count, step in zip(counts, position.form.steps, strict=True)]
     reaches += [(index.length - 1) * weight for index, weight in position.indices]
     start = position.form.start
-    return start + sum([reach for reach in reaches if reach < 0]), start + sum([reach for reach in reaches if reach > 0])
+    return start + sum([reach for reach in reaches if reach < 0]), start + sum(
+        [reach for reach in reaches if reach > 0]
+    )
 
 
 def bounded(position: Position, boundary: Boundary, length: int, counts: Shape) -> tuple[Position, Index | None]:
@@ -57,7 +59,11 @@ def bounded(position: Position, boundary: Boundary, length: int, counts: Shape) 
         (inner, weight), *others = position.indices
         period = inner.period
         is_shift = inner.boundary == Boundary.WRAP and inner.length == period and abs(weight) == 1
-        fits = length == period if boundary == Boundary.WRAP else boundary == Boundary.ZERO and low <= 0 <= high + 1 - length
+        fits = (
+            length == period
+            if boundary == Boundary.WRAP
+            else boundary == Boundary.ZERO and low <= 0 <= high + 1 - length
+        )
         if others or any(position.form.steps) or not is_shift or not fits:
             raise TooNestedError
         boundary = Boundary.WRAP

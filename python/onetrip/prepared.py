@@ -14,10 +14,10 @@ class PreparedCall:
         self._new_result = framework.allocator(schedule.result, device)
         self._new_staged = schedule.staged and framework.allocator(schedule.staged, device)
         self._new_spare = schedule.spare and framework.allocator(schedule.spare, device)
-        self._enqueue = library.load().onetrip_execute
         self._steps = [
             (
                 plans.plan_for(framework, device, step.description),
+                _enqueue_converting if step.description.fusion else library.load().onetrip_execute,
                 step.reads,
                 step.writes,
                 step.offsets,
@@ -41,7 +41,7 @@ class PreparedCall:
         stream = framework.stream(self._device)
         # The default stream cannot be captured.
         capturing = stream != 0 and framework.is_capturing()
-        for plan, reads, writes, offsets, direction, scale in self._steps:
+        for plan, enqueue, reads, writes, offsets, direction, scale in self._steps:
             kernels = plan.settled or plan.for_call(capturing)
             if capturing:
                 graphs.kept_by(stream).append(kernels)
@@ -49,11 +49,15 @@ class PreparedCall:
             workspace_at = None if workspace is None else address(workspace)
             for source_offset, target_offset in offsets:
                 source, target = addresses[reads] + source_offset, addresses[writes] + target_offset
-                if status := self._enqueue(
+                if status := enqueue(
                     kernels.handle, source, target, direction, scale, workspace_at, kernels.workspace_bytes, stream
                 ):
                     library.check(status)
         return out
+
+
+def _enqueue_converting(plan: c_void_p, source: int, target: int, *rest: object) -> int:
+    return int(library.load().onetrip_execute_fusion(plan, (c_void_p * 2)(source, target), None, *rest))
 
 
 class PreparedFusion:
@@ -81,9 +85,18 @@ class PreparedFusion:
         workspace = kernels.new_workspace() if kernels.new_workspace else None
         workspace_at = None if workspace is None else framework.address(workspace)
         for arrays in self._arrays:
-            pointers = self._pointers(*[None if place is None else addresses[place] + offset for place, offset in arrays])
+            pointers = self._pointers(
+                *[None if place is None else addresses[place] + offset for place, offset in arrays]
+            )
             if status := self._enqueue(
-                kernels.handle, pointers, scalars, self._direction, self._scale, workspace_at, kernels.workspace_bytes, stream
+                kernels.handle,
+                pointers,
+                scalars,
+                self._direction,
+                self._scale,
+                workspace_at,
+                kernels.workspace_bytes,
+                stream,
             ):
                 library.check(status)
         return results

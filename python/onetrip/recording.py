@@ -1,4 +1,4 @@
-"""Computes values when they are needed, and notes each step, so that later calls of the same shapes only repeat those."""
+"""Computes values when they are needed, and notes each step, so that later calls of those shapes only repeat them."""
 
 import collections
 import math
@@ -13,7 +13,7 @@ from onetrip.lowering import Lowered, Lowering, StoreFirstError, TooLargeError
 from onetrip.prepared import PreparedFusion
 from onetrip.regions import Region, needed_part, viewed_by
 from onetrip.request import C2R, Shape
-from onetrip.values import Pointwise, Stored, Transformed, Value
+from onetrip.values import Mapped, Pointwise, Stored, Transformed, Value
 
 # Longer chains of pointwise work are cut, which also bounds every recursion.
 MOST_DEPTH = 64
@@ -34,8 +34,9 @@ class Recording(NamedTuple):
     results: Shape
     notes: list[str]
 
-    def replay(self, arguments: Sequence[Any]) -> list[Any]:
-        slots = [*arguments, *[None] * (self.slots - len(arguments))]
+    def replay(self, slots: list[Any]) -> list[Any]:
+        """It takes over the list of arguments, so that each can be freed after its last use."""
+        slots += [None] * (self.slots - len(slots))
         for function, reads, writes, frees in self.steps:
             for slot, result in zip(writes, function(*[slots[slot] for slot in reads]), strict=True):
                 slots[slot] = result
@@ -69,7 +70,8 @@ class Recorder:
         if not value.stored and value.unfused and not any(source.is_spent for source in value.unfused[1]):
             name = value.name
             self._store(value, self.call(*value.unfused), True)
-            self.notes.append(f"not fused: {name}, which no plan computes on its way")
+            if name and not (isinstance(value, Mapped) and all(own.boundary is None for own in value.maps)):
+                self.notes.append(f"not fused: {name}, since no transform is next to it")
         if not value.stored:
             self._run(value, most_values=1)
         assert value.stored
@@ -81,7 +83,9 @@ class Recorder:
         for step in reversed(self._steps):
             step.frees.extend(slot for slot in dict.fromkeys(step.reads + step.writes) if slot not in kept)
             kept.update(step.frees)
-        return Recording(self._steps, self._slots, tuple([own.slot for own in stored]), self.notes), [own.array for own in stored]
+        return Recording(self._steps, self._slots, tuple([own.slot for own in stored]), self.notes), [
+            own.array for own in stored
+        ]
 
     def _store(self, value: Value, array: Any, is_on_device: bool) -> None:
         view = self._framework.view(self._framework.layout(array)) if is_on_device else None
@@ -129,7 +133,9 @@ class Recorder:
         """Of two transforms that meet, the smaller one's result is stored, and the other's plan loads it."""
         root = region.root
         users = [user for value in region.places for user in value.users() if user not in region.places]
-        others = [own for user in users for source in user.sources for own in source.waits_for() if own.size() < root.size()]
+        others = [
+            own for user in users for source in user.sources for own in source.waits_for() if own.size() < root.size()
+        ]
         other = next((own for own in others if root not in _in_order([own])), None)
         for own in _in_order([other] if other else []):
             if own.is_open():
@@ -137,14 +143,19 @@ class Recorder:
         return other is not None
 
     def _skip_what_is_cut(self, region: Region) -> bool:
-        """Where little of the last axis is kept, that axis takes a plan of its own, and the others see only that much."""
+        """Where little of the last axis is kept, it takes a plan of its own, and the others see only that much."""
         root = region.root
-        if not isinstance(root, Transformed) or region.way_back or len(root.request.axes) < 2 or root.request.kind == C2R:
+        if (
+            not isinstance(root, Transformed)
+            or region.way_back
+            or len(root.request.axes) < 2
+            or root.request.kind == C2R
+        ):
             return False
         axis = root.request.axes[-1]
         parts = [needed_part(region.places[value], axis) for value in region.results()]
         first, end = min((first for first, _ in parts), default=0), max((end for _, end in parts), default=0)
-        if not 0 < end - first <= lazy.SPARSE * root.shape[axis]:
+        if not lazy.is_sparse(root, axis, end - first):
             return False
         rows = lazy.transformed(root.sources[0], lazy.part_of(root.request, slice(-1, None)))
         rows.name = root.name
@@ -186,7 +197,9 @@ _lock = threading.Lock()
 _recordings: collections.OrderedDict[Hashable, Recording] = collections.OrderedDict()
 
 
-def replayed(key: Hashable, arguments: Sequence[Any], record: Callable[[], tuple[Recording, list[Any]]]) -> tuple[Recording, list[Any]]:
+def replayed(
+    key: Hashable, arguments: list[Any], record: Callable[[], tuple[Recording, list[Any]]]
+) -> tuple[Recording, list[Any]]:
     """The key says all that the steps depend on."""
     with _lock:
         if recording := _recordings.get(key):
@@ -219,4 +232,4 @@ def composed(framework: Framework, function: Callable[..., Any], options: Hashab
         result.wanted = 1
         return recorder.finish([result])
 
-    return replayed((function, framework, device, options, *map(framework.layout, arrays)), arrays, record)[1][0]
+    return replayed((function, framework, device, options, *map(framework.layout, arrays)), [*arrays], record)[1][0]

@@ -23,7 +23,9 @@ class Place(NamedTuple):
 def whole_of(value: Value, kept: dict[int, tuple[int, int]], origin: Value | None = None) -> Place:
     windows = [kept.get(axis, (0, length)) for axis, length in enumerate(value.shape)]
     counts = tuple([count for _, count in windows])
-    return Place(tuple([coordinate(axis, counts, first) for axis, (first, _) in enumerate(windows)]), counts, (), origin)
+    return Place(
+        tuple([coordinate(axis, counts, first) for axis, (first, _) in enumerate(windows)]), counts, (), origin
+    )
 
 
 class Region:
@@ -67,7 +69,9 @@ class Region:
             return None
         if isinstance(value, Summed):
             axes = self.root.request.axes if isinstance(self.root, Transformed) else ()
-            return None if any(place.positions[axis].axes() & set(axes) for axis in value.axes) else _summed(value, place)
+            return (
+                None if any(place.positions[axis].axes() & set(axes) for axis in value.axes) else _summed(value, place)
+            )
         if isinstance(value, Transformed):
             return self._way_back(value, place)
         ready = [own.shape == value.shape if own in self.places else not own.waits_for() for own in value.sources]
@@ -116,7 +120,12 @@ def _viewed(value: Mapped, place: Place) -> Place | None:
         count = value.shape[axis] if moving else 1
         ends = (own.start, own.start + (count - 1) * weight)
         shifts = own.boundary == Boundary.WRAP and count == length
-        if len(moving) > 1 or abs(weight) != 1 or axis in positions or not (shifts or 0 <= min(ends) <= max(ends) < length):
+        if (
+            len(moving) > 1
+            or abs(weight) != 1
+            or axis in positions
+            or not (shifts or 0 <= min(ends) <= max(ends) < length)
+        ):
             return None
         turned = combined(-weight * own.start, [(position, weight)], rank)
         found, guard = bounded(turned, Boundary.WRAP if shifts else Boundary.ZERO, count, place.counts)
@@ -129,7 +138,9 @@ def _viewed(value: Mapped, place: Place) -> Place | None:
 
 def _merged(value: Merged, place: Place) -> Place:
     shape, own, axes = value.sources[0].shape, place.positions, range(value.first, value.last + 1)
-    position = combined(0, [(own[axis], math.prod(shape[axis + 1 : value.last + 1])) for axis in axes], len(place.counts))
+    position = combined(
+        0, [(own[axis], math.prod(shape[axis + 1 : value.last + 1])) for axis in axes], len(place.counts)
+    )
     return place._replace(positions=(*own[: value.first], position, *own[value.last + 1 :]))
 
 

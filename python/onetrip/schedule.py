@@ -5,7 +5,7 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from onetrip.fusion import Fusion
+from onetrip.fusion import ELEMENTS, Boundary, Code, Form, FusedArray, Fusion, Index, Operation
 from onetrip.request import C2C, C2R, R2C, Request, Shape
 from onetrip.views import NUMBER_TYPES, NumberType, View, dense_like, is_complex
 
@@ -83,7 +83,7 @@ def schedule_of(
     present = tuple(map(min, read_shape, given.shape))
     # A plan reads at least one element along each axis.
     is_empty = 0 in present
-    needs_copy = is_empty or given.dtype != read_type or (given.conjugated and request.kind == C2C)
+    needs_copy = is_empty or given.dtype not in ELEMENTS
     staged = dense_like(given, read_shape if is_empty else present, read_type) if needs_copy else None
     source = staged or given._replace(shape=present)
 
@@ -92,7 +92,7 @@ def schedule_of(
     if request.kind == C2R and len(groups) > 1:
         spare = dense_like(given, _grown(source.shape, read_shape, request.axes[:-MAX_RANK]), read_type)
     # The real signal of a conjugated spectrum is that of the spectrum itself, in the other direction.
-    inverse = request.inverse != source.conjugated
+    inverse = request.inverse != (source.conjugated and request.kind == C2R)
     lengths = dict(zip(request.axes, request.lengths, strict=True))
     steps = []
     reads, read, sign = SOURCE, source, -1 if source.negated else 1
@@ -104,6 +104,9 @@ def schedule_of(
         description, offsets = describe(kind, own, read, written, reads == writes or (in_place and not staged))
         if any(read.shape[axis] < read_shape[axis] for axis in axes):
             description = description._replace(input_lengths=tuple(read.shape[axis] for axis in axes))
+        conjugates = read.conjugated and request.kind != C2R
+        if conjugates or (reads == SOURCE and read.dtype != read_type):
+            description = _converting(description, read.dtype, written.dtype, conjugates)
         scale = sign / math.prod(own.values()) ** request.power
         steps.append(Step(description, reads, writes, offsets, inverse, scale))
         reads, read, sign = writes, written, 1
@@ -128,6 +131,28 @@ def describe(
     )
     precision = NUMBER_TYPES[target.dtype].precision
     return Description(kind, precision, in_place, axes or (Axis(1, 1, 1),), tuple(batches[:MAX_BATCH_RANK])), offsets
+
+
+def _converting(plain: Description, source: str, target: str, conjugates: bool) -> Description:
+    """The same as a fusion, whose load takes any type."""
+    axes = (*plain.axes, *plain.batch_axes)
+    indices = tuple(
+        (
+            Index(Form(0, tuple(int(own == place) for own in range(len(axes)))), Boundary.ZERO, length, length),
+            axes[place].input_stride,
+        )
+        for place, length in enumerate(plain.input_lengths)
+    )
+    steps = tuple(0 if place < len(indices) else axis.input_stride for place, axis in enumerate(axes))
+    arrays = (
+        FusedArray(ELEMENTS[source], Form(0, steps), indices),
+        FusedArray(ELEMENTS[target], Form(0, tuple(axis.output_stride for axis in axes)), ()),
+    )
+    load = (Operation(Code.LOAD), *[Operation(Code.CONJUGATE, (0,))] * conjugates)
+    operations = (*load, Operation(Code.TRANSFORM, (len(load) - 1,)), Operation(Code.STORE, (len(load),), 1))
+    lengths, rank = tuple(Axis(axis.length, 0, 0) for axis in axes), len(plain.axes)
+    fusion = Fusion(operations, arrays)
+    return Description(plain.kind, int(plain.precision == 1), False, lengths[:rank], lengths[rank:], fusion=fusion)
 
 
 def _groups_of(request: Request) -> list[tuple[int, Shape]]:

@@ -52,11 +52,17 @@ def stft(
     margin = n_fft // 2 if center else (n_fft - window.shape[0]) // 2 if align_to_window else 0
     end_margin = n_fft - window.shape[0] - margin if align_to_window else margin
     pad_mode, points = pad_mode if center else "constant", input.shape[-1] if input.ndim else 0
-    if points + margin + end_margin < n_fft or points < margin + {"reflect": 1, "circular": 0}.get(pad_mode, 1 - margin):
-        raise ValueError(f"a signal of the shape {tuple(input.shape)} is too short for frames of {n_fft}, with {pad_mode} padding of {margin}")
-    request = Request(R2C if is_real and onesided is not False else C2C, False, (input.ndim,), (n_fft,), 0.5 * normalized)
+    # A reflection or a wrap goes through the signal once at most.
+    least = max(n_fft - margin - end_margin, {"reflect": margin + 1, "circular": margin}.get(pad_mode, 1))
+    if points < least:
+        raise ValueError(f"a signal of {points} points is too short: these frames need {least}")
+    request = Request(
+        R2C if is_real and onesided is not False else C2C, False, (input.ndim,), (n_fft,), 0.5 * normalized
+    )
     dtype = number_type.real if is_real else number_type.complex
-    return framework.compose(_spectra, _Framing(request, hop, dtype, number_type.complex, margin, end_margin, pad_mode), input, window)
+    return framework.compose(
+        _spectra, _Framing(request, hop, dtype, number_type.complex, margin, end_margin, pad_mode), input, window
+    )
 
 
 def istft(
@@ -81,7 +87,9 @@ def istft(
     bins, frames = input.shape[-2:]
     onesided = bins != n_fft if onesided is None else onesided
     if bins != (n_fft // 2 + 1 if onesided else n_fft) or (onesided and return_complex):
-        raise ValueError(f"{bins} bins do not fit n_fft={n_fft}, onesided={onesided} and return_complex={return_complex}")
+        raise ValueError(
+            f"{bins} bins do not fit n_fft={n_fft}, onesided={onesided} and return_complex={return_complex}"
+        )
     margin = n_fft // 2 if center else 0
     length = n_fft + hop * (frames - 1) - 2 * margin if length is None else length
     if length < 1 or hop > window.shape[0]:
@@ -99,7 +107,9 @@ def _hop_and_window(
 ) -> tuple[int, Array]:
     hop, win_length = n_fft // 4 if hop is None else hop, n_fft if win_length is None else win_length
     if hop < 1 or not 0 < win_length <= n_fft:
-        raise ValueError(f"hop_length is {hop} and win_length {win_length}; both must be from 1, and the latter up to n_fft={n_fft}")
+        raise ValueError(
+            f"hop_length is {hop} and win_length {win_length}; both must be from 1, and the latter up to n_fft={n_fft}"
+        )
     if window is None:
         return hop, framework.ones(win_length, number_type_of(framework.dtype(array), framework.promotions).real, array)
     if framework_of(window) is not framework or window.device != array.device:

@@ -16,7 +16,9 @@ from onetrip.views import NUMBER_TYPES, is_complex
 _MODES = ("full", "same", "valid", "circular")
 
 
-def convolve(a: Array, taps: Any, mode: str = "full", axis: Sequence[int] | int = -1, *, dim: Sequence[int] | int | None = None) -> Array:
+def convolve(
+    a: Array, taps: Any, mode: str = "full", axis: Sequence[int] | int = -1, *, dim: Sequence[int] | int | None = None
+) -> Array:
     """Convolves every signal along up to three axes, as scipy.signal.fftconvolve(a, taps, mode, axes=axis) does.
 
     `taps` is one filter, or has filters that broadcast against the other axes of `a`. It is an array of the same
@@ -46,7 +48,9 @@ def convolve(a: Array, taps: Any, mode: str = "full", axis: Sequence[int] | int 
     windows = tuple([(place, _window_of(a.shape[place], shape[place], mode)) for place in places])
     longer = {a.shape[place] > shape[place] for place in places if a.shape[place] != shape[place]}
     if mode == "valid" and len(longer) > 1:
-        raise ValueError(f"for the mode 'valid', one of the shapes {tuple(a.shape)} and {shape} must be the larger along every axis")
+        raise ValueError(
+            f"for the mode 'valid', one of the shapes {tuple(a.shape)} and {shape} must be the larger along every axis"
+        )
 
     signal_type, taps_type = _types_of(framework, a, taps, on_host)
     a, taps = framework.converted(a, signal_type, a), framework.converted(taps.reshape(shape), taps_type, a)

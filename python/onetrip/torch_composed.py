@@ -74,7 +74,11 @@ def _checked_one(window: Array, *framing: int) -> Array:
 
 # A graph keeps the check by using its result.
 _LIBRARY = torch.library.Library("onetrip", "FRAGMENT")
-_LIBRARY.define("one_if_overlapping(Tensor window, SymInt size, SymInt hop, SymInt frames, SymInt start, SymInt length) -> Tensor")
+_LIBRARY.define(
+    "one_if_overlapping(Tensor window, SymInt size, SymInt hop, SymInt frames, SymInt start, SymInt length) -> Tensor"
+)
 _LIBRARY.impl("one_if_overlapping", torch._disable_dynamo(_checked_one), "CompositeExplicitAutograd")
 _LIBRARY.impl("one_if_overlapping", torch.library.fallthrough_kernel, "Autograd")
-torch.library.register_fake("onetrip::one_if_overlapping", lambda window, *_: window.new_empty(1, requires_grad=False), lib=_LIBRARY)
+torch.library.register_fake(
+    "onetrip::one_if_overlapping", lambda window, *_: window.new_empty(1, requires_grad=False), lib=_LIBRARY
+)

@@ -12,6 +12,7 @@ import torch._dynamo
 import torch.fx.experimental._config as shape_config
 from torch._dynamo.backends.common import aot_autograd
 from torch._dynamo.symbolic_convert import InstructionTranslator
+from torch._functorch.aot_autograd import make_boxed_func
 from torch.fx.experimental.symbolic_shapes import free_unbacked_symbols
 
 from onetrip.torch_graph import NOTES, GraphRunner
@@ -19,10 +20,12 @@ from onetrip.torch_operator import is_watched
 from onetrip.torch_rewrite import join_parts, with_our_transforms
 
 
-def _runner_of(module: Any, examples: Any) -> GraphRunner:
+def _runner_of(module: Any, examples: Any) -> Any:
     # No saved tensor is overwritten here, so a graph may be kept for a second backward pass.
     if (context := torch._guards.TracingContext.try_get()) and context.fw_metadata:
         context.fw_metadata.bw_donated_idxs = []
+    if any(getattr(getattr(node.target, "_schema", None), "is_mutable", False) for node in module.graph.nodes):
+        return make_boxed_func(module.forward)
     join_parts(module.graph)
     return GraphRunner(module)
 
@@ -37,7 +40,11 @@ def _as_it_is(module: Any, reason: str) -> Callable[..., Any]:
 
 
 def _backend(module: Any, examples: list[Any]) -> Any:
-    if any(free_unbacked_symbols(own) for node in module.graph.nodes if isinstance(own := node.meta.get("example_value"), torch.Tensor)):
+    if any(
+        free_unbacked_symbols(own)
+        for node in module.graph.nodes
+        if isinstance(own := node.meta.get("example_value"), torch.Tensor)
+    ):
         return _as_it_is(module, "its shapes depend on its data")
     if (ours := with_our_transforms(module)) is None:
         return _as_it_is(module, "it has no transform on a GPU")
@@ -45,11 +52,11 @@ def _backend(module: Any, examples: list[Any]) -> Any:
         return aot_autograd(fw_compiler=_runner_of)(ours, examples)
     except torch._dynamo.exc.RestartAnalysis:
         raise
-    except Exception as error:  # noqa: BLE001
+    except Exception as error:
         return _as_it_is(module, f"tracing it with onetrip's transforms failed: {str(error).splitlines()[0]}")
 
 
-@torch.compiler.assume_constant_result
+@torch.compiler.assume_constant_result  # type: ignore[untyped-decorator]
 def _may_break_graph() -> bool:
     """Whether the tracer that has met a fused function is another's, and lets that run by itself."""
     tracer = InstructionTranslator.current_tx()
@@ -57,10 +64,10 @@ def _may_break_graph() -> bool:
     return not (is_ours or tracer.one_graph or tracer.export or getattr(tracer, "error_on_graph_break", False))
 
 
-def fused(function: Any) -> Callable[..., Any]:
+def fused(function: Any) -> Any:
     compiled = torch.compile(function, backend=_backend, dynamic=True)
 
-    @torch.compiler.disable(recursive=False)
+    @torch.compiler.disable(recursive=False)  # type: ignore[untyped-decorator]
     def run(*arguments: Any, **keywords: Any) -> Any:
         # Otherwise a batch that happens to equal a length would be taken to equal it always.
         ducks, shape_config.use_duck_shape = shape_config.use_duck_shape, False
@@ -75,7 +82,8 @@ def fused(function: Any) -> Callable[..., Any]:
 
     def explain(*arguments: Any, **keywords: Any) -> str:
         """Calls the function, and says what ran, a step on each line."""
-        token = NOTES.set(notes := [])
+        notes: list[str] = []
+        token = NOTES.set(notes)
         try:
             call(*arguments, **keywords)
         finally:

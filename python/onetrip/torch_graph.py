@@ -1,5 +1,6 @@
 """Runs a traced graph of PyTorch's operators: as values where that can be done, and otherwise as it is."""
 
+import collections
 import contextvars
 import functools
 from collections.abc import Callable, Sequence
@@ -8,13 +9,12 @@ from typing import Any
 import torch
 from torch.fx.node import map_aggregate, map_arg
 
-from onetrip import lazy
 from onetrip.for_torch import TORCH
 from onetrip.fusion import ELEMENTS
 from onetrip.recording import MOST_DEPTH, Recorder, Recording, replayed
 from onetrip.torch_composed import dtype as type_name
 from onetrip.torch_rewrite import device_of, name_of, real_views, traced_strides
-from onetrip.torch_values import maker_of
+from onetrip.torch_values import value_of
 from onetrip.values import Value
 
 # Where `explain` collects what the graphs of a call did.
@@ -23,6 +23,8 @@ NOTES: contextvars.ContextVar[list[str] | None] = contextvars.ContextVar("notes"
 _aten = torch.ops.aten
 # A fused result may be laid out anew, which these would refuse.
 _STAND_INS = {_aten.view.default: _aten.reshape.default, _aten._unsafe_view.default: _aten.reshape.default}
+# PyTorch adds these of its own accord, and `explain` leaves them out of a plan.
+_UNTOLD = {"alias", "clone", "detach", "unsqueeze", "view", "_unsafe_view"}
 
 
 class GraphRunner:
@@ -57,23 +59,28 @@ class _Pass:
         self._graph, self._recorder = graph, Recorder(TORCH, graph.device)
         self._known: dict[Any, Any] = {}
         self._uses = {node: len(node.users) for node in graph.nodes}
+        self._missing = {node: len(node.all_input_nodes) for node in graph.nodes}
+        self._ready = collections.deque(
+            node for node in graph.nodes if node.op != "placeholder" and not self._missing[node]
+        )
         placeholders = [node for node in graph.nodes if node.op == "placeholder"]
         for node, argument in zip(placeholders, arguments, strict=True):
             value = self._given(argument)
             self._define(node, value if isinstance(argument, torch.Tensor) else argument)
 
     def record(self) -> tuple[Recording, list[Any]]:
-        *left, output = [node for node in self._graph.nodes if node.op != "placeholder"]
+        *nodes, output = self._graph.nodes
         refused: dict[Any, str] = {}
-        while left:
-            for node in left:
-                if node not in refused and self._is_ready(node) and (reason := self._make(node)):
-                    refused[node] = reason
-            left = [node for node in left if node in refused or node not in self._known]
-            # What needs no transform's result runs first, since a plan may then load it.
-            if node := next((own for own in left if own in refused and self._is_free(own)), left[0] if left else None):
-                self._run(node, refused.pop(node))
-                left.remove(node)
+        for oldest in nodes:
+            while oldest not in self._known:
+                while self._ready:
+                    node = self._ready.popleft()
+                    if node is not output and (reason := self._make(node)):
+                        refused[node] = reason
+                if oldest not in self._known:
+                    # What needs no transform's result runs first, since a plan may then load it.
+                    node = oldest if self._is_free(oldest) else next(filter(self._is_free, refused), oldest)
+                    self._run(node, refused.pop(node))
         results = map_arg(output.args[0], self._known.__getitem__)
         return self._recorder.finish([own if isinstance(own, Value) else self._fixed(own) for own in results])
 
@@ -91,15 +98,16 @@ class _Pass:
         self._known[node] = result
         if isinstance(result, Value):
             result.wanted += len(node.users)
+        for user in node.users:
+            self._missing[user] -= 1
+            if not self._missing[user]:
+                self._ready.append(user)
         for source in node.all_input_nodes:
             self._uses[source] -= 1
             if isinstance(own := self._known[source], Value):
                 own.wanted -= 1
                 # Its array can then be freed.
                 self._known[source] = own if self._uses[source] else None
-
-    def _is_ready(self, node: Any) -> bool:
-        return all(source in self._known for source in node.all_input_nodes)
 
     def _is_free(self, node: Any) -> bool:
         keeps_order = node.is_impure() or torch.Tag.nondeterministic_seeded in getattr(node.target, "tags", ())
@@ -117,24 +125,26 @@ class _Pass:
             return None
         if isinstance(traced, (torch.SymInt, torch.SymFloat, torch.SymBool, int, float)) and name != "item":
             if name.startswith("sym_"):
-                arguments = map_aggregate(arguments, lambda own: self._recorder.compute(own).array if isinstance(own, Value) else own)
+                arguments = map_aggregate(
+                    arguments, lambda own: self._recorder.compute(own).array if isinstance(own, Value) else own
+                )
             if name.startswith("sym_") or not operands:
                 self._define(node, node.target(*arguments, **keywords))
                 return None
         if node in self._graph.real_views:
             return "it must be a view of its argument's memory"
-        if device_of(traced) != self._graph.device or type_name(traced) not in ELEMENTS or not all(own.dtype for own in operands):
+        if (
+            device_of(traced) != self._graph.device
+            or type_name(traced) not in ELEMENTS
+            or not all(own.dtype for own in operands)
+        ):
             return "it takes or gives what is no array of numbers on the GPU"
         dtype = type_name(traced)
-        maker = maker_of(name, operands, dtype, _promoted_type(node) if dtype == "bool" else dtype)
-        fits = all(own.size() and (own.shape or name not in ("slice", "roll", "t", "transpose", "flip", "sum", "mean", "unfold", "squeeze")) for own in operands)
-        value = maker(*arguments, **keywords) if maker and fits else None
-        if value is None or not value.size() or ("int" in dtype and value.dtype != dtype):
-            return "it is neither a transform, nor pointwise, nor a view that a plan can follow"
-        if value.dtype != dtype or value in operands:
-            value = lazy.cast(value, dtype)
+        value = value_of(name, arguments, keywords, operands, dtype, _promoted_type(node) if dtype == "bool" else dtype)
+        if value is None:
+            return "it is no pointwise work, view or sum that a plan can do"
         value.strides = self._graph.strides[node]
-        value.name, value.unfused = _label(node, arguments), self._call_of(node)
+        value.name, value.unfused = "" if name in _UNTOLD else _label(node, arguments), self._call_of(node)
         self._define(node, value)
         if value.depth > MOST_DEPTH:
             self._recorder.compute(value)
@@ -146,7 +156,8 @@ class _Pass:
         sources = [source for source in node.all_input_nodes if isinstance(self._known[source], Value)]
         slots = {source: _Slot(place) for place, source in enumerate(sources)}
         arguments, keywords = map_arg((node.args, node.kwargs), lambda source: slots.get(source, self._known[source]))
-        return _Call(_STAND_INS.get(node.target, node.target), arguments, keywords), [self._known[own] for own in sources]
+        call = _Call(_STAND_INS.get(node.target, node.target), arguments, keywords)
+        return call, [self._known[own] for own in sources]
 
     def _run(self, node: Any, reason: str) -> None:
         result = self._given(self._recorder.call(*self._call_of(node)))
@@ -167,8 +178,12 @@ class _Call:
 
     def __call__(self, *arrays: Any) -> Any:
         if self._is_flat:
-            return self._target(*[arrays[own.place] if type(own) is _Slot else own for own in self._arguments], **self._keywords)
-        arguments, keywords = map_aggregate((self._arguments, self._keywords), lambda own: arrays[own.place] if type(own) is _Slot else own)
+            return self._target(
+                *[arrays[own.place] if type(own) is _Slot else own for own in self._arguments], **self._keywords
+            )
+        arguments, keywords = map_aggregate(
+            (self._arguments, self._keywords), lambda own: arrays[own.place] if type(own) is _Slot else own
+        )
         return self._target(*arguments, **keywords)
 
 
@@ -186,5 +201,6 @@ def _promoted_type(node: Any) -> str:
 def _label(node: Any, arguments: Sequence[Any]) -> str:
     if name_of(node) == "transform" and arguments:
         _, kind, inverse, axes, *_ = arguments
-        return f"{(('fft', 'ifft'), ('rfft', 'ihfft'), ('hfft', 'irfft'))[kind][inverse]} along {' and '.join(map(str, axes))}"
+        name = (("fft", "ifft"), ("rfft", "ihfft"), ("hfft", "irfft"))[kind][inverse]
+        return f"{name} along {' and '.join(map(str, axes))}"
     return name_of(node).strip("_")

@@ -44,7 +44,11 @@ def traced_strides(node: Any) -> Shape:
 def real_views(graph: Any) -> set[Any]:
     """The views whose strides something depends on, and results that share memory with arguments or with each other."""
     *nodes, output = graph.nodes
-    memory = {node: StorageWeakRef(own.untyped_storage()) for node in nodes if device_of(own := node.meta.get("val")) is not None}
+    memory = {
+        node: StorageWeakRef(own.untyped_storage())
+        for node in nodes
+        if device_of(own := node.meta.get("val")) is not None
+    }
     ends = [node for node in memory if node.op == "placeholder" or output in node.users]
     shared = [memory[node] for node in ends]
     found = [node for node in ends if shared.count(memory[node]) > 1]
@@ -53,7 +57,7 @@ def real_views(graph: Any) -> set[Any]:
     for node in found:
         while node.op != "placeholder" and node.args and memory.get(node.args[0], 0) == memory.get(node):
             views.add(node)
-            node = node.args[0]  # noqa: PLW2901
+            node = node.args[0]
     return views
 
 
@@ -63,8 +67,8 @@ def join_parts(graph: Any) -> None:
     def source_of(node: Any, target: Any) -> Any:
         return node.args[0] if isinstance(node, torch.fx.Node) and node.target == target else None
 
-    def is_last(node: Any, axis: int) -> bool:
-        return axis in (-1, node.meta["val"].ndim - 1)
+    def is_last(node: Any, axis: int, index: object) -> bool:
+        return axis in (-1, node.meta["val"].ndim - 1) and isinstance(index, int)
 
     def before(node: Any, target: Any, source: Any) -> Any:
         with graph.inserting_before(node):
@@ -72,20 +76,21 @@ def join_parts(graph: Any) -> None:
         made.meta["val"] = node.meta["val"] if target == _aten.abs.default else source.meta["val"]
         return made
 
-    views = real_views(graph)
-    for node in list(graph.nodes):
-        first = node.args[0] if node.args else None
-        if node.target == _aten.select.int and node not in views and (number := source_of(first, _aten.view_as_real.default)):
-            if is_last(first, node.args[1]) and isinstance(node.args[2], int):
-                node.target, node.args = (_aten.real.default, _aten.imag.default)[node.args[2]], (number,)
-        elif node.target == _aten.sum.dim_IntList and node.args[1:] == ([-1],) and not node.kwargs:
-            parts = source_of(first, _aten.pow.Tensor_Scalar)
-            if (number := source_of(parts, _aten.view_as_real.default)) and first.args[1] == 2:
-                node.target, node.args = _aten.pow.Tensor_Scalar, (before(node, _aten.abs.default, number), 2)
-        elif node.target == _aten.view_as_complex.default and node not in views and (part := source_of(first, _aten.select_backward.default)):
-            if is_last(first, first.args[2]) and isinstance(first.args[3], int):
-                pair = (part, before(node, _aten.zeros_like.default, part))
-                node.target, node.args = _aten.complex.default, pair[::-1] if first.args[3] % 2 else pair
+    for node in set(graph.nodes) - real_views(graph):
+        first: Any = node.args[0] if node.args else None
+        number, part = source_of(first, _aten.view_as_real.default), source_of(first, _aten.select_backward.default)
+        squared = source_of(source_of(first, _aten.pow.Tensor_Scalar), _aten.view_as_real.default)
+        if number and node.target == _aten.select.int and is_last(first, *node.args[1:]):
+            node.target, node.args = (_aten.real.default, _aten.imag.default)[node.args[2]], (number,)
+        elif part and node.target == _aten.view_as_complex.default and is_last(first, *first.args[2:]):
+            pair = (part, before(node, _aten.zeros_like.default, part))
+            node.target, node.args = _aten.complex.default, pair[::-1] if first.args[3] % 2 else pair
+        elif (
+            squared
+            and node.target == _aten.sum.dim_IntList
+            and (first.args[1], node.args[1:], node.kwargs) == (2, ([-1],), {})
+        ):
+            node.target, node.args = _aten.pow.Tensor_Scalar, (before(node, _aten.abs.default, squared), 2)
     graph.eliminate_dead_code()
 
 
@@ -108,7 +113,9 @@ def _over_axes(function: Function, default: Shape | None) -> Callable[..., Any]:
 def _stft(*arguments: Any, **keywords: Any) -> Any:
     """PyTorch still has spectra as pairs of reals."""
     as_pairs = keywords.get("return_complex") is False
-    spectra = short_time.stft(*arguments, **keywords | ({"return_complex": True} if as_pairs else {}))
+    if as_pairs:
+        keywords["return_complex"] = True
+    spectra = short_time.stft(*arguments, **keywords)
     return torch.view_as_real(spectra) if as_pairs else spectra
 
 
@@ -157,5 +164,7 @@ def _is_inexact(node: Any) -> bool:
 
 
 def _is_row_major(tensor: Any) -> bool:
-    shape, strides = ([own if isinstance(own, int) else own.node.hint for own in sizes] for sizes in (tensor.shape, tensor.stride()))
+    shape, strides = (
+        [own if isinstance(own, int) else own.node.hint for own in sizes] for sizes in (tensor.shape, tensor.stride())
+    )
     return None not in shape and bool(torch.empty_strided(shape, strides, device="meta").is_contiguous())

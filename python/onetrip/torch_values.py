@@ -11,7 +11,7 @@ from onetrip.fusion import Boundary, Code
 from onetrip.lazy import Arithmetic, Operand
 from onetrip.request import Request, Window
 from onetrip.schedule import MAX_RANK
-from onetrip.values import AxisMap, Constant, Mapped, Merged, Value, is_real, with_rank
+from onetrip.values import AxisMap, Constant, Mapped, Merged, Value, is_double, is_real, with_rank
 
 Maker = Callable[..., Value | None]
 
@@ -192,7 +192,9 @@ def _rolled(a: Value, shifts: Sequence[int], dims: Sequence[int] = ()) -> Value 
 
 
 def _flipped(a: Value, dims: Sequence[int]) -> Value:
-    return functools.reduce(lambda own, dim: lazy.along(own, _place(a, dim), a.shape[dim], a.shape[dim] - 1, -1), dims, a)
+    return functools.reduce(
+        lambda own, dim: lazy.along(own, _place(a, dim), a.shape[dim], a.shape[dim] - 1, -1), dims, a
+    )
 
 
 def _padded(mode: str) -> Maker:
@@ -210,9 +212,13 @@ def _spread(a: Value, shape: Sequence[int], dim: int, start: int | None, end: in
     return lazy.padded(a, _place(a, dim), first, shape[dim] - first - a.shape[dim]) if step == 1 else None
 
 
-def _inserted(base: Value, a: Value, dim: int = 0, start: int | None = None, end: int | None = None, step: int = 1) -> Value | None:
+def _inserted(
+    base: Value, a: Value, dim: int = 0, start: int | None = None, end: int | None = None, step: int = 1
+) -> Value | None:
     spread = _spread(lazy.converted(a, base.dtype), base.shape, dim, start, end, step)
-    return spread and lazy.where_inside(spread, _place(a, dim), range(base.shape[dim])[start:end].start, a.shape[dim], base)
+    return spread and lazy.where_inside(
+        spread, _place(a, dim), range(base.shape[dim])[start:end].start, a.shape[dim], base
+    )
 
 
 def _joined(parts: Sequence[Value], dim: int = 0) -> Value | None:
@@ -238,6 +244,8 @@ def _summed(mean: bool) -> Maker:
     def total(a: Value, dim: Sequence[int] | None = None, keepdim: bool = False, dtype: object = None) -> Value | None:
         if not dim or dtype or not a.waits_for() or a.dtype not in ("float32", "float64", "complex64", "complex128"):
             return None
+        if a.transformed_axes & {_place(a, own) for own in dim}:
+            return None
         if mean:
             a = lazy.product(a, Constant(1 / math.prod(a.shape[own] for own in dim), (), "float32"))
         return lazy.summed(a, tuple(_place(a, own) for own in dim), keepdim)
@@ -246,7 +254,11 @@ def _summed(mean: bool) -> Maker:
 
 
 def _transformed(a: Value, kind: int, inverse: bool, axes: list[int], lengths: list[int], power: float) -> Value | None:
-    return lazy.transformed(a, Request(kind, inverse, tuple(axes), tuple(lengths), power)) if 0 < len(axes) <= MAX_RANK else None
+    return (
+        lazy.transformed(a, Request(kind, inverse, tuple(axes), tuple(lengths), power))
+        if 0 < len(axes) <= MAX_RANK
+        else None
+    )
 
 
 def _convolved(signals: Value, taps: Value, axis: int, *window: int) -> Value | None:
@@ -255,18 +267,21 @@ def _convolved(signals: Value, taps: Value, axis: int, *window: int) -> Value | 
 
 
 def _filled(shape: Sequence[int], fill: complex) -> Value | None:
-    return None if isinstance(fill, complex) else Constant(fill, tuple(shape), "float32")
+    return None if isinstance(fill, complex) else Constant(fill, tuple(shape), "float64")
 
 
+_CONVERSIONS = ("clone", "detach", "alias", "_to_copy", "convert_element_type")
 # Their results are converted to the operator's type.
 OTHERS: dict[str, Maker] = {
     "transform": _transformed,
     "convolve": _convolved,
-    **dict.fromkeys(("clone", "detach", "alias", "_to_copy", "convert_element_type"), lambda a, *_, **__: a),
+    **dict.fromkeys(_CONVERSIONS, lambda a, *_, **__: a),
     "copy": lambda base, a, *_: lazy.expanded(a, base.shape),
     **dict.fromkeys(("t", "transpose"), _transposed),
     "permute": lambda a, dims: lazy.permuted(a, [_place(a, dim) for dim in dims]),
-    **dict.fromkeys(("view", "_unsafe_view"), lambda a, shape: _reshaped(a, shape) if isinstance(shape, Sequence) else None),
+    **dict.fromkeys(
+        ("view", "_unsafe_view"), lambda a, shape: _reshaped(a, shape) if isinstance(shape, Sequence) else None
+    ),
     "squeeze": _squeezed,
     "unsqueeze": _unsqueezed,
     "expand": _expanded,
@@ -295,13 +310,28 @@ OTHERS: dict[str, Maker] = {
 }
 
 
-def maker_of(name: str, operands: Sequence[Value], dtype: str, computed_in: str) -> Maker | None:
-    """`computed_in` is the type to which the operator promotes its operands."""
+def _maker_of(name: str, operands: Sequence[Value], dtype: str, computed_in: str) -> Maker | None:
     if name in OTHERS:
-        return OTHERS[name]
+        return OTHERS[name] if all(own.shape for own in operands) or name in _CONVERSIONS else None
     if dtype == "bool" and all(own.dtype == "bool" for own in operands):
         return functools.partial(LOGIC[name], Arithmetic(None)) if name in LOGIC else None
     maker = ARITHMETIC.get(name) or (REAL_ARITHMETIC.get(name) if all(map(is_real, operands)) else None)
-    if maker is None or not ("float" in computed_in or "complex" in computed_in):
+    return functools.partial(maker, Arithmetic(is_double(computed_in))) if maker and _is_inexact(computed_in) else None
+
+
+def _is_inexact(dtype: str) -> bool:
+    return "float" in dtype or "complex" in dtype
+
+
+def value_of(
+    name: str, arguments: Any, keywords: Any, operands: Sequence[Value], dtype: str, computed_in: str
+) -> Value | None:
+    """`operands` are the values among the arguments, and `computed_in` is the type to which PyTorch promotes them."""
+    maker = _maker_of(name, operands, dtype, computed_in)
+    value = maker(*arguments, **keywords) if maker and all(own.size() for own in operands) else None
+    if value is None or not value.size():
         return None
-    return functools.partial(maker, Arithmetic(computed_in in ("float64", "complex128")))
+    # A plan computes with no whole numbers, and only its comparisons make masks.
+    if not _is_inexact(dtype) and name in OTHERS and not (isinstance(value, Mapped) and value.dtype == dtype):
+        return None
+    return lazy.cast(value, dtype) if value.dtype != dtype or value in operands else value

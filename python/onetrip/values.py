@@ -25,7 +25,9 @@ class Value:
         self.shape, self.dtype, self.sources = shape, dtype, tuple(sources)
         self.number = next(_numbers)
         # If it is ever stored, its axes lie in the order of these strides.
-        self.strides = strides or max(sources, key=Value.size).strides if sources else strides or (0,) * len(shape)
+        self.strides: Shape = strides or (max(sources, key=Value.size).strides if sources else (0,) * len(shape))
+        # Those that follow a transformed axis of a root, along which no plan can sum.
+        self.transformed_axes: set[int] = {axis for source in sources for axis in source.transformed_axes}
         self.stored: Stored | None = None
         # How the framework would compute it from other values, and what it calls that.
         self.unfused: tuple[Callable[..., Array], Sequence[Value]] | None = None
@@ -68,6 +70,7 @@ class Value:
         """It lets go of what it was made from, so that those arrays can be freed."""
         self.stored, self.is_spent = stored, stored is None
         self.sources, self.unfused, self._roots, self.depth = (), None, {}, 0
+        self.transformed_axes = set()
         if stored and stored.view:
             self.strides = stored.view.strides
 
@@ -110,6 +113,7 @@ class Mapped(Value):
                 strides[axis] += abs(weight * stride)
         super().__init__(tuple(shape), source.dtype, [source], tuple(strides))
         self.maps = tuple(maps)
+        self.transformed_axes = {axis for own in source.transformed_axes for axis, _ in maps[own].weights}
 
 
 class Merged(Value):
@@ -120,12 +124,13 @@ class Merged(Value):
         merged = (*shape[:first], math.prod(shape[first : last + 1]), *shape[last + 1 :])
         super().__init__(merged, source.dtype, [source], (*strides[:first], *strides[last:]))
         self.first, self.last = first, last
+        self.transformed_axes = {min(axis, max(first, axis - last + first)) for axis in source.transformed_axes}
 
 
 class Transformed(Value):
     def __init__(self, source: Value, request: Request, dtype: str) -> None:
         super().__init__(request.result_shape(source.shape), dtype, [source])
-        self.request, self.depth = request, 0
+        self.request, self.depth, self.transformed_axes = request, 0, set(request.axes)
         self.kept: dict[int, tuple[int, int]] = {}  # the first and the count of all that is needed along a batch axis
 
     def is_root(self) -> bool:
@@ -136,7 +141,9 @@ class Summed(Value):
     """The axes that it sums over stay, with a length of 1."""
 
     def __init__(self, source: Value, axes: Shape, starts_plan: bool = False) -> None:
-        super().__init__(tuple([1 if axis in axes else own for axis, own in enumerate(source.shape)]), source.dtype, [source])
+        super().__init__(
+            tuple([1 if axis in axes else own for axis, own in enumerate(source.shape)]), source.dtype, [source]
+        )
         self.axes, self._starts_plan = axes, starts_plan
 
     def is_root(self) -> bool:

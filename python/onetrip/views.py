@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from onetrip.fusion import ELEMENTS
 from onetrip.request import Shape
 
 
@@ -30,7 +31,7 @@ class View(NamedTuple):
 
     @property
     def element_bytes(self) -> int:
-        return NUMBER_TYPES[self.dtype].real_bytes * (2 if is_complex(self.dtype) else 1)
+        return ELEMENTS[self.dtype].bytes
 
     def byte_range(self, address: int) -> range:
         reaches = [(n - 1) * stride * self.element_bytes for n, stride in zip(self.shape, self.strides, strict=True)]

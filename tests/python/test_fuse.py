@@ -6,15 +6,17 @@ import pytest
 from owners import assert_close, imported, noise
 
 import onetrip
+from onetrip import lazy
 
 torch = imported("torch")
 fft = torch.fft
 
 
 @pytest.fixture
-def new(in_torch):
+def new(in_torch, monkeypatch):
     """Makes noise of a shape and a type."""
     torch.compiler.reset()
+    monkeypatch.setattr(lazy, "LEAST_SPLIT_POINTS", 0)
     seeds = iter(range(1000))
     return lambda *shape, dtype="float64": in_torch.put(noise(shape, dtype, next(seeds)))
 
@@ -44,14 +46,38 @@ COMPLEX = "complex128"
 PIPELINES = {
     "spectrogram": (1, lambda x, w: fft.rfft(x.unfold(-1, 8, 3) * w).abs() ** 2, (3, 50), (8,)),
     "mean of frames": (1, lambda x, w: fft.rfft(x.unfold(-1, 8, 4) * w).abs().square().mean(-2), (3, 50), (8,)),
-    "stft in decibels": (1, lambda x, w: 20 * torch.stft(x, 8, 2, window=w, return_complex=True).abs().clamp(min=1e-5).log10(), (3, 50), (8,)),
+    "stft in decibels": (
+        1,
+        lambda x, w: 20 * torch.stft(x, 8, 2, window=w, return_complex=True).abs().clamp(min=1e-5).log10(),
+        (3, 50),
+        (8,),
+    ),
     "filter": (1, lambda x, h: fft.irfft2(fft.rfft2(x) * h, s=x.shape[-2:]), (3, 6, 8), (6, 5, COMPLEX)),
-    "centred filter": (1, lambda x, h: fft.ifft2(fft.ifftshift(fft.fftshift(fft.fft2(x), (1, 2)) * h, (1, 2))).real, (3, 5, 8), (5, 8)),
+    "centred filter": (
+        1,
+        lambda x, h: fft.ifft2(fft.ifftshift(fft.fftshift(fft.fft2(x), (1, 2)) * h, (1, 2))).real,
+        (3, 5, 8),
+        (5, 8),
+    ),
     "centre of a spectrum": (1, lambda x: fft.fftshift(fft.fft(x), -1)[:, 3:7].angle(), (3, 11, COMPLEX)),
-    "padded and centred": (1, lambda x: fft.fft(fft.ifftshift(torch.nn.functional.pad(x, (3, 4)), -1)), (3, 5, COMPLEX)),
-    "sum over coils": (1, lambda x, c: (c.conj() * fft.ifft2(fft.fft2(c * x) * 2)).sum(1), (2, 1, 4, 5, COMPLEX), (2, 3, 4, 5, COMPLEX)),
+    "padded and centred": (
+        1,
+        lambda x: fft.fft(fft.ifftshift(torch.nn.functional.pad(x, (3, 4)), -1)),
+        (3, 5, COMPLEX),
+    ),
+    "sum over coils": (
+        1,
+        lambda x, c: (c.conj() * fft.ifft2(fft.fft2(c * x) * 2)).sum(1),
+        (2, 1, 4, 5, COMPLEX),
+        (2, 3, 4, 5, COMPLEX),
+    ),
     "two that meet": (2, lambda a, b: fft.irfft(torch.sgn(fft.rfft(a) * fft.rfft(b).conj())), (3, 8), (3, 8)),
-    "a small one meets a large one": (2, lambda a, b: fft.irfft(fft.rfft(a, 16) * fft.rfft(b, 16))[..., :9] * a, (3, 2, 9), (2, 4)),
+    "a small one meets a large one": (
+        2,
+        lambda a, b: fft.irfft(fft.rfft(a, 16) * fft.rfft(b, 16))[..., :9] * a,
+        (3, 2, 9),
+        (2, 4),
+    ),
     "low modes": (2, lambda x: fft.rfft2(x)[..., :3, :2].contiguous(), (3, 8, 32)),
     "pairs of reals": (1, lambda x: torch.view_as_real(fft.rfft(x)).pow(2).sum(-1).flatten(), (3, 8)),
     "two results": (1, lambda x: (lambda z: (z.abs(), z.real > 0.5))(fft.fft(x)), (3, 8)),
@@ -110,7 +136,9 @@ def test_istft_is_fused_and_still_refuses_a_window_with_gaps(new):
 
 
 def test_gradients_of_signals_and_weights_are_fused(new):
-    fused = onetrip.fuse(lambda x, w: fft.irfft2(fft.rfft2(x, dim=(1, 2), norm="ortho") * w, x.shape[1:3], (1, 2), "ortho"))
+    fused = onetrip.fuse(
+        lambda x, w: fft.irfft2(fft.rfft2(x, dim=(1, 2), norm="ortho") * w, x.shape[1:3], (1, 2), "ortho")
+    )
     arguments = new(3, 2, 4, 2).requires_grad_(), new(2, 3, 2, dtype=COMPLEX).requires_grad_()
     assert torch.autograd.gradcheck(fused, arguments, fast_mode=True)
     result = fused(*arguments)
@@ -159,8 +187,8 @@ def test_what_is_not_fused_is_named_with_the_reason(new):
     fused = onetrip.fuse(lambda x, bank: (fft.rfft(x).abs() @ bank).log1p())
     assert fused.explain(new(3, 8), new(5, 2).abs()).splitlines() == [
         "one plan over 3x8: rfft along 1, abs",
-        "not fused: mm, since it is neither a transform, nor pointwise, nor a view that a plan can follow",
-        "not fused: log1p, which no plan computes on its way",
+        "not fused: mm, since it is no pointwise work, view or sum that a plan can do",
+        "not fused: log1p, since no transform is next to it",
     ]
     assert "no transform on a GPU" in onetrip.fuse(lambda x: x + 1).explain(new(3))
 
@@ -198,12 +226,17 @@ def test_a_fused_module_shares_the_state_of_its_own(new):
 def test_other_types_keep_their_rounding(new):
     def function(samples, mask, gain):
         spectrum = fft.rfft(samples / 8 * mask) * (gain.bfloat16() * 3).float()
-        return spectrum.abs().bfloat16(), spectrum.to(torch.complex128) * gain
+        return (
+            spectrum.abs().bfloat16(),
+            spectrum.to(torch.complex128) * gain,
+            fft.rfft(gain.float().double() * gain.bool()),
+        )
 
     arguments = new(3, 8, dtype="int16"), new(8) > 0, new(5)
-    (rounded, wide), exact = onetrip.fuse(function)(*arguments), function(*arguments)
+    (rounded, wide, widened), exact = onetrip.fuse(function)(*arguments), function(*arguments)
     assert_same(rounded, exact[0], 3e-3)
     assert_same(wide, exact[1], 1e-6)
+    assert_same(widened, exact[2])
 
 
 @pytest.mark.parametrize("tool", ["compile", "fullgraph", "fuse", "vmap", "autocast"])

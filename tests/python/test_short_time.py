@@ -1,4 +1,4 @@
-import itertools
+import contextlib
 
 import numpy as np
 import pytest
@@ -30,8 +30,7 @@ def test_each_takes_few_plans_and_no_copy(host, emulated):
     spectra = onetrip.stft(noise((3, 101), "float32"), 16, 6, window=window)
     assert len(emulated.executed) == 1
     assert onetrip.istft(spectra, 16, 6, window=window, length=101).flags.c_contiguous
-    on_signals = [plan.transforms for _, plan in emulated.plans.values() if 3 in plan.batch[1:] + plan.lengths or plan.transforms]
-    assert on_signals[-2:] == [1, 0]
+    assert [plan.transforms for _, plan in emulated.plans.values()][-2:] == [1, 0]
 
 
 def drawn_arguments(random):
@@ -45,6 +44,14 @@ def drawn_arguments(random):
     }
 
 
+def there_and_back(torch, module, signal, n_fft, forward, back, leaves):
+    results = [module.stft(signal, n_fft, **forward)]
+    # Both must refuse the same windows.
+    with contextlib.suppress(RuntimeError):
+        results.append(module.istft(results[0] * (1 + 1j), n_fft, **back))
+    return results + list(torch.autograd.grad(sum(own.abs().sum() for own in results), leaves) if leaves else [])
+
+
 @pytest.mark.filterwarnings("ignore:A window was not provided", "ignore:The length of signal is shorter")
 @pytest.mark.parametrize("with_gradients", [False, True])
 def test_drawn_calls_agree_with_torch(in_torch, with_gradients):
@@ -55,21 +62,17 @@ def test_drawn_calls_agree_with_torch(in_torch, with_gradients):
         signal = in_torch.put(noise((2, 47)[case % 2 :], dtype, case)).requires_grad_(with_gradients)
         window = in_torch.put(1 + random.random(options["win_length"])).requires_grad_(with_gradients)
         options |= {"window": window} if case % 5 else {}
-        forward = options | {"pad_mode": str(random.choice(["reflect", "constant", "replicate", "circular"])), "return_complex": True}
+        forward = options | {
+            "pad_mode": str(random.choice(["reflect", "constant", "replicate", "circular"])),
+            "return_complex": True,
+        }
         forward |= {"onesided": False} if case % 3 == 0 else {}
         forward |= {"align_to_window": True} if not options["center"] and (n_fft - len(window)) % 2 == 0 else {}
         back = options | {"length": random.choice([None, 30, 60]), "return_complex": dtype == "complex128"}
 
-        def outcome(module):
-            spectra = module.stft(signal, n_fft, **forward)  # noqa: B023
-            try:
-                results = [spectra, module.istft(spectra * (1 + 1j), n_fft, **back)]  # noqa: B023
-            except RuntimeError:
-                results = [spectra]
-            loss = sum(own.abs().sum() for own in results)
-            return results + list(torch.autograd.grad(loss, [signal, window][: 1 + bool(case % 5)]) if with_gradients else [])  # noqa: B023
-
-        for ours, theirs in itertools.zip_longest(outcome(onetrip), outcome(torch)):
+        leaves = [signal, window][: 1 + bool(case % 5)] if with_gradients else []
+        outcomes = (there_and_back(torch, module, signal, n_fft, forward, back, leaves) for module in (onetrip, torch))
+        for ours, theirs in zip(*outcomes, strict=True):
             assert ours.dtype == theirs.dtype
             assert_close(in_torch.get(ours.detach()), in_torch.get(theirs.detach()), 1e-12)
 
