@@ -229,6 +229,8 @@ def composed(framework: Framework, function: Callable[..., Any], options: Hashab
     def record() -> tuple[Recording, list[Any]]:
         recorder = Recorder(framework, device)
         result = function(lazy, options, *[recorder.given(array) for array in arrays])
+        if not result.size():
+            result = recorder.given(recorder.call(framework.allocator(result.laid_out(), device), []))
         result.wanted = 1
         return recorder.finish([result])
 
