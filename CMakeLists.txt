@@ -83,6 +83,8 @@ add_folder(textbook USES cuda fftmath)
 embed_textbook_ptx(cufft_bench_textbook)
 add_folder(verify USES cuda fftmath LINKS PkgConfig::FFTW Threads::Threads)
 add_folder(workloads USES verify USES_PRIVATELY textbook)
+# For the vocabulary of a fusion. Only a back end calls the library.
+target_include_directories(cufft_bench_workloads PUBLIC "${PROJECT_SOURCE_DIR}/include")
 add_folder(timing USES workloads LINKS CUDA::cufft)
 add_folder(conformance USES timing)
 add_subdirectory(src/plugin)

@@ -1,7 +1,10 @@
 // Our own kernels, through the public interface of their library.
+#include <deque>
+
 #include "backends/backends.hpp"
 #include "backends/tuned_description.hpp"
 #include "core/errors.hpp"
+#include "cuda/memory_space.hpp"
 #include "cuda/owners.hpp"
 #include "workloads/workload.hpp"
 
@@ -14,7 +17,7 @@ void check(onetrip_status status) {
   if (status != ONETRIP_SUCCESS) throw std::runtime_error(onetrip_last_error());
 }
 
-class LibraryPlan final : public Plan {
+class LibraryPlan : public Plan {
  public:
   LibraryPlan(onetrip_plan* plan, const Problem& problem)
       : plan_(plan, onetrip_destroy), direction_(problem.inverse() ? ONETRIP_INVERSE : ONETRIP_FORWARD) {
@@ -29,11 +32,74 @@ class LibraryPlan final : public Plan {
   [[nodiscard]] std::size_t workspace_bytes() const override { return onetrip_workspace_bytes(plan_.get()); }
   [[nodiscard]] std::string route() const override { return onetrip_route(plan_.get()); }
 
- private:
+ protected:
   std::unique_ptr<onetrip_plan, void (*)(onetrip_plan*)> plan_;
   onetrip_direction direction_;
   Memory workspace_ = cuda::allocate(onetrip_workspace_bytes(plan_.get()));
 };
+
+Memory upload_table(const std::vector<double>& values, Precision precision) {
+  if (values.empty()) return no_memory();
+  return with_real_type(precision, [&]<class Real>(Real) {
+    const std::vector<Real> rounded(values.begin(), values.end());
+    return memory_of(DeviceKind::cuda).upload(rounded.data(), rounded.size() * sizeof(Real));
+  });
+}
+
+class FusedPlan final : public LibraryPlan {
+ public:
+  FusedPlan(onetrip_plan* plan, const Fusion& fusion)
+      : LibraryPlan(plan, fusion.transform), sources_(fusion.sources), scale_(fusion.scale) {
+    for (const std::vector<double>& values : fusion.tables) {
+      arrays_.push_back(tables_.emplace_back(upload_table(values, fusion.transform.precision)).get());
+    }
+  }
+
+  void execute(const void* input, void* output, StreamHandle stream) override {
+    for (std::size_t number = 0; number < arrays_.size(); ++number) {
+      if (sources_[number] == Fusion::Source::input) arrays_[number] = const_cast<void*>(input);
+      if (sources_[number] == Fusion::Source::output) arrays_[number] = output;
+    }
+    check(onetrip_execute_fusion(plan_.get(), arrays_.data(), nullptr, direction_, scale_, workspace_.get(),
+                                 workspace_bytes(), stream));
+  }
+
+ private:
+  std::vector<Fusion::Source> sources_;
+  double scale_;
+  std::vector<Memory> tables_;
+  std::vector<void*> arrays_;
+};
+
+// A fusion with the list that its description points to.
+class DescribedFusion {
+ public:
+  explicit DescribedFusion(Fusion fusion) : fusion_(std::move(fusion)) {}
+  DescribedFusion(const DescribedFusion&) = delete;
+  DescribedFusion& operator=(const DescribedFusion&) = delete;
+
+  [[nodiscard]] onetrip_description description(unsigned flags) const {
+    onetrip_description whole = whole_description_of(fusion_.transform, flags);
+    for (onetrip_axis& axis : whole.transform.axes) axis = {axis.length, 0, 0};
+    whole.transform.batch_rank = 1;
+    whole.transform.batch_axes[0] = {fusion_.transform.batch, 0, 0};
+    whole.fusion = &list_;
+    return whole;
+  }
+
+ private:
+  Fusion fusion_;
+  onetrip_fusion list_{fusion_.operations.data(), static_cast<int>(fusion_.operations.size()), fusion_.arrays.data(),
+                       static_cast<int>(fusion_.arrays.size())};
+};
+
+std::unique_ptr<Plan> plan_fusion(const Fusion& fusion, unsigned flags) {
+  const DescribedFusion described(fusion);
+  const onetrip_description description = described.description(flags);
+  onetrip_plan* plan = nullptr;
+  check(onetrip_plan_described(&description, &plan));
+  return std::make_unique<FusedPlan>(plan, fusion);
+}
 
 std::unique_ptr<Plan> plan_transform(const Problem& problem, unsigned flags) {
   const onetrip_transform description = description_of(problem, flags);
@@ -55,9 +121,13 @@ std::unique_ptr<Plan> plan_filter(const Problem& problem, const ConvolutionFilte
 
 void precompile(const std::vector<Problem>& problems, const std::string& card, unsigned flags) {
   std::vector<onetrip_description> all;
+  std::deque<DescribedFusion> described;
   for (const Problem& problem : problems) {
-    for (const Problem& part : workload_of(problem.kind).parts(problem))
-      all.push_back(whole_description_of(part, flags));
+    const Workload workload = workload_of(problem.kind);
+    const std::vector<Fusion> fusions = workload.fusions(problem);
+    for (const Fusion& fusion : fusions) all.push_back(described.emplace_back(fusion).description(flags));
+    if (!fusions.empty()) continue;
+    for (const Problem& part : workload.parts(problem)) all.push_back(whole_description_of(part, flags));
   }
   const onetrip_status status =
       onetrip_precompile_described(all.data(), all.size(), card.empty() ? nullptr : card.c_str());
@@ -77,7 +147,8 @@ Backend tuned_with(std::string_view name, unsigned flags) {
           .has_bfloat16 = true,
           .has_any_strides = true,
           .prepare = [flags](const std::vector<Problem>& problems,
-                             const std::string& card) { precompile(problems, card, flags); }};
+                             const std::string& card) { precompile(problems, card, flags); },
+          .fuse = [flags](const Fusion& fusion) { return plan_fusion(fusion, flags); }};
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "verify/truth.hpp"
+#include "workloads/fusion.hpp"
 
 namespace cufft_bench {
 
@@ -21,6 +22,8 @@ struct Workload {
   bool times_transfers = true;
   // What `plan` asks of a back end, which may prepare for it.
   std::vector<Problem> (*parts)(const Problem&) = [](const Problem& problem) { return std::vector{problem}; };
+  // What it asks in their place of a back end that can `fuse`. None, if it asks that one for the parts too.
+  std::vector<Fusion> (*fusions)(const Problem&) = [](const Problem&) { return std::vector<Fusion>{}; };
 };
 
 // Each is in the folder of its name.

@@ -2,6 +2,7 @@
 
 #include "cuda/for_each.cuh"
 #include "fftmath/complex.hpp"
+#include "workloads/fusion.hpp"
 #include "workloads/round_trip.hpp"
 
 namespace cufft_bench {
@@ -42,6 +43,7 @@ class ImageFilter final : public RoundTrip {
 }  // namespace
 
 std::unique_ptr<Plan> plan_image_filter(const Backend& backend, const Problem& problem, Mask mask) {
+  if (backend.fuse) return backend.fuse(filter_fusion(problem, mask));
   return std::make_unique<ImageFilter>(backend, problem, mask);
 }
 

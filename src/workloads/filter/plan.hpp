@@ -17,6 +17,8 @@ struct Mask {
   }
 };
 
+Fusion filter_fusion(const Problem& problem, Mask mask);
+
 std::unique_ptr<Plan> plan_image_filter(const Backend& backend, const Problem& problem, Mask mask);
 
 }  // namespace cufft_bench

@@ -29,7 +29,10 @@ Workload filter_workload() {
           .transforms = 2,
           .plan = plan_with_benchmark_mask,
           .truth = {fill_with<Input>, filtered_by_fftw, find_bad_signal_with<Checksum<PlaneWaves>>},
-          .parts = RoundTrip::parts};
+          .parts = RoundTrip::parts,
+          .fusions = [](const Problem& problem) {
+            return std::vector{filter_fusion(problem, benchmark_mask(problem.shape))};
+          }};
 }
 
 }  // namespace cufft_bench
