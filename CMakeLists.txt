@@ -48,6 +48,7 @@ find_path(BOOST_INCLUDE_DIR boost/tokenizer.hpp REQUIRED)
 
 include(cmake/Architectures.cmake)
 include(cmake/Backends.cmake)
+include(cmake/Cufftdx.cmake)
 include(cmake/Folders.cmake)
 include(cmake/TextbookPtx.cmake)
 if(NOT architectures_chosen)
@@ -102,6 +103,7 @@ if(VKFFT_INCLUDE_DIR)
   # CMake never passes /usr/include on, and conda's compilers do not look there.
   set_source_files_properties(src/backends/vkfft.cpp PROPERTIES COMPILE_OPTIONS "-idirafter${VKFFT_INCLUDE_DIR}")
 endif()
+find_cufftdx(cufft_bench_backends cufftdx_if_found)
 add_backends(cufft_bench_backends
   cufft.cpp
   fftw.cpp
@@ -110,6 +112,7 @@ add_backends(cufft_bench_backends
   tuned.cpp
   cufft_jit.cpp
   ${vkfft_if_found}
+  ${cufftdx_if_found}
   shift.cpp)
 
 list(JOIN CMAKE_CUDA_ARCHITECTURES "," architectures_text)

@@ -26,7 +26,8 @@ std::vector<Group> flag_groups() {
   return {
       {"Cases (each flag replaces one axis of the sweep)",
        {{"device=0", "a CUDA ordinal, or cpu"},
-        {"families=C2C,R2C", "C2C (the default), R2C, C2R; the workloads Convolve, Filter2D, Poisson2D, Shift2D"},
+        {"families=C2C,R2C",
+         "C2C (the default), R2C, C2R; the workloads Convolve, Spectrogram, Filter2D, Poisson2D, Shift2D"},
         {"sizes=1000,2^20,64x32",
          "lengths and shapes, whose last axis is contiguous. A shape selects C2C_2D, R2C_3D and so on.\n"
          "256..4096 is every power of two between, and 64x64..512x512 doubles. Default: 2..2^24"},
@@ -52,7 +53,8 @@ std::vector<Group> flag_groups() {
          "or a recording of fftlab record"},
         {"backends=cufft,tuned",
          "cufft, radix2 and tuned by default; driver, tuned_plain, tuned_measured,\n"
-         "tuned_general, cufft_jit; vkfft if built. For Convolve also cufft_callback and vkfft_fused.\n"
+         "tuned_general, cufft_jit; vkfft if built. For Convolve also vkfft_fused.\n"
+         "For Convolve and Spectrogram also cufft_callback; cufftdx if built.\n"
          "On the CPU: fftw, radix2. For Shift2D: linear, pitched, texture, serial. Or all"},
         {"ptx=FILE", "your own kernels for the back end driver"},
         {"cufft_embedded=FILE", "contiguous cases, one a line, for which cufft is given embeddings all the same"}}},

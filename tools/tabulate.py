@@ -9,7 +9,7 @@ from scipy.stats import gmean
 
 RESULTS = Path(__file__).resolve().parents[1] / "results"
 CARDS = ("h100", "h200")
-PEERS = ("cufft", "cufft_jit", "cufft_callback", "vkfft", "vkfft_fused")
+PEERS = ("cufft", "cufft_jit", "cufft_callback", "cufftdx", "vkfft", "vkfft_fused")
 
 Row = dict[str, Any]
 Case = dict[str, Row]  # by back end
@@ -30,8 +30,13 @@ def load(card: str, run: str, family: str) -> dict[str, Case]:
     return {name.split("/")[1]: case for name, case in load_all(card, run).items() if name.startswith(f"{family}/")}
 
 
+def speed(case: Case, own: str, *rivals: str) -> float:
+    """Over the fastest of the rivals that has a time."""
+    return float(min(case[rival]["real_time"] for rival in rivals if rival in case) / case[own]["real_time"])
+
+
 def gain(case: Case) -> float:
-    return float(case["cufft"]["real_time"] / case["tuned"]["real_time"])
+    return speed(case, "tuned", "cufft")
 
 
 def best_peer(case: Case) -> str:
@@ -39,7 +44,7 @@ def best_peer(case: Case) -> str:
 
 
 def gain_over_peers(case: Case) -> float:
-    return float(case[best_peer(case)]["real_time"] / case["tuned"]["real_time"])
+    return speed(case, "tuned", *PEERS)
 
 
 def label(size: str) -> str:
@@ -172,7 +177,42 @@ def shifts() -> str:
     return table(["Size", *header], rows)
 
 
+def fused_workloads(card: str) -> str:
+    ways = ("cufft", "cufft_callback", "cufftdx", "tuned")
+    rows = []
+    for family in ("Convolve", "Spectrogram"):
+        cases = load(card, f"fused/{family.lower()}", family)
+        gains = {size: speed(case, "tuned", "cufftdx") for size, case in cases.items() if "cufftdx" in case}
+        for size, case in cases.items():
+            copies = [f"{case[way]['copy_ratio']:.2f}" if way in case else "" for way in ways]
+            rows.append([f"`{family}` {label(size)}", *copies, f"{gains[size]:.2f}" if size in gains else ""])
+        rows.append([f"`{family}`, all", *[""] * len(ways), spread(list(gains.values()))])
+    return table([f"{card.upper()}, in copies", *(f"`{way}`" for way in ways), "Gain over cuFFTDx"], rows)
+
+
+def pipelines(card: str) -> str:
+    """In microseconds. The gains are those of onetrip.fuse."""
+    ways = {"torch": "PyTorch", "torch_compile": "Compiled", "jax": "JAX", "onetrip_swapped": "Swapped"}
+    rivals = {"PyTorch": ["torch"], "best peer": ["torch", "torch_compile", "jax"], "swapped": ["onetrip_swapped"]}
+    named = load_all(card, "fused/pipelines").items()
+    cases = {name.split("/")[0].removeprefix("Pipeline_"): case for name, case in named}
+    rows = []
+    for title, backward in [("Forward", False), ("Forward and backward", True)]:
+        own = {name: case for name, case in cases.items() if name.endswith("_backward") == backward}
+        gains = {name: [speed(case, "onetrip_fuse", *of) for of in rivals.values()] for name, case in own.items()}
+        for name, case in own.items():
+            fused = case["onetrip_fuse"]
+            measured = [time(case[way], 0) if way in case else "" for way in [*ways, "onetrip_fuse"]]
+            copy, error = f"{fused['real_time'] / fused['copy_ratio']:.0f}", f"{fused['rel_error']:.1e}"
+            rows.append([f"`{name}`", copy, *measured, error, *(f"{one:.2f}" for one in gains[name])])
+        if own:
+            means = [spread(list(column)) for column in zip(*gains.values(), strict=True)]
+            rows.append([title, *[""] * (len(ways) + 3), *means])
+    return table([card.upper(), "Copy", *ways.values(), "Fused", "Error", *(f"Over {of}" for of in rivals)], rows)
+
+
 if __name__ == "__main__":
     lists = [listed("lists/random", weakest=8), losses(), listed("lists/applications"), listed("lists/latency")]
     powers = [times("throughput", 0), times("graph/latency", 2), other_families(), convolutions()]
-    print(*summaries(), *lists, *powers, shifts(), sep="\n\n")
+    fused = [of(card) for card in CARDS if (RESULTS / card / "fused").is_dir() for of in (fused_workloads, pipelines)]
+    print(*summaries(), *lists, *powers, shifts(), *fused, sep="\n\n")

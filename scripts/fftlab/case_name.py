@@ -4,7 +4,7 @@ import math
 import re
 
 from fftlab.errors import InputError
-from fftlab.families import KINDS, TRANSFORMS, axes_of, signal_bytes
+from fftlab.families import KINDS, TRANSFORMS, axes_of, batch_bytes
 from fftlab.text import printable
 
 TEXT_PARTS = ["family", "size", "precision", "direction", "placement", "backend"]
@@ -25,7 +25,7 @@ def split_name(name: str) -> dict[str, str | float]:
         return {}
     points = math.prod(float(axis) for axis in match["size"].split("x"))
     batch = float(match["batch"])
-    input_bytes = batch * signal_bytes(match["family"], match["precision"], match["size"])
+    input_bytes = batch_bytes(match["family"], match["precision"], match["size"], batch)
     return {**match.groupdict(), "points": points, "batch": batch, "input_bytes": input_bytes}
 
 

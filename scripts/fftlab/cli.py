@@ -57,6 +57,7 @@ def _all_commands() -> list[Callable[..., None]]:
     from fftlab.fleet.command import fleet
     from fftlab.frameworks.command import frameworks
     from fftlab.nightly.commands import ab, accept, changes, nightly
+    from fftlab.pipelines.command import pipelines
     from fftlab.report.command import report
 
     return [
@@ -74,6 +75,7 @@ def _all_commands() -> list[Callable[..., None]]:
         fleet,
         ab,
         frameworks,
+        pipelines,
     ]
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 WORKLOAD = ["family", "precision", "direction", "placement"]
 PROBLEM = [*WORKLOAD, "size", "batch"]
 TRANSFORMS = ["C2C", "R2C", "C2R"]
-KINDS = [*TRANSFORMS, "Convolve", "Filter2D", "Poisson2D", "Shift2D"]
+KINDS = [*TRANSFORMS, "Convolve", "Spectrogram", "Filter2D", "Poisson2D", "Shift2D"]
 WORDS = {"fwd": "forward", "inv": "inverse", "out": "out of place", "in": "in place"}
 
 # The back ends that others are measured against. No device has two of them for one family.
@@ -17,7 +17,7 @@ REFERENCES = {"cufft": "cuFFT", "fftw": "FFTW", "linear": "linear"}
 # Those that are there to teach or to check, and are far slower than the rest.
 TEXTBOOK = ["radix2", "driver", "serial"]
 
-_REAL_INPUT = ["R2C", "Poisson2D", "Shift2D"]
+_REAL_INPUT = ["R2C", "Spectrogram", "Poisson2D", "Shift2D"]
 
 
 def kind_of(family: str) -> str:
@@ -41,6 +41,12 @@ def signal_bytes(family: str, precision: str, size: str) -> float:
     kind = kind_of(family)
     reals = width if kind in _REAL_INPUT else 2 * (width // 2 + 1 if kind == "C2R" else width)
     return math.prod(rows) * reals * int(precision.lstrip("bf")) / 8
+
+
+def batch_bytes(family: str, precision: str, size: str, batch: float) -> float:
+    """The same of a batch, in which a spectrogram's frames overlap."""
+    first, length = signal_bytes(family, precision, size), axes_of(size)[-1]
+    return first + (batch - 1) * (first / length * max(length // 4, 1) if family == "Spectrogram" else first)
 
 
 def reference_names(backends: Collection[str]) -> str:

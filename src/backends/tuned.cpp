@@ -38,20 +38,14 @@ class LibraryPlan : public Plan {
   Memory workspace_ = cuda::allocate(onetrip_workspace_bytes(plan_.get()));
 };
 
-Memory upload_table(const std::vector<double>& values, Precision precision) {
-  if (values.empty()) return no_memory();
-  return with_real_type(precision, [&]<class Real>(Real) {
-    const std::vector<Real> rounded(values.begin(), values.end());
-    return memory_of(DeviceKind::cuda).upload(rounded.data(), rounded.size() * sizeof(Real));
-  });
-}
-
 class FusedPlan final : public LibraryPlan {
  public:
   FusedPlan(onetrip_plan* plan, const Fusion& fusion)
       : LibraryPlan(plan, fusion.transform), sources_(fusion.sources), scale_(fusion.scale) {
     for (const std::vector<double>& values : fusion.tables) {
-      arrays_.push_back(tables_.emplace_back(upload_table(values, fusion.transform.precision)).get());
+      tables_.push_back(values.empty() ? no_memory()
+                                       : upload_reals(values, fusion.transform.precision, DeviceKind::cuda));
+      arrays_.push_back(tables_.back().get());
     }
   }
 

@@ -25,7 +25,7 @@ std::optional<std::string> broken_rule(const Backend& backend, const Problem& pr
     if (problem.layout != Layout{} && !backend.has_layouts) {
       return fmt::format("{} has only the contiguous layout", backend.name);
     }
-    if (!problem.layout.is_simple() || problem.input_overlaps()) {
+    if (!problem.layout.is_simple() || (is_transform(problem.kind) && problem.input_overlaps())) {
       return fmt::format("{} has only one stride and distance for both sides", backend.name);
     }
   }

@@ -87,6 +87,8 @@ struct Backend {
   // Called once before anything is timed, with every problem that `plan` or a workload will be asked for.
   // `card` is empty for the current device, and otherwise names one that need not be there.
   std::function<void(const std::vector<Problem>&, const std::string& card)> prepare{};
+  // Replaces the pipeline of window, transform and squared magnitudes.
+  PlanMaker spectrogram{};
   // Runs a list of workloads/fusion.hpp as one plan, whose output must not overlap its input.
   std::function<std::unique_ptr<Plan>(const Fusion&)> fuse{};
 };

@@ -8,7 +8,7 @@
 
 namespace cufft_bench {
 
-enum class Kind : std::uint8_t { c2c, r2c, c2r, convolve, filter, poisson, shift };
+enum class Kind : std::uint8_t { c2c, r2c, c2r, convolve, spectrogram, filter, poisson, shift };
 
 struct KindFacts {
   std::string_view name;
@@ -23,6 +23,7 @@ inline constexpr std::array kind_facts{
     KindFacts{.name = "R2C"},
     KindFacts{.name = "C2R"},
     KindFacts{.name = "Convolve", .rank = 1},
+    KindFacts{.name = "Spectrogram", .rank = 1, .real = true},
     KindFacts{.name = "Filter2D", .rank = 2},
     KindFacts{.name = "Poisson2D", .rank = 2, .real = true},
     KindFacts{.name = "Shift2D", .rank = 2, .real = true, .from_transforms = false},

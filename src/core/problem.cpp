@@ -93,16 +93,22 @@ void Problem::transform_only(const std::vector<int>& numbers) {
   }
 }
 
-Array Problem::input() const { return side_of(*this, layout, kind == Kind::r2c); }
+Array Problem::input() const {
+  if (kind != Kind::spectrogram) return side_of(*this, layout, kind == Kind::r2c);
+  return side_of(*this, {SideLayout::Form::strided, 1, std::max<std::int64_t>(shape.width() / 4, 1)}, true);
+}
 
 Array Problem::output() const {
+  if (kind == Kind::spectrogram) return side_of({shape.width() / 2 + 1, batch, precision, {}, {}, kind}, {}, true);
   if (layout.output) return side_of(*this, *layout.output, kind == Kind::c2r);
   // A layout in which real frames overlap can only be that of the input.
   if (kind == Kind::r2c && input_overlaps()) return side_of(*this, {}, false);
   return side_of(*this, layout, kind == Kind::c2r);
 }
 
-bool Problem::input_overlaps() const { return layout.distance != 0 && !in_place() && frames_overlap(input()); }
+bool Problem::input_overlaps() const {
+  return (layout.distance != 0 || kind == Kind::spectrogram) && !in_place() && frames_overlap(input());
+}
 
 bool Problem::may_overwrite_input() const {
   if (in_place() || kind == Kind::c2r) return true;
@@ -121,7 +127,7 @@ std::size_t Problem::input_bytes() const {
 
 double Problem::flops() const {
   const double transforms = 5.0 * static_cast<double>(points()) * std::log2(static_cast<double>(length()));
-  return half_spectrum() ? transforms / 2 : transforms;
+  return half_spectrum() || kind == Kind::spectrogram ? transforms / 2 : transforms;
 }
 
 std::string problem_name(const Problem& problem) {

@@ -65,7 +65,11 @@ class Expansion {
     single.batch = 1;
     single.layout = {};
     require_valid(single);
-    const auto fitting = sweep_.bytes.value_or(sweep_.default_bytes) / static_cast<std::int64_t>(single.input_bytes());
+    const auto first = static_cast<std::int64_t>(single.input_bytes());
+    // A spectrogram's second frame adds less than its first.
+    single.batch = 2;
+    const auto each_other = static_cast<std::int64_t>(single.input_bytes()) - first;
+    const auto fitting = 1 + (sweep_.bytes.value_or(sweep_.default_bytes) - first) / each_other;
     const std::int64_t largest = std::max<std::int64_t>(fitting, 1);
     std::vector<std::int64_t> batches;
     if (!sweep_.bytes) {

@@ -16,4 +16,11 @@ MemorySpace memory_of(DeviceKind device) {
           }};
 }
 
+Memory upload_reals(const std::vector<double>& values, Precision precision, DeviceKind device) {
+  return with_real_type(precision, [&]<class Real>(Real) {
+    const std::vector<Real> rounded(values.begin(), values.end());
+    return memory_of(device).upload(rounded.data(), rounded.size() * sizeof(Real));
+  });
+}
+
 }  // namespace cufft_bench

@@ -75,7 +75,8 @@ class Output {
  public:
   Output(const Problem& problem, const void* data)
       : shape_(problem.signal_shape()),
-        stored_width_(problem.kind == Kind::r2c ? shape_.width() / 2 + 1 : shape_.width()),
+        stored_width_(problem.kind == Kind::r2c || problem.kind == Kind::spectrogram ? shape_.width() / 2 + 1
+                                                                                     : shape_.width()),
         array_(problem.output()),
         addresses_(problem, &Axis::output_stride),
         data_(data) {}

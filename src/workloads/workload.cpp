@@ -7,6 +7,7 @@ namespace cufft_bench {
 Workload workload_of(Kind kind) {
   switch (kind) {
     case Kind::convolve: return convolution_workload();
+    case Kind::spectrogram: return spectrogram_workload();
     case Kind::filter: return filter_workload();
     case Kind::poisson: return poisson_workload();
     case Kind::shift: return shift_workload();

@@ -28,6 +28,7 @@ struct Workload {
 
 // Each is in the folder of its name.
 Workload convolution_workload();
+Workload spectrogram_workload();
 Workload filter_workload();
 Workload poisson_workload();
 Workload shift_workload();

@@ -33,7 +33,7 @@ def test_a_list_is_read_as_people_save_it(bench, template, change_case):
 
 def test_every_listed_name_selects_itself(bench):
     flags = [
-        "--families=C2C,R2C,C2R,Convolve,Filter2D,Poisson2D,Shift2D",
+        "--families=C2C,R2C,C2R,Convolve,Spectrogram,Filter2D,Poisson2D,Shift2D",
         "--sizes=8,4x6,3x4x6",
         "--batches=1,3",
         "--precisions=f32,bf16",
@@ -143,6 +143,12 @@ def test_a_row_has_its_plans_route_and_a_workload_those_of_its_parts(faulty):
 def test_whispers_overlapping_frames_are_measured(bench):
     _, [row] = bench.measure("--families=R2C", "--sizes=400", "--layouts=stride1_dist160", "--batches=30")
     assert (row["status"], row["layout"], row["input_bytes"]) == ("ok", "stride1_dist160", (29 * 160 + 400) * 4)
+
+
+def test_a_spectrograms_frames_are_a_quarter_apart(bench):
+    _, rows = bench.measure("--families=Spectrogram", "--sizes=1,2,7,400", "--batches=9", "--precisions=f32,f64")
+    assert [row["status"] for row in rows] == ["ok"] * 8
+    assert [row["input_bytes"] / 4 for row in rows[:4]] == [1 + 8, 2 + 8, 7 + 8, 400 + 8 * 100]
 
 
 def test_progress_has_a_line_as_each_case_starts_and_ends(bench):

@@ -150,6 +150,8 @@ TEST_P(Families, WorkloadsAtAwkwardSizes) {
   for (const auto& [kind, shape] : std::vector<std::pair<Kind, Shape>>{{convolve, 1},
                                                                        {convolve, 1009},
                                                                        {convolve, 70'000},
+                                                                       {spectrogram, 1},
+                                                                       {spectrogram, 401},
                                                                        {filter, {1, 2}},
                                                                        {filter, {33, 50}},
                                                                        {filter, {300, 256}},
@@ -163,14 +165,16 @@ TEST_P(Families, WorkloadsAtAwkwardSizes) {
   }
 }
 
-TEST_P(Families, EveryBackEndThatOnlyConvolvesIsRight) {
+TEST_P(Families, EveryBackEndThatHasOnlyWorkloadsIsRight) {
   for (const Backend& backend : all_backends()) {
     if (backend.device != GetParam() || backend.families.front() != "Convolve") continue;
-    for (const char* name : {"Convolve/512/batch:5/f32/fwd/out", "Convolve/1000/batch:3/f64/fwd/out",
-                             "Convolve/65536/batch:3/f32/fwd/out"}) {
+    for (const char* name :
+         {"Convolve/512/batch:5/f32/fwd/out", "Convolve/1000/batch:3/f64/fwd/out", "Convolve/65536/batch:3/f32/fwd/out",
+          "Spectrogram/512/batch:5/f32/fwd/out", "Spectrogram/400/batch:3/f64/fwd/out"}) {
+      if (!is_offered(backend, parse_problem(name))) continue;
       const Measurement result = measure(backend, parse_problem(name));
       const auto declined = [&](const char* cause) { return result.reason.find(cause) != std::string::npos; };
-      if (declined("needs the corrected VkFFT") || declined("this cuFFT lacks")) continue;
+      if (declined("needs the corrected VkFFT") || declined("this cuFFT lacks") || declined("cuFFTDx has no")) continue;
       EXPECT_TRUE(is_ok(result)) << name << '/' << backend.name;
     }
   }

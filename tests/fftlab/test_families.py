@@ -8,7 +8,7 @@ from fftlab.nightly.history import History, Night
 from fftlab.result import load
 from fftlab.series import filled_series
 
-FAMILIES = ["C2C", "R2C", "C2R", "Convolve", "Filter2D", "Poisson2D", "Shift2D"]
+FAMILIES = ["C2C", "R2C", "C2R", "Convolve", "Spectrogram", "Filter2D", "Poisson2D", "Shift2D"]
 
 
 def test_the_bytes_of_a_name_are_those_that_the_program_fills_a_batch_with(build):

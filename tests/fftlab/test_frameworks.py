@@ -83,3 +83,11 @@ def test_a_bad_call_is_named(frameworks, tmp_path, arguments, cause):
     assert status == 2
     assert cause in complaint
     assert not (tmp_path / "out.json").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"), [(["--backends=cupy"], '"cupy" is unknown'), (["-o", "absent/out.json"], "cannot write")]
+)
+def test_a_bad_call_of_pipelines_is_named(fftlab, arguments, cause):
+    status, _, complaint = fftlab("pipelines", "-o", "out.json", *arguments)
+    assert (status, cause in complaint) == (2, True)

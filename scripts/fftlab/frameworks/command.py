@@ -1,22 +1,16 @@
 """fftlab frameworks."""
 
 import importlib.util
-import json
-import platform
-import shlex
 import sys
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from fftlab.errors import InputError
-from fftlab.files import write_text
-from fftlab.gate import FAIL, PASS
+from fftlab.frameworks.rows import require_writable, write_as_measured
 from fftlab.installation import default_program
 from fftlab.listed_cases import listed_cases
-from fftlab.terminal import show
 from fftlab.text import printable
 
 if TYPE_CHECKING:
@@ -28,7 +22,6 @@ _FLAGS_OF_CASES = (
     *("--families=", "--sizes=", "--sweep=", "--axes=", "--batches=", "--bytes=", "--precisions=", "--directions="),
     *("--placements=", "--layouts=", "--cases=", "--benchmark_filter="),
 )
-_INTERRUPTED = 130
 
 
 def frameworks(
@@ -42,42 +35,16 @@ def frameworks(
     program: Annotated[Path | None, typer.Option(metavar="FILE", help="Another cufft_bench.")] = None,
 ) -> None:
     """Time a sweep's cases as calls of torch.fft, cupy.fft and onetrip, check them, and write a result file."""
-    # These bring NumPy and pandas, which --help need not wait for.
+    # It brings NumPy, which --help need not wait for.
     from fftlab.frameworks.measure import measure
-    from fftlab.google_benchmark import SCHEMA_VERSION
 
     names = _chosen(backends)
     problems = _listed(program or default_program(), flags or [])
-    if output.is_dir() or not output.parent.is_dir():
-        raise InputError(f"cannot write {output}: it is a folder, or in one that does not exist")
+    require_writable(output)
     opened = {name: _opened(name) for name in names}
-    context: dict[str, object] = {
-        "schema_version": SCHEMA_VERSION,
-        "date": datetime.now().astimezone().isoformat(timespec="seconds"),
-        "host_name": platform.node(),
-        "command_line": shlex.join(["fftlab", *sys.argv[1:]]),
-        "timing": "stream",
-        "cache": "hot",
-    }
-    for arrays, _ in opened.values():
-        context |= arrays.context
-
-    rows: list[dict[str, Any]] = []
-    try:
-        for problem in problems:
-            for name, (arrays, functions) in opened.items():
-                rows.append(row := measure(problem, name, arrays, functions))
-                outcome = f"{row['real_time']:.1f} us" if row["status"] == "ok" else f"{row['status']}: {row['reason']}"
-                show(f"{problem}/{name}  {printable(outcome, 300)}\n")
-    except KeyboardInterrupt:
-        raise typer.Exit(_INTERRUPTED) from None
-    finally:
-        if rows:
-            context["complete"] = len(rows) == len(problems) * len(opened)
-            lines = ",\n".join(json.dumps(row, allow_nan=False) for row in rows)
-            write_text(output, f'{{"context": {json.dumps(context)},\n"benchmarks": [\n{lines}\n]}}\n')
-    statuses = {row["status"] for row in rows}
-    raise typer.Exit(PASS if "ok" in statuses and not statuses & {"wrong", "failed"} else FAIL)
+    facts = {key: value for arrays, _ in opened.values() for key, value in arrays.context.items()}
+    rows = (measure(problem, name, *opened[name]) for problem in problems for name in names)
+    raise typer.Exit(write_as_measured(output, facts, rows))
 
 
 def _chosen(backends: str) -> list[str]:

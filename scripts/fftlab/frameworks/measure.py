@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 
 from fftlab.frameworks.arrays import Array, Arrays
-from fftlab.frameworks.call import Call, UnsupportedCaseError, call_of, name_parts
-
-Row = dict[str, Any]
+from fftlab.frameworks.call import Call, call_of
+from fftlab.frameworks.rows import Row, require_within, row_of, timed
 
 _MOST_CALLS_IN_SAMPLE = 100
 _BYTES_IN_SAMPLE = 2**30
@@ -22,22 +21,7 @@ _POINTS_CHECKED = 2**20
 
 def measure(problem: str, backend: str, arrays: Arrays, functions: Any) -> Row:
     """A row of a result file. `functions` has numpy.fft's functions for those arrays."""
-    name = f"{problem}/{backend}/manual_time"
-    row = {"name": name, "run_name": name, "run_type": "iteration", "time_unit": "us", "backend": backend}
-    try:
-        outcome = _time_and_check(call_of(problem), arrays, functions)
-    except (UnsupportedCaseError, NotImplementedError) as error:
-        outcome = _without_time("unsupported", error)
-    except (MemoryError, arrays.out_of_memory) as error:
-        outcome = _without_time("out_of_memory", error)
-    except (RuntimeError, ValueError) as error:
-        outcome = _without_time("failed", error)
-    return row | name_parts(problem) | outcome
-
-
-def _without_time(status: str, cause: object) -> Row:
-    reason = str(cause)
-    return {"status": status, "reason": reason, "error_occurred": True, "error_message": reason, "real_time": 0}
+    return row_of(problem, backend, lambda: _time_and_check(call_of(problem), arrays, functions), arrays.out_of_memory)
 
 
 def _time_and_check(call: Call, arrays: Arrays, functions: Any) -> Row:
@@ -62,26 +46,14 @@ def _time_and_check(call: Call, arrays: Arrays, functions: Any) -> Row:
 
     result = run()
     error = _error_of(call, originals, [arrays.on_host(result[index]) for index in picked])
-    tolerance = float(np.finfo(call.real_type).eps) * (4 + 2 * math.log2(math.prod(lengths)))
-    if not error <= tolerance:
-        return _without_time("wrong", f"the relative error is {error:.2g}, and the tolerance {tolerance:.2g}")
+    require_within(error, float(np.finfo(call.real_type).eps) * (4 + 2 * math.log2(math.prod(lengths))))
 
     moved_bytes = input_bytes + result.nbytes
     source, target = (arrays.noise(max(moved_bytes // 8, 1), "float32", False) for _ in range(2))
     copy_seconds = statistics.median(_samples(arrays, lambda: target.__setitem__(..., source), count))
-    low, seconds, high = statistics.quantiles(samples)
-    return {
-        "status": "ok",
-        "real_time": seconds * 1e6,
-        "cpu_time": seconds * 1e6,
-        "iterations": count * len(samples),
-        "samples": [sample * 1e6 for sample in samples],
-        "noise": (high - low) / seconds,
+    return timed(samples, count, moved_bytes, copy_seconds) | {
         "input_bytes": input_bytes,
-        "footprint_bytes": moved_bytes,
-        "bytes_per_second": moved_bytes / seconds,
-        "copy_ratio": seconds / copy_seconds,
-        "gflops": call.flops / seconds / 1e9,
+        "gflops": call.flops / statistics.median(samples) / 1e9,
         "rel_error": error,
         "plan_ms": first_seconds * 1000,
     }

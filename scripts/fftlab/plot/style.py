@@ -34,6 +34,7 @@ _BACKEND_LOOKS = {
     "cufft_jit": ("#332288", "h", 5),
     "cufft_callback": ("#88CCEE", "p", 5),
     "vkfft_fused": ("#882255", "d", 5),
+    "cufftdx": ("#76B900", "3", 7),
     # Shift2D's, which never share a figure with those above.
     "linear": ("#0072B2", "o", 7.5),
     "pitched": ("#009E73", "^", 5),

@@ -1,0 +1,1 @@
+"""Times whole PyTorch functions with transforms in them, in several ways."""
