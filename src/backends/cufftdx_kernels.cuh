@@ -37,7 +37,7 @@ struct Absent {
 template <unsigned Points, unsigned Threads, bool Folded>
 __device__ auto chosen() {
   using Open = decltype(described<Folded>());
-  if constexpr (!dx::is_supported_v<decltype(Open() + dx::Block()), CARD>) {
+  if constexpr (!dx::is_supported_v<decltype(Open() + dx::Block()), CARD> || (Folded && Points >= LENGTH)) {
     return Absent{};
   } else if constexpr (Points == 0) {
     return chosen<decltype(Open() + dx::SM<CARD>() + dx::Block())::elements_per_thread, Threads, Folded>();
