@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Collection
+from typing import TYPE_CHECKING
 
-import pandas as pd
+if TYPE_CHECKING:
+    import pandas as pd
 
 WORKLOAD = ["family", "precision", "direction", "placement"]
 PROBLEM = [*WORKLOAD, "size", "batch"]
@@ -53,13 +55,13 @@ def reference_names(backends: Collection[str]) -> str:
     return " or ".join(name for backend, name in REFERENCES.items() if backend in backends)
 
 
-def over_reference(cases: pd.DataFrame) -> "pd.Series[float]":
+def over_reference(cases: "pd.DataFrame") -> "pd.Series[float]":
     """Each case's speed-up over the reference back end on the same problem. NaN for the reference itself."""
     is_reference = cases["backend"].isin(list(REFERENCES))
     seconds = cases["seconds"].where(is_reference).groupby([cases[key] for key in PROBLEM]).transform("min")
     return (seconds / cases["seconds"]).mask(is_reference)
 
 
-def gflop_per_joule(cases: pd.DataFrame) -> "pd.Series[float]":
+def gflop_per_joule(cases: "pd.DataFrame") -> "pd.Series[float]":
     work, joules = cases["gflops"] * cases["seconds"], cases["joules_per_transform"] * cases["batch"]
     return (work / joules).where((work > 0) & (joules > 0))

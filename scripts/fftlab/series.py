@@ -66,7 +66,7 @@ def _batch_series(cases: pd.DataFrame) -> list[Series]:
 def filled_series(cases: pd.DataFrame) -> Series | None:
     """The cases whose batch is the largest that fits one budget, as --bytes chooses them, if the sweep has such."""
     budget = cases.loc[cases["batch"] > 1, "input_bytes"].max()
-    filled = cases[cases["batch"] == (budget // (cases["input_bytes"] / cases["batch"])).clip(lower=1)]
+    filled = cases[cases["input_bytes"] + cases["input_bytes"] / cases["batch"] > budget]
     if filled["batch"].nunique() < 2:
         return None
     # Large signals fall well short of the round figure that was asked for, and it is that which names the series.

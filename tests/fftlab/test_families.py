@@ -17,7 +17,7 @@ def test_the_bytes_of_a_name_are_those_that_the_program_fills_a_batch_with(build
     names = subprocess.run([build / "cufft_bench", *flags], capture_output=True, text=True, check=True).stdout.split()
     cases = [split_name(name.removesuffix("/manual_time")) for name in names]
     assert {"C2R_3D_pitched", "R2C_interleaved", *FAMILIES} <= {case["family"] for case in cases}
-    assert [case["batch"] for case in cases] == [2**20 // (case["input_bytes"] / case["batch"]) for case in cases]
+    assert [case["batch"] for case in cases] == [2**20 * case["batch"] // case["input_bytes"] for case in cases]
 
 
 def test_every_family_goes_through_a_night_a_comparison_and_a_report(tmp_path, fftlab, build):
