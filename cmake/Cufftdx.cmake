@@ -18,5 +18,6 @@ inline constexpr const char* cufftdx_source = R"source(@source@)source";
 inline constexpr const char* cufftdx_folders[]{"@folders@"};
 ]] @ONLY)
   target_include_directories(${target} SYSTEM PRIVATE "${CUFFTDX_INCLUDE_DIR}" "${PROJECT_BINARY_DIR}/generated/cufftdx")
+  target_sources(${target} PRIVATE src/backends/cufftdx_compiler.cpp)
   set(${result} cufftdx.cpp PARENT_SCOPE)
 endfunction()
