@@ -1,5 +1,7 @@
 #include "workloads/spectrogram/plan.hpp"
 
+#include <cstring>
+
 #include "cuda/for_each.cuh"
 #include "cuda/memory_space.hpp"
 #include "fftmath/bits.hpp"
@@ -76,6 +78,17 @@ class Pipeline final : public Plan {
           device_, inner_.output().elements(), stream,
           SquareMagnitudes<Real>{static_cast<const Complex<Real>*>(bins_.get()), static_cast<Real*>(output)});
     });
+  }
+
+  // The bins of an earlier execution would hide a transform that no longer does its work.
+  void stage(const void* /*input*/, const void* /*output*/) override {
+    if (device_ == DeviceKind::cpu) {
+      std::memset(bins_.get(), 0xFF, inner_.output().bytes());
+    } else {
+      CUDA_CHECK(cudaDeviceSynchronize());
+      CUDA_CHECK(cudaMemset(bins_.get(), 0xFF, inner_.output().bytes()));
+      CUDA_CHECK(cudaDeviceSynchronize());
+    }
   }
 
   [[nodiscard]] std::size_t workspace_bytes() const override {
