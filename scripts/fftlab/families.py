@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Collection
+from typing import TYPE_CHECKING
 
-import pandas as pd
+if TYPE_CHECKING:
+    import pandas as pd
 
 WORKLOAD = ["family", "precision", "direction", "placement"]
 PROBLEM = [*WORKLOAD, "size", "batch"]
 TRANSFORMS = ["C2C", "R2C", "C2R"]
-KINDS = [*TRANSFORMS, "Convolve", "Filter2D", "Poisson2D", "Shift2D"]
+KINDS = [*TRANSFORMS, "Convolve", "Spectrogram", "Filter2D", "Poisson2D", "Shift2D"]
 WORDS = {"fwd": "forward", "inv": "inverse", "out": "out of place", "in": "in place"}
 
 # The back ends that others are measured against. No device has two of them for one family.
@@ -17,7 +19,7 @@ REFERENCES = {"cufft": "cuFFT", "fftw": "FFTW", "linear": "linear"}
 # Those that are there to teach or to check, and are far slower than the rest.
 TEXTBOOK = ["radix2", "driver", "serial"]
 
-_REAL_INPUT = ["R2C", "Poisson2D", "Shift2D"]
+_REAL_INPUT = ["R2C", "Spectrogram", "Poisson2D", "Shift2D"]
 
 
 def kind_of(family: str) -> str:
@@ -43,17 +45,23 @@ def signal_bytes(family: str, precision: str, size: str) -> float:
     return math.prod(rows) * reals * int(precision.lstrip("bf")) / 8
 
 
+def batch_bytes(family: str, precision: str, size: str, batch: float) -> float:
+    """The same of a batch, in which a spectrogram's frames overlap."""
+    first, length = signal_bytes(family, precision, size), axes_of(size)[-1]
+    return first + (batch - 1) * (first / length * max(length // 4, 1) if family == "Spectrogram" else first)
+
+
 def reference_names(backends: Collection[str]) -> str:
     return " or ".join(name for backend, name in REFERENCES.items() if backend in backends)
 
 
-def over_reference(cases: pd.DataFrame) -> "pd.Series[float]":
+def over_reference(cases: "pd.DataFrame") -> "pd.Series[float]":
     """Each case's speed-up over the reference back end on the same problem. NaN for the reference itself."""
     is_reference = cases["backend"].isin(list(REFERENCES))
     seconds = cases["seconds"].where(is_reference).groupby([cases[key] for key in PROBLEM]).transform("min")
     return (seconds / cases["seconds"]).mask(is_reference)
 
 
-def gflop_per_joule(cases: pd.DataFrame) -> "pd.Series[float]":
+def gflop_per_joule(cases: "pd.DataFrame") -> "pd.Series[float]":
     work, joules = cases["gflops"] * cases["seconds"], cases["joules_per_transform"] * cases["batch"]
     return (work / joules).where((work > 0) & (joules > 0))
