@@ -96,7 +96,7 @@ void check_prefetches(const Program& program, const Launch& launch, const Argume
     const auto tile = frame_of<Real>(program.passes[0], arguments.passes[0], arguments, scope, number, nullptr);
     const unsigned block = number % launch.cluster_blocks;
     for (int thread = 0; thread < launch.threads; ++thread)
-      visit_source<note_load<Real>, ability::all, Word>(program.passes[0], tile, thread, launch.threads, block, 1);
+      visit_source<note_load<Real>, ability::all, Word>(program.passes[0], tile, thread, launch.threads, block);
     if (const Stretch own = stretch_to_prefetch(program, tile, block); own.end <= arguments.source_end)
       stretches.push_back(own);
   }

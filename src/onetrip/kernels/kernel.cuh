@@ -104,7 +104,7 @@ __device__ __forceinline__ void prefetch_tile(const Arguments& arguments, const 
     if (own.end <= arguments.source_end) prefetch_stretch(own.first, own.end);
   } else {
     visit_source<prefetch_element, abilities_of(pass.stages[0]), typename Either<pass.stages[0].wide != 0, int, Word>::Type>(pass, tile, threadIdx.x,
-                                                                                               program.threads, block, pass.prefetches);
+                                                                                               program.threads, block);
   }
 }
 

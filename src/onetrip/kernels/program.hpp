@@ -144,8 +144,7 @@ struct Pass {
   Word stage_count;
   Stage stages[max_stages];
   Word bounded[bounds];
-  // The source of a later tile, into L2. So many neighbouring butterflies share their sectors.
-  Word prefetches;
+  Word prefetches;      // the source of a later tile, into L2
   Word whole_signals;   // of a tile, if it holds a run of those and may prefetch for its expressions
   Word prefetch_bytes;  // if that is one stretch of memory
   Word tiles;           // of a group, where several passes share the launch

@@ -265,22 +265,18 @@ HOST_DEVICE void run_stage(const Pass& pass, const Stage& stage, const TileFrame
   }
 }
 
-// Gives `visit` the addresses of elements that the first stage loads. Each run of `sharing` butterflies takes those of
-// its first one, and divides them among its threads.
+// Gives `visit` the address of each element that the thread loads in the first stage.
 template <auto visit, int Abilities, class Integer, class Real>
 HOST_DEVICE void visit_source(const Pass& pass, const TileFrame<Real>& tile, unsigned thread, unsigned threads,
-                              unsigned block, int sharing) {
+                              unsigned block) {
   const Stage& stage = pass.stages[0];
   NO_UNROLL
   for (unsigned index = seat_of(stage, thread, block); index < stage.butterflies; index += threads * stage.blocks) {
     Turn<1, 0, Integer, Real> turn;
-    const auto own = static_cast<int>(index % sharing);
-    turn.locate(pass, stage, tile, block, index - own, true);
+    turn.locate(pass, stage, tile, block, index, true);
     if (!turn.exists) continue;
     UNROLL
-    for (int j = 0; j < inputs_of(stage); j += sharing) {
-      if (j + own < inputs_of(stage)) fetch_point<visit, Abilities>(stage, tile, turn.at, j + own);
-    }
+    for (int j = 0; j < inputs_of(stage); ++j) fetch_point<visit, Abilities>(stage, tile, turn.at, j);
   }
 }
 

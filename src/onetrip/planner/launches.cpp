@@ -65,13 +65,6 @@ void plan_prefetch(Launch& launch, const Recipe& recipe, const Card& card) {
   launch.prefetch_lead = round_up(lead * recipe.lag_percent / 100 + 1, launch.cluster_blocks);
 }
 
-Word butterflies_of_sector(const Stage& stage, int point_bytes) {
-  const Word sharing = 32 / element_bytes(stage.source, point_bytes);
-  const Loop& lanes = stage.loops[0];
-  const bool neighbours = !stage.source.folded() && lanes.step[sum::source] == 1 && stage.radix >= sharing;
-  return neighbours && (lanes.count % sharing == 0 || lanes.count > 8 * sharing) ? sharing : 1;
-}
-
 // Each pass trails the one before by a group, and by the tiles in flight. Less makes it wait; more lets its input
 // fall out of L2.
 bool schedule(Launch& launch, const PlacedLaunch& placed, const Recipe& recipe, const Card& card, Word& used) {
@@ -214,7 +207,7 @@ std::unique_ptr<Program> program_of(const Launch& launch) {
     for (int i = 0; i < bounds; ++i) pass.bounded[i] = own.tiling.limits[i] > 0;
     pass.prefetch_bytes = launch.prefetch_bytes;
     pass.whole_signals = launch.whole_signals;
-    pass.prefetches = launch.prefetch_lead > 0 ? butterflies_of_sector(own.tile.stages.front(), launch.point_bytes) : 0;
+    pass.prefetches = launch.prefetch_lead > 0;
     pass.mirrored_tiles = own.tiling.mirrored_tiles;
     if (launch.passes.size() > 1) pass.tiles = own.tiling.group_tiles;
     pass.grid_count = static_cast<Word>(own.tiling.grid.size());

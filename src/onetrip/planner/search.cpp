@@ -36,6 +36,8 @@ Rated start_from(const Transform& transform, Recipe recipe, const Card& card) {
     pass.tile_points = points;
     pass.largest_radix = transform.precision == Precision::f64 || points < usual ? 16 : 25;
     pass.points_per_thread = transform.precision == Precision::f64 || points < usual ? 8 : 16;
+    // Two exchanges want few warps to meet.
+    if (pass.cluster > 1 && transform.expressed(part::between)) pass.points_per_thread *= 2;
     const Word column_bytes = 128 * volume;
     pass.run_bytes =
         column_bytes <= std::min<Word>(card.shared_bytes_per_sm / 3, 3 * Word{points} * transform.point_bytes()) ? 128
