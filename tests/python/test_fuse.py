@@ -111,7 +111,9 @@ def test_a_drawn_function_agrees_with_torch(new, seed):
     def with_gradients(call, *given):
         results = call(*given)
         wanted = [own for own in results if own.requires_grad]
-        ramps = [torch.arange(own.numel(), device=own.device).view(own.shape).cos().to(own.dtype) for own in wanted]
+        ramps = [
+            torch.arange(own.numel(), device=own.device).double().view(own.shape).cos().to(own.dtype) for own in wanted
+        ]
         return [*results, *(torch.autograd.grad(wanted, given, ramps, materialize_grads=True) if wanted else [])]
 
     fused = onetrip.fuse(function)
