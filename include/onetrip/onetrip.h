@@ -30,8 +30,23 @@ typedef enum onetrip_status {
   ONETRIP_INTERNAL_ERROR = 5
 } onetrip_status;
 
-/* A real transform of N points along its last axis has N / 2 + 1 bins there. */
-typedef enum onetrip_kind { ONETRIP_C2C = 0, ONETRIP_R2C = 1, ONETRIP_C2R = 2 } onetrip_kind;
+/* A real transform of N points along its last axis has N / 2 + 1 bins there. An R2R is real on both sides, and
+ * has cosines or sines along every axis. */
+typedef enum onetrip_kind { ONETRIP_C2C = 0, ONETRIP_R2C = 1, ONETRIP_C2R = 2, ONETRIP_R2R = 3 } onetrip_kind;
+
+/* What an axis is transformed to. The cosine and sine transforms are FFTW's, and SciPy's with no norm. They ignore an
+ * execution's direction: types 2 and 3 undo each other, and the others themselves. */
+typedef enum onetrip_basis {
+  ONETRIP_FOURIER,
+  ONETRIP_DCT1,
+  ONETRIP_DCT2,
+  ONETRIP_DCT3,
+  ONETRIP_DCT4,
+  ONETRIP_DST1,
+  ONETRIP_DST2,
+  ONETRIP_DST3,
+  ONETRIP_DST4
+} onetrip_basis;
 
 /* Of the data in memory. The two 16-bit types are computed in f32. */
 typedef enum onetrip_precision {
@@ -132,6 +147,9 @@ typedef struct onetrip_description {
   int64_t skipped;
   const onetrip_filtering* filtering; /* as in onetrip_plan_filtering. It excludes the four above */
   const onetrip_fusion* fusion;       /* it excludes the five above */
+  /* Of each axis. The last one of an R2C or a C2R is ONETRIP_FOURIER. Any other excludes taps and a filtering. */
+  onetrip_basis bases[ONETRIP_MAX_RANK];
+  int orthogonalize; /* if not 0, cosine and sine transforms weigh their ends as SciPy's argument of that name does */
 } onetrip_description;
 
 /* It never changes, so any number of threads and streams may execute it at once, each with its own workspace. */

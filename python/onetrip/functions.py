@@ -47,11 +47,11 @@ class OverAxes(Protocol):
     ) -> Array: ...
 
 
-def _integer(value: Any) -> Any:
+def as_integer(value: Any) -> Any:
     return value if isinstance(value, int) else operator.index(value)
 
 
-def _length(value: Any) -> Any:
+def as_length(value: Any) -> Any:
     if value is None or isinstance(value, int):
         return value
     # index() would fix a length that PyTorch is tracing at its present value.
@@ -61,7 +61,7 @@ def _length(value: Any) -> Any:
     return operator.index(value)
 
 
-def integers(values: Any, each: Callable[[Any], Any] = _integer) -> Shape | None:
+def integers(values: Any, each: Callable[[Any], Any] = as_integer) -> Shape | None:
     if values is None:
         return None
     if isinstance(values, (tuple, list)) or hasattr(values, "__len__"):
@@ -90,8 +90,8 @@ def _over_one_axis(name: str, function: Function, summary: str) -> OverOneAxis:
             axis = dim
         if n is not None and n < 1:
             raise ValueError(f"Invalid number of FFT data points ({n}) specified")
-        s = None if n is None else (_length(n),)
-        return framework_of(a).transform((function, s, (_integer(axis),), norm), a, out)
+        s = None if n is None else (as_length(n),)
+        return framework_of(a).transform((function, s, (as_integer(axis),), norm), a, out)
 
     _label(call, name, summary)
     return call
@@ -111,7 +111,7 @@ def _over_axes(name: str, function: Function, default_axes: Shape | None, summar
             if integers(axes) != default_axes:
                 raise TypeError(_BOTH_NAMES)
             axes = dim
-        return framework_of(a).transform((function, integers(s, _length), integers(axes), norm), a, out)
+        return framework_of(a).transform((function, integers(s, as_length), integers(axes), norm), a, out)
 
     _label(call, name, summary)
     return call

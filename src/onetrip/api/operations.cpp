@@ -55,7 +55,7 @@ class Reader {
     Transform& transform = job_.transform;
     require(transforms <= 2, "a fusion has at most two transforms, and this one has ", transforms);
     require(transforms < 2 || transform.course == Course::forward, "a fusion with a way back takes the kind C2C or R2C");
-    require(transforms > 0 || !transform.real(), "a fusion with no transform takes the kind C2C");
+    require(transforms > 0 || !(transform.real() || transform.has_walls()), "a fusion with no transform takes the kind C2C, and no bases");
     if (transforms != 1) transform.course = transforms == 0 ? Course::pointwise : Course::convolution;
     part_ = transforms == 0 ? part::after : part::before;
     for (const onetrip_operation& operation : operations) {
@@ -69,10 +69,10 @@ class Reader {
  private:
   void start_next_part(const Node& last) {
     const Transform& transform = job_.transform;
-    require(last.real || part_ != part::before || !transform.real_input(), "operation ", place_,
+    require(last.real || !(part_ == part::before ? transform.real_input() : transform.reals), "operation ", place_,
             " gives a complex value to a transform of real points");
     part_ = part_ == part::before && transform.convolves() ? part::between : part::after;
-    job_.expressions[part_].push_back({given, part_ == part::after && transform.real_output()});
+    job_.expressions[part_].push_back({given, part_ == part::after ? transform.real_output() : transform.reals});
     first_ = place_;
   }
 

@@ -4,7 +4,9 @@
 #include <cmath>
 #include <utility>
 
+#include "onetrip/api/bases.hpp"
 #include "onetrip/api/operations.hpp"
+#include "onetrip/fusion/cosines.hpp"
 #include "onetrip/planner/factors.hpp"
 
 namespace onetrip {
@@ -25,7 +27,8 @@ void require_within_limits(const Transform& transform) {
   double bytes = transform.point_bytes();
   for (const Word count : counts_of(transform, part::between)) bytes *= static_cast<double>(count);
   require(bytes <= largest_span_bytes, "the data is past the limit of 2^48 bytes");
-  for (const Axis& axis : transform.axes) {
+  for (const Axis& own : transform.axes) {
+    const Axis axis = periodic_axis_for(own);
     if (axis.length > longest_axis)
       throw Failure(ONETRIP_UNSUPPORTED, "the length ", axis.length, " is past the limit of 2^36");
     if (axis.length > largest_prime_part && transform.course != Course::pointwise && prime_factors(axis.length).back() > 31)
@@ -106,7 +109,7 @@ void require_same_places(const Job& job) {
 }
 
 Transform as_described(const onetrip_transform& given) {
-  require(number_in(given.kind) >= 0 && number_in(given.kind) <= ONETRIP_C2R, "the kind ", number_in(given.kind),
+  require(number_in(given.kind) >= 0 && number_in(given.kind) <= ONETRIP_R2R, "the kind ", number_in(given.kind),
           " is unknown");
   require(number_in(given.precision) >= 0 && number_in(given.precision) <= ONETRIP_BF16, "the precision ",
           number_in(given.precision), " is unknown");
@@ -131,7 +134,7 @@ Transform as_described(const onetrip_transform& given) {
                       .axes = axes_of(given.axes, given.rank, "axes"),
                       .batches = axes_of(given.batch_axes, given.batch_rank, "batch_axes"),
                       .in_place = (given.flags & ONETRIP_IN_PLACE) != 0};
-  if (given.kind != ONETRIP_C2C) transform.axes.back().kind = Kind::real;
+  if (given.kind == ONETRIP_R2C || given.kind == ONETRIP_C2R) transform.axes.back().kind = Kind::real;
   return transform;
 }
 
@@ -202,12 +205,12 @@ void add_short_form(Job& job, const onetrip_description& description) {
 }  // namespace
 
 onetrip_description describing(const onetrip_transform& transform) {
-  return {sizeof(onetrip_description), transform, nullptr, nullptr, 0, 0, nullptr, nullptr};
+  return {sizeof(onetrip_description), transform, nullptr, nullptr, 0, 0, nullptr, nullptr, {}, 0};
 }
 
 onetrip_description describing_convolution(const onetrip_transform& transform, Word skipped) {
   static constexpr double one[2]{1, 0};
-  return {sizeof(onetrip_description), transform, nullptr, one, 1, skipped, nullptr, nullptr};
+  return {sizeof(onetrip_description), transform, nullptr, one, 1, skipped, nullptr, nullptr, {}, 0};
 }
 
 Job validated(const onetrip_description& description) {
@@ -217,6 +220,7 @@ Job validated(const onetrip_description& description) {
           "a filtering takes neither taps nor the input's lengths");
   require(description.taps != nullptr || (description.tap_count == 0 && description.skipped == 0), "the taps are null");
   Job job{.transform = as_described(description.transform), .flags = description.transform.flags};
+  add_bases(job.transform, description);
   if (description.fusion != nullptr) {
     require(description.filtering == nullptr && description.taps == nullptr && description.input_lengths == nullptr,
             "a fusion takes no filtering, no taps and no lengths of the input");
@@ -231,6 +235,7 @@ Job validated(const onetrip_description& description) {
     }
   }
   simplify(job);
+  require_room_for_walls(job.transform);
   if (job.transform.in_place) require_same_places(job);
   return job;
 }

@@ -1,8 +1,10 @@
 #include "onetrip/fusion/chain.hpp"
 
 #include <numeric>
+#include <span>
 #include <utility>
 
+#include "onetrip/fusion/walls.hpp"
 #include "onetrip/planner/factors.hpp"
 #include "onetrip/planner/family.hpp"
 #include "onetrip/planner/outlines.hpp"
@@ -12,17 +14,6 @@ namespace {
 
 // A sum with fewer results is done in two links, so that the first has enough threads.
 constexpr Word busy_results = Word{1} << 18;
-
-Expression starting_from(const Access& access, Expression expression) {
-  expression.front() = loading(access).front();
-  return expression;
-}
-
-Expression ending_in(const Access& access, Expression expression) {
-  expression.back().code = ONETRIP_STORE;
-  expression.back().access = access;
-  return expression;
-}
 
 // Without the values that nothing uses. `first` is null, or a load that is to come first.
 Expression pruned(const Expression& expression, const Node* first) {
@@ -306,7 +297,7 @@ class Linker {
   Word most_of_a_link_ = 0;
 };
 
-std::optional<Chain> chain_of(const Job& job, const FindRoute& find, const Card& card, Word most_bytes) {
+std::optional<Chain> periodic_chain(const Job& job, const FindRoute& find, const Card& card, Word most_bytes) {
   Chain chain;
   chain.general = !find;
   const auto link = [&](const Transform& share, Word& bytes) { return Linker(job, share, find, card).link(bytes); };
@@ -320,6 +311,29 @@ std::optional<Chain> chain_of(const Job& job, const FindRoute& find, const Card&
   return chain.divide(job.transform, allowed, link) ? std::optional(std::move(chain)) : std::nullopt;
 }
 
+std::optional<Chain> chain_of(const Job& job, const FindRoute& find, const Card& card, Word most_bytes) {
+  if (!job.transform.has_walls()) return periodic_chain(job, find, card, most_bytes);
+  const auto [legs, resting_bytes] = legs_of(job);
+  Chain chain;
+  chain.general = !find;
+  for (const Leg& leg : legs) {
+    std::optional<Chain> own = periodic_chain(leg.job, find, card, most_bytes);
+    if (!own) return std::nullopt;
+    own->shares.front().launches.front().starts_leg = true;
+    for (Share<Link>& share : own->shares) {
+      for (Link& link : share.launches) {
+        link.gain = link.scales ? leg.gain : 1;
+        link.scales &= leg.scales;
+        link.follows_direction = leg.follows_direction;
+      }
+      chain.shares.push_back(std::move(share));
+    }
+    chain.resting_at = std::max(chain.resting_at, round_up(own->workspace_bytes, workspace_alignment));
+  }
+  chain.workspace_bytes = chain.resting_at + resting_bytes;
+  return chain;
+}
+
 }  // namespace
 
 TabledArguments pointwise_arguments(const Link& link, const Execution& execution) {
@@ -329,12 +343,14 @@ TabledArguments pointwise_arguments(const Link& link, const Execution& execution
           link.expressions->table};
 }
 
-void Chain::for_each_link(const Call& call,
+void Chain::for_each_link(Call call,
                           const std::function<void(const Link&, std::size_t, const Execution&)>& visit) const {
   const auto pointer = [](Word address) { return reinterpret_cast<void*>(address); };  // NOLINT(performance-no-int-to-ptr)
   std::size_t first = 0;
   Word signal = 0;
+  call.resting = pointer(Origin{Access::workspace, resting_at}.at(call, 0));
   for (const Share<Link>& share : shares) {
+    if (share.launches.front().starts_leg) signal = 0;
     for (Word repeat = 0; repeat < share.repeats; ++repeat, signal += share.step.length) {
       for (std::size_t i = 0; i < share.launches.size(); ++i) {
         const Link& link = share.launches[i];
@@ -344,8 +360,8 @@ void Chain::for_each_link(const Call& call,
               {.input = pointer(link.input.at(call, signal)),
                .output = pointer(link.output.at(call, signal)),
                .workspace = pointer(Origin{Access::workspace, link.workspace_at}.at(call, 0)),
-               .sign = link.returns ? -call.sign : call.sign,
-               .scale = link.scales ? call.scale : 1,
+               .sign = !link.follows_direction ? 1 : link.returns ? -call.sign : call.sign,
+               .scale = link.gain * (link.scales ? call.scale : 1),
                .expressions = link.expressions ? &arguments : nullptr,
                .starts_early = call.starts_early});
       }
@@ -373,8 +389,12 @@ Transform first_transform(const Job& job) {
 
 std::string describe(const Chain& chain) {
   std::string text = chain.general ? "general " : "";
-  for (const Link& link : chain.shares.front().launches) {
-    if (&link != &chain.shares.front().launches.front()) text += " + ";
+  std::vector<Link> links = chain.shares.front().launches;
+  for (const Share<Link>& share : std::span(chain.shares).subspan(1)) {
+    if (share.launches.front().starts_leg) links.insert(links.end(), share.launches.begin(), share.launches.end());
+  }
+  for (const Link& link : links) {
+    if (&link != &links.front()) text += " + ";
     if (const auto* pointwise = std::get_if<Pointwise>(&link.kernels)) {
       text += pointwise->results < pointwise->signals ? 's' : 'p';
     } else {

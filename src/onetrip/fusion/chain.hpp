@@ -29,15 +29,20 @@ struct Link {
   bool returns = false;  // it is the way back, and has the other sign
   bool scales = false;
   Word workspace_at = 0;
+  // Of a job with walls, as in Leg.
+  bool starts_leg = false;
+  bool follows_direction = true;
+  double gain = 1;
 };
 
 TabledArguments pointwise_arguments(const Link& link, const Execution& execution);
 
 struct Chain : Shares<Link> {
   bool general = true;  // whether it takes only kernels that are built ahead
+  Word resting_at = 0;
 
   // Calls `visit(link, number, execution)` for each link in order. `number` counts the links of all shares.
-  void for_each_link(const Call& call,
+  void for_each_link(Call call,
                      const std::function<void(const Link&, std::size_t, const Execution&)>& visit) const;
 };
 

@@ -78,6 +78,7 @@ std::optional<std::string> Access::overlap(const PerAxis& counts) const {
 }
 
 int operand_count(int code) {
+  if (code == small_turn) return 1;
   return code == given || code <= ONETRIP_LOAD ? 0 : code < ONETRIP_ADD ? 1 : code < ONETRIP_SELECT ? 2 : 3;
 }
 
@@ -87,6 +88,28 @@ Expression loading(const Access& access) {
 
 Expression storing(const Access& access) {
   return {{given, access.real}, {.code = ONETRIP_STORE, .real = access.real, .access = access}};
+}
+
+Expression starting_from(const Access& access, Expression expression) {
+  expression.front() = loading(access).front();
+  return expression;
+}
+
+Expression ending_in(const Access& access, Expression expression) {
+  expression.back().code = ONETRIP_STORE;
+  expression.back().access = access;
+  return expression;
+}
+
+std::vector<Form*> forms_of(Expressions& expressions) {
+  std::vector<Form*> forms;
+  for (Expression& expression : expressions) {
+    for (Node& node : expression) {
+      if (node.accesses()) forms.push_back(&node.access.offset);
+      for (Index& index : node.access.indices) forms.push_back(&index.position);
+    }
+  }
+  return forms;
 }
 
 PerAxis counts_of(const Transform& transform, int part) {

@@ -32,6 +32,7 @@ struct Index {
 
 struct Access {
   static constexpr int workspace = -1;
+  static constexpr int resting = -2;  // the part of it that outlasts a share: see walls.hpp
 
   int array = workspace;  // the caller's, by its number
   onetrip_element element = ONETRIP_FLOAT32;
@@ -71,6 +72,11 @@ int operand_count(int code);
 // All that a plain end does.
 Expression loading(const Access& access);
 Expression storing(const Access& access);
+// With that array in the place of the transform that it follows, or that follows it.
+Expression starting_from(const Access& access, Expression expression);
+Expression ending_in(const Access& access, Expression expression);
+
+std::vector<Form*> forms_of(Expressions& expressions);
 
 // The points or bins that a part's expression runs on.
 PerAxis counts_of(const Transform& transform, int part);

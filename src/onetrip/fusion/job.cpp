@@ -10,21 +10,10 @@ struct Numbered {
   int number;  // in a PerAxis
 };
 
-std::vector<Form*> forms_of(Expressions& expressions) {
-  std::vector<Form*> forms;
-  for (Expression& expression : expressions) {
-    for (Node& node : expression) {
-      if (node.accesses()) forms.push_back(&node.access.offset);
-      for (Index& index : node.access.indices) forms.push_back(&index.position);
-    }
-  }
-  return forms;
-}
-
 std::vector<Numbered> outermost_first(const std::vector<Axis>& axes, int first, const Node* sum) {
   std::vector<Numbered> kept;
   for (const Axis& axis : axes) {
-    if (axis.length > 1 && axis.kind != Kind::real) kept.push_back({axis, first});
+    if (axis.has_walls() || (axis.length > 1 && axis.kind != Kind::real)) kept.push_back({axis, first});
     ++first;
   }
   std::ranges::stable_sort(kept, std::greater{}, [&](const Numbered& own) {

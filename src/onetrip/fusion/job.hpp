@@ -38,6 +38,7 @@ struct Call {
   double sign = 1;  // -1 where the first transform is the inverse
   double scale = 1;
   bool starts_early = true;  // as in Execution
+  void* resting = nullptr;   // a chain sets it
 };
 
 // Drops axes of one point, puts the outermost first, and merges batch axes. Those that are summed over come first.

@@ -50,6 +50,7 @@ Word instructions_of(const Node& node) {
     case ONETRIP_SQRT:
     case ONETRIP_EXP:
     case ONETRIP_DIVIDE: return node.real ? 9 : 20;
+    case small_turn:
     case ONETRIP_SIGN:
     case ONETRIP_MAGNITUDE: return 10;
     case ONETRIP_LOG:
@@ -73,7 +74,7 @@ Origin Origin::of(const Access& access) {
 }
 
 Word Origin::at(const Call& call, Word first_signal) const {
-  const void* base = !array ? nullptr : *array == Access::workspace ? call.workspace : call.arrays[*array];
+  const void* base = !array ? nullptr : *array == Access::workspace ? call.workspace : *array == Access::resting ? call.resting : call.arrays[*array];
   return reinterpret_cast<Word>(base) + start + first_signal * step;
 }
 

@@ -163,6 +163,8 @@ template <int Code, class Real>
 HOST_DEVICE Complex<Real> apply(const Operation& operation, Complex<Real> a, Complex<Real> b, Complex<Real> c) {
   if constexpr (Code == ONETRIP_ROTATION) {
     return rotation_by(a.re);
+  } else if constexpr (Code == small_turn) {
+    return root<8>(a.re);
   } else if constexpr (Code == ONETRIP_COMPLEX) {
     return {a.re, b.re};
   } else if constexpr (Code == ONETRIP_SELECT) {

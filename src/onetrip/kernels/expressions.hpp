@@ -20,8 +20,10 @@ namespace part {
 enum : std::uint8_t { before, between, after, count };
 }
 
+// exp(-2 pi i a) for a real a within an eighth of 0, at a fraction of the cost of ONETRIP_ROTATION.
+inline constexpr int small_turn = ONETRIP_SELECT + 1;
 // The value that an expression starts from: a transform's result, or an element that was loaded ahead.
-inline constexpr int given = ONETRIP_SELECT + 1;
+inline constexpr int given = small_turn + 1;
 
 struct Operation {
   std::uint8_t code;

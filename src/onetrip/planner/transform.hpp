@@ -10,8 +10,10 @@
 
 namespace onetrip {
 
-// What the points along a transformed axis are. Of real ones, only half the spectrum is kept.
-enum class Kind : Word { complex, real };  // NOLINT(performance-enum-size): an Axis is a key, and has no padding
+// What the points along a transformed axis are. Of real ones, only half the spectrum is kept. The other kinds have
+// walls at both ends, in place of a period. Only a job has those: see fusion/walls.hpp.
+// NOLINTNEXTLINE(performance-enum-size): an Axis is a key, and has no padding
+enum class Kind : Word { complex, real, dct1, dct2, dct3, dct4, dst1, dst2, dst3, dst4 };
 // From points to bins, or from a half spectrum back to real points, or there and back with a filter between, or
 // nowhere. The sign of the exponent is no part of this: each execution gives it.
 enum class Course : std::uint8_t { forward, backward, convolution, pointwise };
@@ -24,6 +26,8 @@ struct Axis {
   Word output_stride = 0;
   Word filter_stride = 0;  // of the expression between a transform and its way back
   Kind kind = Kind::complex;
+
+  [[nodiscard]] bool has_walls() const { return kind > Kind::real; }
 };
 
 struct Transform {
@@ -40,12 +44,16 @@ struct Transform {
   // See Numbered. Whether the first batch axis numbers the signals, and the Scatter's terms for each `caller` array.
   bool numbers_signals = false;
   std::array<Word, caller::count> scatter_terms{};
+  // Of a job with walls. With `reals`, every axis has them, and both sides are real.
+  bool reals = false;
+  bool orthogonalizes = false;
 
   [[nodiscard]] int rank() const { return static_cast<int>(axes.size()); }
   [[nodiscard]] bool convolves() const { return course == Course::convolution; }
   [[nodiscard]] bool real() const { return axes.back().kind == Kind::real; }
-  [[nodiscard]] bool real_input() const { return real() && course != Course::backward; }
-  [[nodiscard]] bool real_output() const { return real() && course != Course::forward; }
+  [[nodiscard]] bool real_input() const { return reals || (real() && course != Course::backward); }
+  [[nodiscard]] bool real_output() const { return reals || (real() && course != Course::forward); }
+  [[nodiscard]] bool has_walls() const { return std::ranges::any_of(axes, &Axis::has_walls); }
   [[nodiscard]] bool halves() const { return real() && !convolves(); }
   // The elements along an axis of one side.
   [[nodiscard]] Word extent(const Axis& axis, bool output) const {
