@@ -2,6 +2,7 @@
 
 from onetrip import scipy_backend
 from onetrip.cache import cache_clear, cache_info
+from onetrip.cosines import dct, dctn, dst, dstn, idct, idctn, idst, idstn
 from onetrip.functions import (
     fft,
     fft2,
@@ -26,7 +27,7 @@ from onetrip.signals import convolve
 from onetrip.takeover import disable, enable
 
 __all__ = [
-    "cache_clear", "cache_info", "convolve", "disable", "enable", "fft", "fft2", "fftn", "fuse", "hfft", "ifft", "ifft2",
-    "ifftn", "ihfft", "irfft", "irfft2", "irfftn", "istft", "rfft", "rfft2", "rfftn", "scipy_backend", "stft", "version",
-    "wait",
+    "cache_clear", "cache_info", "convolve", "dct", "dctn", "disable", "dst", "dstn", "enable", "fft", "fft2", "fftn",
+    "fuse", "hfft", "idct", "idctn", "idst", "idstn", "ifft", "ifft2", "ifftn", "ihfft", "irfft", "irfft2", "irfftn",
+    "istft", "rfft", "rfft2", "rfftn", "scipy_backend", "stft", "version", "wait",
 ]  # fmt: skip

@@ -53,8 +53,8 @@ class _CuPy:
     def convolve(self, signals: Array, taps: Array, axis: int, window: Window) -> Array:
         return _kept_if_captured(signals, convolved, self, signals, taps, axis, window)
 
-    def compose(self, function: Callable[..., Any], options: Hashable, first: Array, second: Array) -> Array:
-        return _kept_if_captured(first, composed, self, function, options, first, second)
+    def compose(self, function: Callable[..., Any], options: Hashable, *arrays: Array) -> Array:
+        return _kept_if_captured(arrays[0], composed, self, function, options, *arrays)
 
     def overlapping(self, window: Array, *framing: int) -> Array:
         if not self.is_capturing():

@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from onetrip import torch_composed, torch_convolution, torch_sharded, torch_transform
+from onetrip import torch_composed, torch_convolution, torch_sharded, torch_transform, torch_walls
 from onetrip.convolution import convolution, convolved
 from onetrip.execution import execute, require_fit
 from onetrip.framework import INTEGERS, Array, Framework
@@ -65,13 +65,14 @@ class _Torch:
             return torch_convolution.recorded(signals, taps, axis, window, self, torch_convolution.detached)
         return convolved(self, signals, taps, axis, window)
 
-    def compose(self, function: Callable[..., Any], options: Any, first: Array, second: Array) -> Array:
+    def compose(self, function: Callable[..., Any], options: Any, *arrays: Array) -> Array:
+        first, second = arrays[0], arrays[-1]
         if is_plain(first, second) and not ((first.requires_grad or second.requires_grad) and torch.is_grad_enabled()):
-            return composed(self, function, options, first, second)
+            return composed(self, function, options, *arrays)
         if function is convolution and (torch_sharded.is_sharded(first) or torch_sharded.is_sharded(second)):
             axes = tuple(axis for axis, _ in options[0])
             return torch_sharded.convolved(functools.partial(self.compose, function, options), first, second, axes)
-        return function(torch_composed, options, first, second)
+        return function(torch_composed, options, *arrays)
 
     def overlapping(self, window: Array, *framing: int) -> Array:
         if not is_plain(window):
@@ -122,3 +123,4 @@ class _Torch:
 TORCH: Framework = _Torch()
 torch_transform.define(TORCH)
 torch_convolution.define(TORCH)
+torch_walls.define(TORCH)

@@ -27,7 +27,7 @@ class Framework(Hashable, Protocol):
     def convolve(self, signals: Array, taps: Array, axis: int, window: Window) -> Array:
         """The same for `convolution.convolved`."""
 
-    def compose(self, function: Callable[..., Any], options: Hashable, first: Array, second: Array) -> Array:
+    def compose(self, function: Callable[..., Any], options: Hashable, *arrays: Array) -> Array:
         """The same for `recording.composed`."""
 
     def overlapping(self, window: Array, *framing: int) -> Array:

@@ -7,6 +7,7 @@ from onetrip.fusion import Boundary, Code
 from onetrip.request import C2C, C2R, Request, Shape
 from onetrip.values import (
     AxisMap,
+    BetweenWalls,
     Constant,
     Mapped,
     Merged,
@@ -20,6 +21,7 @@ from onetrip.values import (
     type_of,
 )
 from onetrip.views import is_complex
+from onetrip.walls import Walls
 
 Operand = Value | complex
 
@@ -192,6 +194,10 @@ def transformed(value: Value, request: Request) -> Value:
         rest = transformed(narrowed(value, last, start, end - start), part_of(request, slice(-1)))
         value, request = padded(rest, last, start, value.shape[last] - end), part_of(request, slice(-1, None))
     return Transformed(value, request, result_type_of(request, value.dtype))
+
+
+def between_walls(value: Value, walls: Walls) -> Value:
+    return BetweenWalls(padded(value, walls.axis, 0, walls.length - value.shape[walls.axis]), walls)
 
 
 def part_of(request: Request, axes: slice) -> Request:

@@ -72,6 +72,8 @@ class _Description(ctypes.Structure):
         ("skipped", c_int64),
         ("filtering", c_void_p),
         ("fusion", POINTER(_Fusion)),
+        ("bases", c_int * MAX_RANK),
+        ("orthogonalize", c_int),
     )
 
 
@@ -93,13 +95,15 @@ _SIGNATURES = {
 
 def structure_of(description: Description) -> ctypes.Structure:
     """It asks for a plan at once."""
-    kind, precision, in_place, axes, batch_axes, input_lengths, fusion, ordinary_edges = description
+    kind, precision, in_place, axes, batch_axes, input_lengths, fusion, ordinary_edges, bases, orthogonalize = description
     flags = _AT_ONCE | (_IN_PLACE if in_place else 0) | (_ORDINARY_EDGES if ordinary_edges else 0)
     return _Description(
         ctypes.sizeof(_Description),
         _Transform(kind, precision, flags, len(axes), axes, len(batch_axes), batch_axes),
         input_lengths=(c_int64 * MAX_RANK)(*input_lengths) if input_lengths else None,
         fusion=ctypes.pointer(_structure_of_fusion(fusion, len(axes))) if fusion else None,
+        bases=bases,
+        orthogonalize=orthogonalize,
     )
 
 

@@ -22,7 +22,7 @@ from onetrip.positions import Position, TooNestedError, bounded, combined
 from onetrip.regions import Place, Region
 from onetrip.request import C2C, Shape
 from onetrip.schedule import MAX_BATCH_RANK, MAX_RANK, Axis, Description
-from onetrip.values import Constant, Mapped, Pointwise, Summed, Transformed, Value
+from onetrip.values import BetweenWalls, Constant, Mapped, Pointwise, Summed, Transformed, Value, is_real
 from onetrip.views import View
 
 _COSTLY = {Code.DIVIDE, Code.SQRT, Code.EXP, Code.LOG, Code.POWER, Code.ANGLE, *map(Code, range(Code.LOG1P, Code.ADD))}
@@ -186,9 +186,13 @@ class Lowering:
             if all(array.offset.steps[axis] for array in stored)
             and not any(index.position.steps[axis] for array in arrays for index, _ in array.indices)
         ]
-        looped = free[: max(len(batches) - MAX_BATCH_RANK, 0)]
+        most_batches = MAX_BATCH_RANK
+        if isinstance(root, BetweenWalls) and not is_real(root):
+            # The library takes the two parts of a number as one more batch axis.
+            kind, most_batches = C2C, MAX_BATCH_RANK - 1
+        looped = free[: max(len(batches) - most_batches, 0)]
         batches = [axis for axis in batches if axis not in looped]
-        if len(batches) > MAX_BATCH_RANK:
+        if len(batches) > most_batches:
             raise TooLargeError
         offsets = [
             tuple([array.element.bytes * sum(map(math.prod, zip(at, _picked(array.offset, looped).steps, strict=True))) for array in arrays])
@@ -198,11 +202,14 @@ class Lowering:
         fusion = Fusion(tuple(self._operations), tuple([_in_order(array, order) for array in arrays]))
         axes = tuple([Axis(length, 0, 0) for length in lengths.values() or [1]])
         batch_axes = tuple([Axis(counts[axis], 0, 0) for axis in batches])
-        return Description(kind, int(self._region.doubles), False, axes, batch_axes, fusion=fusion), offsets
+        description = Description(kind, int(self._region.doubles), False, axes, batch_axes, fusion=fusion)
+        if isinstance(root, BetweenWalls):
+            description = description._replace(bases=(root.walls.basis,), orthogonalize=root.walls.orthogonalize)
+        return description, offsets
 
 
 def _scale_of(value: Value) -> float:
-    return float(math.prod(value.request.lengths) ** -value.request.power) if isinstance(value, Transformed) else 1.0
+    return value.scale() if isinstance(value, Transformed) else 1.0
 
 
 def _broadcast(source: Value, place: Place) -> Place:

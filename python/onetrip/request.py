@@ -8,7 +8,7 @@ from onetrip.versions import require_recent
 
 require_recent(np)
 
-C2C, R2C, C2R = 0, 1, 2
+C2C, R2C, C2R, R2R = 0, 1, 2, 3
 
 Shape = tuple[int, ...]
 
@@ -87,7 +87,7 @@ def resolve(asked: Request | Arguments, shape: Shape) -> Request:
         if length < 1:
             raise ValueError(f"Invalid number of FFT data points ({length}) for axis {place} of shape {tuple(shape)}")
         lengths.append(length)
-    return Request(function.kind, function.inverse, places, tuple(lengths), _power_of(norm, function))
+    return Request(function.kind, function.inverse, places, tuple(lengths), power_of(norm, function.inverse))
 
 
 def place_of(axis: int, rank: int) -> int:
@@ -96,9 +96,9 @@ def place_of(axis: int, rank: int) -> int:
     return axis % rank
 
 
-def _power_of(norm: str | None, function: Function) -> float:
+def power_of(norm: str | None, inverse: bool) -> float:
     if norm == "ortho":
         return 0.5
     if norm not in (None, "backward", "forward"):
         raise ValueError(f'Invalid norm value {norm!r}; should be "backward", "ortho" or "forward"')
-    return 1.0 if function.inverse != (norm == "forward") else 0.0
+    return 1.0 if inverse != (norm == "forward") else 0.0

@@ -33,6 +33,8 @@ class Description(NamedTuple):
     input_lengths: Shape = ()  # where the library pads the input
     fusion: Fusion | None = None
     ordinary_edges: bool = False
+    bases: Shape = ()
+    orthogonalize: bool = False
 
 
 class Step(NamedTuple):

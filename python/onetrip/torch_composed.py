@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 import torch
 
-from onetrip import torch_transform
+from onetrip import torch_transform, torch_walls
 from onetrip.framework import Array
 from onetrip.overlap import require_overlap
 from onetrip.request import Request
 
 product, quotient, moved, narrowed = torch.mul, torch.div, torch.movedim, torch.narrow
+between_walls = torch_walls.dispatched
 
 
 def dtype(tensor: Array) -> str:

@@ -16,6 +16,7 @@ from onetrip.torch_composed import dtype as type_name
 from onetrip.torch_rewrite import device_of, name_of, real_views, traced_strides
 from onetrip.torch_values import maker_of
 from onetrip.values import Value
+from onetrip.walls import Walls
 
 # Where `explain` collects what the graphs of a call did.
 NOTES: contextvars.ContextVar[list[str] | None] = contextvars.ContextVar("notes", default=None)
@@ -188,4 +189,7 @@ def _label(node: Any, arguments: Sequence[Any]) -> str:
     if name_of(node) == "transform" and arguments:
         _, kind, inverse, axes, *_ = arguments
         return f"{(('fft', 'ifft'), ('rfft', 'ihfft'), ('hfft', 'irfft'))[kind][inverse]} along {' and '.join(map(str, axes))}"
+    if name_of(node) == "between_walls" and arguments:
+        walls = Walls(*arguments[1:])
+        return f"{walls.name()} along {walls.axis}"
     return name_of(node).strip("_")

@@ -141,7 +141,7 @@ def with_our_transforms(module: Any) -> Any:
         # Whole numbers take PyTorch's default type.
         if ours and "out" not in node.kwargs and (torch.get_default_dtype() == torch.float32 or _is_inexact(node)):
             node.op, node.target = "call_function", ours
-        has_transform |= node.target is ours or name_of(node) in ("transform", "convolve")
+        has_transform |= node.target is ours or name_of(node) in ("transform", "between_walls", "convolve")
     # A caller may rely on a result that PyTorch gives in row-major order.
     for result in output.all_input_nodes:
         example = result.meta.get("example_value")

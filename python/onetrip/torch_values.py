@@ -12,6 +12,7 @@ from onetrip.lazy import Arithmetic, Operand
 from onetrip.request import Request, Window
 from onetrip.schedule import MAX_RANK
 from onetrip.values import AxisMap, Constant, Mapped, Merged, Value, is_real, with_rank
+from onetrip.walls import Walls
 
 Maker = Callable[..., Value | None]
 
@@ -261,6 +262,7 @@ def _filled(shape: Sequence[int], fill: complex) -> Value | None:
 # Their results are converted to the operator's type.
 OTHERS: dict[str, Maker] = {
     "transform": _transformed,
+    "between_walls": lambda a, *fields: lazy.between_walls(a, Walls(*fields)),
     "convolve": _convolved,
     **dict.fromkeys(("clone", "detach", "alias", "_to_copy", "convert_element_type"), lambda a, *_, **__: a),
     "copy": lambda base, a, *_: lazy.expanded(a, base.shape),

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from onetrip.framework import Array
 from onetrip.fusion import Boundary, Code
-from onetrip.request import C2R, Request, Shape
+from onetrip.request import C2R, R2R, Request, Shape
 from onetrip.views import View, dense_like, is_complex
+from onetrip.walls import Walls
 
 _numbers = itertools.count()
 
@@ -130,6 +131,21 @@ class Transformed(Value):
 
     def is_root(self) -> bool:
         return True
+
+    def scale(self) -> float:
+        return float(math.prod(self.request.lengths) ** -self.request.power)
+
+
+class BetweenWalls(Transformed):
+    """Its request has the kind R2R for complex data too, since no other transform is its way back."""
+
+    def __init__(self, source: Value, walls: Walls) -> None:
+        request = Request(R2R, False, (walls.axis,), (walls.length,), walls.power)
+        super().__init__(source, request, type_of(is_double(source.dtype), is_real(source)))
+        self.walls = walls
+
+    def scale(self) -> float:
+        return float(self.walls.period() ** -self.walls.power)
 
 
 class Summed(Value):

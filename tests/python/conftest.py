@@ -8,7 +8,7 @@ from emulated_library import EmulatedLibrary
 from owners import HostFramework, InCuPy, InTorch, OnHost, imported
 
 import onetrip
-from onetrip import functions, graphs, library, plans, short_time, signals
+from onetrip import cosines, functions, graphs, library, plans, short_time, signals
 
 
 def _on_gpu(package):
@@ -45,7 +45,7 @@ def emulated(monkeypatch):
 @pytest.fixture
 def host(emulated, monkeypatch):
     framework = HostFramework()
-    for module in (functions, short_time, signals):
+    for module in (cosines, functions, short_time, signals):
         monkeypatch.setattr(module, "framework_of", lambda array: framework)
     return framework
 

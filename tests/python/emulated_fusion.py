@@ -4,6 +4,7 @@ import copy
 import ctypes
 
 import numpy as np
+import scipy.fft
 import scipy.special
 
 from onetrip.fusion import OFFSETS, Boundary, Code
@@ -62,7 +63,8 @@ _FUNCTIONS = {
 
 
 class Fusion:
-    def __init__(self, transform, fusion):
+    def __init__(self, transform, description):
+        fusion, self.basis, self.orthogonalize = description.fusion.contents, description.bases[0], description.orthogonalize
         self.kind, self.rank = transform.kind, transform.rank
         self.lengths = [axis.length for axis in transform.axes[: transform.rank]]
         self.batch = [axis.length for axis in transform.batch_axes[: transform.batch_rank]]
@@ -93,6 +95,10 @@ class Fusion:
 
     def _transformed(self, values, halved, direction):
         axes = range(self.rank)
+        if self.basis:
+            assert self.rank == 1, "the package plans one such axis at a time"
+            sine, number = divmod(self.basis - 1, 4)
+            return (scipy.fft.dct, scipy.fft.dst)[sine](values, number + 1, axis=0, orthogonalize=bool(self.orthogonalize))
         if halved:
             return np.fft.irfftn(values if direction > 0 else values.conj(), self.lengths, axes, "forward")
         bins = np.fft.fftn(values, axes=axes) if direction < 0 else np.fft.ifftn(values, axes=axes, norm="forward")

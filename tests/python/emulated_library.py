@@ -39,7 +39,7 @@ class EmulatedLibrary:
             # The real library judges it, and needs no GPU for that.
             description.transform.flags = GENERAL
             assert not _real_library().onetrip_precompile_described(ctypes.byref(description), ctypes.c_size_t(1), b"h100"), _real_library().onetrip_last_error()
-            extra = Fusion(transform, description.fusion.contents)
+            extra = Fusion(transform, description)
         status = self._plan(handle, (transform, extra))
         if not status and self.polls_to_compile is not None:
             self.polls[handle.value] = []

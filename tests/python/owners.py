@@ -37,8 +37,8 @@ class HostFramework:
     def convolve(self, signals, taps, axis, window):
         return convolved(self, signals, taps, axis, window)
 
-    def compose(self, function, options, first, second):
-        return composed(self, function, options, first, second)
+    def compose(self, function, options, *arrays):
+        return composed(self, function, options, *arrays)
 
     def overlapping(self, window, *framing):
         require_overlap(window, *framing)
