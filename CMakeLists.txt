@@ -48,6 +48,7 @@ find_path(BOOST_INCLUDE_DIR boost/tokenizer.hpp REQUIRED)
 
 include(cmake/Architectures.cmake)
 include(cmake/Backends.cmake)
+include(cmake/Cufftdx.cmake)
 include(cmake/Folders.cmake)
 include(cmake/TextbookPtx.cmake)
 if(NOT architectures_chosen)
@@ -83,6 +84,8 @@ add_folder(textbook USES cuda fftmath)
 embed_textbook_ptx(cufft_bench_textbook)
 add_folder(verify USES cuda fftmath LINKS PkgConfig::FFTW Threads::Threads)
 add_folder(workloads USES verify USES_PRIVATELY textbook)
+# For the vocabulary of a fusion. Only a back end calls the library.
+target_include_directories(cufft_bench_workloads PUBLIC "${PROJECT_SOURCE_DIR}/include")
 add_folder(timing USES workloads LINKS CUDA::cufft)
 add_folder(conformance USES timing)
 add_subdirectory(src/plugin)
@@ -100,6 +103,7 @@ if(VKFFT_INCLUDE_DIR)
   # CMake never passes /usr/include on, and conda's compilers do not look there.
   set_source_files_properties(src/backends/vkfft.cpp PROPERTIES COMPILE_OPTIONS "-idirafter${VKFFT_INCLUDE_DIR}")
 endif()
+find_cufftdx(cufft_bench_backends cufftdx_if_found)
 add_backends(cufft_bench_backends
   cufft.cpp
   fftw.cpp
@@ -108,6 +112,7 @@ add_backends(cufft_bench_backends
   tuned.cpp
   cufft_jit.cpp
   ${vkfft_if_found}
+  ${cufftdx_if_found}
   shift.cpp)
 
 list(JOIN CMAKE_CUDA_ARCHITECTURES "," architectures_text)
