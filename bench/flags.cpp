@@ -27,7 +27,8 @@ std::vector<Group> flag_groups() {
       {"Cases (each flag replaces one axis of the sweep)",
        {{"device=0", "a CUDA ordinal, or cpu"},
         {"families=C2C,R2C",
-         "C2C (the default), R2C, C2R; the workloads Convolve, Spectrogram, Filter2D, Poisson2D, Shift2D"},
+         "C2C (the default), R2C, C2R; DCT1 to DCT4, DST1 to DST4;\n"
+         "the workloads Convolve, Spectrogram, Filter2D, Poisson2D, Shift2D"},
         {"sizes=1000,2^20,64x32",
          "lengths and shapes, whose last axis is contiguous. A shape selects C2C_2D, R2C_3D and so on.\n"
          "256..4096 is every power of two between, and 64x64..512x512 doubles. Default: 2..2^24"},

@@ -1,4 +1,4 @@
-"""Prints random transforms, to show speed on shapes that nobody tuned for: draw_cases.py SEED [COUNT]"""
+"""Prints random transforms, to show speed on shapes that nobody tuned for: draw_cases.py SEED [COUNT [KIND...]]"""
 
 import math
 import random
@@ -14,8 +14,8 @@ def is_smooth(n: int) -> bool:
     return n == 1
 
 
-def draw(rng: random.Random) -> str:
-    kind, rank = rng.choice(["C2C", "R2C", "C2R"]), rng.choice([1, 2, 3])
+def draw(rng: random.Random, kinds: list[str]) -> str:
+    kind, rank = rng.choice(kinds), rng.choice([1, 2, 3])
     style = rng.choices(["power", "smooth", "any"], [3, 5, 2])[0]
     shape = []
     for _ in range(rank):
@@ -28,7 +28,7 @@ def draw(rng: random.Random) -> str:
     precision = rng.choices(["f32", "f64"], [3, 1])[0]
     signal_bytes = math.prod(shape) * (4 if precision == "f32" else 8) * (2 if kind == "C2C" else 1)
     batch = max(1, int(2 ** rng.uniform(22, 30) / signal_bytes))
-    direction = {"R2C": "fwd", "C2R": "inv"}.get(kind) or rng.choice(["fwd", "inv"])
+    direction = rng.choice(["fwd", "inv"]) if kind == "C2C" else "inv" if kind == "C2R" else "fwd"
     placement = rng.choices(["out", "in"], [3, 1])[0]
     family = kind if rank == 1 else f"{kind}_{rank}D"
     return f"{family}/{'x'.join(map(str, shape))}/batch:{batch}/{precision}/{direction}/{placement}"
@@ -37,4 +37,4 @@ def draw(rng: random.Random) -> str:
 if __name__ == "__main__":
     generator = random.Random(int(sys.argv[1]))
     for _ in range(int(sys.argv[2]) if len(sys.argv) > 2 else 80):
-        print(draw(generator))
+        print(draw(generator, sys.argv[3:] or ["C2C", "R2C", "C2R"]))

@@ -7,7 +7,9 @@ import pandas as pd
 
 WORKLOAD = ["family", "precision", "direction", "placement"]
 PROBLEM = [*WORKLOAD, "size", "batch"]
-TRANSFORMS = ["C2C", "R2C", "C2R"]
+FOURIER = ["C2C", "R2C", "C2R"]
+WITH_WALLS = [f"{name}{number}" for name in ("DCT", "DST") for number in (1, 2, 3, 4)]
+TRANSFORMS = [*FOURIER, *WITH_WALLS]
 KINDS = [*TRANSFORMS, "Convolve", "Spectrogram", "Filter2D", "Poisson2D", "Shift2D"]
 WORDS = {"fwd": "forward", "inv": "inverse", "out": "out of place", "in": "in place"}
 
@@ -17,7 +19,7 @@ REFERENCES = {"cufft": "cuFFT", "fftw": "FFTW", "linear": "linear"}
 # Those that are there to teach or to check, and are far slower than the rest.
 TEXTBOOK = ["radix2", "driver", "serial"]
 
-_REAL_INPUT = ["R2C", "Spectrogram", "Poisson2D", "Shift2D"]
+_REAL_INPUT = ["R2C", *WITH_WALLS, "Spectrogram", "Poisson2D", "Shift2D"]
 
 
 def kind_of(family: str) -> str:

@@ -7,6 +7,7 @@
 #include "core/backend.hpp"
 #include "core/errors.hpp"
 #include "core/memory.hpp"
+#include "verify/wall_reference.hpp"
 
 namespace cufft_bench {
 namespace {
@@ -45,7 +46,10 @@ class FftwPlan final : public Plan {
     // Otherwise a case's plan would depend on which cases ran before it.
     FFTW_FUNCTION(forget_wisdom)();
     FFTW_FUNCTION(set_timelimit)(planning_limit_seconds);
-    if (kind_ == Kind::r2c) {
+    if (has_walls(kind_)) {
+      const std::vector kinds(axes.size(), fftw_kind_of(kind_));
+      handle_ = plan(FFTW_FUNCTION(plan_guru64_r2r), reals(from), reals(to), kinds.data());
+    } else if (kind_ == Kind::r2c) {
       handle_ = plan(FFTW_FUNCTION(plan_guru64_dft_r2c), reals(from), points(to));
     } else if (kind_ == Kind::c2r) {
       handle_ = plan(FFTW_FUNCTION(plan_guru64_dft_c2r), points(from), reals(to));
@@ -58,7 +62,9 @@ class FftwPlan final : public Plan {
   ~FftwPlan() override { FFTW_FUNCTION(destroy_plan)(handle_); }
 
   void execute(const void* input, void* output, StreamHandle /*stream*/) override {
-    if (kind_ == Kind::r2c) {
+    if (has_walls(kind_)) {
+      FFTW_FUNCTION(execute_r2r)(handle_, reals(input), reals(output));
+    } else if (kind_ == Kind::r2c) {
       FFTW_FUNCTION(execute_dft_r2c)(handle_, reals(input), points(output));
     } else if (kind_ == Kind::c2r) {
       FFTW_FUNCTION(execute_dft_c2r)(handle_, points(input), reals(output));
@@ -81,7 +87,7 @@ std::vector<Backend> fftw_backends() {
   return {{.name = "fftw",
            .device = DeviceKind::cpu,
            .plan = plan_in_precision<FftwPlan>,
-           .families = library_families(),
+           .families = library_families(true),
            .has_layouts = true,
            .has_any_strides = true}};
 }

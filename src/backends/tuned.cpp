@@ -96,9 +96,9 @@ std::unique_ptr<Plan> plan_fusion(const Fusion& fusion, unsigned flags) {
 }
 
 std::unique_ptr<Plan> plan_transform(const Problem& problem, unsigned flags) {
-  const onetrip_transform description = description_of(problem, flags);
+  const onetrip_description description = whole_description_of(problem, flags);
   onetrip_plan* plan = nullptr;
-  check(onetrip_plan_transform(&description, &plan));
+  check(onetrip_plan_described(&description, &plan));
   return std::make_unique<LibraryPlan>(plan, problem);
 }
 
@@ -133,7 +133,7 @@ Backend tuned_with(std::string_view name, unsigned flags) {
   return {.name = name,
           .runs_by_default = flags == 0,
           .plan = [flags](const Problem& problem) { return plan_transform(problem, flags); },
-          .families = library_families(),
+          .families = library_families(true),
           .has_half_precision = true,
           .has_layouts = true,
           .convolve = [flags](const Problem& problem,

@@ -9,7 +9,7 @@ namespace cufft_bench {
 // A workload's is that of a C2C on its data.
 inline onetrip_transform description_of(const Problem& problem, unsigned flags) {
   onetrip_transform description{};
-  description.kind = problem.kind == Kind::r2c ? ONETRIP_R2C : problem.kind == Kind::c2r ? ONETRIP_C2R : ONETRIP_C2C;
+  description.kind = problem.kind == Kind::r2c ? ONETRIP_R2C : problem.kind == Kind::c2r ? ONETRIP_C2R : has_walls(problem.kind) ? ONETRIP_R2R : ONETRIP_C2C;
   description.precision = problem.precision == Precision::f32   ? ONETRIP_F32
                           : problem.precision == Precision::f64 ? ONETRIP_F64
                           : problem.precision == Precision::f16 ? ONETRIP_F16
@@ -26,6 +26,7 @@ inline onetrip_transform description_of(const Problem& problem, unsigned flags) 
 inline onetrip_description whole_description_of(const Problem& problem, unsigned flags) {
   static constexpr double one[2]{1, 0};
   const bool convolves = problem.kind == Kind::convolve;
+  const auto basis = static_cast<onetrip_basis>(has_walls(problem.kind) ? ONETRIP_DCT1 + static_cast<int>(problem.kind) - static_cast<int>(Kind::dct1) : ONETRIP_FOURIER);
   return {sizeof(onetrip_description),
           description_of(problem, flags),
           nullptr,
@@ -33,7 +34,9 @@ inline onetrip_description whole_description_of(const Problem& problem, unsigned
           convolves ? 1 : 0,
           0,
           nullptr,
-          nullptr};
+          nullptr,
+{basis, basis, basis},
+0};
 }
 
 }  // namespace cufft_bench

@@ -7,6 +7,7 @@
 
 #include "core/backend.hpp"
 #include "core/errors.hpp"
+#include "core/walls.hpp"
 #include "cuda/check.hpp"
 #include "cuda/driver_api.hpp"
 #include "cuda/owners.hpp"
@@ -33,12 +34,15 @@ constexpr bool convolution_is_mended = true;
 constexpr bool convolution_is_mended = false;
 #endif
 
+// Its name differs between versions.
+constexpr int unsupported_length_with_walls = 3004;
+
 void check(VkFFTResult status, std::string_view call) {
   if (status == VKFFT_SUCCESS) return;
   cudaGetLastError();
   if (status == VKFFT_ERROR_FAILED_TO_ALLOCATE) throw OutOfMemory(fmt::format("{} ran out of memory", call));
   if (status == VKFFT_ERROR_UNSUPPORTED_RADIX || status == VKFFT_ERROR_UNSUPPORTED_FFT_LENGTH ||
-      status == VKFFT_ERROR_UNSUPPORTED_FFT_LENGTH_R2C) {
+      status == VKFFT_ERROR_UNSUPPORTED_FFT_LENGTH_R2C || static_cast<int>(status) == unsupported_length_with_walls) {
     throw Unsupported("VkFFT does not accept this length");
   }
   throw std::runtime_error(fmt::format("{} failed with VkFFTResult {}", call, static_cast<int>(status)));
@@ -48,6 +52,16 @@ bool is_capturing(cudaStream_t stream) {
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
   CUDA_CHECK(cudaStreamIsCapturing(stream, &status));
   return status != cudaStreamCaptureStatusNone;
+}
+
+void choose_walls(auto& configuration, Walls walls) {
+  if (!walls.sines) {
+    configuration.performDCT = walls.type;
+  } else if constexpr (requires { configuration.performDST; }) {
+    configuration.performDST = walls.type;
+  } else {
+    throw Unsupported("this version of VkFFT has no sine transforms");
+  }
 }
 
 // VkFFT keeps pointers to the members.
@@ -67,6 +81,7 @@ class VkfftPlan final : public Plan {
     configuration.FFTdim = shape.rank;
     std::ranges::reverse_copy(shape.axes, configuration.size);
     configuration.performR2C = problem.half_spectrum() ? 1 : 0;
+    if (has_walls(problem.kind)) choose_walls(configuration, Walls(problem.kind));
     configuration.numberBatches = problem.batch;
     configuration.doublePrecision = problem.precision == Precision::f64 ? 1 : 0;
     configuration.makeForwardPlanOnly = inverse_ ? 0 : 1;
@@ -182,7 +197,7 @@ std::vector<Backend> vkfft_backends() {
   return {{.name = "vkfft",
            .runs_by_default = false,
            .plan = plan,
-           .families = library_families(),
+           .families = library_families(true),
            .version = fmt::format("{}.{}.{}", version / 10000, version / 100 % 100, version % 100)},
           {.name = "vkfft_fused",
            .runs_by_default = false,

@@ -29,6 +29,8 @@ std::optional<std::string> broken_rule(const Backend& backend, const Problem& pr
       return fmt::format("{} has only one stride and distance for both sides", backend.name);
     }
   }
+  if (problem.kind == Kind::dct1 && std::ranges::any_of(transformed_axes(problem), [](const Axis& axis) { return axis.length == 1; }))
+    return "DCT1 needs 2 points along each axis";
   if (problem.in_place() && problem.layout.output) return "in place, both sides need the same layout";
   if (problem.half_spectrum() && problem.in_place() && transformed_axes(problem).back().input_stride != 1) {
     return "a real transform in place needs a stride of 1";
@@ -40,10 +42,10 @@ std::optional<std::string> broken_rule(const Backend& backend, const Problem& pr
 
 }  // namespace
 
-std::vector<std::string> library_families() {
+std::vector<std::string> library_families(bool with_walls) {
   std::vector<std::string> names;
   for (const auto& [kind, rank] : all_families()) {
-    if (facts_of(kind).from_transforms) names.push_back(family_name(kind, rank));
+    if (facts_of(kind).from_transforms || (with_walls && has_walls(kind))) names.push_back(family_name(kind, rank));
   }
   return names;
 }

@@ -93,8 +93,8 @@ struct Backend {
   std::function<std::unique_ptr<Plan>(const Fusion&)> fuse{};
 };
 
-// The nine transforms and the workloads that are built from them.
-std::vector<std::string> library_families();
+// The nine transforms and the workloads that are built from them. `with_walls` adds the cosine and sine transforms.
+std::vector<std::string> library_families(bool with_walls = false);
 
 // A PlanMaker for a plan class that is a template over float and double.
 template <template <class> class TypedPlan>

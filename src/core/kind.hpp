@@ -8,7 +8,7 @@
 
 namespace cufft_bench {
 
-enum class Kind : std::uint8_t { c2c, r2c, c2r, convolve, spectrogram, filter, poisson, shift };
+enum class Kind : std::uint8_t { c2c, r2c, c2r, dct1, dct2, dct3, dct4, dst1, dst2, dst3, dst4, convolve, spectrogram, filter, poisson, shift };
 
 struct KindFacts {
   std::string_view name;
@@ -22,6 +22,14 @@ inline constexpr std::array kind_facts{
     KindFacts{.name = "C2C"},
     KindFacts{.name = "R2C"},
     KindFacts{.name = "C2R"},
+    KindFacts{.name = "DCT1", .real = true, .from_transforms = false},
+    KindFacts{.name = "DCT2", .real = true, .from_transforms = false},
+    KindFacts{.name = "DCT3", .real = true, .from_transforms = false},
+    KindFacts{.name = "DCT4", .real = true, .from_transforms = false},
+    KindFacts{.name = "DST1", .real = true, .from_transforms = false},
+    KindFacts{.name = "DST2", .real = true, .from_transforms = false},
+    KindFacts{.name = "DST3", .real = true, .from_transforms = false},
+    KindFacts{.name = "DST4", .real = true, .from_transforms = false},
     KindFacts{.name = "Convolve", .rank = 1},
     KindFacts{.name = "Spectrogram", .rank = 1, .real = true},
     KindFacts{.name = "Filter2D", .rank = 2},
@@ -31,6 +39,8 @@ inline constexpr std::array kind_facts{
 
 constexpr const KindFacts& facts_of(Kind kind) { return kind_facts[static_cast<std::size_t>(kind)]; }
 constexpr std::string_view word(Kind kind) { return facts_of(kind).name; }
-constexpr bool is_transform(Kind kind) { return kind <= Kind::c2r; }
+constexpr bool is_transform(Kind kind) { return kind <= Kind::dst4; }
+// A cosine or sine transform.
+constexpr bool has_walls(Kind kind) { return kind >= Kind::dct1 && kind <= Kind::dst4; }
 
 }  // namespace cufft_bench

@@ -127,7 +127,7 @@ std::size_t Problem::input_bytes() const {
 
 double Problem::flops() const {
   const double transforms = 5.0 * static_cast<double>(points()) * std::log2(static_cast<double>(length()));
-  return half_spectrum() || kind == Kind::spectrogram ? transforms / 2 : transforms;
+  return half_spectrum() || has_walls(kind) || kind == Kind::spectrogram ? transforms / 2 : transforms;
 }
 
 std::string problem_name(const Problem& problem) {

@@ -86,7 +86,7 @@ struct Problem {
   [[nodiscard]] std::size_t input_bytes() const;
   // Input plus output: the least that any implementation moves.
   [[nodiscard]] double moved_bytes() const { return static_cast<double>(input_bytes() + output().bytes()); }
-  // The conventional 5 N log2 N for one transform of each signal, half in R2C and C2R, whatever really executes.
+  // The conventional 5 N log2 N for one transform of each signal, half for real data, whatever really executes.
   [[nodiscard]] double flops() const;
 };
 

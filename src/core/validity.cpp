@@ -38,7 +38,7 @@ Complaint overlapping(const Problem& problem) {
   const bool padded = problem.kind == Kind::c2r && problem.in_place() && !problem.layout.output;
   const Array array = padded ? problem.input() : problem.output();
   if (!signals_overlap(array)) return std::nullopt;
-  const bool input_alone_may = problem.kind == Kind::c2c && !problem.in_place() && !problem.layout.output;
+  const bool input_alone_may = (problem.kind == Kind::c2c || has_walls(problem.kind)) && !problem.in_place() && !problem.layout.output;
   const std::string layout = to_string(problem.layout);
   return fmt::format("in the layout {}, signals of size {} overlap at batch {}; dist{} would part them{}", layout,
                      to_string(problem.shape), problem.batch, array.offset(0, array.rows, 0),

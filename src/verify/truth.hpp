@@ -39,5 +39,7 @@ std::optional<std::int64_t> find_bad_signal_with(const Problem& problem, const v
 
 // Of C2C, R2C and C2R.
 Truth transform_truth();
+// Of the cosine and sine transforms.
+Truth wall_truth();
 
 }  // namespace cufft_bench

@@ -11,11 +11,9 @@ Workload workload_of(Kind kind) {
     case Kind::filter: return filter_workload();
     case Kind::poisson: return poisson_workload();
     case Kind::shift: return shift_workload();
-    case Kind::c2c:
-    case Kind::r2c:
-    case Kind::c2r: break;
+    default: break;
   }
-  return {.default_sizes = "2..2^24, 64x64..4096x4096, 16x16x16..256x256x256", .truth = transform_truth()};
+  return {.default_sizes = "2..2^24, 64x64..4096x4096, 16x16x16..256x256x256", .truth = has_walls(kind) ? wall_truth() : transform_truth()};
 }
 
 std::vector<Shape> default_sizes(Kind kind, int rank) {

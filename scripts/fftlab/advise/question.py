@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from fftlab.errors import InputError
-from fftlab.families import TRANSFORMS, WORKLOAD, axes_of, describe
+from fftlab.families import FOURIER, WORKLOAD, axes_of, describe
 from fftlab.text import printable
 
 MAX_POINTS = 2**36
 
 # The first of each is the default, where the result has it.
 CHOICES = {
-    "family": [*TRANSFORMS, "Convolve"],
+    "family": [*FOURIER, "Convolve"],
     "layout": ["contiguous", "interleaved", "pitched"],
     "precision": ["f32", "f64", "f16", "bf16"],
     "direction": ["fwd", "inv"],
@@ -96,7 +96,7 @@ def ask(
     possible = [one for one in possible if one["family"] != "Convolve" or _suits_convolve(size, one)]
     if not possible:
         raise InputError("Convolve is 1-D, contiguous and out of place. For any other convolution, give --pair")
-    possible = [one for one in possible if not pair or (one["direction"] == "fwd" and one["family"] in TRANSFORMS)]
+    possible = [one for one in possible if not pair or (one["direction"] == "fwd" and one["family"] in FOURIER)]
     if not possible:
         raise InputError("--pair starts with the forward transform: C2C or R2C")
     questions = [Question(size, choices, batch, pair) for choices in possible]

@@ -4,7 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 
-from fftlab.families import TRANSFORMS, axes_of, kind_of
+from fftlab.families import FOURIER, WITH_WALLS, axes_of, kind_of
 
 _FAMILY = re.compile(r"[^_]+(?:_[23]D)?(?:_axes(?P<axes>\d(?:_\d)*))?(?:_(?P<layout>.+))?")
 _PITCH_ALIGNMENT = 512
@@ -61,8 +61,8 @@ def name_parts(problem: str) -> dict[str, object]:
 def call_of(problem: str) -> Call:
     family, size, batch, precision, direction, placement = problem.split("/")
     kind = kind_of(family)
-    if kind not in TRANSFORMS:
-        raise UnsupportedCaseError("a workload is not one call of a framework")
+    if kind not in FOURIER:
+        raise UnsupportedCaseError("a workload is not one call of a framework" if kind not in WITH_WALLS else "PyTorch has no cosine or sine transforms")
     if placement == "in":
         raise UnsupportedCaseError("the frameworks' functions return a new array")
     if precision not in _TYPES:

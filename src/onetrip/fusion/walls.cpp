@@ -96,7 +96,7 @@ class Splitter {
     for (const int number : numbers) {
       const Word length = axis_at(number).length;
       const bool aligns = span == 1 && length >= 8 * row_alignment;
-      access.offset.steps[number] = std::exchange(span, span * (aligns ? round_up(length, row_alignment) : length));
+      access.offset.steps[number] = std::exchange(span, span * (aligns ? fftmath::round_up(length, row_alignment) : length));
     }
     result_.resting_bytes = span * access.bytes();
     return access;

@@ -5,6 +5,7 @@
 #include "cuda/for_each.cuh"
 #include "cuda/memory_space.hpp"
 #include "fftmath/complex.hpp"
+#include "workloads/fusion.hpp"
 
 namespace cufft_bench {
 namespace {
@@ -118,6 +119,43 @@ class PoissonPlan final : public Plan {
   Memory extension_ = no_memory();
 };
 
+template <class Real>
+struct ClearBorder {
+  Real* u;
+  Shape grid;
+
+  // An index is a column or a row of one grid, and clears both its ends.
+  HOST_DEVICE void operator()(std::int64_t index) const {
+    const std::int64_t signal = index / (grid.width() + grid.height());
+    const std::int64_t x = index % (grid.width() + grid.height());
+    const std::int64_t y = x - grid.width();
+    u[grid.index(y < 0 ? Position{signal, 0, x} : Position{signal, y, 0})] = 0;
+    u[grid.index(y < 0 ? Position{signal, grid.height() - 1, x} : Position{signal, y, grid.width() - 1})] = 0;
+  }
+};
+
+class FusedPoisson final : public Plan {
+ public:
+  FusedPoisson(const Backend& backend, const Problem& problem)
+      : device_(backend.device), problem_(problem), inside_(backend.fuse(poisson_fusions(problem).front())) {}
+
+  void execute(const void* input, void* output, StreamHandle stream) override {
+    with_real_type(problem_.precision, [&]<class Real>(Real) {
+      for_each_index(device_, problem_.batch * (problem_.shape.width() + problem_.shape.height()), stream,
+                     ClearBorder<Real>{static_cast<Real*>(output), problem_.shape});
+    });
+    inside_->execute(input, output, stream);
+  }
+
+  [[nodiscard]] std::size_t workspace_bytes() const override { return inside_->workspace_bytes(); }
+  [[nodiscard]] std::string route() const override { return inside_->route(); }
+
+ private:
+  DeviceKind device_;
+  Problem problem_;
+  std::unique_ptr<Plan> inside_;
+};
+
 }  // namespace
 
 std::vector<Problem> poisson_transforms(const Problem& problem) {
@@ -129,6 +167,7 @@ std::vector<Problem> poisson_transforms(const Problem& problem) {
 
 std::unique_ptr<Plan> plan_poisson(const Backend& backend, const Problem& problem) {
   if (poisson_transforms(problem).empty()) throw Unsupported("a grid needs 3x3 points to have an inside");
+  if (backend.fuse) return std::make_unique<FusedPoisson>(backend, problem);
   if (problem.precision == Precision::f32) return std::make_unique<PoissonPlan<float>>(backend, problem);
   return std::make_unique<PoissonPlan<double>>(backend, problem);
 }

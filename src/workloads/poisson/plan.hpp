@@ -20,4 +20,7 @@ std::unique_ptr<Plan> plan_poisson(const Backend& backend, const Problem& proble
 // The R2C and the C2R that it runs. None for a grid with no inside.
 std::vector<Problem> poisson_transforms(const Problem& problem);
 
+// In their place, for a back end that fuses: sine transforms of the inside, the division, and the way back.
+std::vector<Fusion> poisson_fusions(const Problem& problem);
+
 }  // namespace cufft_bench

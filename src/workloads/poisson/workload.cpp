@@ -11,7 +11,8 @@ Workload poisson_workload() {
           .plan = plan_poisson,
           .truth = {fill_with<SolvedPoisson>, reference_from<SolvedPoisson>,
                     find_bad_signal_with<DirectCheck<SolvedPoisson>>},
-          .parts = poisson_transforms};
+          .parts = poisson_transforms,
+          .fusions = poisson_fusions};
 }
 
 }  // namespace cufft_bench
