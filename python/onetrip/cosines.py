@@ -9,6 +9,7 @@ from onetrip.framework import Array
 from onetrip.functions import Integers, as_integer, as_length, integers
 from onetrip.request import Shape, place_of, power_of
 from onetrip.schedule import number_type_of
+from onetrip.views import is_complex
 from onetrip.walls import DCT1, DST1, Walls, along_walls
 
 _COMMON_DOC = """
@@ -42,16 +43,18 @@ def _transformed(
         raise ValueError(f"invalid {'DCT' if first == DCT1 else 'DST'} type {number}; choose from 1 to 4")
     if not lengths:
         return x
+    dtype = framework.dtype(x)
+    # SciPy transforms the two parts of complex input without passing `orthogonalize` on.
+    orthogonal = norm == "ortho" if orthogonalize is None or is_complex(dtype) else bool(orthogonalize)
     steps = []
     for axis, length in lengths.items():
         if length < 1:
             raise ValueError(f"invalid number of data points ({length}) specified for axis {axis}")
         if first == DCT1 and number == 1 and length == 1:
             raise RuntimeError(f"zero-length FFT requested: a DCT-I needs 2 points, and axis {axis} has 1")
-        step = Walls(first + as_integer(number) - 1, norm == "ortho" if orthogonalize is None else bool(orthogonalize), axis, length, power)
+        step = Walls(first + as_integer(number) - 1, orthogonal, axis, length, power)
         steps.append(step.inverse() if inverse else step)
 
-    dtype = framework.dtype(x)
     number_type_of(dtype, framework.promotions)
     if dtype != "bfloat16" and dtype in framework.promotions:
         dtype = framework.promotions[dtype]

@@ -3,8 +3,9 @@
 #include <numeric>
 #include <utility>
 
-#include "fftmath/bits.hpp"
+
 #include "onetrip/fusion/cosines.hpp"
+#include "onetrip/planner/factors.hpp"
 
 namespace onetrip {
 namespace {
@@ -96,7 +97,7 @@ class Splitter {
     for (const int number : numbers) {
       const Word length = axis_at(number).length;
       const bool aligns = span == 1 && length >= 8 * row_alignment;
-      access.offset.steps[number] = std::exchange(span, span * (aligns ? fftmath::round_up(length, row_alignment) : length));
+      access.offset.steps[number] = std::exchange(span, span * (aligns ? round_up(length, row_alignment) : length));
     }
     result_.resting_bytes = span * access.bytes();
     return access;
