@@ -147,7 +147,8 @@ const Node* leader_of(const Expression& expression, const PerAxis& counts, int p
 void follow_leaders(Transform& transform, const Expressions& expressions) {
   for (int part = 0; part < part::count; ++part) {
     const Node* leader = leader_of(expressions[part], counts_of(transform, part), part);
-    const PerAxis strides = leader != nullptr ? leader->access.strides() : PerAxis{};
+    PerAxis strides = leader != nullptr ? leader->access.strides() : PerAxis{};
+    if (leader != nullptr && leader->access.filled_stride != 0) strides[0] = leader->access.filled_stride;
     const auto stride = std::array{&Axis::input_stride, &Axis::filter_stride, &Axis::output_stride}.at(part);
     for (int i = 0; i < transform.rank(); ++i) transform.axes[i].*stride = strides[i];
     for (int i = 0; i < std::ssize(transform.batches); ++i) transform.batches[i].*stride = strides[first_batch + i];

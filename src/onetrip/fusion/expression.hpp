@@ -39,6 +39,8 @@ struct Access {
   bool real = false;
   Form offset{};
   std::vector<Index> indices{};
+  // If not 0, the planner is told this stride for the first axis: the points fill it, though not in order.
+  Word filled_stride = 0;
 
   [[nodiscard]] Word bytes() const;
   // From one point's element to the next along each axis, where no boundary is near.

@@ -165,7 +165,7 @@ void ExpressionTables::set_arguments(ExpressionArguments& own, const Call& call,
 Workload workload_of(const Expression& expression, const PerAxis& counts, int part) {
   const Node* leader = leader_of(expression, counts, part);
   Workload workload{.leading_bytes = leader != nullptr ? leader->access.bytes() : 8,
-                    .mapped = leader == nullptr || !leader->access.indices.empty(),
+                    .mapped = leader == nullptr || !leader->access.indices.empty() || leader->access.filled_stride != 0,
                     .loaded_bytes = 0,
                     .moved_bytes = 0,
                     .instructions = 0};

@@ -5,7 +5,7 @@
 
 
 #include "onetrip/fusion/cosines.hpp"
-#include "onetrip/planner/factors.hpp"
+#include "onetrip/planner/pass_shape.hpp"
 
 namespace onetrip {
 namespace {
