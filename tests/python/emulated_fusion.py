@@ -98,7 +98,8 @@ class Fusion:
         if self.basis:
             assert self.rank == 1, "the package plans one such axis at a time"
             sine, number = divmod(self.basis - 1, 4)
-            return (scipy.fft.dct, scipy.fft.dst)[sine](values, number + 1, axis=0, orthogonalize=bool(self.orthogonalize))
+            function, orthogonalize = (scipy.fft.dct, scipy.fft.dst)[sine], bool(self.orthogonalize)
+            return _each_part(lambda part: function(part, number + 1, axis=0, orthogonalize=orthogonalize))(values)
         if halved:
             return np.fft.irfftn(values if direction > 0 else values.conj(), self.lengths, axes, "forward")
         bins = np.fft.fftn(values, axes=axes) if direction < 0 else np.fft.ifftn(values, axes=axes, norm="forward")

@@ -1,3 +1,6 @@
+import runpy
+from pathlib import Path
+
 import numpy as np
 import pytest
 import scipy.fft
@@ -138,3 +141,11 @@ def test_fuse_puts_the_work_around_them_into_their_plans(in_torch):
     assert_close(in_torch.get(fused(x, steps)), in_torch.get(compress(x, steps)))
     ours, theirs = (in_torch.torch.autograd.grad(own(x.requires_grad_(), steps).square().sum(), x)[0] for own in (fused, compress))
     assert_close(in_torch.get(ours), in_torch.get(theirs), 1e-12)
+
+
+def test_the_example_solves_its_equation_in_three_plans(in_torch):
+    channel = runpy.run_path(str(Path(__file__).parents[2] / "examples/pytorch/channel.py"))
+    divergence = in_torch.put(noise((6, 5, 8), "float64"))
+    arguments = divergence - divergence.mean(), channel["eigenvalues"]((6, 5, 8), divergence)
+    assert_close(in_torch.get(channel["laplacian"](channel["pressure"](*arguments))), in_torch.get(arguments[0]), 1e-12)
+    assert [line[:8] for line in channel["pressure"].explain(*arguments).splitlines()] == ["one plan"] * 3
