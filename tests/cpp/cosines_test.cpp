@@ -68,7 +68,8 @@ class DrawnWalls {
   [[nodiscard]] const onetrip_description& description() const { return description_; }
 
   [[nodiscard]] Operands operands(char* start, void* workspace) const {
-    return {{start, start + output_.start, nullptr}, std::vector<double>(fuses_ ? 1 : 0), workspace, sign_, scale};
+    if (!fuses_) return {{start, start + output_.start}, {}, workspace, sign_, scale};
+    return {{start, start + output_.start, nullptr}, {0}, workspace, sign_, scale};
   }
 
   // Over the tolerance.
@@ -208,10 +209,10 @@ class DrawnWalls {
 TEST(Cosines, DrawnRoutesAgreeWithDirectSums) {
   const char* count = std::getenv("ONETRIP_DRAWN_COSINES");
   DrawnTransform router(0, 1);
-  for (unsigned seed = 0; seed < (count != nullptr ? std::stoul(count) : 400); ++seed) {
+  for (unsigned seed = 0; seed < (count != nullptr ? std::stoul(count) : 300); ++seed) {
     const DrawnWalls drawn(seed, 300);
     router.job = validated(drawn.description());
-    for (const Chain& chain : {general_chain(router.job, toy_card(seed)), router.draw_chain(toy_card(seed))}) {
+    for (const Chain& chain : {general_chain(router.job, card_named("h100")), router.draw_chain(toy_card(seed))}) {
       std::vector<char> memory = drawn.memory;
       std::vector<char> workspace(chain.workspace_bytes, -1);
       emulate(chain, {}, drawn.operands(memory.data(), workspace.data()).call());

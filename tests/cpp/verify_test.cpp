@@ -142,7 +142,7 @@ TEST_P(WrongBackends, AreCaughtInEveryFamily) {
   };
   for (const char* name :
        {"skips_last_signal", "right_only_once", "swaps_two_signals", "swaps_two_points", "loses_digits", "one_nan"}) {
-    for (const Problem& problem : {problem_of(Kind::c2c, {6, 10}), problem_of(Kind::r2c, 30),
+    for (const Problem& problem : {problem_of(Kind::c2c, {6, 10}), problem_of(Kind::r2c, 30), problem_of(Kind::dct1, 30), problem_of(Kind::dst3, {6, 10}),
                                    problem_of(Kind::r2c, {3, 4, 5}, Placement::in_place), problem_of(Kind::c2r, {5, 8}),
                                    problem_of(Kind::c2r, 31, Placement::out_of_place, parse_layout("interleaved")),
                                    problem_of(Kind::convolve, 48), problem_of(Kind::spectrogram, 48),

@@ -103,7 +103,7 @@ class Writer {
   }
 
   void follow(Access& access, const Map& map) const {
-    if (map.step != 1 && !std::getenv("NOFILL")) access.filled_stride = std::abs(access.strides()[number_]);
+    if (map.step != 1) access.filled_stride = std::abs(access.strides()[number_]);
     if (map.folds) {
       for (Index& index : access.indices) {
         if (pads_only_the_end(index, number_))
