@@ -27,7 +27,10 @@ def main() -> None:
         for dtype in (torch.float32, torch.float64):
             divergence = torch.randn(shape, dtype=dtype, device="cuda")
             arguments = divergence, CHANNEL["eigenvalues"](shape, divergence)
-            ours, theirs = partial(CHANNEL["pressure"], *arguments), partial(with_cupy, *map(cupy.from_dlpack, arguments))
+            ours, theirs = (
+                partial(CHANNEL["pressure"], *arguments),
+                partial(with_cupy, *map(cupy.from_dlpack, arguments)),
+            )
             ours()
             rows.append((f"{'x'.join(map(str, shape))}, f{8 * dtype.itemsize}", theirs, ours))
     onetrip.wait()

@@ -21,20 +21,40 @@ PyTorch tensor or a CuPy array on a GPU, and returns the same kind, computed on 
 
 class OverOneAxis(Protocol):
     def __call__(
-        self, x: Array, type: int = 2, n: int | None = None, axis: int = -1, norm: str | None = None,
-        overwrite_x: bool = False, workers: int | None = None, orthogonalize: bool | None = None,
+        self,
+        x: Array,
+        type: int = 2,
+        n: int | None = None,
+        axis: int = -1,
+        norm: str | None = None,
+        overwrite_x: bool = False,
+        workers: int | None = None,
+        orthogonalize: bool | None = None,
     ) -> Array: ...
 
 
 class OverAxes(Protocol):
     def __call__(
-        self, x: Array, type: int = 2, s: Integers = None, axes: Integers = None, norm: str | None = None,
-        overwrite_x: bool = False, workers: int | None = None, orthogonalize: bool | None = None,
+        self,
+        x: Array,
+        type: int = 2,
+        s: Integers = None,
+        axes: Integers = None,
+        norm: str | None = None,
+        overwrite_x: bool = False,
+        workers: int | None = None,
+        orthogonalize: bool | None = None,
     ) -> Array: ...
 
 
 def _transformed(
-    x: Array, first: int, inverse: bool, number: int, lengths: dict[int, int], norm: str | None, orthogonalize: bool | None
+    x: Array,
+    first: int,
+    inverse: bool,
+    number: int,
+    lengths: dict[int, int],
+    norm: str | None,
+    orthogonalize: bool | None,
 ) -> Array:
     """`first` is the basis of type 1, and `number` the type."""
     framework = framework_of(x)
@@ -87,12 +107,20 @@ def _label(call: Any, name: str, summary: str) -> None:
 
 def _over_one_axis(name: str, first: int, inverse: bool, summary: str) -> OverOneAxis:
     def call(
-        x: Array, type: int = 2, n: int | None = None, axis: int = -1, norm: str | None = None,
-        overwrite_x: bool = False, workers: int | None = None, orthogonalize: bool | None = None,
+        x: Array,
+        type: int = 2,
+        n: int | None = None,
+        axis: int = -1,
+        norm: str | None = None,
+        overwrite_x: bool = False,
+        workers: int | None = None,
+        orthogonalize: bool | None = None,
     ) -> Array:
         framework_of(x)
         place = place_of(as_integer(axis), x.ndim)
-        return _transformed(x, first, inverse, type, {place: x.shape[place] if n is None else as_length(n)}, norm, orthogonalize)
+        return _transformed(
+            x, first, inverse, type, {place: x.shape[place] if n is None else as_length(n)}, norm, orthogonalize
+        )
 
     _label(call, name, summary)
     return call
@@ -100,11 +128,19 @@ def _over_one_axis(name: str, first: int, inverse: bool, summary: str) -> OverOn
 
 def _over_axes(name: str, first: int, inverse: bool, summary: str) -> OverAxes:
     def call(
-        x: Array, type: int = 2, s: Integers = None, axes: Integers = None, norm: str | None = None,
-        overwrite_x: bool = False, workers: int | None = None, orthogonalize: bool | None = None,
+        x: Array,
+        type: int = 2,
+        s: Integers = None,
+        axes: Integers = None,
+        norm: str | None = None,
+        overwrite_x: bool = False,
+        workers: int | None = None,
+        orthogonalize: bool | None = None,
     ) -> Array:
         framework_of(x)
-        return _transformed(x, first, inverse, type, _lengths_of(integers(s, as_length), integers(axes), x.shape), norm, orthogonalize)
+        return _transformed(
+            x, first, inverse, type, _lengths_of(integers(s, as_length), integers(axes), x.shape), norm, orthogonalize
+        )
 
     _label(call, name, summary)
     return call

@@ -95,7 +95,9 @@ _SIGNATURES = {
 
 def structure_of(description: Description) -> ctypes.Structure:
     """It asks for a plan at once."""
-    kind, precision, in_place, axes, batch_axes, input_lengths, fusion, ordinary_edges, bases, orthogonalize = description
+    kind, precision, in_place, axes, batch_axes, input_lengths, fusion, ordinary_edges, bases, orthogonalize = (
+        description
+    )
     flags = _AT_ONCE | (_IN_PLACE if in_place else 0) | (_ORDINARY_EDGES if ordinary_edges else 0)
     return _Description(
         ctypes.sizeof(_Description),
@@ -112,10 +114,15 @@ def _structure_of_fusion(fusion: Fusion, rank: int) -> _Fusion:
         return own.start, own.steps[:rank], own.steps[rank:]
 
     arrays = [
-        (*element[:2], form(offset), len(indices), tuple([(form(own.position), own.boundary, own.length, stride, own.period) for own, stride in indices]))
+        _Array(
+            *element[:2],
+            form(offset),
+            len(indices),
+            tuple([(form(own.position), own.boundary, own.length, stride, own.period) for own, stride in indices]),
+        )
         for element, offset, indices in fusion.arrays
     ]
-    operations = (_Operation * len(fusion.operations))(*fusion.operations)
+    operations = (_Operation * len(fusion.operations))(*[_Operation(*own) for own in fusion.operations])
     return _Fusion(operations, len(operations), (_Array * len(arrays))(*arrays), len(arrays))
 
 

@@ -8,7 +8,15 @@ import torch
 
 from onetrip.framework import Array, Framework
 from onetrip.recording import composed
-from onetrip.torch_operator import Derivatives, define_operator, define_traced_form, empty_beside, outer_tangents, resized, traced_lengths
+from onetrip.torch_operator import (
+    Derivatives,
+    define_operator,
+    define_traced_form,
+    empty_beside,
+    outer_tangents,
+    resized,
+    traced_lengths,
+)
 from onetrip.views import View, dense_like
 from onetrip.walls import DCT1, DST1, Walls, along_walls
 
@@ -33,7 +41,9 @@ def define(framework: Framework) -> None:
     )
     define_traced_form(
         "traced_between_walls(Tensor x, int basis, bool orthogonalize, int axis, float power, Tensor[] length) -> Tensor",
-        lambda x, basis, orthogonalize, axis, power, length: dispatched(x, Walls(basis, orthogonalize, axis, int(length[0]), power)),
+        lambda x, basis, orthogonalize, axis, power, length: dispatched(
+            x, Walls(basis, orthogonalize, axis, int(length[0]), power)
+        ),
     )
 
 
@@ -70,6 +80,12 @@ def _weighted(tensor: Array, walls: Walls, weight: float) -> Array:
     """At the ends that `orthogonalize` concerns, unless it is set."""
     if walls.orthogonalize:
         return tensor
-    first, last, later_axes = int(walls.basis < DST1), int(walls.basis == DCT1 or walls.basis > DST1), tensor.ndim - walls.axis - 1
-    others = torch.ones((walls.length - first - last, *[1] * later_axes), dtype=tensor.dtype.to_real(), device=tensor.device)
+    first, last, later_axes = (
+        int(walls.basis < DST1),
+        int(walls.basis == DCT1 or walls.basis > DST1),
+        tensor.ndim - walls.axis - 1,
+    )
+    others = torch.ones(
+        (walls.length - first - last, *[1] * later_axes), dtype=tensor.dtype.to_real(), device=tensor.device
+    )
     return tensor * torch.constant_pad_nd(others, (*[0, 0] * later_axes, first, last), weight)

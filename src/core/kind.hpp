@@ -8,7 +8,24 @@
 
 namespace cufft_bench {
 
-enum class Kind : std::uint8_t { c2c, r2c, c2r, dct1, dct2, dct3, dct4, dst1, dst2, dst3, dst4, convolve, spectrogram, filter, poisson, shift };
+enum class Kind : std::uint8_t {
+  c2c,
+  r2c,
+  c2r,
+  dct1,
+  dct2,
+  dct3,
+  dct4,
+  dst1,
+  dst2,
+  dst3,
+  dst4,
+  convolve,
+  spectrogram,
+  filter,
+  poisson,
+  shift
+};
 
 struct KindFacts {
   std::string_view name;

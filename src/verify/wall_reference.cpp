@@ -15,7 +15,8 @@ Reference reference_in(const Problem& problem, auto make_plan, auto execute, aut
   const auto plan = make_plan(shape.rank, lengths.data(), points.data(), points.data(), kinds.data(), FFTW_ESTIMATE);
   Reference reference;
   for (const std::int64_t signal : sampled_signals(problem)) {
-    for (std::int64_t point = 0; point < shape.points(); ++point) points[point] = input.at(signal, shape.position(point)).re;
+    for (std::int64_t point = 0; point < shape.points(); ++point)
+      points[point] = input.at(signal, shape.position(point)).re;
     execute(plan);
     reference.add_signal(problem, signal, [&](std::int64_t point) { return Complex<long double>{points[point], 0}; });
   }
@@ -32,7 +33,8 @@ fftw_r2r_kind fftw_kind_of(Kind kind) {
 }
 
 Reference wall_reference(const Problem& problem) {
-  if (problem.precision == Precision::f64) return reference_in<long double>(problem, fftwl_plan_r2r, fftwl_execute, fftwl_destroy_plan);
+  if (problem.precision == Precision::f64)
+    return reference_in<long double>(problem, fftwl_plan_r2r, fftwl_execute, fftwl_destroy_plan);
   return reference_in<double>(problem, fftw_plan_r2r, fftw_execute, fftw_destroy_plan);
 }
 

@@ -13,7 +13,8 @@ class WallWeights {
 
   [[nodiscard]] double gain() const {
     double gain = 1;
-    for (int axis = 3 - shape_.rank; axis < 3; ++axis) gain *= 2 * static_cast<double>(walls_.intervals(shape_.axes.at(axis)));
+    for (int axis = 3 - shape_.rank; axis < 3; ++axis)
+      gain *= 2 * static_cast<double>(walls_.intervals(shape_.axes.at(axis)));
     return gain;
   }
 
@@ -29,7 +30,8 @@ class WallWeights {
       const Complex<double> below = sum_of_wave(wave - place, length);
       const double weight = place == 0 || place == 4 * intervals ? 0.5 : 1;
       weights.input = weights.input * (weight * (walls_.sines ? times_minus_i(above - below) : above + below));
-      weights.output = weights.output * phase(__int128_t{wave} * (2 * position[axis] + walls_.output_halves()), 16 * intervals);
+      weights.output =
+          weights.output * phase(__int128_t{wave} * (2 * position[axis] + walls_.output_halves()), 16 * intervals);
     }
     return weights;
   }

@@ -13,7 +13,8 @@ Workload workload_of(Kind kind) {
     case Kind::shift: return shift_workload();
     default: break;
   }
-  return {.default_sizes = "2..2^24, 64x64..4096x4096, 16x16x16..256x256x256", .truth = has_walls(kind) ? wall_truth() : transform_truth()};
+  return {.default_sizes = "2..2^24, 64x64..4096x4096, 16x16x16..256x256x256",
+          .truth = has_walls(kind) ? wall_truth() : transform_truth()};
 }
 
 std::vector<Shape> default_sizes(Kind kind, int rank) {

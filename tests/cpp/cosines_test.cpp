@@ -51,7 +51,8 @@ class DrawnWalls {
       const auto longest = static_cast<Word>(std::pow(most_points, 1.0 / transform.rank));
       lengths_.at(axis) = draw(basis == ONETRIP_DCT1 ? 2 : 1, draw(0, 3) == 0 ? 4 : longest);
     }
-    input_ = draw_side(transform.kind == ONETRIP_R2C || transform.kind == ONETRIP_R2R, transform.kind == ONETRIP_C2R, 0);
+    input_ =
+        draw_side(transform.kind == ONETRIP_R2C || transform.kind == ONETRIP_R2R, transform.kind == ONETRIP_C2R, 0);
     const bool real_output = transform.kind >= ONETRIP_C2R || (returns_ && halves);
     output_ = transform.flags != 0 ? input_ : draw_side(real_output, halves && !real_output, input_.end);
     transform.batch_rank = 1;
@@ -107,7 +108,8 @@ class DrawnWalls {
 
   static void for_each(const Four& counts, const std::function<void(const Four&)>& visit) {
     for (Word i = 0; i < counts[0] * counts[1] * counts[2] * counts[3]; ++i)
-      visit({i % counts[0], i / counts[0] % counts[1], i / counts[0] / counts[1] % counts[2], i / counts[0] / counts[1] / counts[2]});
+      visit({i % counts[0], i / counts[0] % counts[1], i / counts[0] / counts[1] % counts[2],
+             i / counts[0] / counts[1] / counts[2]});
   }
 
   [[nodiscard]] Word index(const Four& at) const {
@@ -129,15 +131,20 @@ class DrawnWalls {
   void draw_fusion() {
     const auto array_of = [](const Side& side) {
       const Four& steps = side.strides;
-      return onetrip_array{side.access.element, !side.access.real, {0, {steps[0], steps[1], steps[2]}, {steps[3]}}, 0, {}};
+      return onetrip_array{
+          side.access.element, !side.access.real, {0, {steps[0], steps[1], steps[2]}, {steps[3]}}, 0, {}};
     };
     arrays_ = {array_of(input_), array_of(output_), {ONETRIP_OFFSET, 0, {1, {1}, {}}, 0, {}}};
     shift_ = draw(0, 1);
     present_ = draw((lengths_[0] + 1) / 2, lengths_[0]);
     arrays_[0].index_count = 1;
-    arrays_[0].indices[0] = {{-shift_, {1}, {}}, ONETRIP_ZERO, present_, std::exchange(arrays_[0].offset.steps[0], 0), 0};
-    operations_ = {{ONETRIP_LOAD, {}, 0, 0}, {ONETRIP_NEGATE, {0}, 0, 0}, {ONETRIP_TRANSFORM, {1}, 0, 0},
-                   {ONETRIP_LOAD, {}, 2, 0}, {ONETRIP_MULTIPLY, {2, 3}, 0, 0}};
+    arrays_[0].indices[0] = {
+        {-shift_, {1}, {}}, ONETRIP_ZERO, present_, std::exchange(arrays_[0].offset.steps[0], 0), 0};
+    operations_ = {{ONETRIP_LOAD, {}, 0, 0},
+                   {ONETRIP_NEGATE, {0}, 0, 0},
+                   {ONETRIP_TRANSFORM, {1}, 0, 0},
+                   {ONETRIP_LOAD, {}, 2, 0},
+                   {ONETRIP_MULTIPLY, {2, 3}, 0, 0}};
     if (returns_) operations_.push_back({ONETRIP_TRANSFORM, {4}, 0, 0});
     operations_.push_back({ONETRIP_STORE, {returns_ ? 5 : 4}, 1, 0});
     fusion_ = {operations_.data(), static_cast<int>(operations_.size()), arrays_.data(), 3};
@@ -159,7 +166,8 @@ class DrawnWalls {
       const Word length = lengths_.at(axis);
       std::vector<Number> matrix(length * length);
       for (Word i = 0; i < length * length; ++i)
-        matrix[i] = entry_of(basis, description_.orthogonalize != 0, length, i / length, i % length, back ? -sign_ : sign_);
+        matrix[i] =
+            entry_of(basis, description_.orthogonalize != 0, length, i / length, i % length, back ? -sign_ : sign_);
       const std::vector<Number> points = expected_;
       for_each(lengths_, [&](Four at) {
         Number& sum = expected_[index(at)] = 0;
@@ -228,7 +236,8 @@ onetrip_description walled(const onetrip_transform& transform, const std::vector
 }
 
 TEST(Cosines, EachAxisIsOneLaunchWithNoWorkspace) {
-  const onetrip_transform images{ONETRIP_R2R, ONETRIP_F32, 0, 2, {{256, 256, 256}, {256, 1, 1}}, 1, {{512, 65536, 65536}}};
+  const onetrip_transform images{ONETRIP_R2R, ONETRIP_F32,          0, 2, {{256, 256, 256}, {256, 1, 1}},
+                                 1,           {{512, 65536, 65536}}};
   const Chain chain = planned_chain(validated(walled(images, {ONETRIP_DCT2, ONETRIP_DST3})), card_named("h100"));
   EXPECT_EQ(chain.all_launches().size(), 2U) << describe(chain);
   EXPECT_EQ(chain.workspace_bytes, 0);
@@ -247,7 +256,8 @@ TEST(Cosines, BadDescriptionsAreRefusedByName) {
   EXPECT_TRUE(is_refused(status(ONETRIP_R2R, 1, ONETRIP_DCT1), "a DCT-I needs at least 2"));
   EXPECT_TRUE(is_refused(status(ONETRIP_R2C, 8, ONETRIP_DCT2), "the last axis of an R2C"));
 
-  const onetrip_transform many{ONETRIP_R2R, ONETRIP_F32, 0, 2, {{2, 1, 1}, {2, 3, 3}}, 4, {{2, 9, 9}, {2, 27, 27}, {2, 81, 81}, {2, 243, 243}}};
+  const onetrip_transform many{
+      ONETRIP_R2R, ONETRIP_F32, 0, 2, {{2, 1, 1}, {2, 3, 3}}, 4, {{2, 9, 9}, {2, 27, 27}, {2, 81, 81}, {2, 243, 243}}};
   const onetrip_description description = walled(many, {ONETRIP_DCT2, ONETRIP_DCT2});
   EXPECT_TRUE(is_refused(onetrip_precompile_described(&description, 1, "h100"), "6 axes", ONETRIP_UNSUPPORTED));
 }

@@ -64,7 +64,11 @@ _FUNCTIONS = {
 
 class Fusion:
     def __init__(self, transform, description):
-        fusion, self.basis, self.orthogonalize = description.fusion.contents, description.bases[0], description.orthogonalize
+        fusion, self.basis, self.orthogonalize = (
+            description.fusion.contents,
+            description.bases[0],
+            description.orthogonalize,
+        )
         self.kind, self.rank = transform.kind, transform.rank
         self.lengths = [axis.length for axis in transform.axes[: transform.rank]]
         self.batch = [axis.length for axis in transform.batch_axes[: transform.batch_rank]]

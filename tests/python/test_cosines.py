@@ -38,7 +38,9 @@ def test_drawn_calls_agree_with_scipy_and_keep_their_input(owner, seed):
         print(name, view.dtype, view.shape, view.strides, arguments, keywords)
         given = owner.put(view)
         result = owner.get(getattr(onetrip, name)(given, *arguments, **keywords))
-        exact = getattr(scipy.fft, name)(view.astype(complex if view.dtype.kind == "c" else float), *arguments, **keywords)
+        exact = getattr(scipy.fft, name)(
+            view.astype(complex if view.dtype.kind == "c" else float), *arguments, **keywords
+        )
         assert_close(result, exact)
         assert view.dtype.kind == "i" or result.dtype == view.dtype
         assert np.array_equal(owner.get(given), view)
@@ -92,7 +94,9 @@ def test_errors_on_a_gpu_are_within_four_times_those_of_scipy(cupy, name, number
         ours, theirs = getattr(onetrip, name)(cupy.asarray(x), number).get(), getattr(scipy.fft, name)(x, number)
         return float(np.linalg.norm(ours - exact) / np.linalg.norm(theirs - exact))
 
-    signals = [noise((2**17 // length, length), dtype) for length in (8, 1024, 4099) for dtype in ("float32", "float64")]
+    signals = [
+        noise((2**17 // length, length), dtype) for length in (8, 1024, 4099) for dtype in ("float32", "float64")
+    ]
     general = [ratio(x) for x in signals]
     onetrip.wait()
     compiled = [ratio(x) for x in signals]
@@ -123,7 +127,9 @@ def test_tensors_of_16_bits_keep_their_type(in_torch, dtype):
 
 def test_vmap_and_the_operators_own_contract(in_torch):
     torch, x = in_torch.torch, noise((3, 4, 5), "float64")
-    assert_close(in_torch.get(torch.vmap(onetrip.dstn, 1)(in_torch.put(x))), scipy.fft.dstn(x, axes=(0, 2)).swapaxes(0, 1))
+    assert_close(
+        in_torch.get(torch.vmap(onetrip.dstn, 1)(in_torch.put(x))), scipy.fft.dstn(x, axes=(0, 2)).swapaxes(0, 1)
+    )
     checks = ("test_schema", "test_faketensor")
     torch.library.opcheck(torch.ops.onetrip.between_walls, (in_torch.put(x.T), 2, False, 1, 6, 0.5), test_utils=checks)
 
@@ -139,7 +145,9 @@ def test_fuse_puts_the_work_around_them_into_their_plans(in_torch):
     lines = fused.explain(x, steps).splitlines()
     assert [line.partition(":")[0] for line in lines] == ["one plan over 5x8x6"] * 4, lines
     assert_close(in_torch.get(fused(x, steps)), in_torch.get(compress(x, steps)))
-    ours, theirs = (in_torch.torch.autograd.grad(own(x.requires_grad_(), steps).square().sum(), x)[0] for own in (fused, compress))
+    ours, theirs = (
+        in_torch.torch.autograd.grad(own(x.requires_grad_(), steps).square().sum(), x)[0] for own in (fused, compress)
+    )
     assert_close(in_torch.get(ours), in_torch.get(theirs), 1e-12)
 
 

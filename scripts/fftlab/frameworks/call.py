@@ -62,7 +62,11 @@ def call_of(problem: str) -> Call:
     family, size, batch, precision, direction, placement = problem.split("/")
     kind = kind_of(family)
     if kind not in FOURIER:
-        raise UnsupportedCaseError("a workload is not one call of a framework" if kind not in WITH_WALLS else "PyTorch has no cosine or sine transforms")
+        raise UnsupportedCaseError(
+            "a workload is not one call of a framework"
+            if kind not in WITH_WALLS
+            else "PyTorch has no cosine or sine transforms"
+        )
     if placement == "in":
         raise UnsupportedCaseError("the frameworks' functions return a new array")
     if precision not in _TYPES:

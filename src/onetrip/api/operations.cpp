@@ -55,7 +55,8 @@ class Reader {
     Transform& transform = job_.transform;
     require(transforms <= 2, "a fusion has at most two transforms, and this one has ", transforms);
     require(transforms < 2 || transform.course == Course::forward, "a fusion with a way back takes the kind C2C or R2C");
-    require(transforms > 0 || !(transform.real() || transform.has_walls()), "a fusion with no transform takes the kind C2C, and no bases");
+    require(transforms > 0 || !(transform.real() || transform.has_walls()),
+            "a fusion with no transform takes the kind C2C, and no bases");
     if (transforms != 1) transform.course = transforms == 0 ? Course::pointwise : Course::convolution;
     part_ = transforms == 0 ? part::after : part::before;
     for (const onetrip_operation& operation : operations) {

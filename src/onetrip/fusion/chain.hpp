@@ -14,7 +14,8 @@
 namespace onetrip {
 
 struct Pointwise {
-  Word results = 1;  // these two as in PointwiseArguments
+  Word length = 1;  // these three as in PointwiseArguments
+  Word results = 1;
   Word signals = 1;
   bool wide = false;
 };
@@ -35,15 +36,15 @@ struct Link {
   double gain = 1;
 };
 
-TabledArguments pointwise_arguments(const Link& link, const Execution& execution);
+// For a kernel whose threads take so many points each.
+TabledArguments pointwise_arguments(const Link& link, const Execution& execution, int points);
 
 struct Chain : Shares<Link> {
   bool general = true;  // whether it takes only kernels that are built ahead
   Word resting_at = 0;
 
   // Calls `visit(link, number, execution)` for each link in order. `number` counts the links of all shares.
-  void for_each_link(Call call,
-                     const std::function<void(const Link&, std::size_t, const Execution&)>& visit) const;
+  void for_each_link(Call call, const std::function<void(const Link&, std::size_t, const Execution&)>& visit) const;
 };
 
 Chain general_chain(const Job& job, const Card& card);

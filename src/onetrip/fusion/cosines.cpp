@@ -52,7 +52,9 @@ class Writer {
   }
 
   int ends_weighted(int value, double weight) {
-    return weight == 1 ? value : choose(1, std::max<Word>(length_ - 2, 0), value, add(ONETRIP_MULTIPLY, value, constant(weight)));
+    return weight == 1
+               ? value
+               : choose(1, std::max<Word>(length_ - 2, 0), value, add(ONETRIP_MULTIPLY, value, constant(weight)));
   }
 
   // In Makhoul's order, the odd points are the second half.
@@ -95,7 +97,9 @@ class Writer {
     return form;
   }
 
-  [[nodiscard]] Index guard(const Map& map, Word length) const { return {form_of(map), ONETRIP_ZERO, length, 0, length}; }
+  [[nodiscard]] Index guard(const Map& map, Word length) const {
+    return {form_of(map), ONETRIP_ZERO, length, 0, length};
+  }
 
   [[nodiscard]] bool leaves(const Map& map) const {
     const Word last = map.start + (count_ - 1) * map.step;
@@ -155,9 +159,14 @@ class Wrapper {
   }
 
   Wrapping wrap() && {
-    const int points = type_ == 1 ? first() : type_ == 2 ? second() : type_ == 3 ? third() : n_ % 2 == 0 ? even_fourth() : odd_fourth();
+    const int points = type_ == 1    ? first()
+                       : type_ == 2  ? second()
+                       : type_ == 3  ? third()
+                       : n_ % 2 == 0 ? even_fourth()
+                                     : odd_fourth();
     in_.add(ONETRIP_TRANSFORM, points);
-    return {type_ == 3 ? Course::backward : Course::forward, std::move(in_.nodes), std::move(out_.nodes), type_ == 3 ? 1.0 : 2.0};
+    return {type_ == 3 ? Course::backward : Course::forward, std::move(in_.nodes), std::move(out_.nodes),
+            type_ == 3 ? 1.0 : 2.0};
   }
 
  private:
@@ -227,7 +236,10 @@ Axis periodic_axis_for(const Axis& axis) {
   if (!axis.has_walls()) return axis;
   const Word n = axis.length;
   if (type_of(axis.kind) == 4) return {.length = n % 2 == 0 ? n / 2 : n};
-  return {.length = axis.kind == Kind::dct1 ? 2 * (n - 1) : axis.kind == Kind::dst1 ? 2 * (n + 1) : n, .kind = Kind::real};
+  return {.length = axis.kind == Kind::dct1   ? 2 * (n - 1)
+                    : axis.kind == Kind::dst1 ? 2 * (n + 1)
+                                              : n,
+          .kind = Kind::real};
 }
 
 Kind inverse_of(Kind kind) {

@@ -3,7 +3,6 @@
 #include <numeric>
 #include <utility>
 
-
 #include "onetrip/fusion/cosines.hpp"
 #include "onetrip/planner/pass_shape.hpp"
 
@@ -128,7 +127,9 @@ class Splitter {
                                             real_ ? before : loading(in_parts(*only_array(before, false), parts)),
                                             real_ ? after : storing(in_parts(*only_array(after, false), parts)));
       if (is_within_limits(wrapping)) return add_wrapped(axis, number, wrapping);
-      const auto weight = [](const Expression& own) { return std::pair(own.size(), own.front().access.indices.size() + own.back().access.indices.size()); };
+      const auto weight = [](const Expression& own) {
+        return std::pair(own.size(), own.front().access.indices.size() + own.back().access.indices.size());
+      };
       parts_before = weight(before) > weight(after);
     }
     if (parts_before) {
@@ -141,7 +142,8 @@ class Splitter {
   }
 
   // It transforms those axes of the whole job, and the others are its batch.
-  [[nodiscard]] Job job_over(const std::vector<int>& numbers, Course course, Expressions expressions, bool in_parts) const {
+  [[nodiscard]] Job job_over(const std::vector<int>& numbers, Course course, Expressions expressions,
+                             bool in_parts) const {
     Job job{.transform = {.course = course, .precision = whole_.precision, .axes = {}, .batches = {}}};
     std::vector<int> others = all_numbers();
     std::erase_if(others, [&](int number) { return std::ranges::count(numbers, number) > 0; });

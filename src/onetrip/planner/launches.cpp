@@ -50,6 +50,12 @@ void plan_prefetch(Launch& launch, const Recipe& recipe, const Card& card) {
   const Word stretch = !ascends ? 0 : scattered ? step : source_stretch(pass, launch.point_bytes);
   const bool whole = stretch > std::max(held / 8, 64 * parts) && stretch <= held * 5 / 4;
   const Word block_bytes = whole ? stretch / parts : pass.tiling.points * element * (operand.real ? 2 : 1);
+  const std::vector<Loop>& grid = pass.tiling.grid;
+  const bool moves_more = std::ranges::any_of(pass.tile.stages, [](const Stage& stage) {
+    return stage.filter.expression.moved_bytes + stage.sink.expression.moved_bytes > 0;
+  });
+  if (moves_more && recipe.pass_count == 1 && launch.cluster_blocks == 1 && grid.size() == 1 && pass.tiling.inside.size() <= 1)
+    launch.whole_signals = grid.front().step[sum::signal];
   if (pass.tile.stages.size() == 1 || (operand.windowed() && !whole)) return;
   launch.prefetch_bytes = whole ? stretch : 0;
   // A block asks once its first stage is done, and by then a part of the next blocks has started. What comes much
@@ -57,13 +63,6 @@ void plan_prefetch(Launch& launch, const Recipe& recipe, const Card& card) {
   Word lead = card.sm_count * launch.resident_blocks / 4 + card.l2_bytes / 12 / std::max<Word>(block_bytes, 1);
   if (pass.tiling.sharing.late()) lead = lead * 7 / 10;
   launch.prefetch_lead = round_up(lead * recipe.lag_percent / 100 + 1, launch.cluster_blocks);
-}
-
-Word butterflies_of_sector(const Stage& stage, int point_bytes) {
-  const Word sharing = 32 / element_bytes(stage.source, point_bytes);
-  const Loop& lanes = stage.loops[0];
-  const bool neighbours = !stage.source.folded() && lanes.step[sum::source] == 1 && stage.radix >= sharing;
-  return neighbours && (lanes.count % sharing == 0 || lanes.count > 8 * sharing) ? sharing : 1;
 }
 
 // Each pass trails the one before by a group, and by the tiles in flight. Less makes it wait; more lets its input
@@ -207,7 +206,8 @@ std::unique_ptr<Program> program_of(const Launch& launch) {
     std::ranges::copy(own.tile.stages, pass.stages);
     for (int i = 0; i < bounds; ++i) pass.bounded[i] = own.tiling.limits[i] > 0;
     pass.prefetch_bytes = launch.prefetch_bytes;
-    pass.prefetches = launch.prefetch_lead > 0 ? butterflies_of_sector(own.tile.stages.front(), launch.point_bytes) : 0;
+    pass.whole_signals = launch.whole_signals;
+    pass.prefetches = launch.prefetch_lead > 0;
     pass.mirrored_tiles = own.tiling.mirrored_tiles;
     if (launch.passes.size() > 1) pass.tiles = own.tiling.group_tiles;
     pass.grid_count = static_cast<Word>(own.tiling.grid.size());

@@ -13,7 +13,8 @@ std::vector<Fusion> poisson_fusions(const Problem& problem) {
 
   const auto eigenvalues = [&](int axis) {
     std::vector<double> values(inside.axes.at(1 + axis));
-    for (std::int64_t mode = 0; mode < std::ssize(values); ++mode) values[mode] = stencil_eigenvalue(mode + 1, std::ssize(values) + 1);
+    for (std::int64_t mode = 0; mode < std::ssize(values); ++mode)
+      values[mode] = stencil_eigenvalue(mode + 1, std::ssize(values) + 1);
     return fusion.load_table(std::move(values), axis);
   };
   const int modes = fusion.apply(ONETRIP_TRANSFORM, fusion.load_input(grid));
