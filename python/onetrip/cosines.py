@@ -1,7 +1,6 @@
 """scipy.fft's cosine and sine transforms: gives their arguments their meaning."""
 
 import math
-
 from typing import Any, Protocol
 
 from onetrip.dispatch import framework_of

@@ -40,7 +40,8 @@ def define(framework: Framework) -> None:
         batched=lambda x, *fields: dispatched(x, Walls(*fields)._replace(axis=fields[2] + 1)),
     )
     define_traced_form(
-        "traced_between_walls(Tensor x, int basis, bool orthogonalize, int axis, float power, Tensor[] length) -> Tensor",
+        "traced_between_walls(Tensor x, int basis, bool orthogonalize, int axis, float power, Tensor[] length)"
+        " -> Tensor",
         lambda x, basis, orthogonalize, axis, power, length: dispatched(
             x, Walls(basis, orthogonalize, axis, int(length[0]), power)
         ),
