@@ -166,6 +166,14 @@ TEST_P(WrongBackends, AreCaughtWithAnyStrides) {
   }
 }
 
+TEST_P(WrongBackends, AreCaughtInCosineAndSineTransforms) {
+  if (GetParam() == DeviceKind::cuda) GTEST_SKIP() << "the faults are put into cuFFT, which has none";
+  for (const char* name : {"skips_last_signal", "swaps_two_signals", "swaps_two_points", "loses_digits", "one_nan"}) {
+    for (const char* problem : {"DCT1/30/batch:1000/f32/fwd/out", "DST3_2D/6x10/batch:1000/f32/fwd/in"})
+      EXPECT_EQ(word(run(name, parse_problem(problem)).status), "wrong") << problem << ' ' << name;
+  }
+}
+
 TEST_P(WrongBackends, AreCaughtInEveryTimingMode) {
   for (const Timing timing : {Timing::graph, Timing::stream, Timing::host}) {
     for (const char* name : {"right_only_once", "skips_last_signal"}) {

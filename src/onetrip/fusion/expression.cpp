@@ -78,6 +78,7 @@ std::optional<std::string> Access::overlap(const PerAxis& counts) const {
 }
 
 int operand_count(int code) {
+  if (code == small_turn) return 1;
   return code == given || code <= ONETRIP_LOAD ? 0 : code < ONETRIP_ADD ? 1 : code < ONETRIP_SELECT ? 2 : 3;
 }
 
@@ -87,6 +88,28 @@ Expression loading(const Access& access) {
 
 Expression storing(const Access& access) {
   return {{given, access.real}, {.code = ONETRIP_STORE, .real = access.real, .access = access}};
+}
+
+Expression starting_from(const Access& access, Expression expression) {
+  expression.front() = loading(access).front();
+  return expression;
+}
+
+Expression ending_in(const Access& access, Expression expression) {
+  expression.back().code = ONETRIP_STORE;
+  expression.back().access = access;
+  return expression;
+}
+
+std::vector<Form*> forms_of(Expressions& expressions) {
+  std::vector<Form*> forms;
+  for (Expression& expression : expressions) {
+    for (Node& node : expression) {
+      if (node.accesses()) forms.push_back(&node.access.offset);
+      for (Index& index : node.access.indices) forms.push_back(&index.position);
+    }
+  }
+  return forms;
 }
 
 PerAxis counts_of(const Transform& transform, int part) {
@@ -124,7 +147,8 @@ const Node* leader_of(const Expression& expression, const PerAxis& counts, int p
 void follow_leaders(Transform& transform, const Expressions& expressions) {
   for (int part = 0; part < part::count; ++part) {
     const Node* leader = leader_of(expressions[part], counts_of(transform, part), part);
-    const PerAxis strides = leader != nullptr ? leader->access.strides() : PerAxis{};
+    PerAxis strides = leader != nullptr ? leader->access.strides() : PerAxis{};
+    if (leader != nullptr && leader->access.filled_stride != 0) strides[0] = leader->access.filled_stride;
     const auto stride = std::array{&Axis::input_stride, &Axis::filter_stride, &Axis::output_stride}.at(part);
     for (int i = 0; i < transform.rank(); ++i) transform.axes[i].*stride = strides[i];
     for (int i = 0; i < std::ssize(transform.batches); ++i) transform.batches[i].*stride = strides[first_batch + i];

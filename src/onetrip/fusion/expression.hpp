@@ -32,12 +32,15 @@ struct Index {
 
 struct Access {
   static constexpr int workspace = -1;
+  static constexpr int resting = -2;  // the part of it that outlasts a share: see walls.hpp
 
   int array = workspace;  // the caller's, by its number
   onetrip_element element = ONETRIP_FLOAT32;
   bool real = false;
   Form offset{};
   std::vector<Index> indices{};
+  // If not 0, the planner is told this stride for the first axis: the points fill it, though not in order.
+  Word filled_stride = 0;
 
   [[nodiscard]] Word bytes() const;
   // From one point's element to the next along each axis, where no boundary is near.
@@ -71,6 +74,11 @@ int operand_count(int code);
 // All that a plain end does.
 Expression loading(const Access& access);
 Expression storing(const Access& access);
+// With that array in the place of the transform that it follows, or that follows it.
+Expression starting_from(const Access& access, Expression expression);
+Expression ending_in(const Access& access, Expression expression);
+
+std::vector<Form*> forms_of(Expressions& expressions);
 
 // The points or bins that a part's expression runs on.
 PerAxis counts_of(const Transform& transform, int part);

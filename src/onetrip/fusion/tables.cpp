@@ -47,6 +47,7 @@ Word instructions_of(const Node& node) {
     case ONETRIP_SQRT:
     case ONETRIP_EXP:
     case ONETRIP_DIVIDE: return node.real ? 9 : 20;
+    case small_turn:
     case ONETRIP_SIGN:
     case ONETRIP_MAGNITUDE: return 10;
     case ONETRIP_LOG:
@@ -87,7 +88,10 @@ Origin Origin::of(const Access& access) {
 }
 
 Word Origin::at(const Call& call, Word first_signal) const {
-  const void* base = !array ? nullptr : *array == Access::workspace ? call.workspace : call.arrays[*array];
+  const void* base = !array                        ? nullptr
+                     : *array == Access::workspace ? call.workspace
+                     : *array == Access::resting   ? call.resting
+                                                   : call.arrays[*array];
   return reinterpret_cast<Word>(base) + start + first_signal * step;
 }
 
@@ -128,7 +132,8 @@ void ExpressionTables::add_access(const Access& access, Operation& operation) {
   operation.index_count = access.indices.size();
   operation.element = access.element;
   operation.real = access.real;
-  operation.streams = access.indices.empty() && std::ranges::all_of(numbering_, [&](const auto& own) { return access.moves_along(own.first); });
+  operation.streams = access.indices.empty() && access.filled_stride == 0 &&
+                      std::ranges::all_of(numbering_, [&](const auto& own) { return access.moves_along(own.first); });
   add_form(folded_offset(access), access.bytes(), Origin::of(access), {});
   for (const Index& index : access.indices) {
     FormArguments& own = arguments.forms[origins_.size()];
@@ -194,7 +199,7 @@ void ExpressionTables::set_arguments(ExpressionArguments& own, const Call& call,
 Workload workload_of(const Expression& expression, const PerAxis& counts, int part) {
   const Node* leader = leader_of(expression, counts, part);
   Workload workload{.leading_bytes = leader != nullptr ? leader->access.bytes() : 8,
-                    .mapped = leader == nullptr || !leader->access.indices.empty(),
+                    .mapped = leader == nullptr || !leader->access.indices.empty() || leader->access.filled_stride != 0,
                     .halvings = leader != nullptr ? halvings_of(leader->access, counts) : 0,
                     .loaded_bytes = 0,
                     .moved_bytes = 0,
