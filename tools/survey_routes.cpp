@@ -160,7 +160,8 @@ int survey(const std::vector<std::string>& words) {
     const std::vector<Timed> entries = read_entries(words[3]);
     on_all_cores(entries.size(), [&](std::size_t i) {
       const Transform transform = transform_named(entries[i].name);
-      if (const auto route = route_of(transform, entries[i].recipe, card, Finish::padded)) compiled_along(entries[i].name, *route, card);
+      if (const auto route = route_of(transform, entries[i].recipe, card, Finish::padded))
+        compiled_along(entries[i].name, *route, card);
     });
   } else if (words[1] == "loads") {
     print_loads(read_entries(words[3]), card);

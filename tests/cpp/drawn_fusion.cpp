@@ -10,7 +10,8 @@ namespace onetrip {
 
 class FusionDrawer {
  public:
-  FusionDrawer(DrawnTransform& drawn, Word most_points, bool sums) : drawn_(drawn), description_(drawn.description), sums_(sums) {
+  FusionDrawer(DrawnTransform& drawn, Word most_points, bool sums)
+      : drawn_(drawn), description_(drawn.description), sums_(sums) {
     drawn.draw_description(sums ? most_points / 40 : most_points);
     if (sums) description_.batch_axes[description_.batch_rank++].length = draw(20, 70);
     transforms_ = std::array{0, 1, 1, 1, 2, 2, 2, 2}.at(draw(0, 7));
@@ -19,7 +20,8 @@ class FusionDrawer {
     description_.precision = static_cast<onetrip_precision>(description_.precision % 2);
     description_.flags = 0;
     counts_.fill(1);
-    for (int i = 0; i < description_.rank; ++i) counts_[i] = (description_.axes[i] = {description_.axes[i].length, 0, 0}).length;
+    for (int i = 0; i < description_.rank; ++i)
+      counts_[i] = (description_.axes[i] = {description_.axes[i].length, 0, 0}).length;
     for (int i = 0; i < description_.batch_rank; ++i)
       counts_[first_batch + i] = (description_.batch_axes[i] = {description_.batch_axes[i].length, 0, 0}).length;
     lengths_ = counts_;
@@ -32,12 +34,14 @@ class FusionDrawer {
 
   void draw_all() {
     if (description_.kind == ONETRIP_C2R) halve();
-    int value = load(description_.kind == ONETRIP_R2C || draw(0, 3) == 0, true);
+    const bool keeps_reals = description_.kind == ONETRIP_C2C && draw(0, 2) == 0;
+    int value = load(description_.kind == ONETRIP_R2C || keeps_reals || draw(0, 3) == 0, true);
     for (int done = 0; done < transforms_; ++done) {
-      value = work_on(value, done > 0, done == 0 && description_.kind == ONETRIP_R2C);
+      value = work_on(value, done > 0, done == 0 && (description_.kind == ONETRIP_R2C || keeps_reals));
       value = transform(value, done);
       if (done + 1 < transforms_) value = add(ONETRIP_MULTIPLY, value, scalar(1));
     }
+    if (keeps_reals) value = add(ONETRIP_REAL_PART, value, value);
     store(work_on(value, true, false));
     drawn_.job = validated(drawn_.described());
     for (const auto& [byte, own] : stored_) drawn_.expected_.push_back(own);
@@ -98,25 +102,31 @@ class FusionDrawer {
     const Word weight = step_of(index.position, axis) = draw(0, 4) == 0 ? -1 : 1;
     Word reach = counts_[axis];
     // Frames of a signal.
-    if (!stores && other != axis && draw(0, 2) == 0) reach += (counts_[other] - 1) * (step_of(index.position, other) = draw(1, 3));
+    if (!stores && other != axis && draw(0, 2) == 0)
+      reach += (counts_[other] - 1) * (step_of(index.position, other) = draw(1, 3));
     index.length = index.boundary == ONETRIP_ZERO ? draw(1, reach + 1) : stores ? reach : draw(reach / 2 + 1, reach);
-    index.position.start = (weight < 0 ? counts_[axis] - 1 : 0) - draw(0, index.boundary == ONETRIP_ZERO ? reach - 1 : index.length - 1);
-    if (index.boundary == ONETRIP_WRAP && draw(0, 2) == 0) index.period = std::exchange(index.length, draw(1, index.length));
+    index.position.start =
+        (weight < 0 ? counts_[axis] - 1 : 0) - draw(0, index.boundary == ONETRIP_ZERO ? reach - 1 : index.length - 1);
+    if (index.boundary == ONETRIP_WRAP && draw(0, 2) == 0)
+      index.period = std::exchange(index.length, draw(1, index.length));
     return index;
   }
 
   // Returns its number.
   int draw_array(bool real, bool stores, bool whole, bool sums) {
     const auto native = static_cast<onetrip_element>(description_.precision);
-    onetrip_array array{draw(0, 5) > 0 || stores ? native : static_cast<onetrip_element>(draw(0, real ? 7 : 3)), !real, {}, 0, {}};
+    onetrip_array array{
+        draw(0, 5) > 0 || stores ? native : static_cast<onetrip_element>(draw(0, real ? 7 : 3)), !real, {}, 0, {}};
     std::vector<int> inner_first{2, 1, 0, 6, 5, 4, 3};
     if (draw(0, 2) == 0) std::shuffle(inner_first.begin(), inner_first.end(), drawn_.random_);
     const bool mapped = draw(0, 2) == 0 && accesses_ < 12;
     Word extent = 1;
     for (const int axis : inner_first) {
-      if (counts_[axis] == 1 || (stores ? sums && axis >= first_batch && draw(0, 3) > 0 : !whole && draw(0, 1) == 0)) continue;
+      if (counts_[axis] == 1 || (stores ? sums && axis >= first_batch && draw(0, 3) > 0 : !whole && draw(0, 1) == 0))
+        continue;
       if (mapped && array.index_count < 2 && draw(0, 1) == 0) {
-        onetrip_index& index = array.indices[array.index_count++] = draw_index(axis, static_cast<int>(draw(0, all_axes - 1)), stores);
+        onetrip_index& index = array.indices[array.index_count++] =
+            draw_index(axis, static_cast<int>(draw(0, all_axes - 1)), stores);
         index.stride = std::exchange(extent, extent * index.length);
       } else {
         step_of(array.offset, axis) = std::exchange(extent, extent * counts_[axis] + draw(0, 5) / 5);
@@ -162,7 +172,8 @@ class FusionDrawer {
     const Access access{number, array.element, real};
     return push({ONETRIP_LOAD, {}, number, 0}, real, [&](Word, const PerAxis& at) {
       const std::optional<Word> offset = offset_in(array, at);
-      const auto own = offset ? element_at(access, &drawn_.before[drawn_.starts_[number] + *offset * access.bytes()]) : Complex<double>{};
+      const auto own = offset ? element_at(access, &drawn_.before[drawn_.starts_[number] + *offset * access.bytes()])
+                              : Complex<double>{};
       return Number(own.re, own.im);
     });
   }
@@ -180,7 +191,8 @@ class FusionDrawer {
   }
 
   int add(onetrip_opcode code, int a, int b) {
-    const bool real = code == ONETRIP_MAGNITUDE || (code != ONETRIP_ROTATION && values_[a].real && values_[b].real);
+    const bool real = code == ONETRIP_MAGNITUDE || code == ONETRIP_REAL_PART ||
+                      (code != ONETRIP_ROTATION && values_[a].real && values_[b].real);
     return push({code, {a, b}, 0, 0}, real, [&](Word number, const PerAxis&) -> Number {
       const Number x = values_[a].at[number];
       const Number y = values_[b].at[number];
@@ -188,6 +200,7 @@ class FusionDrawer {
         case ONETRIP_ADD: return x + y;
         case ONETRIP_MULTIPLY: return x * y;
         case ONETRIP_CONJUGATE: return std::conj(x);
+        case ONETRIP_REAL_PART: return x.real();
         case ONETRIP_ROTATION: return std::polar(1.0, x.real());
         default: return std::abs(x);
       }
@@ -203,7 +216,9 @@ class FusionDrawer {
         case 3:
           if (may_store) store(value);
           break;
-        default: value = add(draw(0, 2) == 0 ? ONETRIP_ADD : ONETRIP_MULTIPLY, value, load(stays_real || draw(0, 1) == 0, draw(0, 2) == 0));
+        default:
+          value = add(draw(0, 2) == 0 ? ONETRIP_ADD : ONETRIP_MULTIPLY, value,
+                      load(stays_real || draw(0, 1) == 0, draw(0, 2) == 0));
       }
     }
     return value;
@@ -235,7 +250,8 @@ class FusionDrawer {
       const Number own = values_[value].at[number] * (to_reals && at[last()] > 0 && 2 * at[last()] < width ? 2.0 : 1.0);
       whole[in_whole(number)] = {own.real(), own.imag()};
     });
-    fftw_in_place(whole, {lengths_.begin(), lengths_.begin() + description_.rank}, (drawn_.sign_ > 0) == (done == 0) ? -1 : 1);
+    fftw_in_place(whole, {lengths_.begin(), lengths_.begin() + description_.rank},
+                  (drawn_.sign_ > 0) == (done == 0) ? -1 : 1);
     counts_ = lengths_;
     if (description_.kind == ONETRIP_R2C && done == 0) halve();
     return push({ONETRIP_TRANSFORM, {value}, 0, 0}, to_reals, [&](Word number, const PerAxis&) {

@@ -25,7 +25,8 @@ std::vector<onetrip_axis*> axes_of(onetrip_transform& description) {
 }
 
 Access side_of(const Transform& transform, bool output) {
-  return {0, static_cast<onetrip_element>(transform.precision), output ? transform.real_output() : transform.real_input()};
+  return {0, static_cast<onetrip_element>(transform.precision),
+          output ? transform.real_output() : transform.real_input()};
 }
 
 Operation operation_on(const Access& array) {
@@ -37,7 +38,9 @@ Operation operation_on(const Access& array) {
 
 }  // namespace
 
-Value element_at(const Access& array, const char* from) { return load_converted<double>(operation_on(array), false, from); }
+Value element_at(const Access& array, const char* from) {
+  return load_converted<double>(operation_on(array), false, from);
+}
 
 void fftw_in_place(std::vector<Value>& values, std::vector<int> lengths, int sign) {
   const int points = std::reduce(lengths.begin(), lengths.end(), 1, std::multiplies{});
@@ -77,7 +80,8 @@ Route planned_route(const Transform& transform, const Card& card) {
 }
 
 Chain planned_chain(const Job& job, const Card& card) {
-  return engine_chain(job, [&](const Transform& transform) { return planned_route(transform, card); }).value_or(Chain{});
+  return engine_chain(job, [&](const Transform& transform) { return planned_route(transform, card); })
+      .value_or(Chain{});
 }
 
 const Route& route_in(const Chain& chain) { return std::get<Route>(chain.shares.at(0).launches.at(0).kernels); }
@@ -197,7 +201,8 @@ onetrip_description DrawnTransform::described() const {
   if (!taps_.empty()) whole.taps = &taps_.front().re, whole.tap_count = std::ssize(taps_), whole.skipped = skipped_;
   if (!filtering_ && !input_lengths_.empty()) whole.input_lengths = input_lengths_.data();
   if (filtering_) whole.filtering = &*filtering_;
-  fusion_ = {operations_.data(), static_cast<int>(operations_.size()), arrays_.data(), static_cast<int>(arrays_.size())};
+  fusion_ = {operations_.data(), static_cast<int>(operations_.size()), arrays_.data(),
+             static_cast<int>(arrays_.size())};
   if (!operations_.empty()) whole.fusion = &fusion_;
   return whole;
 }
@@ -273,7 +278,8 @@ void DrawnTransform::make_data() {
     fftw_in_place(values, lengths, FFTW_BACKWARD);
   }
   for_each_element(true, [&](Word index, Word byte, Word) {
-    expected_.push_back({side_of(transform, true), byte, scale_ * Value{values[index].re, transform.real_output() ? 0 : values[index].im}});
+    expected_.push_back({side_of(transform, true), byte,
+                         scale_ * Value{values[index].re, transform.real_output() ? 0 : values[index].im}});
   });
 }
 
@@ -353,8 +359,7 @@ std::string DrawnTransform::name() const {
                              description.precision, transform.in_place ? ", in place" : "");
   for (const auto* axes : {&transform.axes, &transform.batches}) {
     text += axes == &transform.axes ? ", axes" : ", batches";
-    for (const Axis& axis : *axes)
-      text += text_of(' ', axis.length, ':', axis.input_stride, ':', axis.output_stride);
+    for (const Axis& axis : *axes) text += text_of(' ', axis.length, ':', axis.input_stride, ':', axis.output_stride);
   }
   return text;
 }

@@ -71,7 +71,7 @@ class DrawnTransform {
 
   onetrip_transform description{};
   Job job;
-  std::vector<char> before;                            // the arrays, and guards around them
+  std::vector<char> before;  // the arrays, and guards around them
 
  private:
   friend class FusionDrawer;

@@ -16,11 +16,13 @@ TEST(Fusions, DrawnRoutesAgreeWithFftw) {
   for (unsigned seed = 0; seed < (count != nullptr ? std::stoul(count) : 700); ++seed) {
     DrawnTransform drawn = DrawnTransform::fusion(seed, 4000);
     const Chain chain = drawn.draw_chain(toy_card(seed));
-    ASSERT_LT(emulated_error(drawn, chain), drawn.tolerance()) << seed << ": " << drawn.name() << " along " << describe(chain);
+    ASSERT_LT(emulated_error(drawn, chain), drawn.tolerance())
+        << seed << ": " << drawn.name() << " along " << describe(chain);
     const Link& link = chain.shares[0].launches[0];
     seen["a rough length with a way back"] += link.transform.course != drawn.job.transform.course;
     if (link.transform.course == Course::pointwise) continue;
     const Launch& launch = route_in(chain).shares[0].launches[0];
+    seen["a real route for complex work"] += link.transform.whole_spectrum;
     seen["rounds"] += launch.sums && launch.blocks < launch.passes[0].tiling.tiles;
     if (!link.transform.convolves() || link.transform.rank() == 1) continue;
     const std::string kind = link.transform.real() ? "real, " : "complex, ";
@@ -43,7 +45,8 @@ struct Listed {
 
   template <class Use>
   auto described(const Use& use) const {
-    const onetrip_fusion fusion{operations.data(), static_cast<int>(operations.size()), arrays.data(), static_cast<int>(arrays.size())};
+    const onetrip_fusion fusion{operations.data(), static_cast<int>(operations.size()), arrays.data(),
+                                static_cast<int>(arrays.size())};
     onetrip_description description = describing(transform);
     description.fusion = &fusion;
     return use(description);
@@ -72,7 +75,8 @@ TEST(Fusions, ABadListIsRefusedWithItsCause) {
   EXPECT_TRUE(refuses({load(0), store(0), of(ONETRIP_TRANSFORM, 0)}, "before the first transform"));
   EXPECT_TRUE(refuses({load(0), of(ONETRIP_TRANSFORM, 0)}, "stores nothing"));
   EXPECT_TRUE(refuses({load(2), store(0)}, "has another use"));
-  EXPECT_TRUE(refuses({load(0), of(ONETRIP_TRANSFORM, 0), of(ONETRIP_TRANSFORM, 1), of(ONETRIP_TRANSFORM, 2)}, "at most two"));
+  EXPECT_TRUE(
+      refuses({load(0), of(ONETRIP_TRANSFORM, 0), of(ONETRIP_TRANSFORM, 1), of(ONETRIP_TRANSFORM, 2)}, "at most two"));
 
   const auto changed = [](const auto& change) {
     Listed listed{{load(1), of(ONETRIP_TRANSFORM, 0), store(1)}};
@@ -80,12 +84,18 @@ TEST(Fusions, ABadListIsRefusedWithItsCause) {
     return listed.status();
   };
   EXPECT_TRUE(is_refused(changed([](Listed& own) { own.transform.kind = ONETRIP_R2C; }), "transform of real points"));
-  EXPECT_TRUE(is_refused(changed([](Listed& own) { own.arrays[2].offset.batch_steps[0] = 0; }), "array 2 overlaps itself"));
+  EXPECT_TRUE(
+      is_refused(changed([](Listed& own) { own.arrays[2].offset.batch_steps[0] = 0; }), "array 2 overlaps itself"));
   EXPECT_TRUE(is_refused(changed([](Listed& own) { own.arrays[1].offset.steps[0] = INT64_MIN; }), "2^48"));
-  EXPECT_TRUE(is_refused(changed([](Listed& own) { std::memset(&own.operations[0].code, 7, sizeof(int)); }), "unknown code"));
-  EXPECT_TRUE(is_refused(changed([](Listed& own) { own.operations.resize(49, load(0)); }), "49 operations", ONETRIP_UNSUPPORTED));
-  EXPECT_TRUE(is_refused(changed([](Listed& own) { own.operations.resize(30, load(0)); }), "20 loads", ONETRIP_UNSUPPORTED));
-  const auto too_short = [](Listed& own) { own.arrays[1] = {ONETRIP_FLOAT32, 1, {}, 1, {{{0, {1}, {}}, ONETRIP_REFLECT, 32, 1, 0}}}; };
+  EXPECT_TRUE(
+      is_refused(changed([](Listed& own) { std::memset(&own.operations[0].code, 7, sizeof(int)); }), "unknown code"));
+  EXPECT_TRUE(is_refused(changed([](Listed& own) { own.operations.resize(49, load(0)); }), "49 operations",
+                         ONETRIP_UNSUPPORTED));
+  EXPECT_TRUE(
+      is_refused(changed([](Listed& own) { own.operations.resize(30, load(0)); }), "20 loads", ONETRIP_UNSUPPORTED));
+  const auto too_short = [](Listed& own) {
+    own.arrays[1] = {ONETRIP_FLOAT32, 1, {}, 1, {{{0, {1}, {}}, ONETRIP_REFLECT, 32, 1, 0}}};
+  };
   EXPECT_TRUE(is_refused(changed(too_short), "too far outside its 32"));
 }
 
@@ -93,7 +103,8 @@ template <class Real>
 void expect_value(onetrip_opcode code, bool real, Number a, Number b, Number expected) {
   constexpr bool doubles = sizeof(Real) == sizeof(double);
   const onetrip_array array{doubles ? ONETRIP_FLOAT64 : ONETRIP_FLOAT32, !real, {}, 0, {}};
-  Listed listed{{load(0), load(1), of(code, 0, 1, 0), store(2)}, {array, array, {array.element, 1, {}, 0, {}}},
+  Listed listed{{load(0), load(1), of(code, 0, 1, 0), store(2)},
+                {array, array, {array.element, 1, {}, 0, {}}},
                 {ONETRIP_C2C, doubles ? ONETRIP_F64 : ONETRIP_F32, 0, 1, {{1, 0, 0}}, 0, {}}};
   alignas(16) std::array memory{std::complex<Real>(a), std::complex<Real>(b), std::complex<Real>()};
   const std::array<void*, 3> arrays{&memory[0], &memory[1], &memory[2]};

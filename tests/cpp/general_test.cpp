@@ -12,7 +12,8 @@ namespace {
 
 testing::AssertionResult is_right(const DrawnTransform& drawn, const Chain& chain) {
   const double error = emulated_error(drawn, chain);
-  return testing::AssertionResult(error < drawn.tolerance()) << error << ": " << drawn.name() << " along " << describe(chain);
+  return testing::AssertionResult(error < drawn.tolerance())
+         << error << ": " << drawn.name() << " along " << describe(chain);
 }
 
 Steps steps_for(const onetrip_transform& description, const Card& card) {

@@ -50,8 +50,7 @@ class Library : public cufft_bench::OnGpu {
   }
 
   void expect_right(const DrawnTransform& drawn, const Plan& plan) {
-    expect_right(drawn, plan.workspace_bytes(), plan.route(),
-                 [&](const Operands& on) { execute(plan, on, stream()); });
+    expect_right(drawn, plan.workspace_bytes(), plan.route(), [&](const Operands& on) { execute(plan, on, stream()); });
   }
 
   void expect_right(const DrawnTransform& drawn, unsigned flags = 0) { expect_right(drawn, plan_of(drawn, flags)); }
@@ -61,7 +60,8 @@ class Library : public cufft_bench::OnGpu {
     const std::size_t bytes = plan.workspace_bytes();
     if (!on.scalars.empty())
       return plan.execute_fusion(on.arrays.data(), on.scalars.data(), direction, on.scale, on.workspace, bytes, stream);
-    if (on.arrays.size() > 2) return plan.filter(on.input, on.output, on.arrays[2], on.scale, on.workspace, bytes, stream);
+    if (on.arrays.size() > 2)
+      return plan.filter(on.input, on.output, on.arrays[2], on.scale, on.workspace, bytes, stream);
     plan.execute(on.input, on.output, direction, on.scale, on.workspace, bytes, stream);
   }
 

@@ -69,7 +69,8 @@ class DrawnOnGpu : public Library, public testing::WithParamInterface<unsigned> 
   void expect_right_along(const DrawnTransform& drawn, const Chain& chain) {
     const Card card = current_card();
     const Runner runner(compiled(chain, card), card, drawn.job.taps);
-    expect_right(drawn, chain.workspace_bytes, describe(chain), [&](const Operands& on) { runner.enqueue(on.call(), stream()); });
+    expect_right(drawn, chain.workspace_bytes, describe(chain),
+                 [&](const Operands& on) { runner.enqueue(on.call(), stream()); });
   }
 };
 

@@ -44,7 +44,8 @@ TEST(Programs, DrawnPaddingAndFilteringAgreeWithFftw) {
     ASSERT_LT(emulated_error(drawn, chain), drawn.tolerance())
         << seed << ": " << drawn.name() << " along " << describe(route);
     if (first_transform(drawn.job).convolves())
-      passes_of_filterings.emplace(drawn.job.transform.real(), route.shares[0].launches.back().passes.back().number + 1);
+      passes_of_filterings.emplace(drawn.job.transform.real(),
+                                   route.shares[0].launches.back().passes.back().number + 1);
   }
   for (const bool real : {false, true}) {
     for (const int passes : {1, 3, 5}) EXPECT_TRUE(passes_of_filterings.contains({real, passes})) << real << passes;

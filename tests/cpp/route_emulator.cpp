@@ -30,7 +30,8 @@ Butterfly butterfly_of(const Stage& stage) {
 
 // With clusters, `tile` is the first of its cluster.
 template <class Real>
-void run_tile(const Program& program, const Launch& launch, const Arguments& arguments, const Scope& scope, int number, unsigned tile) {
+void run_tile(const Program& program, const Launch& launch, const Arguments& arguments, const Scope& scope, int number,
+              unsigned tile) {
   const Pass& pass = program.passes[number];
   // Bytes of all ones are NaN, and AddressSanitizer guards the end.
   std::vector shared(program.cluster_blocks, std::vector<char>(launch.shared_bytes, -1));
@@ -62,9 +63,11 @@ void run_tile(const Program& program, const Launch& launch, const Arguments& arg
     for (unsigned block = 0; block < frames.size(); ++block) {
       for (unsigned thread = 0; thread < std::min<Word>(threads, stage.butterflies + 1); ++thread) {
         if (stage.wide) {
-          run_stage<max_radix, 16, ability::all, Word>(pass, stage, frames[block], thread, threads, block, compute, [](bool) {});
+          run_stage<max_radix, 16, ability::all, Word>(pass, stage, frames[block], thread, threads, block, compute,
+                                                       [](bool) {});
         } else {
-          run_stage<max_radix, 16, ability::all, int>(pass, stage, frames[block], thread, threads, block, compute, [](bool) {});
+          run_stage<max_radix, 16, ability::all, int>(pass, stage, frames[block], thread, threads, block, compute,
+                                                      [](bool) {});
         }
       }
     }
@@ -82,8 +85,9 @@ thread_local Stretch loaded;
 
 template <class Real>
 Complex<Real> note_load(const Storage& storage, const char* from) {
-  loaded = {loaded.first != nullptr ? std::min(loaded.first, from) : from,
-            std::max(loaded.end, from + (storage.element == element::native ? sizeof(Real) : 2) * (storage.real ? 1 : 2))};
+  loaded = {
+      loaded.first != nullptr ? std::min(loaded.first, from) : from,
+      std::max(loaded.end, from + (storage.element == element::native ? sizeof(Real) : 2) * (storage.real ? 1 : 2))};
   return {};
 }
 
@@ -159,13 +163,15 @@ template <class Real>
 void run_link(const Link& link, bool general, Taps taps, const Execution& execution) {
   if (const auto* route = std::get_if<Route>(&link.kernels))
     return run_route<Real>(*route, link.expressions ? link.expressions->table : ExpressionTable{}, taps, execution);
-  if (const auto* steps = std::get_if<general::Steps>(&link.kernels)) return emulate_steps(link.transform, *steps, taps, execution);
+  if (const auto* steps = std::get_if<general::Steps>(&link.kernels))
+    return emulate_steps(link.transform, *steps, taps, execution);
   constexpr int each = 2;
   const TabledArguments arguments = pointwise_arguments(link, execution, each);
   const auto run = general || std::get<Pointwise>(link.kernels).wide ? run_pointwise<each, Real, Word, std::uint64_t>
                                                                      : run_pointwise<each, Real, int, unsigned>;
   for (auto block = ceil_div<unsigned>(arguments.results * arguments.threads, pointwise_threads); block-- > 0;) {
-    for (unsigned thread = 0; thread < pointwise_threads; ++thread) run(arguments.table, arguments, arguments.terms, block, thread);
+    for (unsigned thread = 0; thread < pointwise_threads; ++thread)
+      run(arguments.table, arguments, arguments.terms, block, thread);
   }
 }
 
@@ -173,7 +179,8 @@ void run_link(const Link& link, bool general, Taps taps, const Execution& execut
 
 void emulate(const Chain& chain, Taps taps, const Call& call) {
   chain.for_each_link(call, [&](const Link& link, std::size_t /*number*/, const Execution& execution) {
-    (link.transform.precision == Precision::f64 ? run_link<double> : run_link<float>)(link, chain.general, taps, execution);
+    (link.transform.precision == Precision::f64 ? run_link<double> : run_link<float>)(link, chain.general, taps,
+                                                                                      execution);
   });
 }
 

@@ -27,7 +27,8 @@ std::size_t kernels_of(const Member& member) {
     const Transform transform = first_transform(job);
     const auto [known, is_new] = recipes.try_emplace(family_key(transform, card));
     if (is_new) known->second = best_recipes(representative(transform, card), card, 1).at(0);
-    const auto chain = engine_chain(job, [&, recipe = known->second](const Transform& own) { return route_of(own, recipe, card, Finish::padded); });
+    const auto chain = engine_chain(
+        job, [&, recipe = known->second](const Transform& own) { return route_of(own, recipe, card, Finish::padded); });
     const Link link = chain.value_or(Chain{}).shares.at(0).launches.at(0);
     const ExpressionTable table = link.expressions ? link.expressions->table : ExpressionTable{};
     for (const Launch* launch : std::get<Route>(link.kernels).all_launches()) {

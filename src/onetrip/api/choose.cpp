@@ -26,9 +26,9 @@ std::string bytes_of(const std::vector<Axis>& axes) {
 
 std::string key_of(std::string_view what, const Transform& transform, const Card& card) {
   // This stops compiling when Transform gains a field, so that none is left out.
-  const auto& [a, b, c, d, e, f, g, h, i, j, k, l, m] = transform;
+  const auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n] = transform;
   const auto joined = [](const auto&... fields) { return (bytes_of(fields) + ...); };
-  return text_of(what, planner_digest(), joined(card, a, b, c, d, e, f, g, h, i, j, k, l, m));
+  return text_of(what, planner_digest(), joined(card, a, b, c, d, e, f, g, h, i, j, k, l, m, n));
 }
 
 // The search takes longer than a cached plan may, so its result is cached too.
@@ -40,7 +40,9 @@ std::optional<Recipe> stored_recipe(const std::string& key) {
   return recipe;
 }
 
-void store_recipe(const std::string& key, const Recipe& recipe) { Cache::from_environment().store(key, bytes_of(recipe)); }
+void store_recipe(const std::string& key, const Recipe& recipe) {
+  Cache::from_environment().store(key, bytes_of(recipe));
+}
 
 std::vector<Recipe> some_recipes(const Transform& transform, const Card& card, std::size_t count) {
   std::vector<Recipe> recipes = best_recipes(transform, card, count);
@@ -75,7 +77,9 @@ std::unique_ptr<Runner> measured_runner(const Job& job, const Card& card) {
   // Candidate i has each transform's recipe i.
   std::map<std::string, std::vector<Recipe>> recipes;
   std::mutex mutex;
-  const auto recipe_of = [&](const std::vector<Recipe>& own, std::size_t i) { return own[std::min(i, own.size() - 1)]; };
+  const auto recipe_of = [&](const std::vector<Recipe>& own, std::size_t i) {
+    return own[std::min(i, own.size() - 1)];
+  };
   std::vector<CompiledChain> chains(routes_measured);
   on_all_cores(chains.size(), [&](std::size_t i) {
     chains[i] = chain_along(job, card, [&](const Transform& transform) {

@@ -16,7 +16,8 @@ Access access_of(const onetrip_fusion& fusion, int number, const Transform& tran
   const onetrip_array& array = fusion.arrays[number];
   const int element = number_in(array.element);
   require(element >= 0 && element <= ONETRIP_OFFSET, "array ", number, " has the unknown element ", element);
-  require(array.is_complex == 0 || element <= ONETRIP_BFLOAT16, "array ", number, " is complex, and holds whole numbers");
+  require(array.is_complex == 0 || element <= ONETRIP_BFLOAT16, "array ", number,
+          " is complex, and holds whole numbers");
   require(array.index_count >= 0 && array.index_count <= ONETRIP_MAX_INDICES, "array ", number, " has ",
           array.index_count, " indices, and takes from 0 to ", ONETRIP_MAX_INDICES);
   Access access{number, array.element, array.is_complex == 0, form_of(array.offset, transform)};
@@ -51,10 +52,12 @@ class Reader {
 
   void read() {
     const std::span operations(fusion_.operations, fusion_.operation_count);
-    const auto transforms = std::ranges::count(operations, ONETRIP_TRANSFORM, [](const auto& own) { return number_in(own.code); });
+    const auto transforms =
+        std::ranges::count(operations, ONETRIP_TRANSFORM, [](const auto& own) { return number_in(own.code); });
     Transform& transform = job_.transform;
     require(transforms <= 2, "a fusion has at most two transforms, and this one has ", transforms);
-    require(transforms < 2 || transform.course == Course::forward, "a fusion with a way back takes the kind C2C or R2C");
+    require(transforms < 2 || transform.course == Course::forward,
+            "a fusion with a way back takes the kind C2C or R2C");
     require(transforms > 0 || !(transform.real() || transform.has_walls()),
             "a fusion with no transform takes the kind C2C, and no bases");
     if (transforms != 1) transform.course = transforms == 0 ? Course::pointwise : Course::convolution;
@@ -87,8 +90,8 @@ class Reader {
               ", which is not an earlier one since the last transform");
       const Node& used = expression[node.operands[i] = operand - first_];
       require(!used.stores(), "operation ", place_, " uses a store, which has no value");
-      require(used.real || i >= real_operands_of(node.code), "operation ", place_, " takes a real operand, and operation ",
-              operand, " is complex");
+      require(used.real || i >= real_operands_of(node.code), "operation ", place_,
+              " takes a real operand, and operation ", operand, " is complex");
     }
     if (node.code == ONETRIP_SCALAR) {
       require(node.scalar >= 0 && node.scalar < ONETRIP_MAX_OPERATIONS, "operation ", place_, " takes the scalar ",
@@ -97,16 +100,19 @@ class Reader {
     }
     if (node.accesses()) add_access(node, operation.number);
     node.real = has_real_value(node, expression);
-    require(!node.stores() || node.real || !node.access.real, "operation ", place_, " stores a complex value in a real array");
+    require(!node.stores() || node.real || !node.access.real, "operation ", place_,
+            " stores a complex value in a real array");
     return node;
   }
 
   void add_access(Node& node, int array) {
-    require(array >= 0 && array < fusion_.array_count, "operation ", place_, " takes array ", array, " of ", fusion_.array_count);
+    require(array >= 0 && array < fusion_.array_count, "operation ", place_, " takes array ", array, " of ",
+            fusion_.array_count);
     node.access = access_of(fusion_, array, job_.transform);
     accesses_ += 1 + static_cast<int>(node.access.indices.size());
     if (accesses_ > ONETRIP_MAX_ACCESSES)
-      throw Failure(ONETRIP_UNSUPPORTED, "the fusion is past the limit of ", ONETRIP_MAX_ACCESSES, " loads, stores and indices");
+      throw Failure(ONETRIP_UNSUPPORTED, "the fusion is past the limit of ", ONETRIP_MAX_ACCESSES,
+                    " loads, stores and indices");
     if (!node.stores()) return;
     require(part_ != part::before, "operation ", place_, " stores before the first transform");
     require(node.access.element <= ONETRIP_UINT8, "operation ", place_, " stores an element that can only be loaded");
@@ -123,17 +129,20 @@ class Reader {
 }  // namespace
 
 void add_fusion(Job& job, const onetrip_fusion& fusion) {
-  require(fusion.operations != nullptr && fusion.arrays != nullptr && fusion.operation_count > 0 && fusion.array_count > 0,
-          "the fusion lacks operations or arrays");
+  require(
+      fusion.operations != nullptr && fusion.arrays != nullptr && fusion.operation_count > 0 && fusion.array_count > 0,
+      "the fusion lacks operations or arrays");
   if (fusion.operation_count > ONETRIP_MAX_OPERATIONS || fusion.array_count > ONETRIP_MAX_ACCESSES) {
-    throw Failure(ONETRIP_UNSUPPORTED, "the fusion has ", fusion.operation_count, " operations and ", fusion.array_count,
-                  " arrays, and the limits are ", ONETRIP_MAX_OPERATIONS, " and ", ONETRIP_MAX_ACCESSES);
+    throw Failure(ONETRIP_UNSUPPORTED, "the fusion has ", fusion.operation_count, " operations and ",
+                  fusion.array_count, " arrays, and the limits are ", ONETRIP_MAX_OPERATIONS, " and ",
+                  ONETRIP_MAX_ACCESSES);
   }
   require(!job.transform.in_place, "a fusion cannot be in place");
   require(!job.transform.half_storage(), "a fusion computes in f32 or f64, and each array has its own element");
   for (const auto* axes : {&job.transform.axes, &job.transform.batches}) {
     for (const Axis& axis : *axes)
-      require(axis.input_stride == 0 && axis.output_stride == 0, "a fusion's arrays have the strides, so its axes take 0");
+      require(axis.input_stride == 0 && axis.output_stride == 0,
+              "a fusion's arrays have the strides, so its axes take 0");
   }
   job.entry = Entry::fusion;
   job.arrays.resize(fusion.array_count);

@@ -67,8 +67,8 @@ void onetrip_plan::execute(Call call, std::size_t given_bytes, cudaStream_t stre
   }
   require(workspace_bytes() == 0 || is_reached(call.workspace), "the workspace at ", call.workspace,
           " is not memory that the card can reach");
-  call.workspace = static_cast<char*>(call.workspace) +
-                        -reinterpret_cast<std::uintptr_t>(call.workspace) % workspace_alignment;
+  call.workspace =
+      static_cast<char*>(call.workspace) + -reinterpret_cast<std::uintptr_t>(call.workspace) % workspace_alignment;
   call.starts_early = (job.flags & ONETRIP_ORDINARY_EDGES) == 0 || !is_capturing(stream);
   if (!fits(stream)) return execute_in_general(call, stream);
   runner->enqueue(call, stream);

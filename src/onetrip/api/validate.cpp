@@ -31,7 +31,8 @@ void require_within_limits(const Transform& transform) {
     const Axis axis = periodic_axis_for(own);
     if (axis.length > longest_axis)
       throw Failure(ONETRIP_UNSUPPORTED, "the length ", axis.length, " is past the limit of 2^36");
-    if (axis.length > largest_prime_part && transform.course != Course::pointwise && prime_factors(axis.length).back() > 31)
+    if (axis.length > largest_prime_part && transform.course != Course::pointwise &&
+        prime_factors(axis.length).back() > 31)
       throw Failure(ONETRIP_UNSUPPORTED, "the length ", axis.length,
                     " has a prime factor above 31, and the limit for those is 2^31");
   }
@@ -90,7 +91,8 @@ void settle_access(Job& job, Node& node, PerAxis counts) {
 
 void require_same_places(const Job& job) {
   const Transform& transform = job.transform;
-  require(job.expressions[part::after].back().access.indices.empty(), "a convolution that skips points cannot be in place");
+  require(job.expressions[part::after].back().access.indices.empty(),
+          "a convolution that skips points cannot be in place");
   require(job.expressions[part::before].front().access.indices.empty() || (!transform.real() && !transform.convolves()),
           "in place, only a C2C transform can pad its input");
   for (const auto* axes : {&transform.axes, &transform.batches}) {
@@ -149,7 +151,8 @@ Access side_of(const Transform& transform, int array) {
 
 // The array has only so many elements along that axis, from the point `first` on.
 void cut(Access& access, int axis, Word first, Word length) {
-  Index& index = access.indices.emplace_back(Index{{-first}, ONETRIP_ZERO, length, std::exchange(access.offset.steps[axis], 0), length});
+  Index& index = access.indices.emplace_back(
+      Index{{-first}, ONETRIP_ZERO, length, std::exchange(access.offset.steps[axis], 0), length});
   index.position.steps[axis] = 1;
 }
 
@@ -171,7 +174,8 @@ void add_short_form(Job& job, const onetrip_description& description) {
     require(description.tap_count >= 1 && description.tap_count <= length, "there are ", description.tap_count,
             " taps, and a signal takes from 1 to ", length);
     // A Complex needs more alignment than the caller's doubles have.
-    for (Word i = 0; i < description.tap_count; ++i) job.taps.push_back({description.taps[2 * i], description.taps[2 * i + 1]});
+    for (Word i = 0; i < description.tap_count; ++i)
+      job.taps.push_back({description.taps[2 * i], description.taps[2 * i + 1]});
   }
   if (filtering != nullptr) {
     if (transform.course == Course::backward || transform.rank() != 1)
@@ -194,7 +198,8 @@ void add_short_form(Job& job, const onetrip_description& description) {
     const Word skipped = filtering != nullptr ? filtering->skipped : description.skipped;
     require(skipped >= 0 && skipped < length, "it skips ", skipped, " points of ", length);
     const Word kept = filtering != nullptr ? filtering->output_length : length - skipped;
-    require(kept >= 1 && kept <= length - skipped, "the output has ", kept, " points, and takes from 1 to ", length - skipped);
+    require(kept >= 1 && kept <= length - skipped, "the output has ", kept, " points, and takes from 1 to ",
+            length - skipped);
     cut(sink, 0, skipped, kept);
   }
   job.expressions[part::before] = loading(source);
@@ -242,7 +247,9 @@ Job validated(const onetrip_description& description) {
 
 void validate(const Job& job, const Call& call, std::size_t workspace_bytes, Word needed_bytes) {
   const auto address = [](const void* pointer) { return reinterpret_cast<Word>(pointer); };
-  const auto is_aligned = [&](const void* pointer, Word bytes) { return pointer != nullptr && address(pointer) % bytes == 0; };
+  const auto is_aligned = [&](const void* pointer, Word bytes) {
+    return pointer != nullptr && address(pointer) % bytes == 0;
+  };
   const auto refuse = [](const void* pointer, Word bytes, const std::string& name) {
     require(pointer != nullptr, name, " is null");
     require(false, name, " at ", pointer, " is not aligned to ", bytes, " bytes");
@@ -278,7 +285,8 @@ void validate(const Job& job, const Call& call, std::size_t workspace_bytes, Wor
           " bytes, and the plan needs ", needed_bytes);
   if (!is_aligned(call.workspace, 16)) refuse(call.workspace, 16, "the workspace");
   for (int i = 0; i < count; ++i)
-    require(!meets(i, address(call.workspace), address(call.workspace) + needed_bytes), "the workspace overlaps the data");
+    require(!meets(i, address(call.workspace), address(call.workspace) + needed_bytes),
+            "the workspace overlaps the data");
 }
 
 }  // namespace onetrip

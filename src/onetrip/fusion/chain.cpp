@@ -43,6 +43,15 @@ const Access* plain_access(const Expression& expression, bool real) {
   return plain && node.access.indices.empty() && node.access.real == real ? &node.access : nullptr;
 }
 
+// Real points that come back for their real part alone need only a real transform, which is half the work.
+bool is_real_at_both_ends(const Expressions& expressions) {
+  const auto uses_more = [](const Node& node) {
+    return node.code != ONETRIP_REAL_PART &&
+           std::count(node.operands.begin(), node.operands.begin() + operand_count(node.code), 0) > 0;
+  };
+  return expressions[part::before].back().real && std::ranges::none_of(expressions[part::after], uses_more);
+}
+
 Numbering numbered(const std::vector<Axis>& axes, int first) {
   Numbering all;
   for (const Axis& axis : axes) all.emplace_back(first++, axis.length);
@@ -53,7 +62,11 @@ class Linker {
  public:
   // Without `find`, it takes the general kernel.
   Linker(const Job& job, const Transform& share, const FindRoute& find, const Card& card)
-      : job_(job), share_(share), find_(find), card_(card), fuses_(find && job.transform.batch() <= most_counted_signals) {
+      : job_(job),
+        share_(share),
+        find_(find),
+        card_(card),
+        fuses_(find && job.transform.batch() <= most_counted_signals) {
     if (share.half_storage()) share_.precision = Precision::f32;
     native_ = doubles() ? ONETRIP_FLOAT64 : ONETRIP_FLOAT32;
   }
@@ -92,7 +105,8 @@ class Linker {
   }
 
   static Word product(const Numbering& axes) {
-    return std::transform_reduce(axes.begin(), axes.end(), Word{1}, std::multiplies{}, [](auto own) { return own.second; });
+    return std::transform_reduce(axes.begin(), axes.end(), Word{1}, std::multiplies{},
+                                 [](auto own) { return own.second; });
   }
 
   [[nodiscard]] Access dense(const Numbering& axes, bool real) const {
@@ -145,7 +159,8 @@ class Linker {
     return axes;
   }
 
-  void add_sum(const Expression& summed, const Access& target, const Numbering& axes, const PerAxis& counts, Word terms) {
+  void add_sum(const Expression& summed, const Access& target, const Numbering& axes, const PerAxis& counts,
+               Word terms) {
     const Word results = product(axes) / terms;
     const Word chunks = std::min(terms / 8, busy_results / results);
     if (chunks < 2) return add_pointwise_link({summed, {}, storing(target)}, axes, counts, results);
@@ -163,7 +178,8 @@ class Linker {
       Expression summed(expression.begin(), expression.begin() + static_cast<int>(place) + 1);
       for (Node& earlier : summed) earlier.code = earlier.stores() ? ONETRIP_NEGATE : earlier.code;
       summed.back().code = ONETRIP_TRANSFORM;
-      add_sum(pruned(summed, nullptr), node.access, terms_of(node.access, counts), counts, count_of_terms(node.access, counts));
+      add_sum(pruned(summed, nullptr), node.access, terms_of(node.access, counts), counts,
+              count_of_terms(node.access, counts));
       // Nothing uses a store's value, so any other operation in its place is pruned.
       rest[place].code = ONETRIP_NEGATE;
     }
@@ -204,9 +220,14 @@ class Linker {
       const Access bins = scratch(counts, false, true);
       add_transform(Course::forward, {before, {}, fuses_ ? ending_in(bins, between) : storing(bins)}, false, false);
       if (!fuses_) add_pointwise(starting_from(bins, ending_in(bins, between)), counts);
-      return add_transform(transform.real() ? Course::backward : Course::forward, {loading(bins), {}, after}, true, true);
+      return add_transform(transform.real() ? Course::backward : Course::forward, {loading(bins), {}, after}, true,
+                           true);
     }
 
+    if (!between.empty() && !transform.real() && is_real_at_both_ends(expressions)) {
+      transform.axes.back().kind = Kind::real;
+      transform.whole_spectrum = after.front().real = true;
+    }
     const Access* input = plain_access(before, transform.real_input());
     const Access* output = plain_access(after, transform.real_output());
     const bool halves = input != nullptr && output != nullptr && input->element == output->element && !doubles() &&
@@ -219,7 +240,8 @@ class Linker {
 
     const int part = expressed[part::before] ? part::before : part::after;
     const PerAxis counts = counts_of(transform, part);
-    const Access plain = scratch(counts, part == part::before ? transform.real_input() : transform.real_output(), part == part::after);
+    const Access plain =
+        scratch(counts, part == part::before ? transform.real_input() : transform.real_output(), part == part::after);
     if (part == part::before) {
       add_pointwise(ending_in(plain, before), counts, false);
       add_transform(course, {loading(plain), {}, after}, returns, scales);
@@ -250,10 +272,15 @@ class Linker {
       leaders[part] = leader_of(own, counts, part);
       if (!expressed[part]) continue;
       transform.expressions[part] = workload_of(own, counts, part);
+      if (part == part::between && transform.whole_spectrum) {
+        Workload& twice = transform.expressions[part];
+        twice.instructions *= 2, twice.loaded_bytes *= 2, twice.moved_bytes *= 2;
+      }
       transform.wide |= needs_wide_indices(own, counts, numbered(transform.axes, 0));
     }
     follow_leaders(transform, expressions);
-    transform.in_place &= leaders[part::before] != nullptr && leaders[part::before]->access.array != Access::workspace &&
+    transform.in_place &= leaders[part::before] != nullptr &&
+                          leaders[part::before]->access.array != Access::workspace &&
                           leaders[part::after]->access.array != Access::workspace;
     // Rounds take the signals in order, so they suit only sums over the first batch axes.
     const auto sums_first_axes = [&](const Sum& sum) {
@@ -268,7 +295,8 @@ class Linker {
 
     Link link{.transform = transform, .kernels = {}, .returns = returns, .scales = scales};
     if (!find_) {
-      most_of_a_link_ = std::max(most_of_a_link_, link.kernels.emplace<general::Steps>(general::steps_of(transform, card_)).workspace_bytes);
+      most_of_a_link_ = std::max(
+          most_of_a_link_, link.kernels.emplace<general::Steps>(general::steps_of(transform, card_)).workspace_bytes);
     } else if (std::optional<Route> route = found_ ? find_(transform) : std::nullopt) {
       most_of_a_link_ = std::max(most_of_a_link_, link.kernels.emplace<Route>(std::move(*route)).workspace_bytes);
     } else {
@@ -277,7 +305,8 @@ class Linker {
     }
 
     const auto terms_left = [&](const Sum& sum) {
-      return transform.kept_signals > 0 ? std::get<Route>(link.kernels).partial_sums : count_of_terms(sum.target, sum.counts);
+      return transform.kept_signals > 0 ? std::get<Route>(link.kernels).partial_sums
+                                        : count_of_terms(sum.target, sum.counts);
     };
     for (const Sum& sum : sums) {
       const Word elements = product(with_terms(terms_of(sum.target, sum.counts), sum.target, terms_left(sum)));
@@ -291,7 +320,8 @@ class Linker {
     if (transform.asks_for_signals) {
       auto tables = std::make_shared<ExpressionTables>(evaluated, numbered(transform.axes, 0),
                                                        numbered(transform.batches, first_batch), doubles(), true);
-      if (std::get<Route>(link.kernels).shares.front().launches.front().whole_signals > 0) tables->add_stretches(transform);
+      if (std::get<Route>(link.kernels).shares.front().launches.front().whole_signals > 0)
+        tables->add_stretches(transform);
       link.expressions = std::move(tables);
     }
     std::vector<Word> terms(sums.size());
@@ -299,7 +329,8 @@ class Linker {
     links_.push_back(std::move(link));
     for (std::size_t i = 0; i < sums.size(); ++i) {
       const Sum& sum = sums[i];
-      add_sum(loading(sum.node->access), sum.target, with_terms(terms_of(sum.target, sum.counts), sum.target, terms[i]), sum.counts, terms[i]);
+      add_sum(loading(sum.node->access), sum.target, with_terms(terms_of(sum.target, sum.counts), sum.target, terms[i]),
+              sum.counts, terms[i]);
     }
   }
 
@@ -323,7 +354,8 @@ std::optional<Chain> periodic_chain(const Job& job, const FindRoute& find, const
   // One link makes shares of its own, and a sum needs all its terms.
   const auto sums = [](const Expression& own) { return std::ranges::count(own, ONETRIP_STORE_SUM, &Node::code) > 0; };
   const Word allowed = std::min(job.transform.workspace_allowance(), most_bytes);
-  if (chain.workspace_bytes <= allowed || chain.shares.front().launches.size() == 1 || std::ranges::any_of(job.expressions, sums))
+  if (chain.workspace_bytes <= allowed || chain.shares.front().launches.size() == 1 ||
+      std::ranges::any_of(job.expressions, sums))
     return chain;
   chain.shares.clear();
   return chain.divide(job.transform, allowed, link) ? std::optional(std::move(chain)) : std::nullopt;
@@ -356,13 +388,16 @@ std::optional<Chain> chain_of(const Job& job, const FindRoute& find, const Card&
 
 TabledArguments pointwise_arguments(const Link& link, const Execution& execution, int points) {
   const auto& own = std::get<Pointwise>(link.kernels);
-  return {{own.length, ceil_div<Word>(own.length, points), own.results, own.signals, link.expressions->terms, *execution.expressions},
+  return {{own.length, ceil_div<Word>(own.length, points), own.results, own.signals, link.expressions->terms,
+           *execution.expressions},
           link.expressions->table};
 }
 
 void Chain::for_each_link(Call call,
                           const std::function<void(const Link&, std::size_t, const Execution&)>& visit) const {
-  const auto pointer = [](Word address) { return reinterpret_cast<void*>(address); };  // NOLINT(performance-no-int-to-ptr)
+  const auto pointer = [](Word address) {
+    return reinterpret_cast<void*>(address);
+  };  // NOLINT(performance-no-int-to-ptr)
   std::size_t first = 0;
   Word signal = 0;
   call.resting = pointer(Origin{Access::workspace, resting_at}.at(call, 0));
@@ -417,7 +452,8 @@ std::string describe(const Chain& chain) {
     if (const auto* pointwise = std::get_if<Pointwise>(&link.kernels)) {
       text += pointwise->results < pointwise->signals ? 's' : 'p';
     } else {
-      text += chain.general ? describe(std::get<general::Steps>(link.kernels)) : describe(std::get<Route>(link.kernels));
+      text +=
+          chain.general ? describe(std::get<general::Steps>(link.kernels)) : describe(std::get<Route>(link.kernels));
     }
   }
   return text;

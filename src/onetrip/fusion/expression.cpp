@@ -71,7 +71,8 @@ std::optional<std::string> Access::overlap(const PerAxis& counts) const {
   }
   Word span = 1;
   for (const auto& [stride, count] : extents) {
-    if (stride < span) return text_of("an axis of ", count, " elements has a stride of ", stride, ", and needs at least ", span);
+    if (stride < span)
+      return text_of("an axis of ", count, " elements has a stride of ", stride, ", and needs at least ", span);
     span += stride * (count - 1);
   }
   return {};
@@ -117,9 +118,9 @@ PerAxis counts_of(const Transform& transform, int part) {
   counts.fill(1);
   for (int i = 0; i < transform.rank(); ++i) {
     const Axis& axis = transform.axes[i];
-    counts[i] = part != part::between   ? transform.extent(axis, part == part::after)
-                : axis.kind == Kind::real ? axis.length / 2 + 1
-                                          : axis.length;
+    counts[i] = part != part::between                                  ? transform.extent(axis, part == part::after)
+                : axis.kind == Kind::real && !transform.whole_spectrum ? axis.length / 2 + 1
+                                                                       : axis.length;
   }
   std::ranges::transform(transform.batches, counts.begin() + first_batch, &Axis::length);
   return counts;

@@ -38,7 +38,8 @@ void merge(std::vector<Numbered>& batches, const std::vector<Form*>& forms) {
 }  // namespace
 
 std::string Job::name_of(int array) const {
-  return entry == Entry::fusion ? text_of("array ", array) : std::array{"the input", "the output", "the spectra's array"}.at(array);
+  return entry == Entry::fusion ? text_of("array ", array)
+                                : std::array{"the input", "the output", "the spectra's array"}.at(array);
 }
 
 void simplify(Job& job) {

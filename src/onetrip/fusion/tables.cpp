@@ -35,7 +35,8 @@ Word halvings_of(const Access& access, const PerAxis& counts) {
   double points = 1;
   for (const Index& index : access.indices) {
     const auto [low, high] = range_of(index.position, counts);
-    if (index.ends_early()) points *= std::max(1.0, static_cast<double>(high + 1 - low) / static_cast<double>(index.length));
+    if (index.ends_early())
+      points *= std::max(1.0, static_cast<double>(high + 1 - low) / static_cast<double>(index.length));
   }
   return std::min(std::ilogb(points), 4);
 }
@@ -107,7 +108,8 @@ ExpressionTables::ExpressionTables(const Expressions& expressions, Numbering axe
     const Expression& own = expressions[part];
     const bool is_ahead = loads_ahead && part == part::before && !own.empty() && own.front().code == ONETRIP_LOAD;
     const onetrip_element element = is_ahead ? own.front().access.element : ONETRIP_OFFSET;
-    const bool as_it_is = doubles ? element == ONETRIP_FLOAT64 : element <= ONETRIP_BFLOAT16 && element != ONETRIP_FLOAT64;
+    const bool as_it_is =
+        doubles ? element == ONETRIP_FLOAT64 : element <= ONETRIP_BFLOAT16 && element != ONETRIP_FLOAT64;
     add(own, part, as_it_is ? &own.front() : nullptr);
   }
 }
@@ -115,7 +117,8 @@ ExpressionTables::ExpressionTables(const Expressions& expressions, Numbering axe
 void ExpressionTables::add_form(const Form& form, Word unit, const Origin& origin, FormShape shape) {
   const std::size_t number = origins_.size();
   origins_.push_back(origin);
-  std::ranges::transform(axes_, table.weights[number] + 3 - axes_.size(), [&](const auto& own) { return form.steps[own.first]; });
+  std::ranges::transform(axes_, table.weights[number] + 3 - axes_.size(),
+                         [&](const auto& own) { return form.steps[own.first]; });
   Word expected = 0;
   for (int term = 0; term < terms; ++term) {
     const auto [axis, count] = numbering_[term];
@@ -151,7 +154,10 @@ void ExpressionTables::add(const Expression& expression, int part, const Node* l
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](int place) {
     const Node& node = expression[place];
-    return node.code == given || node.code == ONETRIP_LOAD ? 0 : node.stores() ? 2 : node.code == ONETRIP_TRANSFORM ? 3 : 1;
+    return node.code == given || node.code == ONETRIP_LOAD ? 0
+           : node.stores()                                 ? 2
+           : node.code == ONETRIP_TRANSFORM                ? 3
+                                                           : 1;
   });
   table.first[part] = part == 0 ? 0 : table.first[part - 1] + table.count[part - 1];
   for (const int place : order) {
@@ -192,7 +198,8 @@ void ExpressionTables::set_number(Number& number, double value) const {
 
 void ExpressionTables::set_arguments(ExpressionArguments& own, const Call& call, Word first_signal) const {
   own = arguments;
-  for (std::size_t form = 0; form < origins_.size(); ++form) own.forms[form].start = origins_[form].at(call, first_signal);
+  for (std::size_t form = 0; form < origins_.size(); ++form)
+    own.forms[form].start = origins_[form].at(call, first_signal);
   for (const auto& [operation, scalar] : scalars_) set_number(own.numbers[operation], call.scalars[scalar]);
 }
 
@@ -206,7 +213,8 @@ Workload workload_of(const Expression& expression, const PerAxis& counts, int pa
                     .instructions = 0};
   for (const Node& node : expression) {
     workload.instructions += instructions_of(node);
-    if (!node.accesses() || node.access.element == ONETRIP_OFFSET || (&node == leader && part != part::between)) continue;
+    if (!node.accesses() || node.access.element == ONETRIP_OFFSET || (&node == leader && part != part::between))
+      continue;
     bool moves = true;
     for (int axis = 0; axis < all_axes; ++axis) moves = moves && (counts[axis] == 1 || node.access.moves_along(axis));
     if (!node.stores()) workload.loaded_bytes += node.access.bytes();

@@ -23,7 +23,8 @@ Numbering merged(const Numbering& numbering, const Expressions& expressions);
 
 struct ExpressionTables {
   // `axes` give a point's coordinates, and `numbering` its signal. With `loads_ahead`, the first load is given.
-  ExpressionTables(const Expressions& expressions, Numbering axes, const Numbering& numbering, bool doubles, bool loads_ahead);
+  ExpressionTables(const Expressions& expressions, Numbering axes, const Numbering& numbering, bool doubles,
+                   bool loads_ahead);
 
   // For a kernel whose tiles hold whole signals: the later loads that stream, and whose signals have no gaps.
   void add_stretches(const Transform& transform);

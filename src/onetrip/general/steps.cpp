@@ -46,8 +46,7 @@ class StepPlanner {
       : transform_(transform), tiler_(transform.point_bytes(), card), workspace_bytes_(workspace_bytes) {
     axes_ = transform.axes;
     axes_.insert(axes_.end(), transform.batches.begin(), transform.batches.end());
-    for (std::size_t axis = 0; axis < axes_.size(); ++axis)
-      counts_[axis] = transform.extent(axes_[axis], false);
+    for (std::size_t axis = 0; axis < axes_.size(); ++axis) counts_[axis] = transform.extent(axes_[axis], false);
   }
 
   std::vector<StepLaunch> plan() && {

@@ -24,7 +24,9 @@ std::string list_of(const void* first, std::size_t bytes) {
   return list;
 }
 
-std::string without_last_zeros(const std::string& list) { return list.substr(0, list.find(',', list.find_last_not_of("0,") + 1)); }
+std::string without_last_zeros(const std::string& list) {
+  return list.substr(0, list.find(',', list.find_last_not_of("0,") + 1));
+}
 
 // The macros of kernels/main.cuh, with a space between the two.
 std::vector<std::string> initialisers_of(const Chain& chain) {
@@ -33,15 +35,18 @@ std::vector<std::string> initialisers_of(const Chain& chain) {
   for (const Link* link : chain.all_launches()) {
     const ExpressionTable table = link->expressions ? link->expressions->table : ExpressionTable{};
     const std::string expressions =
-        "-DONETRIP_EXPRESSIONS=" + without_last_zeros(list_of<Word>(&table, words) +
-                                                      list_of<std::uint8_t>(reinterpret_cast<const char*>(&table) + words, sizeof table - words));
+        "-DONETRIP_EXPRESSIONS=" +
+        without_last_zeros(list_of<Word>(&table, words) +
+                           list_of<std::uint8_t>(reinterpret_cast<const char*>(&table) + words, sizeof table - words));
     if (const auto* pointwise = std::get_if<Pointwise>(&link->kernels)) {
       const int bytes = link->transform.point_bytes();
-      all.push_back(text_of(expressions, " -DONETRIP_POINTWISE=", points_of_thread(bytes, false), ',', bytes == 16, ',', pointwise->wide));
+      all.push_back(text_of(expressions, " -DONETRIP_POINTWISE=", points_of_thread(bytes, false), ',', bytes == 16, ',',
+                            pointwise->wide));
       continue;
     }
     for (const Launch* launch : std::get<Route>(link->kernels).all_launches())
-      all.push_back(expressions + " -DONETRIP_PROGRAM=" + without_last_zeros(list_of<Word>(program_of(*launch).get(), sizeof(Program))));
+      all.push_back(expressions + " -DONETRIP_PROGRAM=" +
+                    without_last_zeros(list_of<Word>(program_of(*launch).get(), sizeof(Program))));
   }
   return all;
 }
@@ -58,7 +63,8 @@ std::string machine_code(const std::string& initialiser, const Card& card) {
   const Compiling compiling;
   std::string code =
       compile_kernel(static_cast<int>(card.architecture),
-                     {"--std=c++17", "--device-as-default-execution-space", initialiser.substr(0, initialiser.find(' ')), initialiser.substr(initialiser.find(' ') + 1)});
+                     {"--std=c++17", "--device-as-default-execution-space",
+                      initialiser.substr(0, initialiser.find(' ')), initialiser.substr(initialiser.find(' ') + 1)});
   cache.store(key, code);
   return code;
 }

@@ -109,7 +109,8 @@ HOST_DEVICE Real of_reals(Real a, Real b) {
   if constexpr (Code == ONETRIP_EXP) return exp(a);
   if constexpr (Code == ONETRIP_LOG) return log(a);
   if constexpr (Code == ONETRIP_ROUND_TO_F16) return widen(narrow(static_cast<float>(a), element::f16), element::f16);
-  if constexpr (Code == ONETRIP_ROUND_TO_BF16) return widen(narrow(static_cast<float>(a), element::bf16), element::bf16);
+  if constexpr (Code == ONETRIP_ROUND_TO_BF16)
+    return widen(narrow(static_cast<float>(a), element::bf16), element::bf16);
   if constexpr (Code == ONETRIP_IMAGINARY_PART) return 0;
   if constexpr (Code == ONETRIP_MAGNITUDE) return fabs(a);
   if constexpr (Code == ONETRIP_SQUARED_MAGNITUDE) return a * a;

@@ -90,7 +90,8 @@ struct Point {
   [[nodiscard]] HOST_DEVICE static Integer weighted(const Scope& scope, int form, const Integer (&coordinates)[3]) {
     Integer sum = 0;
     UNROLL
-    for (int axis = 0; axis < 3; ++axis) sum += coordinates[axis] * static_cast<Integer>(table_of(scope).weights[form][axis]);
+    for (int axis = 0; axis < 3; ++axis)
+      sum += coordinates[axis] * static_cast<Integer>(table_of(scope).weights[form][axis]);
     return sum;
   }
 
@@ -129,9 +130,10 @@ struct Located {
     for (int form = operation.form + 1; form <= operation.form + operation.index_count; ++form) {
       const FormShape& shape = table_of(scope).forms[form];
       const FormArguments& own = scope.arguments.forms[form];
-      const Integer index = within(shape.boundary, static_cast<Integer>(own.period),
-                                   static_cast<Integer>(point.start_of_signal(scope, form)) +
-                                       point.weighted(scope, form, point.base) + point.weighted(scope, form, point.shift));
+      const Integer index =
+          within(shape.boundary, static_cast<Integer>(own.period),
+                 static_cast<Integer>(point.start_of_signal(scope, form)) + point.weighted(scope, form, point.base) +
+                     point.weighted(scope, form, point.shift));
       if (shape.ends_early) inside &= static_cast<Unsigned>(index) < static_cast<Unsigned>(own.length);
       // An index that only bounds has its stride in the offset's weights.
       if (shape.boundary != ONETRIP_ZERO) offset += index * static_cast<Integer>(own.stride);

@@ -1,7 +1,8 @@
 // The points of a butterfly through an expression.
 //
 // An expression knows only the lower half of a real signal's spectrum. At a bin of the upper half, it runs on the
-// mirror image and between two conjugations. At an edge bin it runs on both, and like NumPy the way back takes the mean.
+// mirror image and between two conjugations. At an edge bin it runs on both, and like NumPy the way back takes the
+// mean.
 #pragma once
 
 #include "onetrip/kernels/operands.hpp"

@@ -103,8 +103,9 @@ __device__ __forceinline__ void prefetch_tile(const Arguments& arguments, const 
     const Stretch own = stretch_to_prefetch(program, tile, block);
     if (own.end <= arguments.source_end) prefetch_stretch(own.first, own.end);
   } else {
-    visit_source<prefetch_element, abilities_of(pass.stages[0]), typename Either<pass.stages[0].wide != 0, int, Word>::Type>(pass, tile, threadIdx.x,
-                                                                                               program.threads, block);
+    visit_source<prefetch_element, abilities_of(pass.stages[0]),
+                 typename Either<pass.stages[0].wide != 0, int, Word>::Type>(pass, tile, threadIdx.x, program.threads,
+                                                                             block);
   }
 }
 

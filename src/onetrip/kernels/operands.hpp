@@ -103,6 +103,7 @@ struct Fold {
       lower = straddles ? bin <= length / 2 : 2 * Word{least} < length;
       edge = zero || (straddles && length % 2 == 0 && bin == length / 2);
     }
+    if (folding.whole) lower = edge = true;
   }
 };
 
@@ -156,8 +157,7 @@ HOST_DEVICE Complex<Real> finish_load(const Stage& stage, const TileFrame<Real>&
   const auto chirp = look_up(static_cast<const Complex<Real>*>(tile.own.chirp_in) + at.of[sum::place] + least_place);
   // A half spectrum's first and Nyquist bins are real.
   const Integer bin = at.of[sum::place] + static_cast<Integer>(least_place);
-  if (operand.real_length > 0 &&
-      (bin == 0 || (operand.real_length % 2 == 0 && bin == operand.real_length / 2)))
+  if (operand.real_length > 0 && (bin == 0 || (operand.real_length % 2 == 0 && bin == operand.real_length / 2)))
     value.im = 0;
   return operand.real ? value.re * chirp : value * chirp;
 }

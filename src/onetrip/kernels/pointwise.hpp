@@ -23,7 +23,9 @@ struct TabledArguments : PointwiseArguments {
 };
 
 // One that reads its table at run time keeps every value on the stack, and the driver has reserved only 1 KiB of that.
-HOST_DEVICE constexpr int points_of_thread(int point_bytes, bool built_ahead) { return (built_ahead ? 16 : 64) / point_bytes; }
+HOST_DEVICE constexpr int points_of_thread(int point_bytes, bool built_ahead) {
+  return (built_ahead ? 16 : 64) / point_bytes;
+}
 
 template <int Count, class Real, class Integer, class Signal>
 HOST_DEVICE void run_pointwise(const ExpressionTable& table, const PointwiseArguments& arguments, int terms,
@@ -39,7 +41,8 @@ HOST_DEVICE void run_pointwise(const ExpressionTable& table, const PointwiseArgu
     const auto own = Terms<Signal>::at(scope.arguments, signal, terms);
     UNROLL
     for (int i = 0; i < Count; ++i)
-      points[i] = {{0, 0, first + i * apart}, {}, own, first + i * apart < static_cast<Integer>(arguments.length), true};
+      points[i] = {
+          {0, 0, first + i * apart}, {}, own, first + i * apart < static_cast<Integer>(arguments.length), true};
   };
   Complex<Real> sums[Count]{};
   if constexpr (most_values<part::before> > 0) {

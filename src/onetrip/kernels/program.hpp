@@ -20,9 +20,9 @@ inline constexpr int bounds = 3;
 
 namespace sum {
 enum : std::uint8_t {
-  source,                     // elements into the memory that is read
-  sink,                       // and into that which is written
-  angle,                      // the digits that later stages transform, which set the twiddles
+  source,      // elements into the memory that is read
+  sink,        // and into that which is written
+  angle,       // the digits that later stages transform, which set the twiddles
   filter,      // entries into a convolution's table, or elements of the array that leads its expression
   place,       // the position in a convolution's window
   real_digit,  // the bin of the stage that took real points
@@ -70,6 +70,7 @@ struct Folding {
   // An edge bin, the first or middle one along the last axis, has its mirror image in the lower half too. That needs
   // care only if the real digit is of another axis: otherwise both have a digit that is its own mirror image.
   Word pairs_edges;
+  Word whole;  // whether a filter's expression has the upper half too, which makes every bin an edge bin
   Word reach;  // the largest frequency along the last axis that a butterfly's first point has
 };
 
@@ -132,8 +133,8 @@ struct Stage {
   Operand source;
   Operand sink;
   Operand filter;  // of a convolution. Without an expression, it is a table in the order of its use
-  Loop point;  // over the points of one butterfly
-  Loop block;  // over the blocks of a cluster, where each has its own butterflies in this stage
+  Loop point;      // over the points of one butterfly
+  Loop block;      // over the blocks of a cluster, where each has its own butterflies in this stage
   Word butterflies;
   Word loop_count;
   Loop loops[max_loops];  // over the butterflies. The first runs along neighbouring threads

@@ -113,7 +113,9 @@ enum : std::uint8_t { before = 1, between = 2, after = 4, table = 8, all = 15 };
 
 HOST_DEVICE constexpr int abilities_of(const Stage& stage) {
   return (stage.source.expressed() ? ability::before : 0) | (stage.sink.expressed() ? ability::after : 0) |
-         (stage.filter.expressed() ? ability::between : stage.operation == operation::convolve ? ability::table : 0);
+         (stage.filter.expressed()                 ? ability::between
+          : stage.operation == operation::convolve ? ability::table
+                                                   : 0);
 }
 
 // The first step of loading a point, with or without an expression.

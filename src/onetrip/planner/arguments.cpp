@@ -11,8 +11,7 @@ void set_arguments(FusedArguments& arguments, const Route& route, const Launch& 
   arguments.tiles = static_cast<unsigned>(launch.passes.front().tiling.tiles);
   PassArguments* own = arguments.passes;
   for (const LaunchPass& pass : launch.passes) {
-    const WindowTables table =
-        pass.window < 0 || tables.empty() ? WindowTables{} : tables[pass.window];
+    const WindowTables table = pass.window < 0 || tables.empty() ? WindowTables{} : tables[pass.window];
     *own = {execution.address(pass.source),
             execution.address(pass.sink),
             {},

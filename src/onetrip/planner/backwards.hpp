@@ -11,7 +11,8 @@ namespace onetrip {
 
 inline void turn_round(Loop& loop) {
   std::swap(loop.step[sum::source], loop.step[sum::sink]);
-  std::swap_ranges(loop.step + sum::source_position, loop.step + sum::source_position + 3, loop.step + sum::sink_position);
+  std::swap_ranges(loop.step + sum::source_position, loop.step + sum::source_position + 3,
+                   loop.step + sum::sink_position);
 }
 
 // Its ends trade places. It is still the same pass, since `backwards` says so.

@@ -31,18 +31,19 @@ int registers_for(const Stage& stage, int point_bytes) {
   const int words = point_bytes / 4;
   const Word prime = stage.radix == 1 ? 1 : prime_factors(stage.radix).back();
   // The tables' entries and the twiddles need room too, and a prime's outputs cannot replace its inputs.
-  const double spare =
-      ((stage.operation == operation::convolve && !stage.filter.expressed()) || stage.source.chirped || stage.sink.chirped
-           ? 0.3
-           : 0.1) +
-      (prime > 7 ? 0.25 : 0);
+  const double spare = ((stage.operation == operation::convolve && !stage.filter.expressed()) || stage.source.chirped ||
+                                stage.sink.chirped
+                            ? 0.3
+                            : 0.1) +
+                       (prime > 7 ? 0.25 : 0);
   const double values =
       held_points(stage) * (static_cast<double>(stage.source.global || reshuffles(stage) ? stage.together : 1) + spare);
   // An expression holds what it loads for a few points, and the addresses.
   Word expression = 0;
   for (const Operand* operand : {&stage.source, &stage.filter, &stage.sink}) {
     const Word points = std::min<Word>(stage.radix, 32 / point_bytes);
-    if (operand->expressed()) expression = std::max(expression, 4 + (points + 1) * operand->expression.loaded_bytes / 4);
+    if (operand->expressed())
+      expression = std::max(expression, 4 + (points + 1) * operand->expression.loaded_bytes / 4);
   }
   return static_cast<int>(round_up(static_cast<Word>(values * words) + 16 + expression +
                                        (stage.twiddles != twiddles::none && stage.radix > 20 ? 8 : 4) * words +

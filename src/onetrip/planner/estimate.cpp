@@ -80,7 +80,9 @@ double window_share(const Stage& stage, const Operand& operand) {
 
 struct Instructions {
   double arithmetic, twiddles, accesses, indices, folds, windows, expressions;
-  [[nodiscard]] double all() const { return arithmetic + twiddles + accesses + indices + folds + windows + expressions; }
+  [[nodiscard]] double all() const {
+    return arithmetic + twiddles + accesses + indices + folds + windows + expressions;
+  }
 };
 
 Instructions instructions_of(const Stage& stage) {
@@ -88,15 +90,13 @@ Instructions instructions_of(const Stage& stage) {
   const bool real = stage.operation == operation::from_reals || stage.operation == operation::to_reals;
   const double bins = real ? std::floor(radix / 2) + 1 : radix;
   const double butterfly = operations_per_point(static_cast<int>(stage.radix)) * radix;
-  const double windows =
-      static_cast<double>(stage.source.windowed() + stage.sink.windowed()) * radix * 0.5 +
-      static_cast<double>(stage.source.chirped + stage.sink.chirped) * radix * 2.5;
+  const double windows = static_cast<double>(stage.source.windowed() + stage.sink.windowed()) * radix * 0.5 +
+                         static_cast<double>(stage.source.chirped + stage.sink.chirped) * radix * 2.5;
   return {.arithmetic = stage.operation == operation::convolve ? 2 * butterfly + 5 * radix
                         : real                                 ? butterfly * 0.55
                                                                : butterfly,
           .twiddles = stage.twiddles == twiddles::none ? 0 : 8 * (bins - 1) + (bins > 5 ? 18 : 8),
-          .accesses = radix + bins + (stage.source.outermost ? radix / 2 : 0) +
-                      (stage.sink.outermost ? 2 * radix : 0),
+          .accesses = radix + bins + (stage.source.outermost ? radix / 2 : 0) + (stage.sink.outermost ? 2 * radix : 0),
           .indices = 8 + 6 * static_cast<double>(stage.loop_count),
           .folds = stage.source.folded() || stage.sink.folded() || stage.filter.folded()
                        ? bins * (stage.point.step[sum::frequency + 2] > 0 ? 3 : 9) + 15
@@ -255,11 +255,10 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
       const double wavefronts = warps * launch.point_bytes / 4 * sm_cycle;
       load[l1_shared] += wavefronts * static_cast<double>((stage.source.global ? 0 : points_at(stage, sum::source)) +
                                                           (stage.sink.global ? 0 : points_at(stage, sum::sink)));
-      load[l1_tables] +=
-          wavefronts * static_cast<double>(stage.radix) *
-          (stage.operation == operation::convolve && !stage.filter.expressed()
-               ? 1
-               : 0.5 * static_cast<double>(stage.source.chirped + stage.sink.chirped));
+      load[l1_tables] += wavefronts * static_cast<double>(stage.radix) *
+                         (stage.operation == operation::convolve && !stage.filter.expressed()
+                              ? 1
+                              : 0.5 * static_cast<double>(stage.source.chirped + stage.sink.chirped));
       const SideBytes side = side_bytes_of(stage);
       load[dram_bytes] += tiles * side.moved * missing * dram_byte;
       load[l2_tables] += tiles * side.sectors * l2_byte;

@@ -118,7 +118,8 @@ class FlowBuilder {
     for (int axis = 0; axis < transform_.rank(); ++axis) {
       if (signals_[axis] < 0) continue;
       window.length = 1;
-      for (int part = number; part < end; ++part) window.length *= std::max<Word>(recipe_.passes[part].lengths[axis], 1);
+      for (int part = number; part < end; ++part)
+        window.length *= std::max<Word>(recipe_.passes[part].lengths[axis], 1);
       Word weight = window.length;
       for (int part = number; part < end; ++part) {
         const Word size = recipe_.passes[part].lengths[axis];

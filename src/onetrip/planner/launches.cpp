@@ -54,7 +54,8 @@ void plan_prefetch(Launch& launch, const Recipe& recipe, const Card& card) {
   const bool moves_more = std::ranges::any_of(pass.tile.stages, [](const Stage& stage) {
     return stage.filter.expression.moved_bytes + stage.sink.expression.moved_bytes > 0;
   });
-  if (moves_more && recipe.pass_count == 1 && launch.cluster_blocks == 1 && grid.size() == 1 && pass.tiling.inside.size() <= 1)
+  if (moves_more && recipe.pass_count == 1 && launch.cluster_blocks == 1 && grid.size() == 1 &&
+      pass.tiling.inside.size() <= 1)
     launch.whole_signals = grid.front().step[sum::signal];
   if (pass.tile.stages.size() == 1 || (operand.windowed() && !whole)) return;
   launch.prefetch_bytes = whole ? stretch : 0;
@@ -183,7 +184,8 @@ Word plan_rounds(std::vector<Launch>& launches, const Transform& transform, cons
   const auto time = [&](Word blocks, Word rounds) { return ceil_div(blocks, resident) * (rounds + 1); };
   Word best = terms;
   for (Word units = 1; units * unit < terms && (units == 1 || units * unit_blocks <= 8 * resident); ++units) {
-    if (time(units * unit_blocks, ceil_div(terms, units * unit)) >= time(launch.blocks, ceil_div(terms, best))) continue;
+    if (time(units * unit_blocks, ceil_div(terms, units * unit)) >= time(launch.blocks, ceil_div(terms, best)))
+      continue;
     best = units * unit;
     launch.blocks = units * unit_blocks;
   }

@@ -150,7 +150,8 @@ class Placer {
     if (!batched && number == 0 && transform_.expressed(part::before))
       loop.step[sum::source_position + map_axis(from.axis)] = move.from.weight * from.weight;
     if (recipe_.passes[number].role == Role::convolves) {
-      loop.step[sum::filter] = tabled ? move.place : (batched ? 1 : move.frequency) * axis_of(move.from.digit).filter_stride;
+      loop.step[sum::filter] =
+          tabled ? move.place : (batched ? 1 : move.frequency) * axis_of(move.from.digit).filter_stride;
       if (!tabled && !batched) loop.step[sum::frequency + map_axis(from.axis)] = move.frequency;
       if (!tabled) loop.step[sum::real_digit] = from.real_bin;
     }
@@ -213,8 +214,7 @@ class Placer {
     operand.global = 1;
     operand.streams = joined_end;
     operand.outermost = boundary == 0 || boundary == recipe_.pass_count;
-    operand.real =
-        (boundary == 0 && transform_.real_input()) || (operand.outermost && transform_.real_output());
+    operand.real = (boundary == 0 && transform_.real_input()) || (operand.outermost && transform_.real_output());
     if (operand.outermost) operand.element = transform_.element();
     if (operand.outermost) operand.expression = transform_.expressions[boundary == 0 ? part::before : part::after];
     if (const Buffer buffer = layouts_[boundary].place.buffer; buffer != Buffer::workspace) {
@@ -245,6 +245,7 @@ class Placer {
     if (transform_.expressed(part::between) && shape.convolves) {
       shape.filter.expression = transform_.expressions[part::between];
       if (transform_.real()) fold(shape.filter.folding);
+      if (transform_.whole_spectrum) shape.filter.folding.whole = shape.filter.folding.pairs_edges = 1;
       for (int axis = 0; transform_.real() && axis < transform_.rank(); ++axis)
         shape.filter.folding.lengths[map_axis(axis)] = transform_.axes[axis].length;
     }

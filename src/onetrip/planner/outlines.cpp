@@ -65,7 +65,8 @@ class Outliner {
     Lengths all{};
     for (int axis = 0; axis < transform_.rank(); ++axis) all[axis] = transform_.axes[axis].length;
     if (transform_.convolves()) {
-      const bool direct = std::ranges::all_of(transform_.axes, [&](const Axis& axis) { return is_direct(axis.length); });
+      const bool direct =
+          std::ranges::all_of(transform_.axes, [&](const Axis& axis) { return is_direct(axis.length); });
       const Choices choices = transform_.rank() > 1 ? there_and_back(cuts_in_either_order(all), 0)
                                                     : windows(0, all[0], direct ? all[0] : 2 * all[0] - 1, direct);
       for (const Passes& passes : choices) {
@@ -161,8 +162,7 @@ class Outliner {
 
   // From the outermost axis in. A prime too large for a butterfly takes a window, alone or with its whole axis.
   Choices over(Lengths lengths, bool real, bool only_columns = false) {
-    const auto rough = std::ranges::find_if(
-        lengths, [&](Word length) { return length > 0 && !is_direct(length); });
+    const auto rough = std::ranges::find_if(lengths, [&](Word length) { return length > 0 && !is_direct(length); });
     if (rough == lengths.end()) return cuts(lengths, real, only_columns);
     const auto axis = static_cast<int>(rough - lengths.begin());
     Lengths after = lengths;
@@ -219,7 +219,9 @@ class Outliner {
     if (static_cast<double>(volume(lengths)) > 2 * std::pow(tile_, count)) return {};
 
     // Tiles are most alike where a pass over columns takes a little less than an even share.
-    const double ideal = std::pow(static_cast<double>(volume(lengths)) * (rows_first_ && lengths[0] > 0 ? 36 : 1) / (only_columns && !rows_first_ ? 1 : 6), 1.0 / count);
+    const double ideal = std::pow(static_cast<double>(volume(lengths)) * (rows_first_ && lengths[0] > 0 ? 36 : 1) /
+                                      (only_columns && !rows_first_ ? 1 : 6),
+                                  1.0 / count);
     std::vector<std::pair<double, Lengths>> firsts;
     Lengths first{};
     for (int axis = 0; axis < 3; first[axis] = lengths[axis], ++axis) {

@@ -33,7 +33,7 @@ struct Launch {
   int carve_out = 0;
   Word blocks = 0;
   bool tabled = true;  // whether its windows have tables, where a convolution has no expression
-  bool sums = false;  // as in Program
+  bool sums = false;   // as in Program
 
   // Where a block fetches the source of a later one into L2.
   Word prefetch_lead = 0;     // in blocks, or 0
@@ -60,7 +60,7 @@ struct Route : Shares<Launch> {
   Scatter scatter{};
   Word signals_within = 1;  // one step of the first batch axis
   Word partial_sums = 0;    // of each result, where the expressions sum
-  double microseconds = 0;      // an estimate
+  double microseconds = 0;  // an estimate
 };
 
 // A draft is enough for an estimate, and much quicker.

@@ -98,8 +98,8 @@ class StageBuilder {
     for (int axis = 0; operand.folded() && axis < 3; ++axis) {
       Loop bins{};
       bins.step[position + axis] = operand.expressed();
-      add(axis == 2 ? operand.folding.lengths[2] / 2 + 1 : operand.folding.lengths[axis],
-          operand.folding.strides[axis], bins);
+      add(axis == 2 ? operand.folding.lengths[2] / 2 + 1 : operand.folding.lengths[axis], operand.folding.strides[axis],
+          bins);
     }
     for (Piece& piece : shape_.pieces) {
       if (!operand.folded()) add(piece.length, (side == sum::source ? piece.in : piece.out).step[side], piece.in);
@@ -181,8 +181,7 @@ class StageBuilder {
       deal(early_[dealt_ + 1], sharing_.points);
     }
     if (sharing_.blocks > 1) deal(digits_[dealt_], sharing_.bins);
-    for (const Loop& loop : inside_)
-      digits_.push_back({.size = loop.count, .in = loop, .out = loop, .bin = loop});
+    for (const Loop& loop : inside_) digits_.push_back({.size = loop.count, .in = loop, .out = loop, .bin = loop});
   }
 
   // The threads of the first and the last stage cannot run along their own digit, so those take far-apart digits.
@@ -290,7 +289,8 @@ class StageBuilder {
     }
     if (asks_for_signal(stage.source) || asks_for_signal(stage.sink) || asks_for_signal(stage.filter))
       loop.step[sum::signal] = digit.in.step[sum::signal];
-    if (stage.source.expressed()) std::copy_n(digit.in.step + sum::source_position, 3, loop.step + sum::source_position);
+    if (stage.source.expressed())
+      std::copy_n(digit.in.step + sum::source_position, 3, loop.step + sum::source_position);
     if (stage.sink.expressed()) std::copy_n(digit.out.step + sum::sink_position, 3, loop.step + sum::sink_position);
     std::copy_n(digit.in.step + sum::bound, bounds, loop.step + sum::bound);
     if (stage.source.folded() || stage.sink.folded()) {

@@ -38,6 +38,7 @@ struct Transform {
   bool in_place = false;
   // A convolution with none between takes a table.
   std::array<Workload, part::count> expressions{};
+  bool whole_spectrum = false;    // whether the one between has every bin of real points, and not the lower half
   bool asks_for_signals = false;  // whether an expression needs their numbers
   bool wide = false;              // or 64 bits for an index
   Word kept_signals = 0;          // if not 0, the expressions sum the signals whose numbers are so far apart

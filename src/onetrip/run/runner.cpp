@@ -16,10 +16,12 @@ Runner::Runner(CompiledChain compiled, const Card& card, Taps taps) : chain_(std
                                                                          launch->cluster_blocks, launch->carve_out});
         if (launch->counter_bytes > 0) clearer_.emplace();
       }
-      for (const Window& window : route->windows) ready.windows.push_back(make_tables(transform, window, taps, card, tables));
+      for (const Window& window : route->windows)
+        ready.windows.push_back(make_tables(transform, window, taps, card, tables));
     } else if (std::holds_alternative<general::Steps>(link->kernels)) {
       kernels_.emplace_back(general::kernel_for(doubles), BlockShape{.shared_bytes = card.shared_bytes_per_block});
-      ready.windows.push_back({.filter = taps.empty() ? nullptr : make_response(transform, general::window_of(transform), taps, tables)});
+      ready.windows.push_back(
+          {.filter = taps.empty() ? nullptr : make_response(transform, general::window_of(transform), taps, tables)});
     } else if (chain_.general) {
       kernels_.emplace_back(general::pointwise_kernel_for(doubles), BlockShape{pointwise_threads});
     } else {
@@ -36,18 +38,22 @@ void Runner::enqueue(const Call& call, cudaStream_t stream) const {
       route->for_each_launch(execution, [&](const Launch& launch, std::size_t number, const Execution& own) {
         FusedArguments arguments;
         set_arguments(arguments, *route, launch, own, ready.windows);
-        if (clearer_ && launch.counter_bytes > 0) clearer_->enqueue(arguments.counters, launch.counter_bytes, own, stream);
+        if (clearer_ && launch.counter_bytes > 0)
+          clearer_->enqueue(arguments.counters, launch.counter_bytes, own, stream);
         kernels[number].launch(launch.blocks, &arguments, own, stream);
       });
     } else if (const auto* steps = std::get_if<general::Steps>(&link.kernels)) {
       execution.filter = ready.windows.front().filter;
-      steps->for_each_launch(execution, [&](const general::StepLaunch& launch, std::size_t /*number*/, const Execution& own) {
-        const general::Step step = bound(launch, own, link.transform.point_bytes());
-        kernels->launch(launch.blocks, {launch.size.threads, launch.size.shared_bytes}, &step, own, stream);
-      });
+      steps->for_each_launch(
+          execution, [&](const general::StepLaunch& launch, std::size_t /*number*/, const Execution& own) {
+            const general::Step step = bound(launch, own, link.transform.point_bytes());
+            kernels->launch(launch.blocks, {launch.size.threads, launch.size.shared_bytes}, &step, own, stream);
+          });
     } else {
-      const TabledArguments arguments = pointwise_arguments(link, execution, points_of_thread(link.transform.point_bytes(), chain_.general));
-      kernels->launch(ceil_div<Word>(arguments.results * arguments.threads, pointwise_threads), &arguments, execution, stream);
+      const TabledArguments arguments =
+          pointwise_arguments(link, execution, points_of_thread(link.transform.point_bytes(), chain_.general));
+      kernels->launch(ceil_div<Word>(arguments.results * arguments.threads, pointwise_threads), &arguments, execution,
+                      stream);
     }
   });
 }

@@ -57,7 +57,8 @@ class TableMaker {
   template <class Real>
   const void* filter(const Window& window, const Response& response, Precision precision, const Card& card) const {
     const auto own = static_cast<onetrip_precision>(precision);
-    const auto transform = run_general(validated(describing({ONETRIP_C2C, own, ONETRIP_IN_PLACE, 1, {{window.length, 1, 1}}, 0, {}})), card);
+    const auto transform = run_general(
+        validated(describing({ONETRIP_C2C, own, ONETRIP_IN_PLACE, 1, {{window.length, 1, 1}}, 0, {}})), card);
     const DeviceMemory spectrum = allocate(window.length * sizeof(Complex<Real>), stream(), "a filter's spectrum");
     const DeviceMemory workspace = allocate(transform->workspace_bytes(), stream(), "a filter's transform");
     fill<Real>(spectrum.get(), window.length, on_card(response));
