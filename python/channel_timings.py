@@ -1,4 +1,4 @@
-"""Prints the table of docs/cosines.md that compares examples/pytorch/channel.py with the same solver in CuPy."""
+"""Prints a table that compares examples/pytorch/channel.py with the same solver in CuPy."""
 
 import runpy
 import sys

@@ -8,14 +8,14 @@ import onetrip
 
 
 def eigenvalues(shape: tuple[int, int, int], like: torch.Tensor) -> torch.Tensor:
-    """Of the seven-point Laplacian, for each mode. The mean pressure is free, and an infinite value makes it 0."""
+    """Of the seven-point Laplacian, for each mode. The mean divergence is 0, so any value does for the first."""
     nz, ny, nx = shape
     z, y, x = (
         (2 * torch.sin(math.pi * torch.arange(modes, dtype=like.dtype, device=like.device) / period)) ** 2
         for modes, period in ((nz, 2 * nz), (ny, ny), (nx // 2 + 1, nx))
     )
     values = -(z[:, None, None] + y[:, None] + x)
-    values[0, 0, 0] = math.inf
+    values[0, 0, 0] = 1
     return values
 
 
