@@ -31,7 +31,7 @@ Number entry_of(int basis, bool orthogonalize, Word length, Word k, Word n, doub
   return weight * (sine ? std::sin(angle) : std::cos(angle));
 }
 
-// Any kind, bases, precision and strides. A third are fusions, which shift their input and may have a way back.
+// Any kind, bases, precision and strides. A third are fusions, which shift their input, and may return or sum.
 class DrawnWalls {
  public:
   explicit DrawnWalls(unsigned seed, Word most_points) : random_(seed), fuses_(seed % 3 == 0), returns_(seed % 6 == 0) {
@@ -140,13 +140,20 @@ class DrawnWalls {
     arrays_[0].index_count = 1;
     arrays_[0].indices[0] = {
         {-shift_, {1}, {}}, ONETRIP_ZERO, present_, std::exchange(arrays_[0].offset.steps[0], 0), 0};
-    operations_ = {{ONETRIP_LOAD, {}, 0, 0},
-                   {ONETRIP_NEGATE, {0}, 0, 0},
-                   {ONETRIP_TRANSFORM, {1}, 0, 0},
-                   {ONETRIP_LOAD, {}, 2, 0},
-                   {ONETRIP_MULTIPLY, {2, 3}, 0, 0}};
-    if (returns_) operations_.push_back({ONETRIP_TRANSFORM, {4}, 0, 0});
-    operations_.push_back({ONETRIP_STORE, {returns_ ? 5 : 4}, 1, 0});
+    const auto add = [&](onetrip_opcode code, int back = 1, int number = 0) {
+      const int last = static_cast<int>(operations_.size()) - 1;
+      operations_.push_back({code, {last, last + 1 - back}, number, 0});
+    };
+    add(ONETRIP_LOAD);
+    // With so many, the expression does not fit into the transform's kernel.
+    for (Word negations = draw(0, 3) == 0 ? 39 : 1; negations > 0; --negations) add(ONETRIP_NEGATE);
+    add(ONETRIP_TRANSFORM);
+    add(ONETRIP_LOAD, 1, 2);
+    add(ONETRIP_MULTIPLY, 2);
+    if (returns_) add(ONETRIP_TRANSFORM);
+    const bool sums = draw(0, 3) == 0;
+    if (sums) output_.counts[3] = 1, arrays_[1].offset.batch_steps[0] = 0;
+    add(sums ? ONETRIP_STORE_SUM : ONETRIP_STORE, 1, 1);
     fusion_ = {operations_.data(), static_cast<int>(operations_.size()), arrays_.data(), 3};
     description_.fusion = &fusion_;
   }
@@ -189,13 +196,17 @@ class DrawnWalls {
       if (!input_.access.real) store(memory.data() + input_.byte(at) + input_.access.bytes() / 2, value.imag());
       // The real part of the result then counts the mirror image too.
       if (from_bins && 2 * at.at(last) % lengths_.at(last) != 0) value *= 2;
-      if (fuses_ && (at[0] >= present_ || (at[0] += shift_) >= lengths_[0])) return;
+      if (fuses_ && (at[0] >= present_ || at[0] + shift_ >= lengths_[0])) return;
+      at[0] += shift_;
       expected_[index(at)] = fuses_ ? -value : value;
     });
     transform(false);
     for_each(lengths_, [&](const Four& at) { expected_[index(at)] *= scale * (fuses_ ? 1.0 + at[0] : 1); });
     if (returns_) transform(true);
     for (Number& value : expected_) value = from_bins ? value.real() : value;
+    for_each(lengths_, [&](const Four& at) {
+      if (at[3] >= output_.counts[3]) expected_[index({at[0], at[1], at[2], 0})] += expected_[index(at)];
+    });
   }
 
   std::mt19937 random_;

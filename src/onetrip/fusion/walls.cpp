@@ -64,7 +64,7 @@ class Splitter {
       if (whole_.convolves()) add_walls(walled_, true, loading(resting()), after);
     }
     const auto transforms = [](const Leg& leg) { return leg.job.transform.course != Course::pointwise; };
-    std::find_if(result_.legs.rbegin(), result_.legs.rend(), transforms)->scales = true;
+    std::ranges::find_if(result_.legs.rbegin(), result_.legs.rend(), transforms)->scales = true;
     return std::move(result_);
   }
 
