@@ -9,6 +9,7 @@ from typing import Any
 
 import torch
 import torch._dynamo
+import torch._meta_registrations
 import torch.fx.experimental._config as shape_config
 from torch._dynamo.backends.common import aot_autograd
 from torch._dynamo.symbolic_convert import InstructionTranslator
@@ -64,17 +65,37 @@ def _may_break_graph() -> bool:
     return not (is_ours or tracer.one_graph or tracer.export or getattr(tracer, "error_on_graph_break", False))
 
 
+def _shaped_as_a_transform(out: Any, source: Any, sizes: Any, axes: list[int], **_: Any) -> Any:
+    """Lays a traced result out as PyTorch's transforms do: batch axes as in the source, then the transformed ones."""
+    batch = [axis for axis in range(source.ndim) if axis not in axes]
+    order = [*sorted(batch, key=source.stride, reverse=True), *axes]
+    out.resize_([sizes[axis] for axis in order])
+    return out.as_strided_(sizes, [out.stride(order.index(axis)) for axis in range(source.ndim)])
+
+
+_WHILE_TRACING: list[tuple[Any, str, Any]] = [
+    # Otherwise a batch that happens to equal a length would be taken to equal it always.
+    (shape_config, "use_duck_shape", False),
+    # PyTorch 2.11's own fails where the axes are not in ascending order.
+    (torch._meta_registrations, "_exec_fft", _shaped_as_a_transform),
+    # What the tracer fails on runs as it is, and so raises its own error, if it has one.
+    (torch._dynamo.config, "suppress_errors", True),
+]
+
+
 def fused(function: Any) -> Any:
     compiled = torch.compile(function, backend=_backend, dynamic=True)
 
     @torch.compiler.disable(recursive=False)  # type: ignore[untyped-decorator]
     def run(*arguments: Any, **keywords: Any) -> Any:
-        # Otherwise a batch that happens to equal a length would be taken to equal it always.
-        ducks, shape_config.use_duck_shape = shape_config.use_duck_shape, False
+        before = [(owner, name, getattr(owner, name)) for owner, name, _ in _WHILE_TRACING]
+        for setting in _WHILE_TRACING:
+            setattr(*setting)
         try:
             return compiled(*arguments, **keywords)
         finally:
-            shape_config.use_duck_shape = ducks
+            for setting in before:
+                setattr(*setting)
 
     def call(*arguments: Any, **keywords: Any) -> Any:
         is_traced = not _may_break_graph() if torch.compiler.is_dynamo_compiling() else is_watched()

@@ -1,5 +1,6 @@
 import copy
 import os
+import re
 
 import numpy as np
 import pytest
@@ -118,11 +119,16 @@ def test_a_drawn_function_agrees_with_torch(new, seed):
 
     fused = onetrip.fuse(function)
     exact = with_gradients(function, *(own.cpu() for own in arguments))
-    assert "failed" not in fused.explain(*arguments)
+    assert not re.search("failed|traced no work", fused.explain(*arguments))
     assert_same(with_gradients(fused, *arguments), exact, 1e-9)
     if arguments[0].is_cuda:
         onetrip.wait()
         assert_same(with_gradients(fused, *arguments), exact, 1e-9)
+
+
+def test_a_function_that_cannot_run_raises_its_own_error(new):
+    with pytest.raises(IndexError, match="Dimension out of range"):
+        onetrip.fuse(lambda x: torch.fft.fft(x).sum(5))(new(3, 4))
 
 
 def test_istft_is_fused_and_still_refuses_a_window_with_gaps(new):
