@@ -146,6 +146,7 @@ void DrawnTransform::multiply_by_spectra(std::vector<Value>& values) {
     Word offset = mirrored ? width - bin : bin;
     Word rest = index / width;
     for (int i = description.batch_rank; i-- > 0; rest /= description.batch_axes[i].length)
+      // NOLINTNEXTLINE(bugprone-unchecked-optional-access)
       offset += rest % description.batch_axes[i].length * filtering_->spectrum_strides[i];
     const Value entry = element_at(spectra, &before[starts_[2] + offset * spectra.bytes()]);
     values[index] = values[index] * (mirrored ? conjugate(entry) : entry);

@@ -44,7 +44,7 @@ struct Listed {
   onetrip_transform transform{ONETRIP_C2C, ONETRIP_F32, ONETRIP_GENERAL, 1, {{64, 0, 0}}, 1, {{3, 0, 0}}};
 
   template <class Use>
-  auto described(const Use& use) const {
+  [[nodiscard]] auto described(const Use& use) const {
     const onetrip_fusion fusion{operations.data(), static_cast<int>(operations.size()), arrays.data(),
                                 static_cast<int>(arrays.size())};
     onetrip_description description = describing(transform);

@@ -57,9 +57,8 @@ TabledArguments pointwise_arguments(const Link& link, const Execution& execution
 
 void Chain::for_each_link(Call call,
                           const std::function<void(const Link&, std::size_t, const Execution&)>& visit) const {
-  const auto pointer = [](Word address) {
-    return reinterpret_cast<void*>(address);
-  };  // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  const auto pointer = [](Word address) { return reinterpret_cast<void*>(address); };
   std::size_t first = 0;
   Word signal = 0;
   call.resting = pointer(Origin{Access::workspace, resting_at}.at(call, 0));

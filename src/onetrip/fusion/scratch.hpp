@@ -2,6 +2,7 @@
 #pragma once
 
 #include <numeric>
+#include <ranges>
 #include <utility>
 
 #include "onetrip/fusion/tables.hpp"
@@ -43,8 +44,8 @@ class Scratch {
   [[nodiscard]] Access dense(const Numbering& axes, bool real) const {
     Access access{.element = native, .real = real};
     Word stride = 1;
-    for (auto own = axes.rbegin(); own != axes.rend(); ++own)
-      access.offset.steps[own->first] = std::exchange(stride, stride * own->second);
+    for (const auto& [axis, count] : std::views::reverse(axes))
+      access.offset.steps[axis] = std::exchange(stride, stride * count);
     return access;
   }
 
