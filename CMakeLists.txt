@@ -158,7 +158,7 @@ else()
 endif()
 
 add_executable(survey_routes tools/survey_routes.cpp)
-target_link_libraries(survey_routes PRIVATE cufft_bench_core onetrip_internals)
+target_link_libraries(survey_routes PRIVATE cufft_bench_workloads onetrip_internals)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -22,6 +22,7 @@
 #include "onetrip/planner/cards.hpp"
 #include "onetrip/planner/search.hpp"
 #include "onetrip/run/trial.hpp"
+#include "workloads/workload.hpp"
 
 namespace onetrip {
 namespace {
@@ -66,7 +67,12 @@ std::vector<Timed> read_entries(const std::string& path) {
   return entries;
 }
 
-Job job_named(const std::string& name) { return validated(whole_description_of(cufft_bench::parse_problem(name), 0)); }
+Job job_named(const std::string& name) {
+  const cufft_bench::Problem problem = cufft_bench::parse_problem(name);
+  const std::vector<cufft_bench::Fusion> fusions = cufft_bench::workload_of(problem.kind).fusions(problem);
+  if (fusions.empty()) return validated(whole_description_of(problem, 0));
+  return validated(cufft_bench::DescribedFusion(fusions.front()).description(0));
+}
 
 Transform transform_named(const std::string& name) { return first_transform(job_named(name)); }
 

@@ -65,28 +65,6 @@ class FusedPlan final : public LibraryPlan {
   std::vector<void*> arrays_;
 };
 
-// A fusion with the list that its description points to.
-class DescribedFusion {
- public:
-  explicit DescribedFusion(Fusion fusion) : fusion_(std::move(fusion)) {}
-  DescribedFusion(const DescribedFusion&) = delete;
-  DescribedFusion& operator=(const DescribedFusion&) = delete;
-
-  [[nodiscard]] onetrip_description description(unsigned flags) const {
-    onetrip_description whole = whole_description_of(fusion_.transform, flags);
-    for (onetrip_axis& axis : whole.transform.axes) axis = {axis.length, 0, 0};
-    whole.transform.batch_rank = 1;
-    whole.transform.batch_axes[0] = {fusion_.transform.batch, 0, 0};
-    whole.fusion = &list_;
-    return whole;
-  }
-
- private:
-  Fusion fusion_;
-  onetrip_fusion list_{fusion_.operations.data(), static_cast<int>(fusion_.operations.size()), fusion_.arrays.data(),
-                       static_cast<int>(fusion_.arrays.size())};
-};
-
 std::unique_ptr<Plan> plan_fusion(const Fusion& fusion, unsigned flags) {
   const DescribedFusion described(fusion);
   const onetrip_description description = described.description(flags);

@@ -117,6 +117,19 @@ DrawnTransform DrawnTransform::padded_or_filtering(unsigned seed, Word most_poin
   return drawn;
 }
 
+DrawnTransform DrawnTransform::with_large_prime(unsigned seed) {
+  DrawnTransform drawn(seed);
+  onetrip_transform& description = drawn.description;
+  drawn.draw_description(150);
+  const Word prime = std::array{37, 47, 67, 83, 97, 167, 257, 421}.at(drawn.draw(0, 7));
+  description.axes[drawn.draw(0, description.rank - 1)].length *= prime;
+  if (prime < 100 && description.axes[0].length < 4) description.axes[0].length *= 41;
+  drawn.draw_strides(false);
+  drawn.draw_strides(true);
+  drawn.make_data();
+  return drawn;
+}
+
 void DrawnTransform::draw_filtering() {
   const Word length = description.axes[0].length;
   const bool whole = description.flags != 0 || draw(0, 3) == 0;

@@ -21,7 +21,7 @@ TEST(Programs, DrawnRoutesAgreeWithFftw) {
     const Route& route = route_in(chain);
     const std::string text = describe(route);
     ASSERT_LT(emulated_error(drawn, chain), drawn.tolerance()) << seed << ": " << drawn.name() << " along " << text;
-    for (const char* part : {" > ", " + ", "*", "r", "c"}) seen[part] += text.find(part) != std::string::npos;
+    for (const char* part : {" > ", " + ", "*", "~", "r", "c"}) seen[part] += text.find(part) != std::string::npos;
     seen["shares"] += route.shares.size() > 1 || route.shares.front().repeats > 1;
     seen["scattered signals"] += std::ranges::max(numbered(first_transform(drawn.job)).transform.scatter_terms) > 1;
     for (const Launch& launch : route.shares.front().launches) {
@@ -66,6 +66,26 @@ TEST(Programs, RowsThatAClusterSharesAgreeWithFftw) {
   }
   EXPECT_EQ(kinds.size(), 7U) << "each kind in a window, and all but a convolution with a late exchange";
   EXPECT_GT(uneven, 0);
+}
+
+TEST(Programs, RadersAlgorithmAgreesWithFftw) {
+  std::map<std::string, int> seen;
+  for (unsigned seed = 0, found = 0; found < 250; ++seed) {
+    DrawnTransform drawn = DrawnTransform::with_large_prime(seed);
+    const Chain chain = drawn.draw_chain(seed % 4 == 0 ? card_named("h100") : toy_card(seed));
+    const Route& route = route_in(chain);
+    if (std::ranges::none_of(route.windows, &Window::is_raders)) continue;
+    ++found;
+    const std::string text = describe(route);
+    ASSERT_LT(emulated_error(drawn, chain), drawn.tolerance()) << seed << ": " << drawn.name() << " along " << text;
+    for (const char* part : {" > ", " + ", "r", "c"}) seen[part] += text.find(part) != std::string::npos;
+    const Window& window = *std::ranges::find_if(route.windows, &Window::is_raders);
+    seen["a padded window"] += window.length > window.signal;
+    seen["a window of p - 1"] += window.length < window.signal;
+    seen["three digits"] += window.table_digits.size() == 3;
+    seen["two primes"] += route.windows.size() > 1;
+  }
+  for (const auto& [feature, count] : seen) EXPECT_GT(count, 0) << feature;
 }
 
 TEST(Programs, ThePlannersOwnChoiceIsRightAtEveryShortLength) {

@@ -8,6 +8,7 @@
 #include "onetrip/kernels/stage.hpp"
 #include "onetrip/kernels/tickets.hpp"
 #include "onetrip/planner/launches.hpp"
+#include "onetrip/planner/rader.hpp"
 
 namespace onetrip {
 namespace {
@@ -145,12 +146,15 @@ void run_route(const Route& route, const ExpressionTable& table, Taps taps, cons
   };
   std::vector<WindowTables> tables;
   tables.reserve(route.windows.size());
+  std::deque<RadersTables> raders;
   for (const Window& window : route.windows) {
+    raders.push_back(raders_tables(window));
+    const Response response = response_of(window, window.is_raders() ? raders.back().taps : taps);
     std::vector<Complex<double>> spectrum(window.length);
-    for (Word place = 0; place < window.length; ++place) spectrum[place] = response_of(window, taps)(place);
+    for (Word place = 0; place < window.length; ++place) spectrum[place] = response(place);
     fftw_in_place(spectrum, {static_cast<int>(window.length)});
     tables.push_back({fill(window.signal, entering_chirp(window)), fill(window.signal, Chirp{window.signal}),
-                      fill(window.length, table_order(window, spectrum.data()))});
+                      fill(window.length, table_order(window, spectrum.data())), raders.back().slots.data()});
   }
   route.for_each_launch(execution, [&](const Launch& launch, std::size_t /*number*/, const Execution& own) {
     FusedArguments arguments;

@@ -85,6 +85,8 @@ __device__ __forceinline__ Complex<Real> look_up(const Complex<Real>* entry) {
   return {pair.x, pair.y};
 }
 
+__device__ __forceinline__ int look_up(const std::uint16_t* entry) { return __ldg(entry); }
+
 __device__ __forceinline__ void add_without_waiting(float* to, float value) {
   asm volatile("red.global.add.f32 [%0], %1;" ::"l"(to), "f"(value) : "memory");
 }
@@ -113,8 +115,8 @@ HOST_DEVICE void write(const Storage& /*storage*/, Type* to, Type value) {
   *to = value;
 }
 
-template <class Real>
-Complex<Real> look_up(const Complex<Real>* entry) {
+template <class Type>
+Type look_up(const Type* entry) {
   return *entry;
 }
 

@@ -24,7 +24,7 @@ enum : std::uint8_t {
   sink,        // and into that which is written
   angle,       // the digits that later stages transform, which set the twiddles
   filter,      // entries into a convolution's table, or elements of the array that leads its expression
-  place,       // the position in a convolution's window
+  place,       // the position in a convolution's window, or along the prime digit of a permuted operand
   real_digit,  // the bin of the stage that took real points
   signal,      // its number, where signals are scattered or an expression asks
   bound,       // positions along what a tile may overhang
@@ -99,7 +99,8 @@ struct Operand : Storage {
   Word base;    // in elements
   Word remote;  // if not 0, the points lie in the blocks of the cluster, so many in each
   Scattered scattered;
-  Word places;  // if not 0, the signal fills so many places of a convolution's window
+  Word places;    // if not 0, the signal fills so many places of a convolution's window
+  Word permuted;  // it is the tile, and a table says where each value of a large prime digit lies
   Folding folding;
   Word outermost;    // it is the caller's data, so direction and scale apply
   Word conjugates;   // it ends the way back from a convolution's spectrum, which runs on conjugates
@@ -130,6 +131,7 @@ struct Stage {
   Word blocks;      // of the cluster that share the butterflies, or 1
   Word senders;     // where it sends: the butterflies of the whole cluster
   Word wide;        // whether sums need 64 bits
+  Word zero_slot;   // if it convolves for Rader's algorithm: from the window's start to the prime digit's point 0
   Operand source;
   Operand sink;
   Operand filter;  // of a convolution. Without an expression, it is a table in the order of its use
@@ -176,6 +178,7 @@ struct PassArguments {
   const void* chirp_in;
   const void* chirp_out;
   const void* filter;
+  const std::uint16_t* slots;
 };
 
 // What changes between the launches of one kernel. Most kernels need only the start, which one fetch of constants

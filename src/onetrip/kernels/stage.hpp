@@ -143,6 +143,11 @@ struct Turn {
     UNROLL
     for (int which = 0; which < sum::count; ++which)
       at.of[which] += static_cast<Integer>(block) * static_cast<Integer>(stage.block.step[which]);
+    if (stage.source.permuted || stage.sink.permuted) {
+      const Integer slot = look_up(tile.own.slots + (within ? at.of[sum::place] : 0));
+      if (stage.source.permuted) at.of[sum::source] += slot;
+      if (stage.sink.permuted) at.of[sum::sink] += slot;
+    }
     exists = within;
     UNROLL
     for (int i = 0; i < bounds; ++i) exists &= !pass.bounded[i] || at.of[sum::bound + i] < tile.room[i];
@@ -210,10 +215,22 @@ struct Turn {
         return;
       }
     }
+    // In Rader's algorithm, bin 0 is the sum of all the points, and point 0 is added to every other bin.
+    const bool has_zero = stage.zero_slot > 0 && at.of[sum::filter] == 0;
+    Complex<Real> zero{0, 0};
+    if (has_zero) {
+      auto* slot = reinterpret_cast<Complex<Real>*>(tile.address(stage, sum::source, at, 0)) + stage.zero_slot;
+      zero = *slot;
+      *slot = zero + points[0];
+    }
     const auto* entries = static_cast<const Complex<Real>*>(tile.own.filter) + at.of[sum::filter];
     UNROLL
-    for (int j = 0; j < stage.radix; ++j)
-      points[j] = conjugate(points[j] * look_up(entries + j * stage.point.step[sum::filter]));
+    for (int j = 0; j < stage.radix; ++j) {
+      points[j] = points[j] * look_up(entries + j * stage.point.step[sum::filter]);
+      // Rader's is a correlation, for which the way back is a second forward transform.
+      if (stage.zero_slot == 0) points[j] = conjugate(points[j]);
+    }
+    if (stage.zero_slot > 0) points[0] = points[0] + zero;
   }
 
   HOST_DEVICE void finish(const Stage& stage, const TileFrame<Real>& tile) {

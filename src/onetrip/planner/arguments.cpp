@@ -18,7 +18,8 @@ void set_arguments(FusedArguments& arguments, const Route& route, const Launch& 
             pass.lag,
             table.chirp_in,
             table.chirp_out,
-            table.filter};
+            table.filter,
+            table.slots};
     std::ranges::copy(pass.tiling.limits, own++->limits);
   }
   arguments.scale = execution.scale;

@@ -14,9 +14,11 @@ struct WindowTables {
   const void* chirp_in = nullptr;
   const void* chirp_out = nullptr;
   const void* filter = nullptr;
+  const std::uint16_t* slots = nullptr;
 };
 
 inline Response response_of(const Window& window, Taps taps) {
+  if (window.is_raders()) return {window.length, window.length, window.length, window.length, taps.data(), window.length};
   return {window.length, window.signal, window.inputs, window.outputs, taps.data(), std::ssize(taps)};
 }
 

@@ -107,6 +107,15 @@ Instructions instructions_of(const Stage& stage) {
                                              stage.sink.expression.instructions * points_at(stage, sum::sink))};
 }
 
+// How many more turns a warp's access of the tile takes, where its threads run along a permuted digit.
+double permuted_conflicts(const Stage& stage, int point_bytes) {
+  if (!stage.source.permuted && !stage.sink.permuted) return 0;
+  double runs = 128.0 / point_bytes;
+  for (int i = 0; i < stage.loop_count && stage.loops[i].step[sum::place] == 0; ++i)
+    runs /= static_cast<double>(stage.loops[i].count);
+  return std::max(0.0, 0.5 * std::log2(runs) + 0.2);
+}
+
 // The bytes of a tile's other arrays, which an expression loads or stores beside the operand's own.
 struct SideBytes {
   double loaded = 0;
@@ -247,6 +256,7 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
       const bool returns = pass.window >= 0 && first.twiddles == twiddles::after && stage.twiddles == twiddles::before;
       const bool keeps = returns && !stage.recomputes && own_butterflies(stage) <= stage.together * launch.threads;
       load[keeps ? issue_kept_twiddles : issue_twiddles] += each.twiddles * issued;
+      load[issue_indices] += (each.indices + each.accesses) * issued;
       load[issue_few_warps] += each.all() * issued * 4 / (resident * std::min(warps, launch.threads / 32.0));
       if (stage.source.folding.pairs_edges || stage.sink.folding.pairs_edges || stage.filter.folding.pairs_edges)
         load[issue_edges] += each.folds * issued;
@@ -259,6 +269,10 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
                          (stage.operation == operation::convolve && !stage.filter.expressed()
                               ? 1
                               : 0.5 * static_cast<double>(stage.source.chirped + stage.sink.chirped));
+      const double conflicts = permuted_conflicts(stage, launch.point_bytes) * wavefronts *
+                               static_cast<double>(points_at(stage, stage.sink.permuted ? sum::sink : sum::source));
+      load[l1_permuted] += conflicts;
+      if (stage.source.remote + stage.sink.remote > 0) load[l2_remote_permuted] += conflicts * 8;
       const SideBytes side = side_bytes_of(stage);
       load[dram_bytes] += tiles * side.moved * missing * dram_byte;
       load[l2_tables] += tiles * side.sectors * l2_byte;

@@ -63,6 +63,12 @@ double operations_per_point(int radix) {
   return operations_per_point(prime) + operations_per_point(rest) + 4.0 * (prime - 1) * (rest - 1) / radix;
 }
 
+double work_of(Word length, int largest_radix) {
+  double each = 0;
+  for (const int radix : radices_for(length, largest_radix)) each += operations_per_point(radix) + 14;
+  return each * static_cast<double>(length);
+}
+
 std::vector<Word> smooth_lengths(Word least, Word most, int largest_prime) {
   std::vector<Word> lengths{1};
   for (const int prime : {13, 11, 7, 5, 3, 2}) {

@@ -17,6 +17,9 @@ const std::vector<int>& radices_for(Word length, int largest);
 // Arithmetic instructions of one butterfly, for each of its points.
 double operations_per_point(int radix);
 
+// The instructions of all the stages of that length, roughly.
+double work_of(Word length, int largest_radix);
+
 // The lengths from `least` to `most` with no prime factor above `largest_prime`, which is at most 13. Ascending.
 std::vector<Word> smooth_lengths(Word least, Word most, int largest_prime);
 

@@ -33,7 +33,7 @@ struct Move {
   [[nodiscard]] bool passes_through() const { return from.digit == to.digit; }
 };
 
-// A chirp's or a filter's convolution.
+// A convolution with a chirp, with a filter, or with the roots of Rader's algorithm.
 struct Window {
   Word length = 0;
   Word signal = 0;
@@ -41,6 +41,12 @@ struct Window {
   Word outputs = 0;
   // The digits of the filter's table from the outermost, each with its size and its weight in a frequency.
   std::vector<std::pair<Word, Word>> table_digits;
+  // Of Rader's, the digits of a place from the innermost, each with its size and its stride in the tile. The last
+  // leads to point 0.
+  std::vector<std::pair<Word, Word>> slot_digits{};
+
+  [[nodiscard]] bool is_raders() const { return !slot_digits.empty(); }
+  bool operator==(const Window&) const = default;
 };
 
 struct FlowPass {

@@ -4,6 +4,7 @@
 
 #include "fftmath/bits.hpp"
 #include "onetrip/planner/backwards.hpp"
+#include "onetrip/planner/rader.hpp"
 
 namespace onetrip {
 namespace {
@@ -290,6 +291,9 @@ class Placer {
       add_maps(number, shape);
       for (const Move& move : pass.transformed) {
         Piece piece{move.size, move.angle, loop_of(number, move), loop_of(number, move)};
+        if (const PassRecipe& own = recipe_.passes[number];
+            own.role == Role::transforms && own.signal > 0 && move.size % own.signal == 0)
+          piece.prime = own.signal, piece.window = raders_window(own.signal, own.largest_radix);
         if (move.real_bin >= 0) {
           piece.real_radix = recipe_.real_radix;
           piece.real_out = shape.convolves ? piece.out

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <span>
 #include <tuple>
 
 #include "onetrip/planner/factors.hpp"
+#include "onetrip/planner/rader.hpp"
 
 namespace onetrip {
 namespace {
@@ -52,14 +54,16 @@ Choices there_and_back(Choices choices, Word signal) {
 
 class Outliner {
  public:
-  // With several `blocks`, a tile is a cluster's.
-  Outliner(const Transform& transform, const Card& card, int blocks)
+  // With several `blocks`, a tile is a cluster's. Primes above `largest_direct` take a chirp, or with `raders` that
+  // algorithm if they fit a block.
+  Outliner(const Transform& transform, const Card& card, int blocks, Word largest_direct, bool raders)
       : transform_(transform),
         blocks_(blocks),
         spreads_(transform.rank() == 1 && 8 * transform.batch() <= card.sm_count),
         tile_(blocks * card.shared_bytes_per_block / transform.point_bytes()),
         columns_(32 / transform.point_bytes()),
-        largest_direct_(largest_direct_prime(transform)) {}
+        largest_direct_(largest_direct),
+        largest_in_tile_(raders ? tile_ / blocks / 3 : largest_direct) {}
 
   std::vector<Recipe> outlines() && {
     Lengths all{};
@@ -86,19 +90,51 @@ class Outliner {
   }
 
  private:
-  [[nodiscard]] bool is_direct(Word length) const { return largest_prime(length) <= largest_direct_; }
+  [[nodiscard]] bool is_direct(Word length) const { return largest_prime(length) <= largest_in_tile_; }
+
+  [[nodiscard]] std::vector<Word> raders_primes(const Lengths& lengths) const {
+    if (largest_in_tile_ <= largest_direct_) return {};
+    std::vector<Word> primes = prime_factors(volume(lengths));
+    std::erase_if(primes, [&](Word prime) { return prime <= largest_direct_; });
+    return primes;
+  }
+
+  // The points that a tile holds for those lengths.
+  [[nodiscard]] Word held(const Lengths& lengths) const {
+    Word points = volume(lengths);
+    for (const Word prime : raders_primes(lengths)) points = points / prime * (raders_window(prime, 25) + 1);
+    return points;
+  }
+
+  // Whether the recipe is one that this outliner is for.
+  bool assign_primes(Recipe& recipe) const {
+    const std::span passes(recipe.passes.data(), recipe.pass_count);
+    bool any = false;
+    for (auto pass = passes.begin(); pass != passes.end(); ++pass) {
+      const std::vector<Word> primes = raders_primes(pass->lengths);
+      if (pass->role != Role::transforms || primes.empty()) continue;
+      pass->signal = primes.front();
+      const auto axis = std::ranges::find_if(pass->lengths, [&](Word own) { return own > 0 && own % pass->signal == 0; }) -
+                        pass->lengths.begin();
+      if (std::any_of(pass + 1, passes.end(), [&](const PassRecipe& later) { return later.lengths.at(axis) > 0; }))
+        return false;
+      any = true;
+    }
+    return any || largest_in_tile_ == largest_direct_;
+  }
 
   void add(const Passes& passes, Recipe recipe) {
     if (passes.size() > max_recipe_passes) return;
     recipe.pass_count = static_cast<int>(passes.size());
     std::ranges::copy(passes, recipe.passes.begin());
+    if (!assign_primes(recipe)) return;
     bool needs_cluster = false;
     for (int i = 0; blocks_ > 1 && i < recipe.pass_count; ++i) {
       PassRecipe& pass = recipe.passes[i];
       const bool columns = pass.lengths[transform_.rank() - 1] == 0 ||
                            (i + 1 < recipe.pass_count && i != recipe.folding_pass && pass.role != Role::convolves);
       const Word points =
-          volume(pass.lengths) * (columns ? 4 * columns_ : 1) / (i == 0 && recipe.real_radix > 0 ? 2 : 1);
+          held(pass.lengths) * (columns ? 4 * columns_ : 1) / (i == 0 && recipe.real_radix > 0 ? 2 : 1);
       // Four blocks on an SM hide each other's waits.
       const Word blocks = points / (tile_ / blocks_ / 4) + 1;
       if (pass.suits_cluster() && (blocks > 2 || (spreads_ && points >= 2048 && recipe.pass_count == 1)))
@@ -106,7 +142,8 @@ class Outliner {
     }
     if (blocks_ > 1 && !needs_cluster) return;
     outlines_.push_back(recipe);
-    if (!needs_cluster || transform_.rank() > 1 || recipe.pass_count > 1 || passes.front().role != Role::transforms)
+    if (!needs_cluster || transform_.rank() > 1 || recipe.pass_count > 1 || recipe.passes.front().signal > 0 ||
+        passes.front().role != Role::transforms)
       return;
     // The number of blocks settles the radices, so one is no guide to another.
     recipe.passes.front().sends_late = true;
@@ -169,7 +206,7 @@ class Outliner {
     std::fill_n(after.begin(), axis + 1, 0);
     const Choices later = over(after, false, only_columns);
     Word primes = 1;
-    for (const Word prime : prime_factors(*rough)) primes *= prime > largest_direct_ ? prime : 1;
+    for (const Word prime : prime_factors(*rough)) primes *= prime > largest_in_tile_ ? prime : 1;
 
     Choices all;
     for (const Word signal : std::set{primes, *rough}) {
@@ -213,7 +250,7 @@ class Outliner {
 
   Choices cuts_into(int count, const Lengths& lengths, bool real, bool only_columns) {
     const auto fits = [&](const Lengths& part, bool columns) {
-      return volume(part) <= (real ? 2 : 1) * tile_ / (columns ? columns_ : 1);
+      return raders_primes(part).size() <= 1 && held(part) <= (real ? 2 : 1) * tile_ / (columns ? columns_ : 1);
     };
     if (count == 1) return fits(lengths, only_columns) ? Choices{{{.lengths = lengths}}} : Choices{};
     if (static_cast<double>(volume(lengths)) > 2 * std::pow(tile_, count)) return {};
@@ -228,6 +265,7 @@ class Outliner {
       for (const Word factor : lengths[axis] > 0 ? divisors(lengths[axis]) : std::vector<Word>{}) {
         first[axis] = factor;
         if (factor == 1 || volume(first) == volume(lengths) || !fits(first, !rows_first_ || lengths[0] == 0)) continue;
+        if (factor < lengths[axis] && !raders_primes({factor}).empty()) continue;
         double stages = 0;
         for (const Word length : {factor, lengths[axis] / factor})
           stages += length > tile_ ? 0 : static_cast<double>(radices_for(length, 25).size());
@@ -261,13 +299,8 @@ class Outliner {
     std::vector<std::pair<double, Word>> rated;
     const int usual = transform_.precision == Precision::f64 ? 16 : 25;
     for (const Word length : exactly ? std::vector{least} : smooth_lengths(least, least + least / 3 + 2, 7)) {
-      const auto work = [&](int largest) {
-        double each = 0;
-        for (const int radix : radices_for(length, largest)) each += operations_per_point(radix) + 14;
-        return each * static_cast<double>(length);
-      };
       // Larger butterflies leave room for fewer warps.
-      rated.emplace_back(std::min(work(usual), 1.1 * work(usual * 32 / 25)), length);
+      rated.emplace_back(std::min(work_of(length, usual), 1.1 * work_of(length, usual * 32 / 25)), length);
     }
     std::ranges::sort(rated);
     rated.resize(std::min<std::size_t>(rated.size(), 3));
@@ -294,6 +327,7 @@ class Outliner {
   Word tile_;     // the most points in a tile
   Word columns_;  // the fewest that fill a sector
   Word largest_direct_;
+  Word largest_in_tile_;
   bool rows_first_ = false;
   std::vector<Recipe> outlines_;
 };
@@ -301,8 +335,21 @@ class Outliner {
 }  // namespace
 
 std::vector<Recipe> outlines_for(const Transform& transform, const Card& card) {
-  std::vector<Recipe> all = Outliner(transform, card, 1).outlines();
-  if (card.has_clusters) std::ranges::copy(Outliner(transform, card, 10).outlines(), std::back_inserter(all));
+  std::vector<Recipe> all;
+  const auto add = [&](Word largest_direct, bool raders) {
+    for (const int blocks : card.has_clusters ? std::vector{1, 10} : std::vector{1})
+      std::ranges::copy(Outliner(transform, card, blocks, largest_direct, raders).outlines(), std::back_inserter(all));
+  };
+  const Word direct = largest_direct_prime(transform);
+  add(direct, false);
+  if (transform.convolves()) return all;
+  const auto has_prime = [&](Word above, Word most) {
+    return std::ranges::any_of(transform.axes, [&](const Axis& axis) {
+      return std::ranges::any_of(prime_factors(axis.length), [&](Word prime) { return prime > above && prime <= most; });
+    });
+  };
+  if (has_prime(direct, card.shared_bytes_per_block)) add(direct, true);
+  if (has_prime(31, direct)) add(31, true);
   return all;
 }
 

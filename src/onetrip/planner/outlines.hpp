@@ -5,7 +5,7 @@
 
 namespace onetrip {
 
-// A larger one takes a chirp. An expression can run between a transform and its way back only without.
+// A larger one takes a window. An expression can run between a transform and its way back only without.
 inline Word largest_direct_prime(const Transform& transform) { return transform.precision == Precision::f64 ? 31 : 61; }
 
 std::vector<Recipe> outlines_for(const Transform& transform, const Card& card);

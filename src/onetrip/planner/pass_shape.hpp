@@ -23,8 +23,14 @@ struct Piece {
   Loop out{};       // of one bin, or of `real_radix` bins
   int real_radix = 0;
   Loop real_out{};
+  // The factor that takes Rader's algorithm, and the length of its window.
+  Word prime = 1;
+  Word window = 0;
 
-  [[nodiscard]] Word bins() const { return real_radix > 0 ? length / real_radix * (real_radix / 2 + 1) : length; }
+  // The points that a tile holds of it.
+  [[nodiscard]] Word bins() const {
+    return (real_radix > 0 ? length / real_radix * (real_radix / 2 + 1) : length) / prime * (window + 1);
+  }
 };
 
 // It is stated from points to bins. One that runs backwards is turned round once its stages are made.

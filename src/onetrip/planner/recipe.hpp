@@ -16,7 +16,9 @@ struct PassRecipe {
   Role role = Role::transforms;
   // The factor of each axis that the pass takes, or 0. In a convolution it is a factor of the window.
   std::array<Word, 3> lengths{};
-  Word signal = 0;  // with a chirp: the factor of the axis that lies in the window
+  // With a chirp, the factor of the axis that lies in the window. In a pass that transforms, 0 or the one prime that
+  // takes Rader's algorithm. No later pass may take a factor of its axis.
+  Word signal = 0;
 
   int largest_radix = 20;
   int tile_points = 4096;

@@ -21,18 +21,26 @@ std::vector<Launch> launches_of(const Transform& transform, const Recipe& recipe
     if (!launch) return {};
     launch->tabled = !transform.expressed(part::between);
     for (LaunchPass& pass : launch->passes) {
-      if (pass.tile.table_digits.empty()) continue;
+      if (pass.window < 0) continue;
       Window& window = placement.windows[pass.window];
       Word earlier = 1;
       for (const auto& digit : window.table_digits) earlier *= digit.first;
-      for (const auto& [size, weight] : pass.tile.table_digits)
+      for (const auto& [size, weight] : pass.tile.window.table_digits)
         window.table_digits.emplace_back(size, weight * earlier);
     }
     launches.push_back(std::move(*launch));
   }
   const Word footprint = transform.bins() * transform.stored_bytes() * (transform.in_place ? 1 : 2) + used;
   for (Launch& launch : launches) launch.load = load_of(launch, footprint, card);
-  if (!transform.expressed(part::between)) windows = std::move(placement.windows);
+  // The shares of a batch mostly have the same tables.
+  for (Launch& launch : launches) {
+    for (LaunchPass& pass : launch.passes) {
+      if (!launch.tabled || (pass.window < 0 && !pass.tile.window.is_raders())) continue;
+      const Window& window = pass.window < 0 ? pass.tile.window : placement.windows[pass.window];
+      pass.window = static_cast<int>(std::ranges::find(windows, window) - windows.begin());
+      if (pass.window == std::ssize(windows)) windows.push_back(window);
+    }
+  }
   return launches;
 }
 
@@ -63,7 +71,7 @@ std::string describe(const Route& route) {
       if (!text.empty()) text += &pass == &launch.passes.front() ? " + " : " > ";
       for (const Stage& stage : pass.tile.stages) {
         if (&stage != &pass.tile.stages.front()) text += '.';
-        text += std::array{"", "r", "r", "*"}.at(stage.operation) + std::to_string(stage.radix);
+        text += std::array{"", "r", "r", stage.zero_slot > 0 ? "~" : "*"}.at(stage.operation) + std::to_string(stage.radix);
       }
       Word width = 1;
       for (const Loop& loop : pass.tiling.inside) width *= loop.count;

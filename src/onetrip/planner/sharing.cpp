@@ -14,7 +14,7 @@ int shared_radix(const Piece& piece, const PassRecipe& choice) {
   int best = piece.real_radix;
   double least = 1e30;
   for (int radix = 2; piece.real_radix == 0 && radix <= max_radix; ++radix) {
-    if (piece.length % radix != 0 || radices_for(radix, choice.largest_radix).size() > 1) continue;
+    if (piece.length / piece.prime % radix != 0 || radices_for(radix, choice.largest_radix).size() > 1) continue;
     const auto stages = static_cast<double>(radices_for(piece.length / radix, choice.largest_radix).size());
     const double cost = (stages + 4) * ceil_div(radix, choice.cluster) / radix * (1 + 1e-3 * std::abs(radix - 16));
     if (cost < least) least = cost, best = radix;
@@ -62,7 +62,7 @@ Sharing best_late_sharing(const Piece& row, const PassRecipe& choice, int run) {
 
 Sharing late_sharing(const PassShape& shape, const PassRecipe& choice) {
   const Piece& row = shape.pieces.front();
-  if (shape.pieces.size() > 1 || row.weight > 1 || shape.convolves) return {};
+  if (shape.pieces.size() > 1 || row.weight > 1 || row.prime > 1 || shape.convolves) return {};
   const auto run = static_cast<int>(choice.run_bytes / shape.bytes(shape.sink));
   thread_local std::map<std::array<Word, 5>, Sharing> known;
   const auto [entry, is_new] =

@@ -3,6 +3,7 @@
 #include <numeric>
 #include <optional>
 #include <tuple>
+#include <utility>
 
 #include "onetrip/planner/banks.hpp"
 #include "onetrip/planner/factors.hpp"
@@ -20,7 +21,8 @@ struct TileDigit {
   Loop out{};       // and at the sink
   Word shared = 0;
   Word table = 0;
-  Loop bin{};  // and among the bins of a convolution
+  Loop bin{};           // and among the bins of a convolution
+  bool cyclic = false;  // it is a digit of Rader's window, and `weight` is among the places of that
 };
 
 bool asks_for_signal(const Operand& operand) { return operand.scattered.terms > 0 || operand.expressed(); }
@@ -57,10 +59,15 @@ class StageBuilder {
     if (choice_.stages_sink) copy_out = stage_side(sum::sink);
     add_digits();
     order_stages();
-    if (order_.size() + 2 > max_stages || digits_.size() > max_loops) return {};
+    if (prime_ >= 0) add_raders_stages();
+    if (order_.size() + choice_.stages_source + choice_.stages_sink > max_stages ||
+        digits_.size() > max_loops + (prime_ >= 0 ? 1 : 0))
+      return {};
     if (sharing_.late() && !inside_.empty()) return {};
     if (order_.size() > 1) lay_out(shared_budget);
-    if (shape_.convolves && !shape_.filter.expressed()) number_table();
+    if (shape_.convolves && !shape_.filter.expressed())
+      number_table(0, order_[middle_], sharing_.blocks > 1 ? 1 : 0, shape_.pieces.front().length);
+    if (prime_ >= 0) describe_raders_window();
 
     if (copy_in) result_.stages.push_back(*copy_in);
     for (std::size_t number = 0; number < order_.size(); ++number) result_.stages.push_back(stage_at(number));
@@ -156,7 +163,16 @@ class StageBuilder {
         radices = {real ? piece.real_radix : shared ? sharing_.bins.radix : 1};
       }
       const Word leading = std::reduce(radices.begin(), radices.end(), Word{1}, std::multiplies{});
-      std::ranges::copy(radices_for(piece.length / leading, choice_.largest_radix), std::back_inserter(radices));
+      const std::vector<int>& rest = radices_for(piece.length / leading / piece.prime, choice_.largest_radix);
+      std::ranges::copy(rest, std::back_inserter(radices));
+      // Rader's stages stay within the tile, and the one stage after them applies their twiddles. Those of radix 1
+      // run only where they are the first or the last.
+      if (piece.prime > 1) {
+        if (rest.empty() || (radices.size() == 1 && number == 0)) radices.push_back(1);
+        if (radices.size() == 1) radices.insert(radices.begin(), 1);
+        radices.insert(radices.end() - 1, static_cast<int>(piece.prime));
+        prime_ = static_cast<int>(digits_.size() + radices.size()) - 2;
+      }
       // Only a complex stage can multiply by the filter.
       if (real && shape_.convolves && radices.size() == 1 && shape_.pieces.size() == 1) radices.push_back(1);
       Word points_below = piece.length;
@@ -192,27 +208,67 @@ class StageBuilder {
     const auto real =
         std::ranges::find_if(order_, [&](int digit) { return shape_.pieces[digits_[digit].piece].real_radix > 0; });
     if (real != order_.end()) std::rotate(order_.begin(), real, real + 1);
+    // A stage that only copies is worth its while where any other would have short runs.
+    const auto copies = [&](int digit) { return prime_ >= 0 && digits_[digit].radix == 1; };
+    constexpr Word least_run_bytes = 48;
+    if (real == order_.end() && copies(0) && prime_ == 1 && transformed > 3 &&
+        stride_of(digits_[3].in, sum::source, shape_.source) * shape_.bytes(shape_.source) >= least_run_bytes)
+      std::rotate(order_.begin(), order_.begin() + 3, order_.begin() + 4);
     auto last = order_.end() - 1;
-    const auto spacing = [&](int digit) { return stride_of(digits_[digit].out, sum::sink, shape_.sink); };
+    const auto spacing = [&](int digit) {
+      return copies(digit) ? least_run_bytes - 1
+                           : stride_of(digits_[digit].out, sum::sink, shape_.sink) * shape_.bytes(shape_.sink);
+    };
     for (auto digit = order_.begin() + 1; digit < order_.end(); ++digit) {
       const bool ends_piece = *digit + 1 == transformed || digits_[*digit + 1].piece != digits_[*digit].piece;
       if (ends_piece && spacing(*digit) > spacing(*last)) last = digit;
     }
     std::rotate(last, last + 1, order_.end());
-    for (int number = transformed - 2; shape_.convolves && number >= 0; --number) order_.push_back(int{order_[number]});
+    order_.erase(std::remove_if(order_.begin() + 1, std::max(order_.end() - 1, order_.begin() + 1), copies),
+                 std::max(order_.end() - 1, order_.begin() + 1));
+    if (shape_.convolves) middle_ = transformed - 1;
+    for (int number = middle_ - 1; number >= 0; --number) order_.push_back(int{order_[number]});
+  }
+
+  [[nodiscard]] const Piece& prime_piece() const { return shape_.pieces[digits_[prime_].piece]; }
+
+  // They take the place of the prime's stage, and run down the digits of the window and up again.
+  void add_raders_stages() {
+    auto place = order_.erase(std::ranges::find(order_, prime_));
+    Word below = prime_piece().window;
+    for (const int radix : radices_for(below, choice_.largest_radix)) {
+      below /= radix;
+      place = order_.insert(place, below > 1 ? 2 : 1, static_cast<int>(digits_.size())) + 1;
+      digits_.push_back({.radix = radix, .size = radix, .piece = digits_[prime_].piece, .weight = below, .cyclic = true});
+    }
+    middle_ = static_cast<int>(place - order_.begin()) - 1;
+  }
+
+  void describe_raders_window() {
+    Window& window = result_.window;
+    window.length = prime_piece().window;
+    window.signal = prime_piece().prime;
+    const auto first = static_cast<int>(std::ranges::find(digits_, true, &TileDigit::cyclic) - digits_.begin());
+    number_table(first, order_[middle_], 0, window.length);
+    for (int digit = order_[middle_]; digit >= first; --digit)
+      window.slot_digits.emplace_back(digits_[digit].size, digits_[digit].shared);
+    window.slot_digits.emplace_back(2, zero_slot_);
   }
 
   // Neighbouring threads take neighbouring memory: the sink's in the last stage, and otherwise the source's, whose
-  // order shared memory keeps.
+  // order shared memory keeps. There the digits of Rader's window are the outermost, and stand for the prime.
   [[nodiscard]] Lanes lanes_of(int own, bool last) const {
     Lanes lanes;
+    const bool in_window = own < 0 || digits_[own].cyclic;
     for (int digit = 0; digit < static_cast<int>(digits_.size()); ++digit) {
-      if (digit != own) lanes.push_back(digit);
+      if (digit != own && (in_window ? digit != prime_ : !digits_[digit].cyclic)) lanes.push_back(digit);
     }
+    const bool at_end = own == order_.front() || own == order_.back();
     std::ranges::sort(lanes, {}, [&](int digit) {
+      if (digits_[digit].cyclic || (digit == prime_ && !at_end)) return std::tuple(2, digits_[digit].weight, digit);
       const Word stride = last ? stride_of(digits_[digit].out, sum::sink, shape_.sink)
                                : stride_of(digits_[digit].in, sum::source, shape_.source);
-      return std::tuple(stride == 0, stride, digit);
+      return std::tuple(stride == 0 ? 1 : 0, stride, digit);
     });
     return lanes;
   }
@@ -220,7 +276,7 @@ class StageBuilder {
   // With one stage, the side that is global decides. One whose expression has arrays runs along the leading one.
   [[nodiscard]] Lanes lanes_at(std::size_t number) const {
     Lanes lanes = lanes_of(order_[number], number + 1 == order_.size() && (number > 0 || !shape_.source.global));
-    if (shape_.filter.expressed() && number > 0 && 2 * number + 1 == order_.size()) {
+    if (shape_.filter.expressed() && number > 0 && static_cast<int>(number) == middle_) {
       std::ranges::stable_sort(lanes, {}, [&](int digit) {
         const Word stride = std::abs(digits_[digit].bin.step[sum::filter]);
         return std::pair(stride == 0, stride);
@@ -242,6 +298,10 @@ class StageBuilder {
       std::vector<Lanes> accesses;
       for (std::size_t number = first; number <= last; ++number) {
         Lanes lanes = lanes_at(number);
+        if (const auto prime = std::ranges::find(lanes, prime_); prime != lanes.end()) {
+          const auto cyclic = std::ranges::find_if(inner_first, [&](int digit) { return digits_[digit].cyclic; });
+          lanes.insert(lanes.erase(prime), cyclic, inner_first.end());
+        }
         for (int& digit : lanes) digit = static_cast<int>(std::ranges::find(inner_first, digit) - inner_first.begin());
         // A middle stage both reads and writes.
         accesses.insert(accesses.end(), number == first || number == last ? 1 : 2, lanes);
@@ -253,23 +313,26 @@ class StageBuilder {
   }
 
   void lay_out(Word shared_budget) {
-    const Word most_points = (shared_budget - result_.shared_bytes) / shape_.point_bytes;
+    Word most_points = (shared_budget - result_.shared_bytes) / shape_.point_bytes;
+    if (prime_ >= 0) most_points = most_points * prime_piece().window / (prime_piece().window + 1);
     Word extent = lay_out(digits_, sender(), order_.size() - 1, most_points);
+    // The prime's point 0 follows the window.
+    if (prime_ >= 0) zero_slot_ = std::exchange(extent, extent + digits_.back().shared);
     if (sharing_.late()) extent = std::max(extent, lay_out(early_, 0, sender(), most_points));
     tile_operand_.base = result_.shared_bytes / shape_.point_bytes;
     result_.shared_bytes += extent * shape_.point_bytes;
   }
 
   // The filter's table lies block after block, in the order in which the stage that multiplies reads it.
-  void number_table() {
-    std::vector<int> outer_first(order_[order_.size() / 2] + 1);
-    std::iota(outer_first.begin(), outer_first.end(), 0);
-    std::rotate(outer_first.begin() + (sharing_.blocks > 1 ? 1 : 0), outer_first.end() - 1, outer_first.end());
-    Word below = shape_.pieces.front().length;
+  void number_table(int first, int last, int dealt_digits, Word length) {
+    std::vector<int> outer_first(last - first + 1);
+    std::iota(outer_first.begin(), outer_first.end(), first);
+    std::rotate(outer_first.begin() + dealt_digits, outer_first.end() - 1, outer_first.end());
+    Word below = length;
     for (const int number : outer_first) {
       TileDigit& digit = digits_[number];
       digit.table = below /= digit.radix;
-      result_.table_digits.emplace_back(digit.radix, shape_.pieces.front().length / digit.radix / digit.weight);
+      result_.window.table_digits.emplace_back(digit.radix, length / digit.radix / digit.weight);
     }
   }
 
@@ -278,9 +341,15 @@ class StageBuilder {
     Loop loop{digit.size, {}};
     loop.step[sum::source] = first ? digit.in.step[sum::source] : digit.shared;
     loop.step[sum::sink] = last ? digit.out.step[sum::sink] : digit.shared;
-    if (digit.piece == own.piece && digit.weight < own.weight) loop.step[sum::angle] = digit.weight;
+    if (digit.piece == own.piece && digit.cyclic == own.cyclic && digit.weight < own.weight)
+      loop.step[sum::angle] = digit.weight;
     if (digit.piece < 0 && stage.tile_angle) loop.step[sum::angle] = digit.in.step[sum::angle];
-    if (stage.source.windowed() || stage.sink.windowed()) loop.step[sum::place] = digit.in.step[sum::place];
+    if (stage.source.windowed() || stage.sink.windowed())
+      loop.step[sum::place] = digit.cyclic ? digit.weight : digit.in.step[sum::place];
+    if (prime_ >= 0 && &digit == &digits_[prime_]) {
+      loop.step[sum::place] = 1;
+      if (&own == &digit + 1) loop.step[sum::angle] = 1;
+    }
     if (stage.filter.expressed()) {
       for (const int which : {sum::filter, sum::real_digit}) loop.step[which] = digit.bin.step[which];
       std::copy_n(digit.bin.step + sum::frequency, 3, loop.step + sum::frequency);
@@ -301,6 +370,20 @@ class StageBuilder {
     return loop;
   }
 
+  void adapt_to_prime(Stage& stage, std::size_t number) const {
+    const TileDigit& own = digits_[order_[number]];
+    const Piece& piece = prime_piece();
+    if (order_[number] == prime_ + 1 && own.radix > 1)
+      stage.twiddles = twiddles::before, stage.period = own.radix * piece.prime;
+    if (!own.cyclic) {
+      stage.source.permuted = number > 0;
+      stage.sink.permuted = number + 1 < order_.size();
+    } else if (piece.window > piece.prime) {
+      if (!digits_[order_[number - 1]].cyclic) stage.source.places = piece.prime - 1;
+      if (!digits_[order_[number + 1]].cyclic) stage.sink.places = piece.prime - 1;
+    }
+  }
+
   [[nodiscard]] Stage stage_at(std::size_t number) const {
     const bool first = number == 0;
     const bool last = number + 1 == order_.size();
@@ -310,11 +393,12 @@ class StageBuilder {
     stage.radix = own.radix;
     stage.operation = first && piece.real_radix > 0 ? operation::from_reals : operation::transform;
     if (shape_.convolves && last && piece.real_radix > 0) stage.operation = operation::to_reals;
-    if (shape_.convolves && 2 * number + 1 == order_.size()) {
+    if (static_cast<int>(number) == middle_) {
       stage.operation = operation::convolve;
       stage.filter = shape_.filter;
+      stage.zero_slot = zero_slot_;
     }
-    const bool returning = shape_.convolves && 2 * number + 1 > order_.size();
+    const bool returning = (shape_.convolves || own.cyclic) && static_cast<int>(number) > middle_;
     stage.twiddles = own.weight == 1 || own.radix == 1 ? twiddles::none
                      : returning                       ? twiddles::before
                                                        : twiddles::after;
@@ -322,6 +406,7 @@ class StageBuilder {
     stage.tile_angle = piece.weight > 1;
     stage.source = first ? shape_.source : tile_operand_;
     stage.sink = last ? shape_.sink : tile_operand_;
+    if (prime_ >= 0) adapt_to_prime(stage, number);
     const bool exchanges = sharing_.blocks > 1 && order_[number] == order_[sender()];
     if (exchanges) (number == sender() ? stage.sink : stage.source).remote = sharing_.bins.each;
     stage.blocks = exchanges && !sharing_.late() ? sharing_.blocks : 1;
@@ -358,6 +443,9 @@ class StageBuilder {
   std::vector<TileDigit> early_;  // as a block holds them until a late exchange
   std::size_t dealt_ = 0;         // the digit whose bins a cluster deals out
   std::vector<int> order_;        // the digit of each stage
+  int middle_ = -1;               // the stage that multiplies by a filter
+  int prime_ = -1;                // the digit that takes Rader's algorithm
+  Word zero_slot_ = 0;            // as in Stage
   Operand tile_operand_{};
   TileProgram result_;
 };

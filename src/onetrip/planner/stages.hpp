@@ -1,6 +1,7 @@
 // The stages that transform a tile, and where the tile lies in shared memory.
 #pragma once
 
+#include "onetrip/planner/flow.hpp"
 #include "onetrip/planner/pass_shape.hpp"
 
 namespace onetrip {
@@ -8,8 +9,8 @@ namespace onetrip {
 struct TileProgram {
   std::vector<Stage> stages;  // in the order in which they run
   Word shared_bytes = 0;
-  // The digits of the filter's table that belong to this pass, as in Window.
-  std::vector<std::pair<Word, Word>> table_digits;
+  // The whole of Rader's window. Of another, the digits of its table that belong to this pass.
+  Window window;
 };
 
 // Padding spreads each stage's accesses over the banks, within `shared_budget` bytes. With none, the search for it is

@@ -1,6 +1,7 @@
 #include "onetrip/run/window_tables.hpp"
 
 #include "onetrip/api/validate.hpp"
+#include "onetrip/planner/rader.hpp"
 
 namespace onetrip {
 namespace {
@@ -42,6 +43,13 @@ class TableMaker {
                                                            : filter<float>(window, response, Precision::f32, card);
   }
 
+  [[nodiscard]] const std::uint16_t* upload(std::span<const std::uint16_t> entries) const {
+    void* table = owner_.add(static_cast<Word>(entries.size_bytes()), stream());
+    check_cuda(cudaMemcpyAsync(table, entries.data(), entries.size_bytes(), cudaMemcpyHostToDevice, stream()),
+               "uploading a table");
+    return static_cast<const std::uint16_t*>(table);
+  }
+
   void wait() const { check_cuda(cudaStreamSynchronize(stream()), "making a table"); }
 
  private:
@@ -76,8 +84,11 @@ class TableMaker {
 }  // namespace
 
 WindowTables make_tables(const Transform& transform, const Window& window, Taps taps, const Card& card, Tables& owner) {
+  const RadersTables raders = raders_tables(window);
+  if (window.is_raders()) taps = raders.taps;
   const TableMaker maker(transform, taps, owner);
   WindowTables tables{.filter = maker.filter(window, response_of(window, taps), card)};
+  if (window.is_raders()) tables.slots = maker.upload(raders.slots);
   if (taps.empty()) {
     tables.chirp_out = maker.table(window.signal, Chirp{window.signal});
     const Chirp entering = entering_chirp(window);

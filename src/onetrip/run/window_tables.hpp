@@ -5,7 +5,7 @@
 
 namespace onetrip {
 
-// Without taps they are Bluestein's.
+// Without taps they are Bluestein's or Rader's.
 WindowTables make_tables(const Transform& transform, const Window& window, Taps taps, const Card& card, Tables& owner);
 
 // The taps as they lie in a window of that length.
