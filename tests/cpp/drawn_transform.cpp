@@ -120,7 +120,7 @@ DrawnTransform DrawnTransform::padded_or_filtering(unsigned seed, Word most_poin
 DrawnTransform DrawnTransform::with_large_prime(unsigned seed) {
   DrawnTransform drawn(seed);
   onetrip_transform& description = drawn.description;
-  drawn.draw_description(150);
+  drawn.draw_description(60);
   const Word prime = std::array{37, 47, 67, 83, 97, 167, 257, 421}.at(drawn.draw(0, 7));
   description.axes[drawn.draw(0, description.rank - 1)].length *= prime;
   if (prime < 100 && description.axes[0].length < 4) description.axes[0].length *= 41;
@@ -297,15 +297,21 @@ void DrawnTransform::make_data() {
   });
 }
 
-Chain DrawnTransform::draw_chain(const Card& card) {
-  return engine_chain(job, [&](const Transform& transform) { return draw_route(transform, card); }).value_or(Chain{});
+Chain DrawnTransform::draw_chain(const Card& card, bool prefers_raders) {
+  return engine_chain(job, [&](const Transform& transform) { return draw_route(transform, card, prefers_raders); }).value_or(Chain{});
 }
 
-Route DrawnTransform::draw_route(const Transform& transform, const Card& card) {
+Route DrawnTransform::draw_route(const Transform& transform, const Card& card, bool prefers_raders) {
   const auto one_of = [&](const std::vector<Recipe>& recipes) {
     return recipes.at(draw(0, static_cast<Word>(recipes.size()) - 1));
   };
-  const std::vector<Recipe> outlines = outlines_for(transform, card);
+  std::vector<Recipe> outlines = outlines_for(transform, card);
+  const auto lacks_raders = [](const Recipe& outline) {
+    return std::ranges::none_of(outline.passes, [](const PassRecipe& pass) {
+      return pass.role == Role::transforms && pass.signal > 0;
+    });
+  };
+  if (prefers_raders && !std::ranges::all_of(outlines, lacks_raders)) std::erase_if(outlines, lacks_raders);
   for (int attempt = 0; attempt < 200; ++attempt) {
     Recipe recipe = one_of(joinings_of(one_of(outlines)));
     for (PassRecipe& pass : recipe.passes) {

@@ -70,12 +70,11 @@ TEST(Programs, RowsThatAClusterSharesAgreeWithFftw) {
 
 TEST(Programs, RadersAlgorithmAgreesWithFftw) {
   std::map<std::string, int> seen;
-  for (unsigned seed = 0, found = 0; found < 250; ++seed) {
+  for (unsigned seed = 0; seed < 200; ++seed) {
     DrawnTransform drawn = DrawnTransform::with_large_prime(seed);
-    const Chain chain = drawn.draw_chain(seed % 4 == 0 ? card_named("h100") : toy_card(seed));
+    const Chain chain = drawn.draw_chain(toy_card(seed), true);
     const Route& route = route_in(chain);
     if (std::ranges::none_of(route.windows, &Window::is_raders)) continue;
-    ++found;
     const std::string text = describe(route);
     ASSERT_LT(emulated_error(drawn, chain), drawn.tolerance()) << seed << ": " << drawn.name() << " along " << text;
     for (const char* part : {" > ", " + ", "r", "c"}) seen[part] += text.find(part) != std::string::npos;

@@ -50,7 +50,9 @@ HOST_DEVICE Complex<Real> fetch_leading(const Stage& stage, const TileFrame<Real
   const Operation& operation = table_of(tile.scope).operations[0];
   if (operation.code != given) return {0, 0};
   const Located<Integer> element(tile.scope, operation, point);
-  return element.inside ? load(storage_of(operation, stage.source.streams), element.address) : Complex<Real>{0, 0};
+  Storage storage = storage_of(operation, stage.source.streams);
+  storage.recurs |= stage.source.recurs;
+  return element.inside ? load(storage, element.address) : Complex<Real>{0, 0};
 }
 
 // `values` brings the leading elements, the bins or the results, and takes what the expression makes of them.

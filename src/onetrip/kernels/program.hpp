@@ -90,7 +90,7 @@ struct Storage {
   Word real;
   Word element;
   Word streams;  // nothing will read these lines again
-  Word recurs;   // so L1 should keep them
+  Word recurs;   // if not 0, about so many points read each element, so L1 should keep them
 };
 
 // What a stage reads or writes. Its constant strides are in the stage's loops, and those that are arguments in the
@@ -128,6 +128,7 @@ struct Stage {
   Word tile_angle;  // whether the tile's own angle counts
   Word recomputes;  // its twiddles, which the compiler would keep from the way down, in registers that it lacks
   Word together;    // butterflies that a thread loads before it computes any
+  Word slab;        // from one of those to the next. The threads take so many, in rounds
   Word blocks;      // of the cluster that share the butterflies, or 1
   Word senders;     // where it sends: the butterflies of the whole cluster
   Word wide;        // whether sums need 64 bits

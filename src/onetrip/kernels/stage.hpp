@@ -101,9 +101,20 @@ HOST_DEVICE constexpr bool reshuffles(const Stage& stage) {
   return stage.source.remote + stage.sink.remote > 0 && !stage.source.global && !stage.sink.global;
 }
 
-// Whether all of a round's loads come before any other work, also those of butterflies that do not exist.
+// Whether all of a round's loads come before any other work.
 HOST_DEVICE bool loads_ahead(const Stage& stage) {
-  return reshuffles(stage) || (stage.source.global && (stage.together > 1 || stage.sink.remote > 0));
+  return reshuffles(stage) || stage.radix == 1 ||
+         (stage.source.global && (stage.together > 1 || stage.sink.remote > 0));
+}
+
+// Those of butterflies that do not exist too, since a branch around several loads would wait for them.
+HOST_DEVICE bool always_loads(const Stage& stage) {
+  return loads_ahead(stage) && (stage.radix > 1 || stage.sink.remote > 0);
+}
+
+// The butterflies in one step of the outermost loop.
+HOST_DEVICE constexpr Word inner_butterflies(const Stage& stage) {
+  return stage.loop_count == 0 ? 1 : stage.butterflies / stage.loops[stage.loop_count - 1].count;
 }
 
 // What a stage's code includes beyond the plain. The compiler would drop the rest too, but only after much work.
@@ -138,20 +149,26 @@ struct Turn {
 
   // One that does not exist takes the place of the tile's first, where it is safe to load.
   HOST_DEVICE void locate(const Pass& pass, const Stage& stage, const TileFrame<Real>& tile, unsigned block,
-                          unsigned index, bool within) {
-    at = sums_at<Integer>(stage.loops, stage.loop_count, index);
+                          unsigned index, unsigned further, bool within) {
+    // Butterflies that are whole steps of the outermost loop apart share the splitting of their index.
+    const auto inner = static_cast<unsigned>(inner_butterflies(stage));
+    const Loop& outermost = stage.loops[stage.loop_count == 0 ? 0 : stage.loop_count - 1];
+    at = sums_at<Integer>(stage.loops, stage.loop_count, index + further % inner);
     UNROLL
-    for (int which = 0; which < sum::count; ++which)
-      at.of[which] += static_cast<Integer>(block) * static_cast<Integer>(stage.block.step[which]);
+    for (int which = 0; which < sum::count; ++which) {
+      at.of[which] += static_cast<Integer>(block) * static_cast<Integer>(stage.block.step[which]) +
+                      static_cast<Integer>(further / inner * outermost.step[which]);
+    }
     if (stage.source.permuted || stage.sink.permuted) {
-      const Integer slot = look_up(tile.own.slots + (within ? at.of[sum::place] : 0));
+      const bool inside = within || (outermost.step[sum::place] == 0);
+      const Integer slot = look_up(tile.own.slots + (inside ? at.of[sum::place] : 0));
       if (stage.source.permuted) at.of[sum::source] += slot;
       if (stage.sink.permuted) at.of[sum::sink] += slot;
     }
     exists = within;
     UNROLL
     for (int i = 0; i < bounds; ++i) exists &= !pass.bounded[i] || at.of[sum::bound + i] < tile.room[i];
-    if (!exists && loads_ahead(stage)) {
+    if (!exists && always_loads(stage)) {
       const Integer sink = at.of[sum::sink];
       at = {};
       // Past the data's edge it still sends, so that every tile delivers as many bytes.
@@ -259,16 +276,17 @@ HOST_DEVICE void run_stage(const Pass& pass, const Stage& stage, const TileFrame
   if (pass.bounded[0] && tile.room[0] <= 0) return;
   const int together = stage.together;
   const unsigned butterflies = stage.butterflies;
-  const unsigned last_round = (butterflies - 1) / (together * threads) * (together * threads);
+  const unsigned slab = stage.slab;
   NO_UNROLL
-  for (unsigned first = 0; first <= last_round; first += together * threads) {
+  for (unsigned first = 0; first < slab; first += threads) {
+    const unsigned index = first + thread;
+    const bool in_slab = slab % threads == 0 || index < slab;
     Turn<Capacity, Abilities, Integer, Real> turns[Together];
     UNROLL
     for (int i = 0; i < together; ++i) {
-      const unsigned index = first + i * threads + thread;
-      turns[i].locate(pass, stage, tile, block, index,
-                      last_round + (i + 1) * threads <= butterflies || index < butterflies);
-      if (loads_ahead(stage)) turns[i].start(stage, tile);
+      turns[i].locate(pass, stage, tile, block, index, i * slab,
+                      in_slab && ((i + 1) * slab <= butterflies || index + i * slab < butterflies));
+      if (always_loads(stage) || (loads_ahead(stage) && turns[i].exists)) turns[i].start(stage, tile);
     }
     const bool meets = stage.sink.remote > 0 || reshuffles(stage);
     if (meets && first == 0) meet_cluster(false);
@@ -284,7 +302,12 @@ HOST_DEVICE void run_stage(const Pass& pass, const Stage& stage, const TileFrame
   }
 }
 
-// Gives `visit` the address of each element that the thread loads in the first stage.
+HOST_DEVICE int first_new_input(const Stage& stage) {
+  return stage.source.recurs > 1 ? inputs_of(stage) * (stage.source.recurs - 1) / stage.source.recurs : 0;
+}
+
+// Gives `visit` the address of each element that the thread loads in the first stage. Of a frame, that leaves out
+// what the one before has too.
 template <auto visit, int Abilities, class Integer, class Real>
 HOST_DEVICE void visit_source(const Pass& pass, const TileFrame<Real>& tile, unsigned thread, unsigned threads,
                               unsigned block) {
@@ -292,10 +315,10 @@ HOST_DEVICE void visit_source(const Pass& pass, const TileFrame<Real>& tile, uns
   NO_UNROLL
   for (unsigned index = seat_of(stage, thread, block); index < stage.butterflies; index += threads * stage.blocks) {
     Turn<1, 0, Integer, Real> turn;
-    turn.locate(pass, stage, tile, block, index, true);
+    turn.locate(pass, stage, tile, block, index, 0, true);
     if (!turn.exists) continue;
     UNROLL
-    for (int j = 0; j < inputs_of(stage); ++j) fetch_point<visit, Abilities>(stage, tile, turn.at, j);
+    for (int j = first_new_input(stage); j < inputs_of(stage); ++j) fetch_point<visit, Abilities>(stage, tile, turn.at, j);
   }
 }
 

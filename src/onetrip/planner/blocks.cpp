@@ -1,6 +1,7 @@
 #include "onetrip/planner/blocks.hpp"
 
 #include <cmath>
+#include <numeric>
 
 #include "fftmath/bits.hpp"
 #include "onetrip/kernels/stage.hpp"
@@ -37,7 +38,7 @@ int registers_for(const Stage& stage, int point_bytes) {
                             : 0.1) +
                        (prime > 7 ? 0.25 : 0);
   const double values =
-      held_points(stage) * (static_cast<double>(stage.source.global || reshuffles(stage) ? stage.together : 1) + spare);
+      held_points(stage) * (static_cast<double>(loads_ahead(stage) ? stage.together : 1) + spare);
   // An expression holds what it loads for a few points, and the addresses.
   Word expression = 0;
   for (const Operand* operand : {&stage.source, &stage.filter, &stage.sink}) {
@@ -71,6 +72,23 @@ int threads_near(const Launch& launch, double wanted, int most) {
   return best;
 }
 
+// A stage of radix 1 is mostly the splitting of indices, which a slab of whole steps of its outermost loop shares.
+void choose_slab(Stage& stage, Word threads, Word most) {
+  constexpr Word splitting = 16;
+  constexpr Word moving = 6;
+  const Word inner = inner_butterflies(stage);
+  Word least = stage.slab / threads * stage.together * (splitting + moving);
+  for (Word together = 2; inner > 1 && together <= most; ++together) {
+    // Whole sectors, where that costs nothing.
+    for (const Word unit : {std::lcm(inner, Word{8}), inner}) {
+      const Word slab = round_up(ceil_div(stage.butterflies, together), unit);
+      const Word cost = ceil_div(slab, threads) * (splitting + together * moving) * (slab % 8 == 0 ? 8 : 9) / 8;
+      if (cost < least && (together - 1) * slab < stage.butterflies)
+        least = cost, stage.slab = slab, stage.together = together;
+    }
+  }
+}
+
 // Loads from global memory are issued as many at a time as the registers of the largest butterfly allow.
 void choose_turns(Launch& launch) {
   double budget = 128.0 / launch.point_bytes;
@@ -84,6 +102,8 @@ void choose_turns(Launch& launch) {
       const auto most = std::clamp<Word>(static_cast<Word>(budget / (stage.source.global ? 1 : 2) / held_points(stage)),
                                          1, most_together);
       stage.together = reshuffles(stage) ? turns : ceil_div(turns, ceil_div(turns, most));
+      stage.slab = ceil_div(turns, stage.together) * launch.threads * stage.blocks;
+      if (stage.radix == 1 && stage.source.remote + stage.sink.remote == 0) choose_slab(stage, launch.threads, most);
       launch.registers = std::max(launch.registers, registers_for(stage, launch.point_bytes));
     }
   }

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "fftmath/bits.hpp"
+#include "onetrip/kernels/stage.hpp"
 #include "onetrip/planner/factors.hpp"
 #include "onetrip/planner/route.hpp"
 
@@ -97,7 +98,8 @@ Instructions instructions_of(const Stage& stage) {
                                                                : butterfly,
           .twiddles = stage.twiddles == twiddles::none ? 0 : 8 * (bins - 1) + (bins > 5 ? 18 : 8),
           .accesses = radix + bins + (stage.source.outermost ? radix / 2 : 0) + (stage.sink.outermost ? 2 * radix : 0),
-          .indices = 8 + 6 * static_cast<double>(stage.loop_count),
+          .indices = (8 + 6 * static_cast<double>(stage.loop_count)) /
+                     (stage.slab % inner_butterflies(stage) == 0 && stage.radix == 1 ? 0.5 + 0.5 * stage.together : 1),
           .folds = stage.source.folded() || stage.sink.folded() || stage.filter.folded()
                        ? bins * (stage.point.step[sum::frequency + 2] > 0 ? 3 : 9) + 15
                        : 0,
@@ -184,7 +186,8 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
     const Stage& last = pass.tile.stages.back();
     const Access read = access_of(pass, sum::source, launch.point_bytes, window_share(first, first.source));
     const Access written = access_of(pass, sum::sink, launch.point_bytes, window_share(last, last.sink));
-    const double from_dram = &pass == &launch.passes.front() ? missing : 0;
+    const auto overlap = static_cast<double>(std::max<Word>(first.source.recurs, 1));
+    const double from_dram = &pass == &launch.passes.front() ? missing / overlap : 0;
     const double to_dram = &pass == &launch.passes.back() ? missing : 0;
     load[dram_bytes] += tiles * (read.bytes * from_dram + written.bytes * to_dram) * dram_byte;
     load[launch.prefetch_lead > 0 ? dram_prefetched_reads : dram_short_reads] +=
@@ -192,6 +195,7 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
     load[dram_short_writes] += tiles * to_dram * written.bytes / written.tile_run * 64 * dram_byte;
     // Joined passes let L2 drop their output early, before another block has filled the line.
     if (joined && written.tile_run < 128) load[fixed_half_lines] += tiles * to_dram * written.bytes * 2 * dram_byte;
+    if (joined && read.tile_run < 64) load[fixed_narrow_reads] += tiles * from_dram * read.bytes * 2 * dram_byte;
     // Runs that end inside a line leave the rest of it to another block.
     if (written.alignment < 128 && written.tile_run < 1024) {
       load[l2_shared_lines] += tiles * written.bytes / written.tile_run * 128 * l2_byte;
@@ -211,7 +215,7 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
             std::clamp(static_cast<double>(launch.slots * launch.slot_bytes) / l2 * 2.5 - 0.5, 0.0, 1.0);
     }
     load[l2_written_sectors] += tiles * written.units(32) * 16 * l2_byte;
-    load[l2_read_lines] += tiles * read.units(128) * 64 * l2_byte;
+    load[l2_read_lines] += tiles * read.units(128) / overlap * 64 * l2_byte;
     load[l2_partial_writes] += tiles * written.partial_sectors() * 16 * l2_byte;
 
     const double sm_cycle = sm_tiles * share * cycle;
@@ -222,9 +226,9 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
     load[latency_starved_dram] += l1_fills * 0.5 * unfetched;
     load[fixed_starved] += l1_fills * 0.1;
     load[latency_stores] += wave * written.units(128) * 4 * cycle;
-    load[fixed_l2_bytes] += tiles * (read.units(32) + written.units(32)) * 4 * l2_byte;
+    load[fixed_l2_bytes] += tiles * (read.units(32) / overlap + written.units(32)) * 4 * l2_byte;
     if (launch.prefetch_lead > 0 && launch.prefetch_bytes == 0) {
-      load[issue_prefetches] += read.bytes / launch.point_bytes / 32 * sm_cycle * (first.source.folded() ? 2 : 1);
+      load[issue_prefetches] += read.bytes / overlap / launch.point_bytes / 32 * sm_cycle * (first.source.folded() ? 2 : 1);
     }
     load[latency_block] += wave;
     if (launch.cluster_blocks > 1) {
@@ -237,8 +241,9 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
         ++exchanges;
       }
       // Its barrier stalls all the blocks at once, and nothing overlaps with what they then fetch.
-      if (pass.tiling.sharing.late() && pass.tile.stages[1].sink.remote == 0)
-        load[fixed_late_fetches] += remote_bytes / 16 * sm_cycle / resident;
+      if (pass.tiling.sharing.late())
+        load[pass.tile.stages[1].sink.remote == 0 ? fixed_late_fetches : fixed_late_sends] +=
+            remote_bytes / 16 * sm_cycle / resident;
       load[l1_remote] += exchanges * remote_bytes / 64 * sm_cycle;
       load[latency_cluster_blocks] += exchanges * wave * launch.cluster_blocks / 16;
       load[latency_remote] += exchanges * wave * remote_bytes / 32 * cycle;
@@ -279,7 +284,7 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
       load[l1_tables] += side.lines / 128 * sm_cycle;
 
       const auto turns = static_cast<double>(ceil_div<Word>(own_butterflies(stage), launch.threads));
-      const double rounds = std::ceil(turns / static_cast<double>(stage.together));
+      const auto rounds = static_cast<double>(ceil_div<Word>(stage.slab, launch.threads * stage.blocks));
       const double work = each.all() + (each.arithmetic + each.twiddles) * slow;
       if (stage.source.global || (stage.operation == operation::convolve && launch.tabled) || stage.sink.chirped)
         load[latency_loads] += wave * rounds;
@@ -288,6 +293,9 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
         load[latency_edges] += wave * turns * std::ceil(static_cast<double>(stage.radix) / 8);
       if (stage.source.global) load[latency_dram] += wave * rounds * unfetched;
       load[latency_turns] += wave * rounds;
+      load[latency_warps] += wave * launch.threads / 32 * 10 * cycle;
+      if (stage.source.global) load[fixed_rounds] += wave * (rounds - 1);
+      if (stage.radix * launch.point_bytes > 256) load[issue_large_radix] += each.arithmetic * issued;
       load[latency_thread] += wave * turns * work * cycle;
       load[latency_issue] += wave * std::ceil(warps / 4) * work * cycle;
     }
@@ -297,7 +305,7 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
   load[fixed_ramp] = serial / waves * resident * (joined ? 2 : 1);
   // Nor does much where an SM has few blocks.
   if (joined) load[fixed_joined_blocks] = load[dram_bytes] * launch.resident_blocks / 4;
-  if (launch.cluster_blocks == 1) load[fixed_alone] = serial / resident;
+  load[launch.cluster_blocks == 1 ? fixed_alone : fixed_alone_in_cluster] = serial / resident;
   return load;
 }
 

@@ -221,6 +221,7 @@ class Placer {
     if (const Buffer buffer = layouts_[boundary].place.buffer; buffer != Buffer::workspace) {
       const int array = (buffer == Buffer::input) != undone_ ? caller::input : caller::output;
       if (const Word terms = transform_.scatter_terms.at(array); terms > 0) operand.scattered = {array, terms};
+      if (array == caller::input && transform_.overlap > 1) operand.recurs = transform_.overlap;
     }
     return operand;
   }

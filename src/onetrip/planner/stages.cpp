@@ -127,6 +127,7 @@ class StageBuilder {
     std::swap(global.element, operand.element);
     std::swap(global.expression, operand.expression);
     std::swap(global.streams, operand.streams);
+    std::swap(global.recurs, operand.recurs);
     std::swap(global.outermost, operand.outermost);
     std::swap(global.conjugates, operand.conjugates);
     std::swap(global.scattered, operand.scattered);

@@ -45,6 +45,7 @@ struct Transform {
   // See Numbered. Whether the first batch axis numbers the signals, and the Scatter's terms for each `caller` array.
   bool numbers_signals = false;
   std::array<Word, caller::count> scatter_terms{};
+  Word overlap = 1;  // 2 or 4 where the signals are frames, of which about so many have each element of the input
   // Of a job with walls. With `reals`, every axis has them, and both sides are real.
   bool reals = false;
   bool orthogonalizes = false;
