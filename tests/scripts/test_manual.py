@@ -11,9 +11,8 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 def test_the_tables_are_those_of_the_stored_results():
     printed = subprocess.run([sys.executable, ROOT / "tools/tabulate.py"], capture_output=True, text=True, check=True)
     tables = printed.stdout.strip().split("\n\n")
-    pages = (ROOT / "docs/performance.md").read_text() + (ROOT / "docs/shift.md").read_text()
-    for summary in tables[:2]:
-        assert summary in (ROOT / "README.md").read_text()
+    pages = (ROOT / "docs/performance.md").read_text() + (ROOT / "docs/workloads.md").read_text()
+    assert tables[0] in (ROOT / "README.md").read_text()
     for table in tables:
         assert table in pages
 
