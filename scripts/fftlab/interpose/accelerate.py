@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,10 +29,10 @@ class Acceleration:
     """src/interpose/accelerate/options.cpp reads its variables."""
 
     program: Path
-    result: Path | None
-    margin: float
-    check: bool
-    excluded: list[str]
+    result: Path | None = None
+    margin: float = 0.03
+    check: bool = False
+    excluded: Sequence[str] = ()
 
     def variables(self, ledger: Path | None) -> dict[str, str]:
         for start in self.excluded:
@@ -64,7 +65,7 @@ def accelerate_command(acceleration: Acceleration, command: list[str], given: Pa
     return status or _status(ledger)
 
 
-def print_variables(acceleration: Acceleration, ledger: Path | None) -> None:
+def print_exports(acceleration: Acceleration, ledger: Path | None) -> None:
     show(as_exports(acceleration.variables(ledger and made(ledger))))
 
 

@@ -1,4 +1,4 @@
-"""The command lines of record, replay and accelerate. Each imports its work late, to start the program sooner."""
+"""The command lines of record, replay and accelerate. What accelerate does not need is imported late."""
 
 import sys
 from pathlib import Path
@@ -8,6 +8,7 @@ import typer
 
 from fftlab.errors import InputError
 from fftlab.installation import default_program
+from fftlab.interpose.accelerate import Acceleration, accelerate_command, print_exports, summarise
 from fftlab.options import percent
 from fftlab.text import printable
 
@@ -80,7 +81,9 @@ def accelerate(
     check: Annotated[
         bool, typer.Option("--check", help="Run both libraries and compare. The program gets cuFFT's results.")
     ] = False,
-    margin: Annotated[str, typer.Option(metavar="PERCENT", help="How much faster onetrip must be.")] = "3%",
+    margin: Annotated[
+        str, typer.Option(metavar="PERCENT", help="How much faster onetrip must be.")
+    ] = f"{Acceleration.margin:.0%}",
     exclude: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME", help="A transform to leave on cuFFT, or its start, as in C2R. May be repeated."),
@@ -90,15 +93,13 @@ def accelerate(
     program: Program = None,
 ) -> None:
     """Run a program with onetrip in place of cuFFT, wherever it agrees and is faster. The status is the program's."""
-    from fftlab.interpose.accelerate import Acceleration, accelerate_command, print_variables, summarise
-
     result, command = _result_and_command(words or [])
     _require_one_job(command, print_env, ledger)
     acceleration = Acceleration(program or default_program(), result, percent("--margin", margin), check, exclude or [])
     if command:
         raise typer.Exit(accelerate_command(acceleration, command, ledger))
     if print_env:
-        print_variables(acceleration, ledger)
+        print_exports(acceleration, ledger)
     elif ledger and not result:
         raise typer.Exit(summarise(ledger))
     else:
