@@ -49,20 +49,6 @@ struct PlanCost {
   std::int64_t nanoseconds = 0;
 };
 
-struct ExecCall {
-  int type;
-  void* input;
-  void* output;
-  int direction;
-  int (*real)(const void* closure, void* input, void* output);
-  const void* closure;
-
-  // Returns a cufftResult.
-  [[nodiscard]] int on_cufft() const { return real(closure, input, output); }
-  // The same plan on other data.
-  [[nodiscard]] int on_cufft(void* source, void* target) const { return real(closure, source, target); }
-};
-
 enum class Setting : std::uint8_t {
   stream,
   work_area,
@@ -73,6 +59,23 @@ enum class Setting : std::uint8_t {
   several_gpus,
   distributed,
   property
+};
+
+struct ExecCall {
+  int type;
+  void* input;
+  void* output;
+  int direction;
+  int (*real)(const void* closure, void* input, void* output);
+  int (*real_setter)(const void* closure, Setting setting, void* value);
+  const void* closure;
+
+  // Returns a cufftResult.
+  [[nodiscard]] int on_cufft() const { return real(closure, input, output); }
+  // The same plan on other data.
+  [[nodiscard]] int on_cufft(void* source, void* target) const { return real(closure, source, target); }
+  // Sets the plan's stream or work area, unheard by the listener.
+  [[nodiscard]] int set(Setting setting, void* value) const { return real_setter(closure, setting, value); }
 };
 
 // It hears of plans and settings only once cuFFT has accepted them.

@@ -32,7 +32,6 @@ class Driver {
   FUNCTION(get_primary_state, cuDevicePrimaryCtxGetState, "cuDevicePrimaryCtxGetState");
   FUNCTION(retain_primary, cuDevicePrimaryCtxRetain, "cuDevicePrimaryCtxRetain");
   FUNCTION(release_primary, cuDevicePrimaryCtxRelease, "cuDevicePrimaryCtxRelease_v2");
-  FUNCTION(get_capture_status, cuStreamIsCapturing, "cuStreamIsCapturing");
   FUNCTION(exchange_capture_mode, cuThreadExchangeStreamCaptureMode, "cuThreadExchangeStreamCaptureMode");
   FUNCTION(get_stream_context, cuStreamGetCtx, "cuStreamGetCtx");
   FUNCTION(create_stream, cuStreamCreate, "cuStreamCreate");
@@ -58,6 +57,16 @@ class Driver {
   FUNCTION(get_kernel, cuLibraryGetKernel, "cuLibraryGetKernel");
   FUNCTION(launch, cuLaunchKernel, "cuLaunchKernel");
 #undef FUNCTION
+  // The first form, which cuda.h no longer declares.
+  using GetCapture = CUresult(CUstream, CUstreamCaptureStatus*, cuuint64_t* id);
+  GetCapture* const get_capture = find<GetCapture>("cuStreamGetCaptureInfo");
+
+  // A driver that lacks the function has no green contexts.
+  [[nodiscard]] bool is_green(CUstream stream) const {
+    const auto get = reinterpret_cast<CUresult (*)(CUstream, void**)>(dlsym(library_, "cuStreamGetGreenCtx"));
+    void* green = nullptr;
+    return get != nullptr && (get(stream, &green) != CUDA_SUCCESS || green != nullptr);
+  }
 
   // Unlike its address, a context's id does not come back after cudaDeviceReset. It is 0 where there is none.
   [[nodiscard]] std::uint64_t id_of(CUcontext context) const {

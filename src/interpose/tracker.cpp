@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include <bit>
+#include <optional>
 #include <utility>
 
 namespace cufft_bench::interpose {
@@ -14,11 +15,13 @@ void charge(LedgerEntry& entry, std::int64_t nanoseconds, int sign) {
   entry.plan_nanoseconds += sign * nanoseconds;
 }
 
-// Nothing of ours may go into the default stream either, while a stream that waits for it is captured.
-bool is_captured(CUstream stream) {
+// Empty for a stream that is not captured. Nothing of ours may go into the default stream either, while a stream that
+// waits for it is captured.
+std::optional<cuuint64_t> capture_of(CUstream stream) {
   CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
-  const CUresult result = driver().get_capture_status(stream, &status);
-  return result == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT || status != CU_STREAM_CAPTURE_STATUS_NONE;
+  cuuint64_t id = 0;
+  const bool implicit = driver().get_capture(stream, &status, &id) == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
+  return implicit || status != CU_STREAM_CAPTURE_STATUS_NONE ? std::optional(id) : std::nullopt;
 }
 
 }  // namespace
@@ -72,7 +75,10 @@ int Tracker::execute(PlanId id, const ExecCall& call) noexcept try {
   Execution execution = resolve(id, call);
   const CallContext context(execution.plan.context);
   if (execution.plan.context == 0 || execution.plan.context == context.id()) execution.context = context.id();
-  execution.captured = is_captured(execution.plan.stream);
+  if (const auto capture = capture_of(execution.plan.stream)) {
+    execution.captured = true;
+    execution.plan_is_idle = count_captured_call(id, *capture);
+  }
   const int status = run(execution);
   if (status == CUFFT_SUCCESS) {
     ++execution.what->entry->calls;
@@ -119,7 +125,17 @@ Execution Tracker::resolve(PlanId id, const ExecCall& call) {
     charge(*guessed, plan.nanoseconds, -1);
     charge(*what->entry, plan.nanoseconds, 1);
   }
+  ++plan.calls;
   return {call, what, plan.settings};
+}
+
+bool Tracker::count_captured_call(PlanId id, cuuint64_t capture) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = plans_.find(id);
+  if (found == plans_.end()) return false;
+  Plan& plan = found->second;
+  if (std::exchange(plan.capture, capture) != capture) plan.calls_in_capture = 0;
+  return ++plan.calls_in_capture == plan.calls;
 }
 
 }  // namespace cufft_bench::interpose

@@ -44,6 +44,7 @@ struct Execution {
   PlanSettings plan;
   std::uint64_t context = 0;  // 0 unless the plan's is current
   bool captured = false;
+  bool plan_is_idle = false;  // for certain, since all its calls are in this capture
 };
 
 // Never destroyed: programs call cuFFT from the destructors of their statics.
@@ -79,10 +80,15 @@ class Tracker : public Listener {
     const char* spread = nullptr;                      // how, if it is over more than one card
     std::array<std::shared_ptr<const Case>, 4> cases;  // by direction and placement, once met
     LedgerEntry* charged = nullptr;  // with the planning, until an execution shows which case it was for
+    std::int64_t calls = 0;
+    cuuint64_t capture = 0;  // the latest
+    std::int64_t calls_in_capture = 0;
   };
 
   Case case_of(const Plan& plan, bool inverse, bool in_place);
   Execution resolve(PlanId id, const ExecCall& call);
+  // Returns whether the plan has had no call outside that capture.
+  bool count_captured_call(PlanId id, cuuint64_t capture);
 
   std::mutex mutex_;
   Ledger ledger_;

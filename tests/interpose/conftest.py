@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 from workbench import BUILD, Workbench
@@ -23,3 +24,10 @@ def bench(tmp_path):
     paths = f"{stand_ins}:{os.environ.get('LD_LIBRARY_PATH', '')}".rstrip(":")
     variables = {"LD_LIBRARY_PATH": paths, "STAND_IN": stand_ins / "libcufft.so", "ONETRIP_CACHE": tmp_path / "cache"}
     return Workbench(tmp_path, program, {name: str(value) for name, value in variables.items()})
+
+
+@pytest.fixture
+def mpiexec():
+    if shutil.which("mpiexec.hydra") is None:
+        (pytest.fail if os.environ.get("CUFFT_BENCH_REQUIRE_MPI") else pytest.skip)("it needs Debian's mpich")
+    return ["mpiexec.hydra", "-n", "3"]

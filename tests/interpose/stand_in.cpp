@@ -45,11 +45,13 @@ bool is_capturing(CUstream stream) { return reinterpret_cast<std::uintptr_t>(str
 
 bool is_held() { return awaited_word != nullptr && *awaited_word < awaited_value; }
 
-// Transforms of one width share their kernels. The file has a line for each time that they were compiled.
+// Transforms of one width share their kernels, in batches below 100 and in the rest. The file has a line for each time
+// that they were compiled.
 std::filesystem::path kernels_of(const onetrip_transform& transform) {
   const char* cache = std::getenv("ONETRIP_CACHE");
   return std::filesystem::path(cache != nullptr ? cache : "") /
-         ("kernels-" + std::to_string(transform.axes[transform.rank - 1].length));
+         ("kernels-" + std::to_string(transform.axes[transform.rank - 1].length) +
+          (transform.batch_axes[0].length < 100 ? "" : "-many"));
 }
 
 template <class Job>
@@ -82,7 +84,12 @@ int pool_trims;
 int computed_calls;
 std::atomic<int> live_events;
 int context_id = 1;
-int streams_are_green;
+int streams_are_green;  // or with 2, of a whole context that the program has created
+// What any plan was last given, and what cuFFT last ran with.
+CUstream plan_stream;
+const void* plan_work_area;
+const void* cufft_work_area;
+int calls_captured_on_cufft;
 
 // What they set: how a call of cuFFT behaves on the host before its launch.
 double host_milliseconds;
@@ -93,6 +100,9 @@ bool refuses_launches;
 size_t free_bytes = size_t{1} << 30;
 bool stream_is_busy;
 bool graph_lives = true;
+int capture_id = 1;
+// So many of onetrip's next calls are slow on the host.
+int disturbed_calls;
 
 cufftResult cufftCreate(cufftHandle* handle) {
   *handle = ++handles;
@@ -132,8 +142,8 @@ cufftResult cufftPlan3d(cufftHandle* handle, int, int, int, cufftType) { return 
 cufftResult cufftPlanMany(cufftHandle* handle, int, int*, int*, int, int, int*, int, int, cufftType, int) {
   return cufftCreate(handle);
 }
-cufftResult cufftSetStream(cufftHandle, cudaStream_t) { return CUFFT_SUCCESS; }
-cufftResult cufftSetWorkArea(cufftHandle, void*) { return CUFFT_SUCCESS; }
+cufftResult cufftSetStream(cufftHandle, cudaStream_t stream) { return plan_stream = stream, CUFFT_SUCCESS; }
+cufftResult cufftSetWorkArea(cufftHandle, void* area) { return plan_work_area = area, CUFFT_SUCCESS; }
 cufftResult cufftSetAutoAllocation(cufftHandle, int) { return CUFFT_SUCCESS; }
 cufftResult cufftXtSetGPUs(cufftHandle, int, int*) { return CUFFT_SUCCESS; }
 cufftResult cufftMpAttachComm(cufftHandle, int, void*) { return CUFFT_SUCCESS; }
@@ -154,6 +164,8 @@ cufftResult cufftXtExecDescriptor(cufftHandle, cudaLibXtDesc*, cudaLibXtDesc*, i
 
 cufftResult cufftXtExec(cufftHandle handle, void* input, void* output, int) {
   last_runner = 'c';
+  cufft_work_area = plan_work_area;
+  if (is_capturing(plan_stream)) ++calls_captured_on_cufft;
   if (handle < 1 || handle > handles) return CUFFT_INVALID_PLAN;
   if (reinterpret_cast<std::uintptr_t>(output) % 8 != 0) return CUFFT_INVALID_VALUE;
   if (const auto computed = computed_plans.find(handle); computed != computed_plans.end()) {
@@ -222,6 +234,10 @@ onetrip_status onetrip_execute(const onetrip_plan* plan, const void* input, void
   last_runner = 'o';
   clock_milliseconds += setting("STAND_IN_MILLISECONDS", 0.125);
   std::this_thread::sleep_for(std::chrono::duration<double, std::milli>(setting("STAND_IN_HOST_MILLISECONDS", 0)));
+  if (disturbed_calls > 0) {
+    --disturbed_calls;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
   last_stream = stream;
   last_workspace = workspace;
   last_direction = direction;
@@ -268,7 +284,13 @@ CUresult cuStreamSynchronize(CUstream stream) {
   return is_held() ? CUDA_ERROR_LAUNCH_TIMEOUT : CUDA_SUCCESS;
 }
 CUresult cuStreamQuery(CUstream) { return stream_is_busy ? CUDA_ERROR_NOT_READY : CUDA_SUCCESS; }
-CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) {
+CUresult get_green_context(CUstream, void**) asm("cuStreamGetGreenCtx");
+CUresult get_green_context(CUstream, void** green) {
+  return *green = streams_are_green == 1 ? &handles : nullptr, CUDA_SUCCESS;
+}
+CUresult get_capture(CUstream, CUstreamCaptureStatus*, cuuint64_t*) asm("cuStreamGetCaptureInfo");
+CUresult get_capture(CUstream stream, CUstreamCaptureStatus* status, cuuint64_t* id) {
+  *id = capture_id;
   *status = is_capturing(stream) ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE;
   return CUDA_SUCCESS;
 }

@@ -75,15 +75,13 @@ def test_a_plan_with_a_property_has_a_probe_of_its_own(bench):
     assert "took over 3 of 3" in compared(bench, [4, 8], 2, False, steps)
 
 
-def test_a_captured_call_is_taken_over_only_after_an_ordinary_one(bench):
+def test_a_captured_call_is_probed_beside_its_capture(bench):
     steps = """
         for stream in (CAPTURING, None, CAPTURING):
             cufft.cufftSetStream(handle, stream)
             transform(handle, 1)
     """
-    said = compared(bench, [4, 8], 3, False, steps)
-    assert "took over 2 of 3" in said
-    assert "1 call stayed on cuFFT: it was captured before an ordinary call allowed a trial" in said
+    assert "took over 3 of 3" in compared(bench, [4, 8], 3, False, steps)
 
 
 def test_after_a_failed_launch_cufft_gets_the_spectrum_unmixed(bench):

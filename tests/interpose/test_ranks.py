@@ -1,9 +1,5 @@
 """Many ranks, with and without a wrapper."""
 
-import os
-import shutil
-
-import pytest
 from workbench import BUILD, LINKED_CALLS, calls_of, client, wins
 
 # All start at once, and end together.
@@ -13,13 +9,6 @@ assert mpi.MPI_Init(None, None) == mpi.MPI_Comm_rank(WORLD, byref(rank := c_int(
 {}
 assert mpi.MPI_Finalize() == 0
 """
-
-
-@pytest.fixture
-def mpiexec():
-    if shutil.which("mpiexec.hydra") is None:
-        (pytest.fail if os.environ.get("CUFFT_BENCH_REQUIRE_MPI") else pytest.skip)("it needs Debian's mpich")
-    return ["mpiexec.hydra", "-n", "3"]
 
 
 def test_mpi_ranks_compile_once_between_them_and_all_gain(bench, mpiexec, monkeypatch):

@@ -85,6 +85,28 @@ def test_kernels_are_compiled_beside_a_first_run(real, card):
     assert "took over 0 " not in said or "no faster" in said
 
 
+@pytest.mark.parametrize("program", ["graph_without_warm_up", "graph_of_own_plans"])
+def test_a_program_that_only_captures_is_tried_in_its_second_run(real, card, program):
+    command = torch_program(program)
+    assert "took over 0 " in real.accelerate_alone([*command, real.folder / "plain.npz"])
+    real.wait_for_compiler()
+    said = real.accelerate_alone([*command, real.folder / "accelerated.npz"])
+    require_plain_results(real, program, said)
+    assert all("no faster" in reason for reason in said.splitlines() if "stayed on cuFFT" in reason)
+
+
+def test_ranks_share_a_card_and_its_kernels(real, card, mpiexec):
+    for ledger in ("first", "second"):
+        real.wait_for_compiler()
+        exports, _ = real.run("accelerate", "--print-env", f"--ledger={ledger}")
+        real.run_exported(exports, [*mpiexec, BUILD / "linked_program"])
+    said, _ = real.run("accelerate", "--ledger=second")
+    assert f"of {3 * sum(LINKED_CALLS.values()):,} calls" in said
+    assert "That counts all 3 ranks." in said
+    assert "still being compiled" not in said
+    assert "took over 0 " not in said or "no faster" in said
+
+
 def torch_program(name):
     for package in ("torch", "torchaudio"):
         if importlib.util.find_spec(package) is None:

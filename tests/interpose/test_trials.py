@@ -1,5 +1,6 @@
 """accelerate with no result: it gets kernels, tries them, and keeps its verdicts."""
 
+import subprocess
 import sys
 
 import pytest
@@ -53,6 +54,22 @@ def test_a_short_run_waits_for_no_compiler_and_the_next_gains_at_any_batch(bench
     assert [path.name for path in bench.cache.glob("kernels-*")] == ["kernels-64"]
 
 
+def test_varying_batches_get_the_kernels_of_the_next_buckets_too(bench):
+    second = "for batch in (16, 99, 100, 127): run(plan(64, C2C, batch))"
+    assert "took over 4 of 4" in after_a_first_run(bench, "run(plan(64, C2C, 33)), run(plan(64, C2C, 34))", second)
+
+
+@pytest.mark.parametrize(("context", "second"), [(1, "cufft"), (2, "onetrip")])
+def test_a_verdict_is_kept_unless_its_context_is_green(compiled, context, second):
+    code = f"put('streams_are_green', {context}, c_int), run(plan()), print(runner())"
+    assert compiled.run("accelerate", "--", *client(code))[0].split() == ["onetrip"]
+    assert compiled.run("accelerate", "--", *client(code), STAND_IN_MILLISECONDS="0.3")[0].split() == [second]
+
+
+def test_a_trial_outlasts_a_short_disturbance(compiled):
+    compiled.accelerate_alone(client(f"put('disturbed_calls', 1 + 7 * 8, c_int); {TAKEN_AT_ONCE}"))
+
+
 def test_a_verdict_is_kept_for_its_card_cufft_and_bucket_of_batch(compiled):
     def runners(*batches, **variables):
         code = f"for batch in {batches}: run(plan(64, C2C, batch)), print(runner())"
@@ -93,7 +110,6 @@ def test_the_margin_applies_to_a_stored_verdict(compiled):
     [
         ("put('free_bytes', 4000, c_size_t)", "put('free_bytes', 1 << 30, c_size_t)", "no memory to spare"),
         ("put('stream_is_busy', True)", "put('stream_is_busy', False)", "too busy for a trial"),
-        ("cufft.cufftSetStream(handle, CAPTURING)", "cufft.cufftSetStream(handle, None)", "captured before"),
     ],
 )
 def test_a_trial_is_put_off_until_it_is_safe(compiled, hindrance, end, reason):
@@ -103,14 +119,35 @@ def test_a_trial_is_put_off_until_it_is_safe(compiled, hindrance, end, reason):
     assert reason in said
 
 
-def test_a_second_run_captures_its_first_call(compiled):
+def test_a_program_that_only_captures_is_taken_over_in_its_second_run(bench):
     code = """
-        for handle in (plan(), computed_c2r([16], 2)):
-            cufft.cufftSetStream(handle, STREAM), run(handle)
+        for handle, directions in ((plan(), (FORWARD, INVERSE)), (computed_c2r([16], 2), (INVERSE,))):
+            cufft.cufftSetStream(handle, CAPTURING)
+            for direction in directions:
+                run(handle, direction=direction)
     """
-    compiled.accelerate_alone(client(code.replace("STREAM", "None")))
-    said = compiled.accelerate_alone(client(code.replace("STREAM", "CAPTURING")), STAND_IN_WORKSPACE="5000")
-    assert "took over 2 of 2" in said
+    second = code + "    assert (seen('calls_captured_on_cufft', c_int), seen('plan_stream')) == (0, CAPTURING.value)"
+    assert "took over 3 of 3" in after_a_first_run(bench, code, second)
+
+
+def test_a_trial_beside_a_capture_leaves_the_programs_work_area_alone(compiled):
+    code = """
+        cufft.cufftSetWorkArea(handle := plan(allocates=False), WORK)
+        run(handle), cufft.cufftSetStream(handle, CAPTURING), run(handle, direction=INVERSE)
+        assert seen('cufft_work_area') not in (None, WORK.value) and seen('plan_work_area') == WORK.value
+        assert [seen(f'live_{name}', c_int) for name in ('allocations', 'streams', 'pools')] == [0, 0, 1]
+    """
+    assert "took over 2 of 2" in compiled.accelerate_alone(client(code))
+
+
+@pytest.mark.parametrize("earlier_stream", ["None", "CAPTURING"])
+def test_no_trial_beside_a_capture_uses_a_work_area_that_an_earlier_call_may_hold(compiled, earlier_stream):
+    code = f"""
+        cufft.cufftSetStream(handle := plan(), {earlier_stream}), run(handle)
+        put('capture_id', 2, c_int)
+        cufft.cufftSetStream(handle, CAPTURING), run(handle, direction=INVERSE)
+    """
+    assert "1 call stayed on cuFFT: it was captured with no verdict" in compiled.accelerate_alone(client(code))
 
 
 def test_a_verdict_on_one_batch_does_not_spare_another_its_probe(bench):
@@ -204,3 +241,12 @@ def test_the_wrapper_imports_nothing_slow(bench):
     said = bench.accelerate_alone([sys.executable, "-c", "exit(7)"], status=7, PYTHONPROFILEIMPORTTIME="1")
     assert "typer" in said
     assert not {"pandas", "numpy"} & set(said.split())
+
+
+def test_with_no_options_the_wrapper_needs_no_parser(bench):
+    code = f"import fftlab.cli as c, pathlib; c.default_program = lambda: pathlib.Path('{bench.program}'); c.main()"
+    command = [sys.executable, "-X", "importtime", "-c", code, "accelerate", "--", *client("run(plan()), exit(7)")]
+    done = subprocess.run(command, env=bench.variables(), capture_output=True, text=True, check=False)
+    assert done.returncode == 7
+    assert "took over 0 of 1 call" in done.stderr
+    assert "typer" not in done.stderr

@@ -2,6 +2,7 @@
 
 import ctypes
 import sys
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -99,6 +100,40 @@ def graph_with_workspaces():
         signals.copy_(rough(*signals.shape))
         captured.replay()
     return results
+
+
+def replayed(step, *inputs):
+    """What `step` gives for new data, from a graph that was captured at its first call."""
+    captured = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(captured):
+        results = step()
+    for data in inputs:
+        data.normal_()
+    captured.replay()
+    return results
+
+
+def graph_without_warm_up():
+    volume, signals = torch.zeros(96, 96, 96), rough(16, 1 << 18)
+    return replayed(lambda: [torch.fft.irfftn(torch.fft.rfftn(volume) * 2), torch.fft.fft(signals)], volume, signals)
+
+
+def graph_of_own_plans():
+    """As a program in C does it: cuFFT allocates the work area, and one plan runs both ways."""
+
+    def step():
+        source, target = (ctypes.c_void_p(data.data_ptr()) for data in (volume, spectrum))
+        assert cufft.cufftSetStream(plan, ctypes.c_void_p(torch.cuda.current_stream().cuda_stream)) == 0
+        assert cufft.cufftExecC2C(plan, source, target, -1) == 0
+        forward = spectrum.clone()
+        assert cufft.cufftExecC2C(plan, target, target, 1) == 0
+        return [forward, spectrum]
+
+    volume, spectrum = rough(96, 96, 96), rough(96, 96, 96)
+    library = next(word for word in Path("/proc/self/maps").read_text().split() if "/libcufft.so" in word)
+    cufft, plan, c2c = ctypes.CDLL(library), ctypes.c_int(), 0x29
+    assert cufft.cufftPlan3d(ctypes.byref(plan), *volume.shape, c2c) == 0
+    return replayed(step, volume)
 
 
 if __name__ == "__main__":

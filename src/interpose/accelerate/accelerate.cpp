@@ -88,7 +88,7 @@ class Accelerator final : public Tracker {
     substitute->enqueue(execution.call.input, execution.call.output, ruling->mixes_edges, area, pool, stream);
     ++entry.taken_calls;
     return CUFFT_SUCCESS;
-  } catch (const Declined& reason) {
+  } catch (const std::exception& reason) {
     return decline(execution, reason.what());
   }
 

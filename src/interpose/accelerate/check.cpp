@@ -11,7 +11,7 @@ int run_both(const Substitute& substitute, bool mixes_edges, const Execution& ex
   const Scratch ours(substitute.in_place() ? substitute.buffer_bytes() : substitute.output().bytes(), pool, stream);
   const Scratch spectrum(mixes_edges && !substitute.in_place() ? substitute.input().bytes() : 0, pool, stream);
   void* const input = substitute.in_place() ? ours.get() : mixes_edges ? spectrum.get() : call.input;
-  require(input == call.input || copy(input, call.input, substitute.input().bytes(), stream), "its stream has failed");
+  require(input == call.input || copy(input, call.input, substitute.input().bytes(), stream), failed_stream);
   substitute.enqueue(input, ours.get(), mixes_edges, work_area_of(execution), pool, stream);
   const int status = call.on_cufft();
   if (status != CUFFT_SUCCESS) return status;

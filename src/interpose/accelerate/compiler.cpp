@@ -37,7 +37,8 @@ std::vector<std::string> environment_for(int device) {
   return variables;
 }
 
-// It shares no terminal and no output with the program. posix_spawn copies no memory, which MPI may have pinned.
+// It shares no signals and no output with the program. In a session of its own its low priority would not count.
+// posix_spawn copies no memory, which MPI may have pinned.
 void spawn(int input, int device) {
   Dl_info module{};
   dladdr(reinterpret_cast<void*>(&inode_of), &module);
@@ -57,7 +58,7 @@ void spawn(int input, int device) {
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setsigmask(&attributes, &none);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
   // It leaves the work to a child of its own, and ends at once.
   if (pid_t child = 0;
       posix_spawn(&child, program.c_str(), &files, &attributes, arguments.data(), settings.data()) == 0) {
@@ -70,10 +71,9 @@ void spawn(int input, int device) {
 
 }  // namespace
 
-Cache::Claim Compiler::order(const std::string& subject, std::span<const onetrip_transform> transforms) {
-  Order order{{}, static_cast<int>(transforms.size()), {}};
+Cache::Claim Compiler::order(const std::string& subject, const onetrip_transform& transform) {
+  Order order{{}, transform};
   onetrip::digest(subject).copy(order.claim.data(), order.claim.size() - 1);
-  std::ranges::copy(transforms, order.transforms.begin());
   const Cache cache = Cache::from_environment();
   if (const Cache::Claim claim = cache.claim(order.claim.data()); claim != Cache::Claim::won) return claim;
 

@@ -4,7 +4,6 @@
 #include <sys/types.h>
 
 #include <mutex>
-#include <span>
 #include <string>
 
 #include "interpose/compiler/order.hpp"
@@ -18,7 +17,7 @@ class Compiler {
 
   // Of all the processes that share the cache, one at a time wins an order for a subject. The others find the kernels
   // there, or else order them later. It is impossible without a cache that can be written, or without the program.
-  onetrip::Cache::Claim order(const std::string& subject, std::span<const onetrip_transform> transforms);
+  onetrip::Cache::Claim order(const std::string& subject, const onetrip_transform& transform);
 
   [[nodiscard]] static bool is_at_work_on(const std::string& subject);
 

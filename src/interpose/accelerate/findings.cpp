@@ -4,8 +4,7 @@
 #include <fmt/ranges.h>
 #include <sys/stat.h>
 
-#include <bit>
-
+#include "interpose/accelerate/scratch.hpp"
 #include "onetrip/jit/cache.hpp"
 
 namespace cufft_bench::interpose {
@@ -52,13 +51,19 @@ Subject::Subject(const Execution& execution, const std::string& model) {
   CUdevice device = 0;
   driver().get_device(&device);
   const std::uint64_t context = driver().context_id_of(execution.plan.stream);
-  is_whole_card = context == driver().id_of(driver().primary_context(device));
+  // Asking the program's own stream might spoil a capture.
+  is_whole_card = context == driver().id_of(driver().primary_context(device)) ||
+                  !driver().is_green(SiblingStream(execution.plan.stream).get());
   family = fmt::format("{}, context {}, cuFFT {}, onetrip {}: {}, embedded {}, properties {}", model,
                        is_whole_card ? 0 : context, version_of_cufft(library), onetrip,
                        without_batch(execution.what->decoded.name), call.input.embedded, properties);
-  bucket = fmt::format("{}, batches from {}", family, std::bit_floor(static_cast<std::uint64_t>(call.batch)));
+  bucket = bucket_of(call.batch);
   plan = fmt::format("{}, batch {}, type {} {}, from {} to {}", family, call.batch, call.type,
                      fmt::join(call.data_types, " "), text_of(call.input), text_of(call.output));
+}
+
+std::string Subject::bucket_of(std::int64_t batch) const {
+  return fmt::format("{}, batches from {}", family, least_in_bucket(batch));
 }
 
 std::int64_t Findings::count(const std::string& key) {

@@ -1,6 +1,7 @@
 // What trials have found: in this process, and through onetrip's cache in earlier runs and other ranks.
 #pragma once
 
+#include <bit>
 #include <cstring>
 #include <map>
 #include <mutex>
@@ -14,6 +15,11 @@ namespace cufft_bench::interpose {
 // The texts that findings are kept under, for one plan in one stream's context.
 struct Subject {
   Subject(const Execution& execution, const std::string& model);
+
+  static std::int64_t least_in_bucket(std::int64_t batch) {
+    return std::int64_t{1} << (std::bit_width<std::uint64_t>(batch) - 1);
+  }
+  [[nodiscard]] std::string bucket_of(std::int64_t batch) const;
 
   std::string family;  // any batch
   std::string bucket;  // batches from one power of two up to the next

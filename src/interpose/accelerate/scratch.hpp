@@ -11,6 +11,7 @@
 namespace cufft_bench::interpose {
 
 inline constexpr const char* no_memory = "the card has no memory to spare for onetrip";
+inline constexpr const char* failed_stream = "its stream has failed";
 
 // Throws Postponed unless as much again, or a sixteenth of the card, would stay free for the program.
 inline void require_room(std::size_t bytes) {
@@ -71,17 +72,24 @@ class Scratch {
   CUstream stream_;
 };
 
+// A stream or an event, in the context of `stream`, which may be a green one. Throws Declined.
+template <class Handle>
+Handle created_beside(CUstream stream, CUresult (*create)(Handle*, unsigned), unsigned flags) {
+  Handle handle = nullptr;
+  CUcontext context = nullptr;
+  if (driver().get_stream_context(stream, &context) == CUDA_SUCCESS && driver().push_context(context) == CUDA_SUCCESS) {
+    create(&handle, flags);
+    driver().pop_context(&context);
+  }
+  require(handle != nullptr, failed_stream);
+  return handle;
+}
+
 // A stream of our own, in the context of one of the program's. It is neither captured nor held with that.
 class SiblingStream {
  public:
-  explicit SiblingStream(CUstream other) {
-    CUcontext context = nullptr;
-    if (driver_.get_stream_context(other, &context) == CUDA_SUCCESS && driver_.push_context(context) == CUDA_SUCCESS) {
-      driver_.create_stream(&stream_, CU_STREAM_NON_BLOCKING);
-      driver_.pop_context(&context);
-    }
-    require(stream_ != nullptr, "its stream has failed");
-  }
+  explicit SiblingStream(CUstream other)
+      : stream_(created_beside(other, driver().create_stream, CU_STREAM_NON_BLOCKING)) {}
   SiblingStream(const SiblingStream&) = delete;
   SiblingStream& operator=(const SiblingStream&) = delete;
   // It waits, so that what was freed in it can be handed back.
@@ -94,7 +102,7 @@ class SiblingStream {
 
  private:
   const Driver& driver_ = driver();
-  CUstream stream_ = nullptr;
+  CUstream stream_;
 };
 
 inline bool copy(void* to, const void* from, std::size_t bytes, CUstream stream) {

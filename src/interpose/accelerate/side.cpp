@@ -94,7 +94,7 @@ double Side::difference(void* ours, void* theirs, const Pool& pool, CUstream str
   const Scratch on_card(parts_bytes, pool, stream);
   launch(Compare{values_at(ours), expected, static_cast<Compare::Sums*>(on_card.get())}, expected.count, stream);
   require(copy(parts.data(), on_card.get(), parts_bytes, stream) && driver().synchronize(stream) == CUDA_SUCCESS,
-          "its stream has failed");
+          failed_stream);
   Compare::Sums all{};
   for (const Compare::Sums& part : parts) all = {all.difference + part.difference, all.norm + part.norm};
   if (std::isnan(all.difference)) return std::numeric_limits<double>::infinity();

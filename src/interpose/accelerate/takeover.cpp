@@ -1,7 +1,6 @@
 #include "interpose/accelerate/takeover.hpp"
 
-#include <bit>
-#include <vector>
+#include "interpose/accelerate/detour.hpp"
 
 namespace cufft_bench::interpose {
 namespace {
@@ -90,15 +89,19 @@ bool Takeover::clear(const Execution& execution) {
     }
   }
 
+  std::optional<Detour> detour;
   std::optional<Trial> trial;
   const auto tried = [&]() -> const Trial& {
-    postpone_unless(!execution.captured, "it was captured before an ordinary call allowed a trial");
-    return trial ? *trial : trial.emplace(*substitute_, execution.call, work_area_of(execution), execution.plan.stream);
+    if (trial) return *trial;
+    WorkArea area = work_area_of(execution);
+    if (execution.captured) area.address = detour.emplace(execution).work_area();
+    return trial.emplace(*substitute_, execution.call, area, detour ? detour->stream() : execution.plan.stream);
   };
   if (!edges) {
     // Each batch needs a probe of its own, which one call does not repay.
-    postpone_unless(options_.waits || attempts_ > 1 || findings_.count("probes of " + subject.family) == 1,
-                    "it was a C2R's first call at that batch");
+    postpone_unless(
+        options_.waits || execution.captured || attempts_ > 1 || findings_.count("probes of " + subject.family) == 1,
+        "it was a C2R's first call at that batch");
     edges = findings_.keep(edges_key, tried().edges(), subject.is_whole_card);
   }
   const bool mixes = needs_mixing(*edges, decoded);
@@ -131,7 +134,8 @@ void Takeover::get_kernels(const Execution& execution, const Subject& subject) {
   // Planning takes about a millisecond, so it is left out where it is unlikely to find kernels.
   const std::int64_t calls = findings_.count(use_key(subject));
   if (!findings_.find<bool>(use_key(subject))) {
-    postpone_unless(calls > 1, "it was a shape's first call, and only a second has kernels compiled");
+    postpone_unless(calls > 1 || execution.captured,
+                    "it was a shape's first call, and only a second has kernels compiled");
     findings_.keep(use_key(subject), true, subject.is_whole_card);
   }
   postpone_unless(kernels_ == Kernels::compiled_here || !Compiler::is_at_work_on(subject.bucket), compiling);
@@ -148,15 +152,19 @@ void Takeover::get_kernels(const Execution& execution, const Subject& subject) {
 
 // It returns only if this process is to compile them itself.
 void Takeover::order_kernels(const Subject& subject, bool batch_varies) {
-  std::vector transforms{substitute_->transform()};
-  // The two ends of the bucket will then be wanted too, and may have other kernels.
-  if (batch_varies && transforms[0].batch_rank == 1) {
-    const auto least = static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(transforms[0].batch_axes[0].length));
-    for (const std::int64_t batch : {least, 2 * least - 1})
-      transforms.emplace_back(substitute_->transform()).batch_axes[0].length = batch;
-  }
   using enum onetrip::Cache::Claim;
-  const onetrip::Cache::Claim claim = card.compiler.order(subject.bucket, transforms);
+  onetrip_transform transform = substitute_->transform();
+  const onetrip::Cache::Claim claim = card.compiler.order(subject.bucket, transform);
+  // One set of kernels serves a wider range of batches than two buckets, so the far ends of this bucket's neighbours
+  // bring all that the three need. An interleaved batch shares kernels with no other.
+  if (onetrip_axis& batch = transform.batch_axes[0];
+      batch_varies && transform.batch_rank == 1 && batch.output_stride > transform.axes[0].output_stride) {
+    const std::int64_t least = Subject::least_in_bucket(batch.length);
+    for (const std::int64_t length : {std::max<std::int64_t>(least / 2, 1), 4 * least - 1}) {
+      batch.length = length;
+      card.compiler.order(subject.bucket_of(length), transform);
+    }
+  }
   if (claim == won) kernels_ = Kernels::ordered;
   postpone_unless(claim == impossible, compiling);
   // That serves one plan alone, and holds up the program's exit.

@@ -22,6 +22,15 @@ struct Times {
   [[nodiscard]] double in_a_loop() const { return std::max(best(), on_host); }
 };
 
+Verdict verdict_from(const Times& theirs, const Times& ours) {
+  // Other work on the card sets the gain in the best times apart from that in the medians.
+  const auto [least, most] = std::minmax({theirs.best() / ours.best(), theirs.median() / ours.median()});
+  // A loop of calls may be bound by the host, and must not pay there for what the card saves. Its times vary widely.
+  const double in_a_loop = theirs.in_a_loop() / ours.in_a_loop();
+  if (least > 1 && in_a_loop * noise < 1) return {.gain = in_a_loop, .agrees = true, .is_steady = false};
+  return {.gain = least, .agrees = true, .is_steady = most < noise * least};
+}
+
 // Ten or more times what rounding gives, and the wrong treatment of the edges gives about 0.7.
 double tolerance(onetrip_precision precision) {
   return precision == ONETRIP_F64 ? 1e-13 : precision == ONETRIP_F32 ? 1e-5 : precision == ONETRIP_F16 ? 2e-2 : 1e-1;
@@ -38,15 +47,8 @@ void let_drain(CUstream stream) {
 
 class Event {
  public:
-  explicit Event(CUstream stream) : stream_(stream) {
-    // It must be of the stream's context, which may be a green one.
-    CUcontext context = nullptr;
-    if (driver_.get_stream_context(stream, &context) == CUDA_SUCCESS && driver_.push_context(context) == CUDA_SUCCESS) {
-      driver_.create_event(&event_, CU_EVENT_DEFAULT);
-      driver_.pop_context(&context);
-    }
-    require(event_ != nullptr, "its stream has failed");
-  }
+  explicit Event(CUstream stream)
+      : stream_(stream), event_(created_beside(stream, driver().create_event, CU_EVENT_DEFAULT)) {}
   Event(const Event&) = delete;
   Event& operator=(const Event&) = delete;
   ~Event() { driver_.destroy_event(event_); }
@@ -57,14 +59,14 @@ class Event {
     float milliseconds = 0;
     require(driver_.synchronize(stream_) == CUDA_SUCCESS &&
                 driver_.get_elapsed_time(&milliseconds, start.event_, event_) == CUDA_SUCCESS,
-            "its stream has failed");
+            failed_stream);
     return milliseconds;
   }
 
  private:
   const Driver& driver_ = driver();
   CUstream stream_;
-  CUevent event_ = nullptr;
+  CUevent event_;
 };
 
 }  // namespace
@@ -127,16 +129,16 @@ Verdict Trial::verdict(bool mixes_edges, ClosedGate::Counts& gates) const {
   };
   Times theirs;
   Times ours;
-  for (int round = 0; round < (repeats > 1 ? 7 : 3); ++round) {
-    time(theirs, [&](void* source) { run_cufft(source); });
-    time(ours, [&](void* source) { substitute_.enqueue(source, theirs_.get(), mixes_edges, area_, pool_, stream_); });
+  Verdict verdict{.is_steady = false};
+  // A disturbance may pass, and this verdict will hold for a whole bucket.
+  for (int series = 0; series < 3 && !verdict.is_steady; ++series) {
+    for (int round = 0; round < (repeats > 1 ? 7 : 3); ++round) {
+      time(theirs, [&](void* source) { run_cufft(source); });
+      time(ours, [&](void* source) { substitute_.enqueue(source, theirs_.get(), mixes_edges, area_, pool_, stream_); });
+    }
+    verdict = verdict_from(theirs, ours);
   }
-  // Other work on the card sets the gain in the best times apart from that in the medians.
-  const auto [least, most] = std::minmax({theirs.best() / ours.best(), theirs.median() / ours.median()});
-  // A loop of calls may be bound by the host, and must not pay there for what the card saves. Its times vary widely.
-  const double in_a_loop = theirs.in_a_loop() / ours.in_a_loop();
-  if (least > 1 && in_a_loop * noise < 1) return {.gain = in_a_loop, .agrees = true, .is_steady = false};
-  return {.gain = least, .agrees = true, .is_steady = most < noise * least};
+  return verdict;
 }
 
 void* Trial::filled_for(const Scratch& output) const {

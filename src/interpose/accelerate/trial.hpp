@@ -26,7 +26,7 @@ struct Verdict {
   bool is_steady = true;  // false where something disturbed the times
 };
 
-// Runs the program's own plan and onetrip on noise, in the plan's stream, and waits for that.
+// Runs the program's own plan and onetrip on noise, in the stream and work area that the plan has, and waits for that.
 class Trial {
  public:
   Trial(const Substitute& substitute, const ExecCall& call, WorkArea area, CUstream stream);

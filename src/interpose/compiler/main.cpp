@@ -42,7 +42,7 @@ bool receive(Order& order) {
 // A failure needs no report: the program finds no kernels, compiles them itself, and so learns the cause.
 void serve(const onetrip::Cache& cache) {
   for (Order order{}; receive(order);) {
-    for (int i = 0; i < order.count; ++i) onetrip_precompile(&order.transforms[i], 1, nullptr, 0, nullptr);
+    onetrip_precompile(&order.transform, 1, nullptr, 0, nullptr);
     cache.release(order.claim.data());
   }
 }

@@ -9,8 +9,7 @@ namespace cufft_bench::interpose {
 
 struct Order {
   std::array<char, 33> claim;  // its key in the cache, to be released when the kernels are there
-  int count;
-  std::array<onetrip_transform, 3> transforms;
+  onetrip_transform transform;
 };
 
 }  // namespace cufft_bench::interpose

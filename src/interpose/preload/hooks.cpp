@@ -22,7 +22,8 @@ std::int64_t nanoseconds_now() {
 template <class... Arguments>
 class Call {
  public:
-  Call(const char* name, const void* caller, Arguments... arguments) : real_(name, caller), arguments_(arguments...) {}
+  Call(const char* name, const void* caller, Arguments... arguments)
+      : caller_(caller), real_(name, caller), arguments_(arguments...) {}
 
   int create(const int* handle) const {
     const int status = forward(arguments_);
@@ -63,7 +64,13 @@ class Call {
       std::get<2>(arguments) = target;
       return self.forward(arguments);
     };
-    return listener_->execute({real_.library(), handle}, {type, input, output, direction, real, this});
+    const auto real_setter = [](const void* closure, Setting setting, void* value) {
+      const Call& self = *static_cast<const Call*>(closure);
+      const int plan = std::get<0>(self.arguments_);
+      const char* const name = setting == Setting::stream ? "cufftSetStream" : "cufftSetWorkArea";
+      return Call<int, void*>(name, self.caller_, plan, value).set(plan, setting, value);
+    };
+    return listener_->execute({real_.library(), handle}, {type, input, output, direction, real, real_setter, this});
   }
 
   [[nodiscard]] int destroy(int handle) const {
@@ -88,6 +95,7 @@ class Call {
     listener_->catch_up();
   }
 
+  const void* caller_;
   RealFunction real_;
   std::tuple<Arguments...> arguments_;
   // What cuFFT or the module calls on the program's behalf is no call of the program's.
