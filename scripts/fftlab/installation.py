@@ -1,20 +1,30 @@
 """Where this fftlab came from: a checkout, or an installed package."""
 
 import contextlib
-import importlib.metadata
 import re
 import subprocess
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from importlib.metadata import Distribution
 
 _PACKAGES = Path(__file__).resolve().parents[1]
 _CHECKOUT = _PACKAGES.parent if _PACKAGES.name == "scripts" else None
+
+
+def _distribution() -> "Distribution":
+    # It takes as long to import as all else that accelerate needs.
+    from importlib.metadata import distribution
+
+    return distribution("cufft_bench")
 
 
 def default_program() -> Path:
     """The checkout's link, or the program that was installed with this package."""
     if _CHECKOUT:
         return _CHECKOUT / "cufft_bench"
-    installed = importlib.metadata.files("cufft_bench") or []
+    installed = _distribution().files or []
     return next(Path(file.locate()).resolve() for file in installed if file.name == "cufft_bench")
 
 
@@ -26,5 +36,5 @@ def version() -> str:
     if _CHECKOUT:
         number = re.findall(r"project\(cufft_bench VERSION ([0-9.]+)", (_CHECKOUT / "CMakeLists.txt").read_text())[0]
     else:
-        number = importlib.metadata.version("cufft_bench")
+        number = _distribution().version
     return f"{number} (no working cufft_bench)"
