@@ -85,10 +85,11 @@ def test_kernels_are_compiled_beside_a_first_run(real, card):
     assert "took over 0 " not in said or "no faster" in said
 
 
-@pytest.mark.parametrize("program", ["graph_without_warm_up", "graph_of_own_plans"])
-def test_a_program_that_only_captures_is_tried_in_its_second_run(real, card, program):
+@pytest.mark.parametrize("program", ["graph_with_workspaces", "graph_of_own_plans"])
+def test_captured_calls_are_taken_over_in_a_second_run(real, card, program):
     command = torch_program(program)
-    assert "took over 0 " in real.accelerate_alone([*command, real.folder / "plain.npz"])
+    real.run_plain([*command, real.folder / "plain.npz"])
+    real.accelerate_alone([*command, real.folder / "accelerated.npz"])
     real.wait_for_compiler()
     said = real.accelerate_alone([*command, real.folder / "accelerated.npz"])
     require_plain_results(real, program, said)

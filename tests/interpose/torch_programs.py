@@ -102,38 +102,43 @@ def graph_with_workspaces():
     return results
 
 
-def replayed(step, *inputs):
-    """What `step` gives for new data, from a graph that was captured at its first call."""
-    captured = torch.cuda.CUDAGraph()
-    with torch.cuda.graph(captured):
-        results = step()
-    for data in inputs:
-        data.normal_()
-    captured.replay()
-    return results
-
-
-def graph_without_warm_up():
-    volume, signals = torch.zeros(96, 96, 96), rough(16, 1 << 18)
-    return replayed(lambda: [torch.fft.irfftn(torch.fft.rfftn(volume) * 2), torch.fft.fft(signals)], volume, signals)
-
-
 def graph_of_own_plans():
-    """As a program in C does it: cuFFT allocates the work area, and one plan runs both ways."""
+    """As a program in C does it, with no call before the capture. One plan runs both ways in cuFFT's own work area."""
 
-    def step():
-        source, target = (ctypes.c_void_p(data.data_ptr()) for data in (volume, spectrum))
-        assert cufft.cufftSetStream(plan, ctypes.c_void_p(torch.cuda.current_stream().cuda_stream)) == 0
-        assert cufft.cufftExecC2C(plan, source, target, -1) == 0
-        forward = spectrum.clone()
-        assert cufft.cufftExecC2C(plan, target, target, 1) == 0
-        return [forward, spectrum]
+    def run(function, plan, source, target, *direction):
+        stream = ctypes.c_void_p(torch.cuda.current_stream().cuda_stream)
+        assert cufft.cufftSetStream(plan, stream) == 0
+        assert function(plan, address(source), address(target), *direction) == 0
+        return target.clone()
+
+    def address(tensor):
+        return ctypes.c_void_p(tensor.data_ptr())
+
+    def planned(kind, allocates):
+        plan, work_bytes = ctypes.c_int(), ctypes.c_size_t()
+        assert cufft.cufftCreate(ctypes.byref(plan)) == cufft.cufftSetAutoAllocation(plan, allocates) == 0
+        assert cufft.cufftMakePlan3d(plan, *volume.shape, kind, ctypes.byref(work_bytes)) == 0
+        if not allocates and work_bytes.value > 0:
+            areas.append(torch.empty(work_bytes.value, dtype=torch.uint8))
+            assert cufft.cufftSetWorkArea(plan, address(areas[-1])) == 0
+        return plan
 
     volume, spectrum = rough(96, 96, 96), rough(96, 96, 96)
-    library = next(word for word in Path("/proc/self/maps").read_text().split() if "/libcufft.so" in word)
-    cufft, plan, c2c = ctypes.CDLL(library), ctypes.c_int(), 0x29
-    assert cufft.cufftPlan3d(ctypes.byref(plan), *volume.shape, c2c) == 0
-    return replayed(step, volume)
+    real, half, areas = torch.zeros(96, 96, 96), rough(96, 96, 49), []
+    cufft = ctypes.CDLL(next(word for word in Path("/proc/self/maps").read_text().split() if "/libcufft.so" in word))
+    c2c, r2c, c2r = planned(0x29, allocates=True), planned(0x2A, allocates=False), planned(0x2C, allocates=False)
+    print(f"{len(areas)} plans have a work area of the program's", file=sys.stderr)
+    with torch.cuda.graph(captured := torch.cuda.CUDAGraph()):
+        results = [
+            run(cufft.cufftExecC2C, c2c, volume, spectrum, -1),
+            run(cufft.cufftExecC2C, c2c, spectrum, spectrum, 1),
+            run(cufft.cufftExecR2C, r2c, real, half),
+            run(cufft.cufftExecC2R, c2r, half, real),
+        ]
+    volume.normal_(), real.normal_()
+    captured.replay()
+    torch.cuda.synchronize()
+    return results
 
 
 if __name__ == "__main__":

@@ -12,7 +12,10 @@ using Clock = std::chrono::steady_clock;
 // Two short times within this factor may be the same.
 constexpr double noise = 1.15;
 
-// In milliseconds.
+// Following a call takes the host 0.5 us, so it spends at most 2 us more in all.
+constexpr double most_added_microseconds = 1.5;
+
+// Of one call, in microseconds.
 struct Times {
   std::multiset<double> on_card;
   double on_host = std::numeric_limits<double>::infinity();  // the least
@@ -25,9 +28,10 @@ struct Times {
 Verdict verdict_from(const Times& theirs, const Times& ours) {
   // Other work on the card sets the gain in the best times apart from that in the medians.
   const auto [least, most] = std::minmax({theirs.best() / ours.best(), theirs.median() / ours.median()});
-  // A loop of calls may be bound by the host, and must not pay there for what the card saves. Its times vary widely.
-  const double in_a_loop = theirs.in_a_loop() / ours.in_a_loop();
-  if (least > 1 && in_a_loop * noise < 1) return {.gain = in_a_loop, .agrees = true, .is_steady = false};
+  // A loop of calls may be bound by the host, and must not pay more there than the card saves. Its times vary widely.
+  const double added = ours.in_a_loop() - theirs.in_a_loop();
+  if (least > 1 && added > std::min(theirs.best() - ours.best(), most_added_microseconds))
+    return {.gain = theirs.in_a_loop() / ours.in_a_loop(), .agrees = true, .is_steady = false};
   return {.gain = least, .agrees = true, .is_steady = most < noise * least};
 }
 
@@ -122,10 +126,11 @@ Verdict Trial::verdict(bool mixes_edges, ClosedGate::Counts& gates) const {
       start.record();
       const Clock::time_point began = Clock::now();
       for (std::size_t repeat = 0; repeat < repeats; ++repeat) run(source);
-      times.on_host = std::min(times.on_host, std::chrono::duration<double, std::milli>(Clock::now() - began).count());
+      const std::chrono::duration<double, std::micro> each = (Clock::now() - began) / repeats;
+      times.on_host = std::min(times.on_host, each.count());
       stop.record();
     }
-    times.on_card.insert(stop.milliseconds_since(start));
+    times.on_card.insert(1e3 * stop.milliseconds_since(start) / static_cast<double>(repeats));
   };
   Times theirs;
   Times ours;
