@@ -127,7 +127,6 @@ def graph_of_own_plans():
     real, half, areas = torch.zeros(96, 96, 96), rough(96, 96, 49), []
     cufft = ctypes.CDLL(next(word for word in Path("/proc/self/maps").read_text().split() if "/libcufft.so" in word))
     c2c, r2c, c2r = planned(0x29, allocates=True), planned(0x2A, allocates=False), planned(0x2C, allocates=False)
-    print(f"{len(areas)} plans have a work area of the program's", file=sys.stderr)
     with torch.cuda.graph(captured := torch.cuda.CUDAGraph()):
         results = [
             run(cufft.cufftExecC2C, c2c, volume, spectrum, -1),

@@ -17,7 +17,7 @@ struct Subject {
   Subject(const Execution& execution, const std::string& model);
 
   static std::int64_t least_in_bucket(std::int64_t batch) {
-    return std::int64_t{1} << (std::bit_width<std::uint64_t>(batch) - 1);
+    return static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(batch));
   }
   [[nodiscard]] std::string bucket_of(std::int64_t batch) const;
 
