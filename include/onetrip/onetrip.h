@@ -189,6 +189,9 @@ int onetrip_is_final(const onetrip_plan* plan);
  */
 onetrip_status onetrip_plan_faster(const onetrip_plan* plan, int awaited, onetrip_plan** faster);
 
+/* Counts towards that as one execution does, for a caller that does the work in another way until then. */
+void onetrip_note_use(const onetrip_plan* plan);
+
 /* It does not wait: executions that are enqueued still run. A graph that captured one must not be launched again. Null
  * is allowed. */
 void onetrip_destroy(onetrip_plan* plan);

@@ -81,6 +81,7 @@ _SIGNATURES = {
     "onetrip_plan_described": (c_int, [POINTER(_Description), POINTER(c_void_p)]),
     "onetrip_plan_faster": (c_int, [c_void_p, c_int, POINTER(c_void_p)]),
     "onetrip_is_final": (c_int, [c_void_p]),
+    "onetrip_note_use": (None, [c_void_p]),
     "onetrip_destroy": (None, [c_void_p]),
     "onetrip_workspace_bytes": (c_size_t, [c_void_p]),
     "onetrip_table_bytes": (c_size_t, [c_void_p]),

@@ -116,6 +116,10 @@ onetrip_status onetrip_plan_faster(const onetrip_plan* plan, int awaited, onetri
   });
 }
 
+void onetrip_note_use(const onetrip_plan* plan) {
+  if (plan != nullptr && plan->promotion) plan->promotion->note_execution();
+}
+
 void onetrip_destroy(onetrip_plan* plan) { delete plan; }
 
 size_t onetrip_workspace_bytes(const onetrip_plan* plan) { return plan == nullptr ? 0 : plan->workspace_bytes(); }
