@@ -12,12 +12,14 @@ constexpr int sampled_requests = 12;
 constexpr int most_banks = 16;
 constexpr std::size_t beam_width = 24;
 
-// The digits that the threads of one request hold, and the banks that the digits placed so far put them in.
+// The digits that the threads of one request hold, and the banks that the digits placed so far put them in. Both count
+// from the first thread's, which changes no conflict, and makes most requests alike.
 using LaneValues = std::array<std::uint8_t, most_banks>;
 
 struct Request {
   std::vector<LaneValues> digits;
   int lanes = 0;
+  int samples = 1;  // that are alike
 };
 
 struct Layout {
@@ -38,12 +40,17 @@ std::vector<Request> sample_requests(const std::vector<Word>& sizes, const std::
       Request request{std::vector<LaneValues>(sizes.size()), static_cast<int>(std::min<Word>(banks, threads - first))};
       for (int lane = 0; lane < request.lanes; ++lane) {
         Word rest = first + lane;
+        Word start = first;
         for (const int digit : lanes) {
-          request.digits[digit][lane] = static_cast<std::uint8_t>(rest % sizes[digit]);
+          request.digits[digit][lane] = static_cast<std::uint8_t>(rest % sizes[digit] - start % sizes[digit]);
           rest /= sizes[digit];
+          start /= sizes[digit];
         }
       }
-      requests.push_back(std::move(request));
+      const auto alike = std::ranges::find_if(requests, [&](const Request& other) {
+        return other.lanes == request.lanes && other.digits == request.digits;
+      });
+      alike == requests.end() ? requests.push_back(std::move(request)) : void(++alike->samples);
     }
   }
   return requests;
@@ -64,7 +71,7 @@ double conflicts(const std::vector<Request>& requests, const std::vector<LaneVal
     int worst = 0;
     for (int lane = 0; lane < request.lanes; ++lane)
       worst = std::max<int>(worst, ++load[parties[number][lane] * most_banks + (bank[lane] & (banks - 1))]);
-    extra += worst - 1;
+    extra += (worst - 1) * request.samples;
   }
   return static_cast<double>(extra) / sampled_requests;
 }
