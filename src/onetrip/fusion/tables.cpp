@@ -1,5 +1,6 @@
 #include "onetrip/fusion/tables.hpp"
 
+#include <bit>
 #include <cmath>
 #include <numeric>
 #include <span>
@@ -30,6 +31,8 @@ void for_each_form(const Expressions& expressions, const Visit& visit) {
   }
 }
 
+constexpr int most_halvings = 4;
+
 // Rounded down, so that crops and paddings of like size share their kernels.
 Word halvings_of(const Access& access, const PerAxis& counts) {
   double points = 1;
@@ -38,7 +41,18 @@ Word halvings_of(const Access& access, const PerAxis& counts) {
     if (index.ends_early())
       points *= std::max(1.0, static_cast<double>(high + 1 - low) / static_cast<double>(index.length));
   }
-  return std::min(std::ilogb(points), 4);
+  return std::min(std::ilogb(points), most_halvings);
+}
+
+// See FormShape. Like the halvings, it has few values, so that like lengths share their kernels.
+std::uint8_t length_bits(const Index& index, const Numbering& axes) {
+  const PerAxis& steps = index.position.steps;
+  const auto along = std::ranges::find_if(axes, [&](const auto& own) { return steps[own.first] == 1; });
+  if (index.boundary != ONETRIP_ZERO || index.position.start != 0 || along == axes.end() ||
+      std::ranges::count(steps, 0) != all_axes - 1)
+    return 0;
+  const Word halvings = std::min(std::ilogb(std::max<Word>(along->second / index.length, 1)), most_halvings);
+  return std::bit_width(static_cast<std::uint64_t>(std::max<Word>((along->second >> halvings) - 1, 1)));
 }
 
 // Roughly, for each point.
@@ -98,7 +112,7 @@ Word Origin::at(const Call& call, Word first_signal) const {
 
 ExpressionTables::ExpressionTables(const Expressions& expressions, Numbering axes, const Numbering& numbering,
                                    bool doubles, bool loads_ahead)
-    : axes_(std::move(axes)), numbering_(merged(numbering, expressions)), doubles_(doubles) {
+    : axes_(std::move(axes)), numbering_(merged(numbering, expressions)), doubles_(doubles), transforms_(loads_ahead) {
   std::ranges::reverse(numbering_);
   for (const auto& [axis, count] : numbering_) {
     arguments.counts[terms] = count;
@@ -144,7 +158,8 @@ void ExpressionTables::add_access(const Access& access, Operation& operation) {
     own.length = index.length;
     own.stride = index.stride;
     add_form(index.position, 1, {{}, index.position.start, index.position.steps[first_batch]},
-             {0, static_cast<std::uint8_t>(index.boundary), index.ends_early()});
+             {0, static_cast<std::uint8_t>(index.boundary), index.ends_early(),
+              transforms_ ? length_bits(index, axes_) : std::uint8_t{0}});
   }
 }
 

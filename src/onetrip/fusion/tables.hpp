@@ -43,6 +43,7 @@ struct ExpressionTables {
   Numbering axes_;
   Numbering numbering_;
   bool doubles_;
+  bool transforms_;                           // so that the kernel is one for these counts of `axes_` anyway
   std::vector<Origin> origins_;               // of each form
   std::vector<std::pair<int, int>> scalars_;  // each operation that is one, and its number
 };

@@ -130,6 +130,13 @@ struct Located {
     for (int form = operation.form + 1; form <= operation.form + operation.index_count; ++form) {
       const FormShape& shape = table_of(scope).forms[form];
       const FormArguments& own = scope.arguments.forms[form];
+      if (shape.length_bits > 0) {
+        // The shift is a constant. It alone decides for most of the padding, and the rest takes one comparison.
+        const Integer shift = point.weighted(scope, form, point.shift);
+        inside &= shift < Word{1} << shape.length_bits &&
+                  shift < static_cast<Integer>(own.length) - point.weighted(scope, form, point.base);
+        continue;
+      }
       const Integer index =
           within(shape.boundary, static_cast<Integer>(own.period),
                  static_cast<Integer>(point.start_of_signal(scope, form)) + point.weighted(scope, form, point.base) +

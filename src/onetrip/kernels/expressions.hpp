@@ -43,6 +43,8 @@ struct FormShape {
   std::uint8_t terms;
   std::uint8_t boundary;
   bool ends_early;  // before its period does
+  // If not 0, the index only cuts the end of a signal, and its length is at most 2 to this power.
+  std::uint8_t length_bits;
 };
 
 struct ExpressionTable {
