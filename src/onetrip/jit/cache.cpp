@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
+#include <cstring>
 #include <ctime>
 #include <tuple>
 #include <vector>
@@ -70,11 +71,20 @@ class TrustedFile {
 
 }  // namespace
 
-// FNV-1a in 128 bits.
+// A word at a time, since a plan from the cache reads some hundred kilobytes. The multiplier is PCG's.
 std::string digest(std::string_view bytes) {
   __extension__ using Wide = unsigned __int128;
-  Wide hash = Wide{0x6c62272e07bb0142} << 64 | 0x62b821756295c58d;
-  for (const unsigned char byte : bytes) hash = (hash ^ byte) * ((Wide{1} << 88) + 0x13b);
+  Wide hash = bytes.size();
+  const auto mix = [&](std::uint64_t word) {
+    hash = ((hash ^ word) + 1) * (Wide{0x2360ed051fc65da4} << 64 | 0x4385df649fccf645);
+    hash ^= hash >> 64;
+  };
+  std::uint64_t word = 0;
+  for (; bytes.size() >= sizeof word; bytes.remove_prefix(sizeof word)) {
+    std::memcpy(&word, bytes.data(), sizeof word);
+    mix(word);
+  }
+  for (const unsigned char byte : bytes) mix(byte);
   std::string digits(digest_length, '0');
   for (char& digit : digits) {
     digit = "0123456789abcdef"[hash & 15];

@@ -14,18 +14,15 @@
 namespace onetrip {
 namespace {
 
-// C++ fills nested aggregates from a flat list, and with zeros once that ends.
+// C++ fills nested aggregates from a flat list, and with zeros once that ends. Most of a Program is such zeros.
 template <class Number>
-std::string list_of(const void* first, std::size_t bytes) {
+std::string list_of(const void* first, std::size_t bytes, std::size_t least = 0) {
   std::vector<Number> numbers(bytes / sizeof(Number));
   std::memcpy(numbers.data(), first, bytes);
+  while (numbers.size() > least && numbers.back() == 0) numbers.pop_back();
   std::string list;
-  for (const Number number : numbers) list += std::to_string(number) + ',';
+  for (const Number number : numbers) (number == 0 ? list += '0' : list += std::to_string(number)) += ',';
   return list;
-}
-
-std::string without_last_zeros(const std::string& list) {
-  return list.substr(0, list.find(',', list.find_last_not_of("0,") + 1));
 }
 
 // The macros of kernels/main.cuh, with a space between the two.
@@ -35,9 +32,8 @@ std::vector<std::string> initialisers_of(const Chain& chain) {
   for (const Link* link : chain.all_launches()) {
     const ExpressionTable table = link->expressions ? link->expressions->table : ExpressionTable{};
     const std::string expressions =
-        "-DONETRIP_EXPRESSIONS=" +
-        without_last_zeros(list_of<Word>(&table, words) +
-                           list_of<std::uint8_t>(reinterpret_cast<const char*>(&table) + words, sizeof table - words));
+        "-DONETRIP_EXPRESSIONS=" + list_of<Word>(&table, words, words / sizeof(Word)) +
+        list_of<std::uint8_t>(reinterpret_cast<const char*>(&table) + words, sizeof table - words);
     if (const auto* pointwise = std::get_if<Pointwise>(&link->kernels)) {
       const int bytes = link->transform.point_bytes();
       all.push_back(text_of(expressions, " -DONETRIP_POINTWISE=", points_of_thread(bytes, false), ',', bytes == 16, ',',
@@ -45,8 +41,7 @@ std::vector<std::string> initialisers_of(const Chain& chain) {
       continue;
     }
     for (const Launch* launch : std::get<Route>(link->kernels).all_launches())
-      all.push_back(expressions + " -DONETRIP_PROGRAM=" +
-                    without_last_zeros(list_of<Word>(program_of(*launch).get(), sizeof(Program))));
+      all.push_back(expressions + " -DONETRIP_PROGRAM=" + list_of<Word>(program_of(*launch).get(), sizeof(Program)));
   }
   return all;
 }
