@@ -45,6 +45,9 @@ def host_time() -> None:
     for name, x in (("fft", signals), ("ifft", signals), ("rfft", real), ("rfft2", real), ("irfft2", spectra)):
         theirs, ours = (partial(getattr(fft, name), x) for fft in (torch.fft, onetrip))
         print_row(f"`{name}`", theirs, ours, count=100, waits=False)
+    arguments = torch.randn(4, 14, 14, 64, device="cuda"), torch.randn(14, 8, 64, dtype=torch.cfloat, device="cuda")
+    theirs, ours = (partial(own, torch.fft, *arguments) for own in (global_filter, onetrip.fuse(global_filter)))
+    print_row("The model's layer, under `fuse`", theirs, ours, count=100, waits=False)
     real.requires_grad_()
     print_row("`rfft`, recorded by autograd", partial(torch.fft.rfft, real), partial(onetrip.rfft, real), 100, False)
 

@@ -1,7 +1,7 @@
 """FFTs of PyTorch tensors and CuPy arrays on the GPU, with numpy.fft's arguments. Neither framework is imported."""
 
 from onetrip import scipy_backend
-from onetrip.cache import cache_clear, cache_info
+from onetrip.cache import cache_clear, cache_info, wait
 from onetrip.cosines import dct, dctn, dst, dstn, idct, idctn, idst, idstn
 from onetrip.functions import (
     fft,
@@ -21,7 +21,6 @@ from onetrip.functions import (
 )
 from onetrip.fusing import fuse
 from onetrip.library import version
-from onetrip.plans import wait
 from onetrip.short_time import istft, stft
 from onetrip.signals import convolve
 from onetrip.takeover import disable, enable

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from onetrip import execution, graphs, recording, routes
+from onetrip import composing, execution, graphs, plans, replay, routes
 
 
 class CacheInfo(NamedTuple):
@@ -17,9 +17,15 @@ def cache_info() -> CacheInfo:
     return CacheInfo(*execution.prepare.cache_info())
 
 
+def wait() -> None:
+    """Compiles the fastest kernels for every plan that is kept, on all cores, and returns when calls use them."""
+    composing.record_postponed()
+    plans.promote_all()
+
+
 def cache_clear() -> None:
     """Forgets every prepared call. The tables of their plans are freed behind the work that is queued."""
     execution.prepare.cache_clear()
-    recording.forget_all()
+    replay.forget_all()
     routes.route_for.cache_clear()
     graphs.release_unused()

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from onetrip.composing import composed, has_steps
 from onetrip.framework import Array, Framework, Operations
-from onetrip.recording import composed
 from onetrip.request import C2C, LINEAR, R2C, Request, Window
 
 # Padded lengths are one of these times a power of two: fast, and few enough to share their kernels.
@@ -22,6 +22,7 @@ def convolved(framework: Framework, signals: Array, taps: Array, axis: int, wind
     return composed(framework, convolution, (((axis, window),), framework.dtype(taps)), signals, taps)
 
 
+@has_steps
 def convolution(do: Operations, options: tuple[Windows, str], signals: Any, taps: Any) -> Any:
     """The taps have the signals' rank, and their type with 32 bits at least: a spectrum can overflow 16 bits."""
     windows, dtype = options

@@ -9,11 +9,11 @@ from typing import Any
 import cupy
 
 from onetrip import graphs
+from onetrip.composing import composed
 from onetrip.convolution import convolved
 from onetrip.execution import execute
 from onetrip.framework import INTEGERS, Array, Framework
 from onetrip.overlap import require_overlap
-from onetrip.recording import composed
 from onetrip.request import Arguments, Request, Window
 from onetrip.versions import require_recent
 from onetrip.views import View
@@ -44,6 +44,7 @@ def _kept_if_captured(beside: Array, function: Callable[..., Array], *arguments:
 
 class _CuPy:
     promotions = dict.fromkeys(INTEGERS, "float64") | {"float16": "float32"}
+    in_steps = None
 
     def transform(self, arguments: Request | Arguments, array: Array, out: Array) -> Array:
         if out is not None and not isinstance(out, cupy.ndarray):

@@ -8,13 +8,13 @@ from typing import Any
 import torch
 
 from onetrip import torch_composed, torch_convolution, torch_sharded, torch_transform, torch_walls
+from onetrip.composing import composed
 from onetrip.convolution import convolution, convolved
 from onetrip.execution import execute, require_fit
 from onetrip.framework import INTEGERS, Array, Framework
-from onetrip.recording import composed
 from onetrip.request import Arguments, Request, Window, resolve
-from onetrip.torch_operator import is_plain
-from onetrip.views import View
+from onetrip.torch_operator import below_autograd, is_plain, lying_as
+from onetrip.views import View, dense_like
 
 _NAMES = {dtype: str(dtype).removeprefix("torch.") for dtype in vars(torch).values() if isinstance(dtype, torch.dtype)}
 _DTYPES = {name: dtype for dtype, name in _NAMES.items()}
@@ -73,6 +73,14 @@ class _Torch:
             axes = tuple(axis for axis, _ in options[0])
             return torch_sharded.convolved(functools.partial(self.compose, function, options), first, second, axes)
         return function(torch_composed, options, *arrays)
+
+    def in_steps(self, function: Callable[..., Any], options: Any, *arrays: Array) -> list[Array]:
+        with below_autograd():
+            if function is convolution:
+                result, model = torch_convolution.in_steps(options, *arrays), arrays[0]
+            else:
+                result = model = function(torch_composed, options, *arrays)
+        return [lying_as(result, dense_like(self.view(self.layout(model)), result.shape, self.dtype(result)))]
 
     def overlapping(self, window: Array, *framing: int) -> Array:
         if not is_plain(window):

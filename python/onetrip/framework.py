@@ -5,7 +5,8 @@ from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
 from onetrip.request import Arguments, Request, Window
-from onetrip.views import View
+from onetrip.schedule import number_type_of
+from onetrip.views import NumberType, View
 
 # A tensor or an array. No framework is installed with this package, so their types cannot be named.
 Array = Any
@@ -21,6 +22,10 @@ class Framework(Hashable, Protocol):
     def promotions(self) -> Mapping[str, str]:
         """The type in which it computes each type that the library lacks."""
 
+    @property
+    def in_steps(self) -> Callable[..., list[Array]] | None:
+        """Takes the arguments of `compose`, and fuses nothing. None where the framework has no Operations."""
+
     def transform(self, arguments: Request | Arguments, array: Array, out: Array) -> Array:
         """The whole call, with whatever the framework adds to `execution.execute`."""
 
@@ -28,7 +33,7 @@ class Framework(Hashable, Protocol):
         """The same for `convolution.convolved`."""
 
     def compose(self, function: Callable[..., Any], options: Hashable, *arrays: Array) -> Array:
-        """The same for `recording.composed`."""
+        """The same for `composing.composed`."""
 
     def overlapping(self, window: Array, *framing: int) -> Array:
         """The window, if `overlap.require_overlap` accepts it."""
@@ -65,3 +70,8 @@ class Framework(Hashable, Protocol):
         """Whether the program has asked for the same bits in every run."""
 
     def release_unused_memory(self) -> None: ...
+
+
+def widest_type(framework: Framework, *arrays: Array) -> NumberType:
+    types = [number_type_of(framework.dtype(array), framework.promotions) for array in arrays]
+    return max(types, key=lambda own: own.real_bytes)

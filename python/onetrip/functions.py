@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from onetrip.dispatch import framework_of
 from onetrip.framework import Array
-from onetrip.request import C2C, C2R, R2C, Function, Shape
+from onetrip.request import FUNCTIONS, Shape
 
 Integers = Sequence[int] | int | None
 Lengths = Sequence[int | None] | int | None
@@ -74,7 +74,9 @@ def _label(call: Any, name: str, summary: str) -> None:
     call.__doc__ = summary + _COMMON_DOC.format(name=name)
 
 
-def _over_one_axis(name: str, function: Function, summary: str) -> OverOneAxis:
+def _over_one_axis(name: str, summary: str) -> OverOneAxis:
+    function = FUNCTIONS[name]
+
     def call(
         a: Array,
         n: int | None = None,
@@ -97,7 +99,9 @@ def _over_one_axis(name: str, function: Function, summary: str) -> OverOneAxis:
     return call
 
 
-def _over_axes(name: str, function: Function, default_axes: Shape | None, summary: str) -> OverAxes:
+def _over_axes(name: str, default_axes: Shape | None, summary: str) -> OverAxes:
+    function = FUNCTIONS[name[:-1]]
+
     def call(
         a: Array,
         s: Lengths = None,
@@ -117,22 +121,19 @@ def _over_axes(name: str, function: Function, default_axes: Shape | None, summar
     return call
 
 
-_FORWARD, _INVERSE = Function(C2C, inverse=False), Function(C2C, inverse=True)
-_FROM_REAL, _TO_REAL = Function(R2C, inverse=False), Function(C2R, inverse=True)
+fft = _over_one_axis("fft", "The Fourier transform along one axis.")
+ifft = _over_one_axis("ifft", "The inverse of fft.")
+rfft = _over_one_axis("rfft", "The n // 2 + 1 distinct bins of a real signal's transform.")
+irfft = _over_one_axis("irfft", "The inverse of rfft.")
+hfft = _over_one_axis("hfft", "The real spectrum of a Hermitian signal, given its half.")
+ihfft = _over_one_axis("ihfft", "The inverse of hfft.")
 
-fft = _over_one_axis("fft", _FORWARD, "The Fourier transform along one axis.")
-ifft = _over_one_axis("ifft", _INVERSE, "The inverse of fft.")
-rfft = _over_one_axis("rfft", _FROM_REAL, "The n // 2 + 1 distinct bins of a real signal's transform.")
-irfft = _over_one_axis("irfft", _TO_REAL, "The inverse of rfft.")
-hfft = _over_one_axis("hfft", Function(C2R, inverse=False), "The real spectrum of a Hermitian signal, given its half.")
-ihfft = _over_one_axis("ihfft", Function(R2C, inverse=True), "The inverse of hfft.")
+fft2 = _over_axes("fft2", _LAST_TWO, "The Fourier transform along two axes.")
+ifft2 = _over_axes("ifft2", _LAST_TWO, "The inverse of fft2.")
+rfft2 = _over_axes("rfft2", _LAST_TWO, "fft2 of real data, with the last of the axes halved.")
+irfft2 = _over_axes("irfft2", _LAST_TWO, "The inverse of rfft2.")
 
-fft2 = _over_axes("fft2", _FORWARD, _LAST_TWO, "The Fourier transform along two axes.")
-ifft2 = _over_axes("ifft2", _INVERSE, _LAST_TWO, "The inverse of fft2.")
-rfft2 = _over_axes("rfft2", _FROM_REAL, _LAST_TWO, "fft2 of real data, with the last of the axes halved.")
-irfft2 = _over_axes("irfft2", _TO_REAL, _LAST_TWO, "The inverse of rfft2.")
-
-fftn = _over_axes("fftn", _FORWARD, None, "The Fourier transform along any axes.")
-ifftn = _over_axes("ifftn", _INVERSE, None, "The inverse of fftn.")
-rfftn = _over_axes("rfftn", _FROM_REAL, None, "fftn of real data, with the last of the axes halved.")
-irfftn = _over_axes("irfftn", _TO_REAL, None, "The inverse of rfftn.")
+fftn = _over_axes("fftn", None, "The Fourier transform along any axes.")
+ifftn = _over_axes("ifftn", None, "The inverse of fftn.")
+rfftn = _over_axes("rfftn", None, "fftn of real data, with the last of the axes halved.")
+irfftn = _over_axes("irfftn", None, "The inverse of rfftn.")

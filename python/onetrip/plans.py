@@ -43,14 +43,18 @@ class Plan:
         self._kernels: Kernels | None = None
         self._plan_at_once()
 
-    def for_call(self, capturing: bool) -> Kernels:
-        # The bits change with the kernels, and a graph would keep the slower ones for good.
-        waits = capturing or self.framework.is_deterministic() or os.environ.get("ONETRIP_WAIT") == "1"
-        kernels = self.promoted(waits)
-        while waits and not kernels.is_final:
-            time.sleep(_POLL_SECONDS)
-            kernels = self.promoted(waits)
+    def for_call(self, stream: int) -> Kernels:
+        kernels = self.settled or self._latest(must_wait(self.framework, self.device))
+        # The default stream cannot be captured.
+        if stream and self.framework.is_capturing():
+            graphs.kept_by(stream).append(kernels)
         return kernels
+
+    def is_promoted_by_use(self) -> bool:
+        """For a call that will do without the plan if it is not."""
+        kernels = self.promoted(awaited=False)
+        library.load().onetrip_note_use(kernels.handle)
+        return kernels.is_final
 
     def promoted(self, awaited: bool) -> Kernels:
         kernels = self._kernels or self._plan_at_once()
@@ -72,6 +76,11 @@ class Plan:
     def drop_tables(self) -> None:
         """Its next call plans again."""
         self.settled = self._kernels = None
+
+    def _latest(self, waits: bool) -> Kernels:
+        while not (kernels := self.promoted(waits)).is_final and waits:
+            time.sleep(_POLL_SECONDS)
+        return kernels
 
     def _plan_at_once(self) -> Kernels:
         graphs.release_unused()
@@ -111,8 +120,21 @@ def plan_for(framework: Framework, device: int, description: Description) -> Pla
         return _living.setdefault(key, plan)
 
 
-def wait() -> None:
-    """Compiles the fastest kernels for every plan that is kept, on all cores, and returns when calls use them."""
+def repeats_bits(framework: Framework) -> bool:
+    """Whether the program has asked for the same bits in every call and run."""
+    return framework.is_deterministic() or os.environ.get("ONETRIP_WAIT") == "1"
+
+
+def is_captured(framework: Framework, device: int) -> bool:
+    return framework.stream(device) != 0 and framework.is_capturing()
+
+
+def must_wait(framework: Framework, device: int) -> bool:
+    """For the fastest kernels: the bits change with them, and a graph would keep the slower ones for good."""
+    return is_captured(framework, device) or repeats_bits(framework)
+
+
+def promote_all() -> None:
     with _lock:
         plans = list(_living.values())
     while plans := [plan for plan in plans if plan.is_provisional()]:

@@ -2,7 +2,7 @@
 
 from ctypes import c_double, c_int, c_void_p
 
-from onetrip import graphs, library, plans
+from onetrip import library, plans
 from onetrip.framework import Array, Framework
 from onetrip.lowering import Lowered
 from onetrip.schedule import Schedule
@@ -39,12 +39,8 @@ class PreparedCall:
         addresses = address(array), address(out), 0 if spare is None else address(spare)
 
         stream = framework.stream(self._device)
-        # The default stream cannot be captured.
-        capturing = stream != 0 and framework.is_capturing()
         for plan, enqueue, reads, writes, offsets, direction, scale in self._steps:
-            kernels = plan.settled or plan.for_call(capturing)
-            if capturing:
-                graphs.kept_by(stream).append(kernels)
+            kernels = plan.for_call(stream)
             workspace = kernels.new_workspace() if kernels.new_workspace else None
             workspace_at = None if workspace is None else address(workspace)
             for source_offset, target_offset in offsets:
@@ -63,7 +59,7 @@ def _enqueue_converting(plan: c_void_p, source: int, target: int, *rest: object)
 class PreparedFusion:
     def __init__(self, framework: Framework, device: int, lowered: Lowered) -> None:
         self._framework, self._device = framework, device
-        self._plan = plans.plan_for(framework, device, lowered.description)
+        self.plan = plans.plan_for(framework, device, lowered.description)
         self._new_results = [framework.allocator(view, device) for _, view in lowered.results]
         self._loaded = len(lowered.loaded)
         self._arrays = [list(zip(lowered.arrays, offsets, strict=True)) for offsets in lowered.offsets]
@@ -78,10 +74,7 @@ class PreparedFusion:
         addresses = [*map(framework.address, (*arguments[: self._loaded], *results))]
         scalars = self._scalars(*map(float, arguments[self._loaded :]))
         stream = framework.stream(self._device)
-        capturing = stream != 0 and framework.is_capturing()
-        kernels = self._plan.settled or self._plan.for_call(capturing)
-        if capturing:
-            graphs.kept_by(stream).append(kernels)
+        kernels = self.plan.for_call(stream)
         workspace = kernels.new_workspace() if kernels.new_workspace else None
         workspace_at = None if workspace is None else framework.address(workspace)
         for arrays in self._arrays:

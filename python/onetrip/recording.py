@@ -1,22 +1,23 @@
 """Computes values when they are needed, and notes each step, so that later calls of those shapes only repeat them."""
 
-import collections
 import math
-import threading
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from onetrip import lazy
-from onetrip.execution import CACHED_CALLS
-from onetrip.framework import Array, Framework
+from onetrip.framework import Framework
 from onetrip.lowering import Lowered, Lowering, StoreFirstError, TooLargeError
+from onetrip.plans import Plan
 from onetrip.prepared import PreparedFusion
 from onetrip.regions import Region, needed_part, viewed_by
 from onetrip.request import C2R, Shape
 from onetrip.values import Mapped, Pointwise, Stored, Transformed, Value
+from onetrip.views import View
 
 # Longer chains of pointwise work are cut, which also bounds every recursion.
 MOST_DEPTH = 64
+# With fewer points, a plan that is not yet promoted still takes less time than separate steps take the host.
+LEAST_SLOW_POINTS = 1 << 22
 
 
 class Step(NamedTuple):
@@ -33,6 +34,11 @@ class Recording(NamedTuple):
     slots: int
     results: Shape
     notes: list[str]
+    large_plans: list[Plan]
+
+    def is_fast(self) -> bool:
+        """Whether the large plans are promoted. Where one is not, this counts as a use of it."""
+        return not [plan for plan in self.large_plans if not (plan.settled or plan.is_promoted_by_use())]
 
     def replay(self, slots: list[Any]) -> list[Any]:
         """It takes over the list of arguments, so that each can be freed after its last use."""
@@ -47,16 +53,19 @@ class Recording(NamedTuple):
 
 
 class Recorder:
-    def __init__(self, framework: Framework, device: int) -> None:
-        self._framework, self._device = framework, device
+    """Unless it `computes`, it only makes the plans, and every array is None."""
+
+    def __init__(self, framework: Framework, device: int, computes: bool = True) -> None:
+        self._framework, self._device, self._computes = framework, device, computes
+        self._large_plans: list[Plan] = []
         self._steps: list[Step] = []
         self._slots = 0
         self.notes: list[str] = []
 
-    def given(self, array: Any, is_on_device: bool = True) -> Value:
-        """The arguments come first, in their order."""
+    def given(self, array: Any, view: View | None) -> Value:
+        """The arguments come first, in their order. Only an array on the device has a view."""
         value = Value((), "")
-        self._store(value, array, is_on_device)
+        self._store(value, array, view)
         return value
 
     def call(self, function: Callable[..., Any], arguments: Sequence[Value]) -> Any:
@@ -67,9 +76,10 @@ class Recorder:
         for root in _in_order(value.waits_for()):
             if root.is_open():
                 self._run(root)
-        if not value.stored and value.unfused and not any(source.is_spent for source in value.unfused[1]):
+        if value.unfused and not any(source.is_spent for source in value.unfused[1]) and not _is_long_chain(value):
             name = value.name
-            self._store(value, self.call(*value.unfused), True)
+            array = self.call(*value.unfused)
+            self._store(value, array, self._framework.view(self._framework.layout(array)))
             if name and not (isinstance(value, Mapped) and all(own.boundary is None for own in value.maps)):
                 self.notes.append(f"not fused: {name}, since no transform is next to it")
         if not value.stored:
@@ -83,12 +93,10 @@ class Recorder:
         for step in reversed(self._steps):
             step.frees.extend(slot for slot in dict.fromkeys(step.reads + step.writes) if slot not in kept)
             kept.update(step.frees)
-        return Recording(self._steps, self._slots, tuple([own.slot for own in stored]), self.notes), [
-            own.array for own in stored
-        ]
+        slots = tuple([own.slot for own in stored])
+        return Recording(self._steps, self._slots, slots, self.notes, self._large_plans), [own.array for own in stored]
 
-    def _store(self, value: Value, array: Any, is_on_device: bool) -> None:
-        view = self._framework.view(self._framework.layout(array)) if is_on_device else None
+    def _store(self, value: Value, array: Any, view: View | None) -> None:
         if view:
             value.shape, value.dtype = view.shape, view.dtype
         value.settle(Stored(self._slots, array, view))
@@ -98,7 +106,7 @@ class Recorder:
         stored = [self.compute(value) for value in arguments]
         writes = tuple(range(self._slots, self._slots + count))
         self._steps.append(Step(function, tuple([own.slot for own in stored]), writes, []))
-        return function(*[own.array for own in stored])
+        return function(*[own.array for own in stored]) if self._computes else [None] * count
 
     def _run(self, root: Value, most_values: float = math.inf) -> None:
         is_wanted = not root.is_root()
@@ -170,18 +178,26 @@ class Recorder:
         values = [value for value, _ in lowered.results]
         if values:
             try:
-                plan = PreparedFusion(self._framework, self._device, lowered)
+                prepared = PreparedFusion(self._framework, self._device, lowered)
             except ValueError as error:
                 # The library refuses a store that it cannot prove to be free of overlap.
                 raise TooLargeError from error
-            arrays = self._step(plan.run, lowered.loaded + lowered.scalars, len(values))
+            arrays = self._step(prepared.run, lowered.loaded + lowered.scalars, len(values))
+            if math.prod(region.start.counts) >= LEAST_SLOW_POINTS:
+                self._large_plans.append(prepared.plan)
             shape = "x".join(map(str, region.start.counts))
             self.notes.append(f"one plan over {shape}: {', '.join(lowered.names)}")
         spent = [own for own in region.places if own not in values and viewed_by(own, values) is None]
-        for place, value in enumerate(values):
-            self._store(value, arrays[place], True)
+        for place, (value, view) in enumerate(lowered.results):
+            self._store(value, arrays[place], view)
         for value in spent:
             value.settle(None)
+
+
+def _is_long_chain(value: Value) -> bool:
+    """Whether one plan with no transform saves a large array at least one trip."""
+    steps = [own for own in (value, *(value.unfused[1] if value.unfused else ())) if isinstance(own, Pointwise)]
+    return value in steps and sum(own.is_open() and own.size() >= LEAST_SLOW_POINTS for own in steps) > 1
 
 
 def _in_order(roots: list[Value]) -> list[Value]:
@@ -191,47 +207,3 @@ def _in_order(roots: list[Value]) -> list[Value]:
         roots = list({earlier for root in roots for earlier in root.earlier_roots()} - found)
         found.update(roots)
     return sorted(found, key=lambda root: root.number)
-
-
-_lock = threading.Lock()
-_recordings: collections.OrderedDict[Hashable, Recording] = collections.OrderedDict()
-
-
-def replayed(
-    key: Hashable, arguments: list[Any], record: Callable[[], tuple[Recording, list[Any]]]
-) -> tuple[Recording, list[Any]]:
-    """The key says all that the steps depend on."""
-    with _lock:
-        if recording := _recordings.get(key):
-            _recordings.move_to_end(key)
-    if recording:
-        return recording, recording.replay(arguments)
-    recording, results = record()
-    with _lock:
-        _recordings[key] = recording
-        if len(_recordings) > CACHED_CALLS:
-            _recordings.popitem(last=False)
-    return recording, results
-
-
-def forget_all() -> None:
-    with _lock:
-        _recordings.clear()
-
-
-def composed(framework: Framework, function: Callable[..., Any], options: Hashable, *arrays: Array) -> Array:
-    """`function(lazy, options, *values)` as the library's plans."""
-    device = framework.device(arrays[0])
-    if device != framework.current_device():
-        with framework.on_device(device):
-            return composed(framework, function, options, *arrays)
-
-    def record() -> tuple[Recording, list[Any]]:
-        recorder = Recorder(framework, device)
-        result = function(lazy, options, *[recorder.given(array) for array in arrays])
-        if not result.size():
-            result = recorder.given(recorder.call(framework.allocator(result.laid_out(), device), []))
-        result.wanted = 1
-        return recorder.finish([result])
-
-    return replayed((function, framework, device, options, *map(framework.layout, arrays)), [*arrays], record)[1][0]

@@ -18,6 +18,15 @@ class Function(NamedTuple):
     inverse: bool
 
 
+FUNCTIONS = {
+    "fft": Function(C2C, inverse=False),
+    "ifft": Function(C2C, inverse=True),
+    "rfft": Function(R2C, inverse=False),
+    "irfft": Function(C2R, inverse=True),
+    "hfft": Function(C2R, inverse=False),
+    "ihfft": Function(R2C, inverse=True),
+}
+
 # The function, s, axes and norm. A plain tuple is the quickest to make and to look up.
 Arguments = tuple[Function, tuple[int | None, ...] | None, Shape | None, str | None]
 

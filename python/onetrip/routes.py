@@ -2,11 +2,10 @@
 
 import functools
 import math
-import os
 from collections.abc import Iterator
 from typing import Any
 
-from onetrip import edge_bins
+from onetrip import edge_bins, plans
 from onetrip.edge_bins import Transform
 from onetrip.framework import Array, Framework
 from onetrip.prepared import PreparedCall
@@ -57,9 +56,9 @@ class Route:
         run = self._unprobed = self._unprobed or self._prepared(request, given, result)
         if request.kind == C2R:
             # A probe costs more than one call gains. The plan is made already, so that wait() finds it.
-            if is_first and not (framework.is_deterministic() or os.environ.get("ONETRIP_WAIT") == "1"):
+            if is_first and not plans.repeats_bits(framework):
                 raise Declined("a C2R is probed only when its shape comes again")
-            if framework.stream(self._device) != 0 and framework.is_capturing():
+            if plans.is_captured(framework, self._device):
                 raise Declined("a C2R cannot be probed during a capture")
             candidates = self._candidates(run, request, given, result)
             agreeing = edge_bins.first_that_agrees(candidates, cufft, tensor, request.axes[-1])

@@ -2,11 +2,11 @@
 
 from typing import Any, NamedTuple
 
+from onetrip.composing import has_steps
 from onetrip.dispatch import framework_of
-from onetrip.framework import Array, Framework, Operations
+from onetrip.framework import Array, Framework, Operations, widest_type
 from onetrip.lazy import BOUNDARIES
 from onetrip.request import C2C, C2R, R2C, Request
-from onetrip.schedule import number_type_of
 from onetrip.views import is_complex
 
 
@@ -37,10 +37,8 @@ def stft(
     """The spectra of overlapping frames of the last axis, as (..., bins, frames). They are always complex."""
     framework = framework_of(input)
     hop, window = _hop_and_window(framework, input, n_fft, hop_length, win_length, window)
-    number_type = number_type_of(framework.dtype(input), framework.promotions)
+    number_type = widest_type(framework, input, window)
     is_real = not is_complex(framework.dtype(input)) and not is_complex(framework.dtype(window))
-    if number_type_of(framework.dtype(window), framework.promotions).real_bytes > number_type.real_bytes:
-        number_type = number_type_of(framework.dtype(window), framework.promotions)
     if onesided and not is_real:
         raise ValueError("a one-sided spectrum needs a real signal and a real window")
     if return_complex is False:
@@ -94,8 +92,7 @@ def istft(
     length = n_fft + hop * (frames - 1) - 2 * margin if length is None else length
     if length < 1 or hop > window.shape[0]:
         raise ValueError(f"frames of {window.shape[0]} points, {hop} apart, cannot make a signal of {length}")
-    types = [number_type_of(framework.dtype(own), framework.promotions) for own in (input, window)]
-    number_type = max(types, key=lambda own: own.real_bytes)
+    number_type = widest_type(framework, input, window)
     dtype = number_type.complex if return_complex else number_type.real
     request = Request(C2C if return_complex else C2R, True, (input.ndim - 1,), (n_fft,), 0.5 if normalized else 1.0)
     window = framework.overlapping(window, n_fft, hop, frames, margin, length)
@@ -111,7 +108,7 @@ def _hop_and_window(
             f"hop_length is {hop} and win_length {win_length}; both must be from 1, and the latter up to n_fft={n_fft}"
         )
     if window is None:
-        return hop, framework.ones(win_length, number_type_of(framework.dtype(array), framework.promotions).real, array)
+        return hop, framework.ones(win_length, widest_type(framework, array).real, array)
     if framework_of(window) is not framework or window.device != array.device:
         raise ValueError(f"the window must be an array of the input's framework on {array.device}")
     if tuple(window.shape) != (win_length,):
@@ -124,6 +121,7 @@ def _centred(do: Operations, window: Any, framing: _Framing) -> Any:
     return do.padded(window, 0, missing // 2, missing - missing // 2)
 
 
+@has_steps
 def _spectra(do: Operations, framing: _Framing, signal: Any, window: Any) -> Any:
     last = len(signal.shape) - 1
     signal = do.padded(signal, last, framing.margin, framing.end_margin, framing.pad_mode)
@@ -133,6 +131,7 @@ def _spectra(do: Operations, framing: _Framing, signal: Any, window: Any) -> Any
     return do.moved(do.converted(spectra, framing.result_type), last + 1, last)
 
 
+@has_steps
 def _signal(do: Operations, framing: _Framing, spectra: Any, window: Any) -> Any:
     (size,), hop, last, count = framing.request.lengths, framing.hop, len(spectra.shape) - 1, spectra.shape[-1]
     window = _centred(do, do.converted(window, framing.dtype), framing)

@@ -7,10 +7,10 @@ import numpy as np
 
 from onetrip.convolution import convolution
 from onetrip.dispatch import framework_of
-from onetrip.framework import Array, Framework
+from onetrip.framework import Array, Framework, widest_type
 from onetrip.functions import integers
 from onetrip.request import LINEAR, Shape, Window, place_of
-from onetrip.schedule import MAX_RANK, number_type_of
+from onetrip.schedule import MAX_RANK
 from onetrip.views import NUMBER_TYPES, is_complex
 
 _MODES = ("full", "same", "valid", "circular")
@@ -76,10 +76,8 @@ def _window_of(points: int, taps: int, mode: str) -> Window:
 def _types_of(framework: Framework, a: Array, taps: Any, on_host: bool) -> tuple[str, str]:
     """Those to which the signal and the taps are converted."""
     # Values on the host count as Python's numbers do: they take the signal's precision.
-    number_type = number_type_of(framework.dtype(a), framework.promotions)
+    number_type = widest_type(framework, a) if on_host else widest_type(framework, a, taps)
     taps_type = taps.dtype.name if on_host else framework.dtype(taps)
-    if not on_host and number_type_of(taps_type, framework.promotions).real_bytes > number_type.real_bytes:
-        number_type = number_type_of(taps_type, framework.promotions)
     is_real = not is_complex(framework.dtype(a)) and not is_complex(taps_type)
     wide = NUMBER_TYPES["float32"] if number_type is NUMBER_TYPES["float16"] else number_type
     return (number_type.real, wide.real) if is_real else (number_type.complex, wide.complex)

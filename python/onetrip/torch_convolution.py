@@ -5,14 +5,15 @@ from typing import Any
 
 import torch
 
-from onetrip.convolution import convolved
+from onetrip import torch_composed
+from onetrip.convolution import Windows, convolution, convolved
 from onetrip.framework import Array, Framework
 from onetrip.request import LINEAR, Window
 from onetrip.torch_operator import (
     Derivatives,
     define_operator,
     define_traced_form,
-    empty_beside,
+    lying_as,
     outer_tangents,
     resized,
     traced_lengths,
@@ -46,13 +47,21 @@ def detached(framework: Framework, signals: Array, taps: Array, axis: int, windo
     return convolved(framework, signals, taps, axis, window).detach()
 
 
+def in_steps(options: tuple[Windows, str], signals: Array, taps: Array) -> Array:
+    """Along one axis it pads to a power of two, so that signals of all lengths share a few plans."""
+    ((axis, window), *others), dtype = options
+    if window.period == LINEAR and not others:
+        end = max(signals.shape[axis] + taps.shape[axis] - 1, window.start + window.points)
+        period = 1 << (end - min(window.start, 0) - 1).bit_length()
+        signals, taps = (torch_composed.padded(own, axis, 0, period - own.shape[axis]) for own in (signals, taps))
+        options = ((axis, window._replace(period=period)),), dtype
+    return convolution(torch_composed, options, signals, taps)
+
+
 def _computed(framework: Framework, signals: Array, taps: Array, axis: int, window: Window) -> Array:
     """An operator's result is no view, and lies as compilers were told."""
     view = _result_view(framework, signals, taps, axis, window.points)
-    result = convolved(framework, signals, taps, axis, window)
-    if result.stride() == view.strides and not result.storage_offset() and not result._is_view():
-        return result
-    return empty_beside(result, view).copy_(result)
+    return lying_as(convolved(framework, signals, taps, axis, window), view)
 
 
 def _result_view(framework: Framework, signals: Array, taps: Array, axis: int, points: int) -> View:

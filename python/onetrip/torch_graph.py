@@ -9,23 +9,23 @@ from typing import Any
 import torch
 from torch.fx.node import map_aggregate, map_arg
 
+from onetrip import replay
 from onetrip.for_torch import TORCH
 from onetrip.fusion import ELEMENTS
-from onetrip.recording import MOST_DEPTH, Recorder, Recording, replayed
+from onetrip.recording import MOST_DEPTH, Recorder, Recording
+from onetrip.request import FUNCTIONS
 from onetrip.torch_composed import dtype as type_name
-from onetrip.torch_rewrite import device_of, name_of, real_views, traced_strides
+from onetrip.torch_operator import below_autograd
+from onetrip.torch_rewrite import device_of, is_random, name_of, real_views, traced_strides
 from onetrip.torch_values import value_of
-from onetrip.values import Value
+from onetrip.values import Mapped, Value
 from onetrip.walls import Walls
 
 # Where `explain` collects what the graphs of a call did.
 NOTES: contextvars.ContextVar[list[str] | None] = contextvars.ContextVar("notes", default=None)
 
-_aten = torch.ops.aten
-# A fused result may be laid out anew, which these would refuse.
-_STAND_INS = {_aten.view.default: _aten.reshape.default, _aten._unsafe_view.default: _aten.reshape.default}
 # PyTorch adds these of its own accord, and `explain` leaves them out of a plan.
-_UNTOLD = {"alias", "clone", "detach", "unsqueeze", "view", "_unsafe_view"}
+_UNTOLD = {"alias", "clone", "detach", "unsqueeze", "reshape"}
 
 
 class GraphRunner:
@@ -37,6 +37,8 @@ class GraphRunner:
         self.strides = {node: traced_strides(node) for node in self.nodes}
         self.device = next((own for node in self.nodes if (own := device_of(node.meta.get("val"))) is not None), 0)
         self._asks_offsets = any(name_of(node) == "sym_storage_offset" for node in self.nodes)
+        # wait() cannot record a graph, since that takes arrays, so a program's first shapes all must be.
+        self._replayer = replay.Replayer(patience=8)
 
     def __call__(self, given: list[Any]) -> list[Any]:
         if self.device != TORCH.current_device():
@@ -44,13 +46,21 @@ class GraphRunner:
                 return self(given)
         arguments = given.copy()
         given.clear()
-        key = [TORCH.layout(own) if isinstance(own, torch.Tensor) else own for own in arguments]
+        key = (self, *[TORCH.layout(own) if isinstance(own, torch.Tensor) else own for own in arguments])
         if self._asks_offsets:
-            key += [own.storage_offset() for own in arguments if isinstance(own, torch.Tensor)]
-        recording, results = replayed((self, *key), arguments, lambda: _Pass(self, arguments).record())
-        if (notes := NOTES.get()) is not None:
+            key += tuple([own.storage_offset() for own in arguments if isinstance(own, torch.Tensor)])
+        notes = NOTES.get()
+        in_steps = self._in_steps if notes is None else None
+        results = self._replayer.run(
+            TORCH, self.device, key, arguments, lambda: _Pass(self, arguments).record(), in_steps
+        )
+        if notes is not None and (recording := replay.find(key)):
             notes += recording.notes
         return results
+
+    def _in_steps(self, *arguments: Any) -> Any:
+        with below_autograd():
+            return self.module.forward(*arguments)
 
 
 class _Pass:
@@ -87,7 +97,7 @@ class _Pass:
 
     def _given(self, result: Any) -> Value:
         is_array = device_of(result) == self._graph.device and type_name(result) in ELEMENTS
-        value = self._recorder.given(result, is_array)
+        value = self._recorder.given(result, TORCH.view(TORCH.layout(result)) if is_array else None)
         if _is_scalar(result):
             value.dtype = type_name(result)
         return value
@@ -111,7 +121,7 @@ class _Pass:
                 self._known[source] = own if self._uses[source] else None
 
     def _is_free(self, node: Any) -> bool:
-        keeps_order = node.is_impure() or torch.Tag.nondeterministic_seeded in getattr(node.target, "tags", ())
+        keeps_order = node.is_impure() or is_random(node)
         return not keeps_order and not any(value.waits_for() for value in self._values_of(node))
 
     def _values_of(self, node: Any) -> list[Value]:
@@ -146,6 +156,8 @@ class _Pass:
             return "it is no pointwise work, view or sum that a plan can do"
         value.strides = self._graph.strides[node]
         value.name, value.unfused = "" if name in _UNTOLD else _label(node, arguments), self._call_of(node)
+        if isinstance(value, Mapped) and node.target.is_view:
+            value.unfused = _as_one_view(*value.unfused)
         self._define(node, value)
         if value.depth > MOST_DEPTH:
             self._recorder.compute(value)
@@ -157,8 +169,7 @@ class _Pass:
         sources = [source for source in node.all_input_nodes if isinstance(self._known[source], Value)]
         slots = {source: _Slot(place) for place, source in enumerate(sources)}
         arguments, keywords = map_arg((node.args, node.kwargs), lambda source: slots.get(source, self._known[source]))
-        call = _Call(_STAND_INS.get(node.target, node.target), arguments, keywords)
-        return call, [self._known[own] for own in sources]
+        return _Call(node.target, arguments, keywords), [self._known[own] for own in sources]
 
     def _run(self, node: Any, reason: str) -> None:
         result = self._given(self._recorder.call(*self._call_of(node)))
@@ -188,6 +199,29 @@ class _Call:
         return self._target(*arguments, **keywords)
 
 
+class _View:
+    """A chain of views, which after its first call takes one operator."""
+
+    def __init__(self, *calls: Callable[..., Any]) -> None:
+        self.calls = calls
+        self._layout: tuple[Any, Any, int] | None = None
+
+    def __call__(self, base: Any) -> Any:
+        if self._layout is None:
+            view = functools.reduce(lambda own, call: call(own), self.calls, base)
+            self._layout = view.shape, view.stride(), view.storage_offset() - base.storage_offset()
+        shape, strides, offset = self._layout
+        return base.as_strided(shape, strides, base.storage_offset() + offset)
+
+
+def _as_one_view(call: Callable[..., Any], sources: Sequence[Value]) -> tuple[Callable[..., Any], Sequence[Value]]:
+    """Only of an array that is stored already, since a plan may store any of the views and not their base."""
+    [source] = sources
+    if source.unfused and isinstance(earlier := source.unfused[0], _View):
+        return _View(*earlier.calls, call), source.unfused[1]
+    return _View(call) if source.stored else call, sources
+
+
 def _is_scalar(result: Any) -> bool:
     """A number that changes from call to call comes as a tensor on the host."""
     return isinstance(result, torch.Tensor) and result.is_cpu and result.ndim == 0 and result.is_floating_point()
@@ -202,7 +236,7 @@ def _promoted_type(node: Any) -> str:
 def _label(node: Any, arguments: Sequence[Any]) -> str:
     if name_of(node) == "transform" and arguments:
         _, kind, inverse, axes, *_ = arguments
-        name = (("fft", "ifft"), ("rfft", "ihfft"), ("hfft", "irfft"))[kind][inverse]
+        [name] = [name for name, function in FUNCTIONS.items() if function == (kind, inverse)]
         return f"{name} along {' and '.join(map(str, axes))}"
     if name_of(node) == "between_walls" and arguments:
         walls = Walls(*arguments[1:])

@@ -18,6 +18,7 @@ from onetrip.views import View
 
 require_recent(torch)
 
+below_autograd = torch._C._AutoDispatchBelowAutograd
 _forward_ad = torch.autograd.forward_ad
 _LIBRARY = torch.library.Library("onetrip", "DEF")
 _PLAIN_TYPES = (torch.Tensor, torch.nn.Parameter)
@@ -87,7 +88,7 @@ def define_operator(
             with (
                 torch.set_grad_enabled(backward),
                 _forward_ad._set_fwd_grad_enabled(forward),
-                torch._C._AutoDispatchBelowAutograd(),
+                below_autograd(),
             ):
                 return operator(*arguments)
 
@@ -131,6 +132,13 @@ def outer_tangents() -> contextlib.AbstractContextManager[object]:
 
 def empty_beside(tensor: Array, view: View) -> Array:
     return tensor.new_empty_strided(view.shape, view.strides, dtype=getattr(torch, view.dtype))
+
+
+def lying_as(tensor: Array, view: View) -> Array:
+    """With those strides, and no view of another tensor."""
+    if tensor.stride() == view.strides and tensor.untyped_storage().nbytes() == tensor.nbytes:
+        return tensor.detach()
+    return empty_beside(tensor, view).copy_(tensor)
 
 
 def resized(tensor: Array, shape: Shape) -> Array:

@@ -10,7 +10,7 @@ from torch.multiprocessing.reductions import StorageWeakRef
 
 from onetrip import functions, short_time
 from onetrip.for_torch import TORCH
-from onetrip.request import C2C, C2R, R2C, Function, Shape
+from onetrip.request import FUNCTIONS, Function, Shape
 
 _aten = torch.ops.aten
 
@@ -20,6 +20,10 @@ def name_of(node: Any) -> str:
     if isinstance(node.target, torch._ops.OpOverload):
         return re.sub(r"^(aten|prims|onetrip)::", "", node.target._schema.name)
     return f"python {getattr(node.target, '__name__', node.target)}"
+
+
+def is_random(node: Any) -> bool:
+    return torch.Tag.nondeterministic_seeded in getattr(node.target, "tags", ())
 
 
 def device_of(tensor: Any) -> int | None:
@@ -53,6 +57,8 @@ def real_views(graph: Any) -> set[Any]:
     shared = [memory[node] for node in ends]
     found = [node for node in ends if shared.count(memory[node]) > 1]
     found += [node.args[0] for node in nodes if name_of(node).startswith(("as_strided", "sym_stride", "sym_storage"))]
+    # Which element takes which random number depends on the strides.
+    found += [source for node in nodes if is_random(node) for source in node.all_input_nodes]
     views = set()
     for node in found:
         while node.op != "placeholder" and node.args and memory.get(node.args[0], 0) == memory.get(node):
@@ -94,6 +100,13 @@ def join_parts(graph: Any) -> None:
     graph.eliminate_dead_code()
 
 
+def loosen_views(graph: Any) -> None:
+    """A fused result may be laid out anew, which `view` would refuse."""
+    for node in graph.nodes:
+        if node.target in (_aten.view.default, _aten._unsafe_view.default):
+            node.target = _aten.reshape.default
+
+
 def _over_one_axis(function: Function) -> Callable[..., Any]:
     def transform(input: Any, n: int | None = None, dim: int = -1, norm: str | None = None) -> Any:
         return TORCH.transform((function, None if n is None else (n,), (dim,), norm), input, None)
@@ -120,14 +133,7 @@ def _stft(*arguments: Any, **keywords: Any) -> Any:
 
 
 _OURS: dict[Any, Callable[..., Any]] = {torch.stft: _stft, torch.istft: short_time.istft}
-for _name, _function in {
-    "fft": Function(C2C, False),
-    "ifft": Function(C2C, True),
-    "rfft": Function(R2C, False),
-    "ihfft": Function(R2C, True),
-    "irfft": Function(C2R, True),
-    "hfft": Function(C2R, False),
-}.items():
+for _name, _function in FUNCTIONS.items():
     _OURS[getattr(torch.fft, _name)] = _over_one_axis(_function)
     _OURS[getattr(torch.fft, f"{_name}2")] = _over_axes(_function, (-2, -1))
     _OURS[getattr(torch.fft, f"{_name}n")] = _over_axes(_function, None)

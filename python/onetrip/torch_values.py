@@ -281,9 +281,7 @@ OTHERS: dict[str, Maker] = {
     "copy": lambda base, a, *_: lazy.expanded(a, base.shape),
     **dict.fromkeys(("t", "transpose"), _transposed),
     "permute": lambda a, dims: lazy.permuted(a, [_place(a, dim) for dim in dims]),
-    **dict.fromkeys(
-        ("view", "_unsafe_view"), lambda a, shape: _reshaped(a, shape) if isinstance(shape, Sequence) else None
-    ),
+    "reshape": _reshaped,
     "squeeze": _squeezed,
     "unsqueeze": _unsqueezed,
     "expand": _expanded,

@@ -6,8 +6,8 @@ from typing import Any
 
 import torch
 
+from onetrip.composing import composed
 from onetrip.framework import Array, Framework
-from onetrip.recording import composed
 from onetrip.torch_operator import (
     Derivatives,
     define_operator,

@@ -1,5 +1,6 @@
 """Each test runs on the emulated library, and on the real one where a GPU and the framework are present."""
 
+import contextlib
 import os
 import weakref
 
@@ -8,7 +9,7 @@ from emulated_library import EmulatedLibrary
 from owners import HostFramework, InCuPy, InTorch, OnHost, imported
 
 import onetrip
-from onetrip import cosines, functions, graphs, library, plans, short_time, signals
+from onetrip import composing, cosines, functions, graphs, library, plans, replay, short_time, signals
 
 
 def _on_gpu(package):
@@ -37,6 +38,7 @@ def emulated(monkeypatch):
     monkeypatch.setattr(library, "load", lambda: emulation)
     # Neither library may be handed the other's plans.
     monkeypatch.setattr(plans, "_living", weakref.WeakValueDictionary())
+    monkeypatch.setattr(composing, "_replayer", replay.Replayer(composing.PATIENCE))
     monkeypatch.setattr(graphs, "_kept", {})
     yield emulation
     onetrip.cache_clear()
@@ -58,6 +60,7 @@ def put_torch_on_host(monkeypatch):
         "device": lambda tensor: 0,
         "current_device": lambda: 0,
         "stream": lambda device: 0,
+        "on_device": lambda device: contextlib.nullcontext(),
         "is_capturing": lambda: True,
         "allocator": lambda view, device: (
             lambda: torch.empty_strided(view.shape, view.strides, dtype=getattr(torch, view.dtype))

@@ -25,6 +25,7 @@ class EmulatedLibrary:
         self.polls_to_compile = None
         self.polls = {}  # of each plan that is not final
         self.executed = []
+        self.noted = []
         self.graphs = set()
         self._handles = itertools.count(1)
 
@@ -52,6 +53,9 @@ class EmulatedLibrary:
         if len(self.polls[plan.value]) < self.polls_to_compile:
             return 0
         return self._plan(handle, self.plans[plan.value])
+
+    def onetrip_note_use(self, handle):
+        self.noted.append(handle.value)
 
     def _plan(self, handle, plan):
         if self.refusals:

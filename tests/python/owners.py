@@ -7,11 +7,11 @@ import os
 import numpy as np
 import pytest
 
+from onetrip.composing import composed
 from onetrip.convolution import convolved
 from onetrip.execution import execute
 from onetrip.framework import INTEGERS
 from onetrip.overlap import require_overlap
-from onetrip.recording import composed
 from onetrip.views import View
 
 
@@ -26,6 +26,7 @@ class HostFramework:
     """NumPy as a Framework, for the emulated library."""
 
     promotions = dict.fromkeys(INTEGERS, "float64") | {"float16": "float32"}
+    in_steps = None
 
     def __init__(self):
         self.capturing = self.deterministic = False

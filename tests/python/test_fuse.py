@@ -1,13 +1,17 @@
 import copy
 import os
+import pickle
 import re
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from conftest import put_torch_on_host
 from owners import assert_close, imported, noise
 
 import onetrip
-from onetrip import lazy
+from onetrip import lazy, recording
 
 torch = imported("torch")
 fft = torch.fft
@@ -102,8 +106,10 @@ _DRAWS = int(os.environ.get("ONETRIP_DRAWN_FUNCTIONS", "24"))
 
 
 @pytest.mark.parametrize("seed", range(_DRAWS))
-def test_a_drawn_function_agrees_with_torch(new, seed):
+def test_a_drawn_function_agrees_with_torch(new, seed, monkeypatch):
     from drawn_functions import drawn_function
+
+    monkeypatch.setattr(recording, "LEAST_SLOW_POINTS", 0 if seed % 2 else 1 << 22)
 
     function, text, arguments = drawn_function(np.random.default_rng(seed), new(1).device)
     print(text)
@@ -124,6 +130,9 @@ def test_a_drawn_function_agrees_with_torch(new, seed):
     if arguments[0].is_cuda:
         onetrip.wait()
         assert_same(with_gradients(fused, *arguments), exact, 1e-9)
+    # In separate steps.
+    monkeypatch.setattr(recording.Recording, "is_fast", lambda self: False)
+    assert_same(with_gradients(fused, *arguments), exact, 1e-9)
 
 
 def test_a_function_that_cannot_run_raises_its_own_error(new):
@@ -157,6 +166,163 @@ def test_gradients_of_signals_and_weights_are_fused(new):
         result.backward(torch.ones_like(result))
     NOTES.reset(token)
     assert [note[:8] for note in notes] == ["one plan"], notes
+
+
+class Cubed(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx, x):
+        ctx.save_for_backward(x)
+        return x**3
+
+    @staticmethod
+    def backward(ctx, gradient):
+        return 3 * ctx.saved_tensors[0] ** 2 * gradient
+
+
+def with_a_state(x, w, state):
+    return fft.rfft(x * w * state.mul_(0.5)).abs()
+
+
+TWICE = {
+    "linear": lambda x, w, state: fft.irfft(fft.rfft(x) * 2),
+    "two results": lambda x, w, state: (fft.rfft(x * w).abs() ** 3, fft.fft(w).imag, x[1:]),
+    "results that share memory": lambda x, w, state: (spectrum := fft.fft(x * w), spectrum[1:].imag),
+    "dropout": lambda x, w, state: torch.dropout(fft.fft(x * w).real, 0.5, True) ** 2,
+    "a Function": lambda x, w, state: Cubed.apply(fft.fft(x * w).real),
+    "a state": with_a_state,
+}
+
+
+@pytest.mark.parametrize("name", TWICE)
+def test_second_derivatives_are_right(new, name):
+    def derivatives(call):
+        torch.manual_seed(0)
+        x, state = start.clone().requires_grad_(), start[0].clone()
+        results = call(x, x.sum(0).sin(), state)
+        loss = sum((own.abs() ** 2).sum() for own in (results if isinstance(results, tuple) else [results]))
+        [first] = torch.autograd.grad(loss, x, create_graph=True)
+        return [first, *torch.autograd.grad(first.square().sum() + loss, x), state]
+
+    start = new(3, 8)
+    assert_same(derivatives(onetrip.fuse(TWICE[name])), derivatives(TWICE[name]))
+
+
+def test_a_batch_of_gradients_is_right(new):
+    def function(x):
+        return fft.rfft(x).abs()
+
+    x = new(2, 4)
+    assert_same(
+        *(torch.autograd.functional.jacobian(own, x, vectorize=True) for own in (onetrip.fuse(function), function))
+    )
+
+
+def test_only_tracing_changes_settings_and_it_puts_them_back(new):
+    def settings():
+        shapes = torch.fx.experimental._config
+        return torch._dynamo.config.suppress_errors, shapes.use_duck_shape, torch._meta_registrations._exec_fft
+
+    @torch.compiler.disable
+    def meet():
+        both.wait(30)
+        seen.append(settings())
+        both.wait(30)
+
+    def function(x):
+        spectrum = fft.fft(x)
+        meet()
+        return spectrum
+
+    fused, x, both, seen, before = onetrip.fuse(function), new(3, 8), threading.Barrier(2), [], settings()
+    with ThreadPoolExecutor(2) as threads:
+        for result in threads.map(fused, [x] * 4):
+            assert_same(result, fft.fft(x))
+    assert [*seen, settings()] == [before] * 5
+
+
+def fusions_run(emulated, call, *arguments):
+    emulated.executed.clear()
+    result = call(*arguments)
+    return sum(hasattr(emulated.plans[plan][1], "run") for plan in emulated.executed), result
+
+
+def framed(x, w):
+    return torch.stft(x, 8, 2, window=w, return_complex=True)
+
+
+def convolved(x, w):
+    return fft.irfft(fft.rfft(x, 128) * fft.rfft(w, 128))[..., : x.shape[-1] + 7]
+
+
+@pytest.fixture(params=["fuse", "stft", "convolve"])
+def ours_and_theirs(request, emulated, monkeypatch):
+    put_torch_on_host(monkeypatch)
+    torch.compiler.reset()
+    return {
+        "fuse": (onetrip.fuse(convolved), convolved),
+        "stft": (lambda x, w: onetrip.stft(x, 8, 2, window=w), framed),
+        "convolve": (onetrip.convolve, convolved),
+    }[request.param]
+
+
+def test_a_large_call_takes_separate_steps_until_its_uses_have_promoted_it(ours_and_theirs, emulated, monkeypatch):
+    (ours, theirs), x, w = ours_and_theirs, torch.randn(3, 40).double(), torch.randn(8).double()
+    monkeypatch.setattr(recording, "LEAST_SLOW_POINTS", 0)
+    emulated.polls_to_compile = 100
+    ours(x, w)
+    emulated.noted.clear()
+    count, before = fusions_run(emulated, ours, x, w)
+    assert count == 0 < len(emulated.noted)
+    emulated.polls_to_compile = 1
+    count, after = fusions_run(emulated, ours, x, w)
+    assert count > 0
+    assert before.stride() == after.stride() or hasattr(ours, "explain")
+    assert_same([before, after], [theirs(x, w)] * 2)
+
+
+def test_shapes_that_keep_changing_are_fused_once_they_come_again(ours_and_theirs, emulated):
+    (ours, theirs), w = ours_and_theirs, torch.randn(8).double()
+    counts = []
+    for length in (*range(40, 52), 51, 51):
+        x = torch.randn(3, length).double()
+        count, result = fusions_run(emulated, ours, x, w)
+        assert_same(result, theirs(x, w))
+        counts.append(count > 0)
+    assert counts[:2] + counts[-4:] == [True, True, False, False, False, True]
+
+
+def test_wait_fuses_the_ready_made_calls_that_took_separate_steps(emulated, monkeypatch):
+    put_torch_on_host(monkeypatch)
+    signals, taps = [torch.randn(length) for length in range(40, 46)], torch.randn(8)
+    assert [fusions_run(emulated, onetrip.convolve, x, taps)[0] for x in signals][-1] == 0
+    onetrip.wait()
+    assert fusions_run(emulated, onetrip.convolve, signals[-1], taps)[0] == 2
+
+
+@onetrip.fuse
+def decorated(x):
+    return fft.fft(x)
+
+
+class WithMethods(torch.nn.Module):
+    def __init__(self, weight):
+        super().__init__()
+        self.weight, self.bound = torch.nn.Parameter(weight), onetrip.fuse(self.spectrum)
+
+    def spectrum(self, x):
+        return fft.fft(x * self.weight)
+
+    @onetrip.fuse
+    def forward(self, x):
+        return self.spectrum(x)
+
+
+def test_fused_functions_and_methods_are_copied_and_pickled_as_plain_ones_are(new):
+    assert pickle.loads(pickle.dumps(decorated)) is decorated
+    module, x = WithMethods(new(8)), new(3, 8)
+    for twin in (copy.deepcopy(module), pickle.loads(pickle.dumps(module))):
+        twin.weight.data.neg_()
+        assert_same([twin(x), twin.bound(x)], [-module.spectrum(x)] * 2)
 
 
 def test_a_new_batch_length_or_number_is_not_traced_again(new):
@@ -201,6 +367,16 @@ def test_what_is_not_fused_is_named_with_the_reason(new):
     assert "no transform on a GPU" in onetrip.fuse(lambda x: x + 1).explain(new(3))
 
 
+def test_a_large_chain_of_pointwise_work_is_one_plan(new, monkeypatch):
+    def function(x, bank):
+        return ((fft.rfft(x).abs() @ bank).log1p() + 4) / 4
+
+    monkeypatch.setattr(recording, "LEAST_SLOW_POINTS", 0)
+    fused, arguments = onetrip.fuse(function), (new(3, 8), new(5, 2).abs())
+    assert fused.explain(*arguments).splitlines()[2:] == ["one plan over 3x2: log1p, add, div"]
+    assert_same(fused(*arguments), function(*arguments))
+
+
 def test_work_past_the_limits_is_split(new):
     def function(x, *weights):
         for _ in range(2):
@@ -231,7 +407,10 @@ def test_a_fused_module_shares_the_state_of_its_own(new):
     assert plans_and_rest(copy.deepcopy(fused), x) == (1, [])
 
 
-def test_other_types_keep_their_rounding(new):
+@pytest.mark.parametrize("least_slow_points", [0, 1 << 22])
+def test_other_types_keep_their_rounding(new, monkeypatch, least_slow_points):
+    monkeypatch.setattr(recording, "LEAST_SLOW_POINTS", least_slow_points)
+
     def function(samples, mask, gain):
         spectrum = fft.rfft(samples / 8 * mask) * (gain.bfloat16() * 3).float()
         return (
