@@ -69,8 +69,22 @@ TEST(SharedKernels, SignalsOfAnyLengthShareTheirWindowsKernel) {
       description.filtering = &same;
       return validated(description);
     };
-    EXPECT_EQ(kernels_of(convolution_of), 1U) << window;
+    // A result that skips no points has a kernel of its own, which compares less.
+    EXPECT_EQ(kernels_of(convolution_of), 2U) << window;
   }
+}
+
+TEST(SharedKernels, ALongFilterOfEachSignalStaysOffClusters) {
+  const Card card = card_named("h100");
+  constexpr Word points = 65536;
+  const onetrip_filtering circular{points, 0, points, {0, points / 2 + 1}};
+  onetrip_description description = describing(
+      {ONETRIP_R2C, ONETRIP_F32, 0, 1, {{points, 1, 1}}, 2, {{4, 256 * points, 256 * points}, {256, points, points}}});
+  description.filtering = &circular;
+  const Transform transform = first_transform(validated(description));
+  const Recipe recipe = best_recipes(representative(transform, card), card, 1).at(0);
+  const Route route = route_of(transform, recipe, card, Finish::padded).value_or(Route{});
+  EXPECT_EQ(route.shares.at(0).launches.at(0).cluster_blocks, 1) << describe(route);
 }
 
 }  // namespace

@@ -18,7 +18,9 @@ std::vector<Launch> launches_of(const Transform& transform, const Recipe& recipe
   for (PlacedLaunch& placed : placement.launches) {
     placed.outgrows_l2 = transform.bins() * transform.point_bytes() >= bytes_that_stay_in_l2(card);
     auto launch = launch_of(placed, recipe, card, finish, used);
-    if (!launch) return {};
+    // Each block of a cluster would load scattered bins of a long filter, which costs more than joined passes.
+    const bool loads_filter = transform.rank() == 1 && transform.expressions[part::between].loaded_bytes > 0;
+    if (!launch || (loads_filter && launch->cluster_blocks > 1)) return {};
     launch->tabled = !transform.expressed(part::between);
     for (LaunchPass& pass : launch->passes) {
       if (pass.tile.table_digits.empty()) continue;
