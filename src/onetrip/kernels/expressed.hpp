@@ -68,9 +68,11 @@ HOST_DEVICE void express(const Stage& stage, const TileFrame<Real>& tile, const 
     Complex<Real> images[chunk]{};
     bool upper[chunk]{};
     bool has_images = false;
-    UNROLL
-    for (int i = 0, j = first; i < chunk; ++i, ++j) {
-      if (j >= count) break;
+    // Where a window's signal ends, the compiler would peel a loop and leave the rest rolled, with all on the stack.
+    unrolled<chunk>([&](auto place) {
+      constexpr int i = decltype(place)::value;
+      const int j = first + i;
+      if (j >= count) return;
       points[i] = point_of<Part>(stage, tile, at, j, false);
       upper[i] = operand.folded() && !Fold<Integer>(operand.folding, stage.point, at, j).lower;
       if (operand.folding.pairs_edges) mirrors[i] = point_of<Part>(stage, tile, at, j, true);
@@ -78,7 +80,7 @@ HOST_DEVICE void express(const Stage& stage, const TileFrame<Real>& tile, const 
       own[i] = Part == part::after && points[i].exists ? finish_result(stage, tile, at, j, values[j]) : values[j];
       images[i] = conjugate(own[i]);
       if (Part != part::before && upper[i]) own[i] = images[i];
-    }
+    });
     if (has_images) {
       UNROLL
       for (int i = 0; Part == part::before && i < chunk; ++i)
