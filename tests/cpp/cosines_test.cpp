@@ -1,5 +1,6 @@
 // Cosine and sine transforms against their direct sums, on the CPU by the kernels' own code, and on a GPU.
 #include <complex>
+#include <map>
 #include <numbers>
 #include <numeric>
 
@@ -225,19 +226,63 @@ class DrawnWalls {
   std::vector<Number> expected_;
 };
 
-TEST(Cosines, DrawnRoutesAgreeWithDirectSums) {
+double error_along(const DrawnWalls& drawn, const Chain& chain) {
+  std::vector<char> memory = drawn.memory;
+  std::vector<char> workspace(chain.workspace_bytes, -1);
+  emulate(chain, {}, drawn.operands(memory.data(), workspace.data()).call());
+  return drawn.error(memory);
+}
+
+bool stores_a_copy(const Chain& chain) {
+  return std::ranges::any_of(chain.all_launches(),
+                             [](const Link* link) { return std::holds_alternative<Pointwise>(link->kernels); });
+}
+
+unsigned drawn_count(unsigned usual) {
   const char* count = std::getenv("ONETRIP_DRAWN_COSINES");
+  return count != nullptr ? std::stoul(count) : usual;
+}
+
+TEST(Cosines, DrawnRoutesAgreeWithDirectSums) {
   DrawnTransform router(0, 1);
-  for (unsigned seed = 0; seed < (count != nullptr ? std::stoul(count) : 300); ++seed) {
+  int over_intervals = 0;
+  for (unsigned seed = 0; seed < drawn_count(300); ++seed) {
     const DrawnWalls drawn(seed, 300);
     router.job = validated(drawn.description());
     for (const Chain& chain : {general_chain(router.job, card_named("h100")), router.draw_chain(toy_card(seed))}) {
-      std::vector<char> memory = drawn.memory;
-      std::vector<char> workspace(chain.workspace_bytes, -1);
-      emulate(chain, {}, drawn.operands(memory.data(), workspace.data()).call());
-      ASSERT_LT(drawn.error(memory), 1) << seed << " along " << describe(chain);
+      ASSERT_LT(error_along(drawn, chain), 1) << seed << " along " << describe(chain);
+      EXPECT_TRUE(router.job.entry == Entry::fusion || !stores_a_copy(chain)) << seed << " along " << describe(chain);
+    }
+    const Transform& transform = router.job.transform;
+    over_intervals += transform.rank() == 1 &&
+                      (transform.axes[0].kind == Kind::dct1 || transform.axes[0].kind == Kind::dst1) &&
+                      first_transform(router.job).axes[0].kind == Kind::complex;
+  }
+  EXPECT_GT(over_intervals, 0);
+}
+
+TEST(Cosines, TheGeneralKernelMapsLinesThatTakeSeveralSteps) {
+  Card card = card_named("h100");
+  card.shared_bytes_per_block = 7 << 10;
+  std::map<std::string, int> seen;
+  for (unsigned seed = 0; seed < drawn_count(200); ++seed) {
+    const DrawnWalls drawn(3 * seed + 1, 700);
+    const Chain chain = general_chain(validated(drawn.description()), card);
+    ASSERT_LT(error_along(drawn, chain), 1) << seed << " along " << describe(chain);
+    for (const general::StepLaunch* launch :
+         std::get<general::Steps>(chain.all_launches().at(0)->kernels).all_launches()) {
+      const general::Operand& source = launch->step.source;
+      const general::Operand& sink = launch->step.sink;
+      const bool opens = source.walls.length > 0 && sink.walls.length == 0;
+      const bool closes = source.walls.length == 0 && sink.walls.length > 0;
+      seen["a tangled source"] += opens && source.map == general::Map::tangled;
+      seen["a folded source"] += opens && source.map == general::Map::folded;
+      seen["a chirp on the way in"] += opens && source.factor == general::Factor::chirp;
+      seen["a chirp on the way out"] += closes && sink.factor == general::Factor::chirp;
+      seen["a step that only untangles"] += closes && source.map == general::Map::untangled;
     }
   }
+  for (const auto& [feature, count] : seen) EXPECT_GT(count, 0) << feature;
 }
 
 onetrip_description walled(const onetrip_transform& transform, const std::vector<onetrip_basis>& bases) {
@@ -249,9 +294,27 @@ onetrip_description walled(const onetrip_transform& transform, const std::vector
 TEST(Cosines, EachAxisIsOneLaunchWithNoWorkspace) {
   const onetrip_transform images{ONETRIP_R2R, ONETRIP_F32,          0, 2, {{256, 256, 256}, {256, 1, 1}},
                                  1,           {{512, 65536, 65536}}};
-  const Chain chain = planned_chain(validated(walled(images, {ONETRIP_DCT2, ONETRIP_DST3})), card_named("h100"));
-  EXPECT_EQ(chain.all_launches().size(), 2U) << describe(chain);
-  EXPECT_EQ(chain.workspace_bytes, 0);
+  const Job job = validated(walled(images, {ONETRIP_DCT2, ONETRIP_DST3}));
+  for (const Chain& chain : {planned_chain(job, card_named("h100")), general_chain(job, card_named("h100"))}) {
+    EXPECT_EQ(std::ranges::count(describe(chain), '/'), 2) << describe(chain);
+    EXPECT_EQ(chain.workspace_bytes, 0);
+  }
+}
+
+Chain chain_of_rows(onetrip_basis basis, Word length, Word batch) {
+  onetrip_transform lines = rows(length, batch);
+  lines.kind = ONETRIP_R2R;
+  return planned_chain(validated(walled(lines, {basis})), card_named("h100"));
+}
+
+TEST(Cosines, TypeOneWithALargePrimeTransformsOnlyItsIntervals) {
+  EXPECT_EQ(chain_of_rows(ONETRIP_DST1, 256, 8).all_launches().at(0)->transform.length(), 257);
+  EXPECT_EQ(chain_of_rows(ONETRIP_DCT1, 512, 8).all_launches().at(0)->transform.length(), 511);
+}
+
+TEST(Cosines, MoreLinesThanAKernelCanNumberStoreNoCopy) {
+  const Chain chain = chain_of_rows(ONETRIP_DCT2, 4, Word{3} << 30);
+  EXPECT_FALSE(stores_a_copy(chain)) << describe(chain);
 }
 
 TEST(Cosines, BadDescriptionsAreRefusedByName) {

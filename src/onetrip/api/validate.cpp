@@ -6,7 +6,7 @@
 
 #include "onetrip/api/bases.hpp"
 #include "onetrip/api/operations.hpp"
-#include "onetrip/fusion/cosines.hpp"
+#include "onetrip/general/wall_maps.hpp"
 #include "onetrip/planner/factors.hpp"
 
 namespace onetrip {
@@ -28,7 +28,7 @@ void require_within_limits(const Transform& transform) {
   for (const Word count : counts_of(transform, part::between)) bytes *= static_cast<double>(count);
   require(bytes <= largest_span_bytes, "the data is past the limit of 2^48 bytes");
   for (const Axis& own : transform.axes) {
-    const Axis axis = periodic_axis_for(own);
+    const Axis axis = own.has_walls() ? wall_maps_of(own, false).periodic : own;
     if (axis.length > longest_axis)
       throw Failure(ONETRIP_UNSUPPORTED, "the length ", axis.length, " is past the limit of 2^36");
     if (axis.length > largest_prime_part && transform.course != Course::pointwise &&

@@ -8,42 +8,20 @@
 namespace onetrip {
 namespace {
 
-std::optional<Chain> periodic_chain(const Job& job, const FindRoute& find, const Card& card, Word most_bytes) {
+std::optional<Chain> chain_of(const Job& job, const FindRoute& find, const Card& card) {
   Chain chain;
   chain.general = !find;
   const auto link = [&](const Transform& share, Word& bytes) { return links_of(job, share, find, card, bytes); };
   if (!chain.divide(job.transform, std::numeric_limits<Word>::max(), link)) return std::nullopt;
   // One link makes shares of its own, and a sum needs all its terms.
   const auto sums = [](const Expression& own) { return std::ranges::count(own, ONETRIP_STORE_SUM, &Node::code) > 0; };
-  const Word allowed = std::min(job.transform.workspace_allowance(), most_bytes);
+  const Word allowed = std::min(job.transform.workspace_allowance(),
+                                find ? Recipe{}.most_workspace_bytes : general::most_workspace_bytes);
   if (chain.workspace_bytes <= allowed || chain.shares.front().launches.size() == 1 ||
       std::ranges::any_of(job.expressions, sums))
     return chain;
   chain.shares.clear();
   return chain.divide(job.transform, allowed, link) ? std::optional(std::move(chain)) : std::nullopt;
-}
-
-std::optional<Chain> chain_of(const Job& job, const FindRoute& find, const Card& card, Word most_bytes) {
-  if (!job.transform.has_walls()) return periodic_chain(job, find, card, most_bytes);
-  const auto [legs, resting_bytes] = legs_of(job);
-  Chain chain;
-  chain.general = !find;
-  for (const Leg& leg : legs) {
-    std::optional<Chain> own = periodic_chain(leg.job, find, card, most_bytes);
-    if (!own) return std::nullopt;
-    own->shares.front().launches.front().starts_leg = true;
-    for (Share<Link>& share : own->shares) {
-      for (Link& link : share.launches) {
-        link.gain = link.scales ? leg.gain : 1;
-        link.scales &= leg.scales;
-        link.follows_direction = leg.follows_direction;
-      }
-      chain.shares.push_back(std::move(share));
-    }
-    chain.resting_at = std::max(chain.resting_at, round_up(own->workspace_bytes, workspace_alignment));
-  }
-  chain.workspace_bytes = chain.resting_at + resting_bytes;
-  return chain;
 }
 
 }  // namespace
@@ -85,12 +63,29 @@ void Chain::for_each_link(Call call,
   }
 }
 
-Chain general_chain(const Job& job, const Card& card) {
-  return chain_of(job, {}, card, general::most_workspace_bytes).value_or(Chain{});
-}
+Chain general_chain(const Job& job, const Card& card) { return chain_of(job, {}, card).value_or(Chain{}); }
 
 std::optional<Chain> engine_chain(const Job& job, const FindRoute& find) {
-  return chain_of(job, find, {}, Recipe{}.most_workspace_bytes);
+  if (!job.transform.has_walls()) return chain_of(job, find, {});
+  const auto [legs, resting_bytes] = legs_of(job);
+  Chain chain;
+  chain.general = false;
+  for (const Leg& leg : legs) {
+    std::optional<Chain> own = chain_of(leg.job, find, {});
+    if (!own) return std::nullopt;
+    own->shares.front().launches.front().starts_leg = true;
+    for (Share<Link>& share : own->shares) {
+      for (Link& link : share.launches) {
+        link.gain = link.scales ? leg.gain : 1;
+        link.scales &= leg.scales;
+        link.follows_direction = leg.follows_direction;
+      }
+      chain.shares.push_back(std::move(share));
+    }
+    chain.resting_at = std::max(chain.resting_at, round_up(own->workspace_bytes, workspace_alignment));
+  }
+  chain.workspace_bytes = chain.resting_at + resting_bytes;
+  return chain;
 }
 
 Transform first_transform(const Job& job) {

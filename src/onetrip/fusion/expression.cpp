@@ -102,6 +102,17 @@ Expression ending_in(const Access& access, Expression expression) {
   return expression;
 }
 
+const Access* only_array(const Expression& expression, bool real) {
+  if (expression.size() != 2) return nullptr;
+  const Node& node = expression[expression.front().code == given ? 1 : 0];
+  return (node.code == ONETRIP_LOAD || node.code == ONETRIP_STORE) && node.access.real == real ? &node.access : nullptr;
+}
+
+const Access* plain_array(const Expression& expression, bool real) {
+  const Access* access = only_array(expression, real);
+  return access != nullptr && access->indices.empty() ? access : nullptr;
+}
+
 std::vector<Form*> forms_of(Expressions& expressions) {
   std::vector<Form*> forms;
   for (Expression& expression : expressions) {

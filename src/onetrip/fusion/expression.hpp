@@ -78,6 +78,10 @@ Expression storing(const Access& access);
 Expression starting_from(const Access& access, Expression expression);
 Expression ending_in(const Access& access, Expression expression);
 
+// The array of an expression that only loads it or only stores it, or null. A plain one has no indices.
+const Access* only_array(const Expression& expression, bool real);
+const Access* plain_array(const Expression& expression, bool real);
+
 std::vector<Form*> forms_of(Expressions& expressions);
 
 // The points or bins that a part's expression runs on.

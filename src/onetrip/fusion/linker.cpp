@@ -1,6 +1,7 @@
 #include "onetrip/fusion/linker.hpp"
 
 #include "onetrip/fusion/scratch.hpp"
+#include "onetrip/general/wall_maps.hpp"
 #include "onetrip/planner/factors.hpp"
 #include "onetrip/planner/family.hpp"
 #include "onetrip/planner/outlines.hpp"
@@ -31,14 +32,6 @@ Expression pruned(const Expression& expression, const Node* first) {
   return result;
 }
 
-// The array of an expression that only loads it or only stores it, as it is.
-const Access* plain_access(const Expression& expression, bool real) {
-  if (expression.size() != 2) return nullptr;
-  const Node& node = expression[expression.front().code == given ? 1 : 0];
-  const bool plain = node.code == ONETRIP_LOAD || node.code == ONETRIP_STORE;
-  return plain && node.access.indices.empty() && node.access.real == real ? &node.access : nullptr;
-}
-
 // Real points that come back for their real part alone need only a real transform, which is half the work.
 bool is_real_at_both_ends(const Expressions& expressions) {
   const auto uses_more = [](const Node& node) {
@@ -57,11 +50,7 @@ Numbering numbered(const std::vector<Axis>& axes, int first) {
 class Linker {
  public:
   Linker(const Job& job, const Transform& share, const FindRoute& find, const Card& card)
-      : job_(job),
-        share_(share),
-        find_(find),
-        card_(card),
-        fuses_(find && job.transform.batch() <= most_counted_signals) {
+      : job_(job), share_(share), find_(find), card_(card), fuses_(find && share.batch() <= most_counted_signals) {
     if (share.half_storage()) share_.precision = Precision::f32;
   }
 
@@ -136,9 +125,10 @@ class Linker {
     auto& [before, between, after] = expressions;
     Transform transform = share_;
     transform.course = course;
+    for (Axis& axis : transform.axes) axis.kind = returns ? inverse_of(axis.kind) : axis.kind;
     if (!between.empty() && !(fuses_ && is_direct())) {
       const PerAxis counts = counts_of(transform, part::between);
-      const Access bins = scratch_.array(counts, false, true);
+      const Access bins = scratch_.array(counts, transform.reals, true);
       add_transform(Course::forward, {before, {}, fuses_ ? ending_in(bins, between) : storing(bins)}, false, false);
       if (!fuses_) add_pointwise(starting_from(bins, ending_in(bins, between)), counts);
       return add_transform(transform.real() ? Course::backward : Course::forward, {loading(bins), {}, after}, true,
@@ -149,8 +139,8 @@ class Linker {
       transform.axes.back().kind = Kind::real;
       transform.whole_spectrum = after.front().real = true;
     }
-    const Access* input = plain_access(before, transform.real_input());
-    const Access* output = plain_access(after, transform.real_output());
+    const Access* input = plain_array(before, transform.real_input());
+    const Access* output = plain_array(after, transform.real_output());
     const bool halves = input != nullptr && output != nullptr && input->element == output->element && !doubles() &&
                         (input->element == ONETRIP_FLOAT16 || input->element == ONETRIP_BFLOAT16);
     if (halves) transform.precision = input->element == ONETRIP_FLOAT16 ? Precision::f16 : Precision::bf16;

@@ -1,4 +1,4 @@
-// The links of one share of a job that has no walls.
+// The links of one share of a job. For the engine, it has no walls.
 #pragma once
 
 #include "onetrip/fusion/chain.hpp"

@@ -12,14 +12,6 @@ namespace {
 // Long rows rest at multiples of so many elements, so that no tile of columns shares a sector with the next.
 constexpr Word row_alignment = 32;
 
-// The array of an expression that only loads it, or only stores it.
-const Access* only_array(const Expression& expression, bool real) {
-  if (expression.size() != 2) return nullptr;
-  const Node& node = expression[expression.front().code == given ? 1 : 0];
-  const bool plain = node.code == ONETRIP_LOAD || node.code == ONETRIP_STORE;
-  return plain && node.access.real == real ? &node.access : nullptr;
-}
-
 // A complex array as a real one, with a further axis for the two parts.
 Access in_parts(Access access, int axis) {
   access.real = true;
@@ -28,14 +20,6 @@ Access in_parts(Access access, int axis) {
   for (Index& index : access.indices) index.stride *= 2;
   access.offset.steps[axis] = 1;
   return access;
-}
-
-bool is_within_limits(const Wrapping& wrapping) {
-  Word accesses = 0;
-  for (const Expression* expression : {&wrapping.before, &wrapping.after}) {
-    for (const Node& node : *expression) accesses += node.accesses() ? 1 + std::ssize(node.access.indices) : 0;
-  }
-  return accesses <= ONETRIP_MAX_ACCESSES && wrapping.before.size() + wrapping.after.size() <= ONETRIP_MAX_OPERATIONS;
 }
 
 class Splitter {
@@ -103,9 +87,8 @@ class Splitter {
   }
 
   void add_walls(const std::vector<int>& numbers, bool back, Expression before, const Expression& after) {
-    const Access* output = only_array(after, real_);
-    const bool rests_in_output = output != nullptr && output->element == native() && output->indices.empty() &&
-                                 after.back().code == ONETRIP_STORE && !back;
+    const Access* output = plain_array(after, real_);
+    const bool rests_in_output = output != nullptr && output->element == native() && !back;
     for (const int number : numbers) {
       Axis axis = whole_.axes[number];
       if (back) axis.kind = inverse_of(axis.kind);
@@ -123,10 +106,10 @@ class Splitter {
     const int parts = first_batch + static_cast<int>(whole_.batches.size());
     bool parts_before = !fits(before, part::before);
     if (!parts_before && fits(after, part::after)) {
-      const Wrapping wrapping = wrapping_of(axis, number, whole_.orthogonalizes,
-                                            real_ ? before : loading(in_parts(*only_array(before, false), parts)),
-                                            real_ ? after : storing(in_parts(*only_array(after, false), parts)));
-      if (is_within_limits(wrapping)) return add_wrapped(axis, number, wrapping);
+      const auto wrapping =
+          wrapping_of(whole_, axis, number, real_ ? before : loading(in_parts(*only_array(before, false), parts)),
+                      real_ ? after : storing(in_parts(*only_array(after, false), parts)));
+      if (wrapping) return add_wrapped(number, *wrapping);
       const auto weight = [](const Expression& own) {
         return std::pair(own.size(), own.front().access.indices.size() + own.back().access.indices.size());
       };
@@ -164,9 +147,9 @@ class Splitter {
 
   void add(Leg leg) { simplify(result_.legs.emplace_back(std::move(leg)).job); }
 
-  void add_wrapped(const Axis& axis, int number, const Wrapping& wrapping) {
+  void add_wrapped(int number, const Wrapping& wrapping) {
     Job job = job_over({number}, wrapping.course, {wrapping.before, {}, wrapping.after}, !real_);
-    job.transform.axes = {periodic_axis_for(axis)};
+    job.transform.axes = {wrapping.periodic};
     add({job, false, wrapping.gain});
   }
 

@@ -1,5 +1,5 @@
-// A job with walls, as legs: jobs without any, that run in turn. Each walled axis is a leg, and the periodic axes
-// together are one. Between legs the data rests in the output, or in the workspace.
+// For the engine, a job with walls as legs: jobs without any, that run in turn. Each walled axis is a leg, and the
+// periodic axes together are one. Between legs the data rests in the output, or in the workspace.
 //
 //   R2C with a way back:   before, DCT-II  |  R2C, between, C2R  |  DCT-III, after
 #pragma once

@@ -51,6 +51,28 @@ enum class Map : std::uint8_t {
   untangled,  // the way back
 };
 
+// The number start + m step, at position m.
+struct Run {
+  Word start = -1;
+  Word step = 0;
+
+  [[nodiscard]] HOST_DEVICE Word at(Word position) const { return start + position * step; }
+};
+
+// How the real elements of an axis with walls make the values at one end of its Fourier transform. See wall_maps.hpp.
+struct WallMap {
+  Word length = 0;
+  Run parts[2]{};  // the elements of a value's two parts. One outside the axis reads as 0, and is not written
+  bool negates[2]{};
+  bool folds = false;  // whether elements past the end come back from the far wall
+  bool negates_folded = false;
+  // With `turn_parts`, the value is multiplied by exp(-2 pi i turn / turn_parts), which is within a quarter turn of 1.
+  Run turn{};
+  Word turn_parts = 0;
+  bool weights_end[2]{};  // whether the first element, and the last, is multiplied by `end_weight`
+  double end_weight = 1;
+};
+
 // What a value is multiplied by.
 enum class Factor : std::uint8_t {
   none,
@@ -61,7 +83,7 @@ enum class Factor : std::uint8_t {
 // What an operand needs beyond whole complex elements, a sign and a scale. Loads and stores are built for a few
 // combinations, since asking about each would cost more than the transform.
 namespace need {
-enum : std::uint8_t { range = 1, map = 2, factor = 4, parts = 8, all = 15 };
+enum : std::uint8_t { range = 1, map = 2, factor = 4, parts = 8, all = 15, walls = 16 };
 }
 
 // How the threads share a tile's loads or stores. They stand in rows of `side`, across lines or along points, and then
@@ -87,6 +109,10 @@ struct Operand {
   Word last_imaginary = 0;  // the same, or 0 for real data
   Word gap = 0;             // in bytes, from a real part to its imaginary part
   std::uint8_t element = element::native;
+
+  // With walls, `stride` only guides the walk. A value's parts lie where the map says, in elements `gap` apart.
+  WallMap walls;
+  Angle wall_turn;
 
   Map map = Map::direct;
   Word period = 0;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "onetrip/failure.hpp"
+#include "onetrip/general/wall_maps.hpp"
 #include "onetrip/planner/factors.hpp"
 
 namespace onetrip::general {
@@ -13,8 +14,8 @@ namespace {
 constexpr int sector_bytes = 32;
 constexpr int copied_length = 1024;
 
-// The transformed axes come first, and then the batch's.
-using PerAxis = std::array<Word, ONETRIP_MAX_RANK + ONETRIP_MAX_BATCH_RANK>;
+// The transformed axes come first, then the batch's, and last one for the two parts of complex data between walls.
+using PerAxis = std::array<Word, ONETRIP_MAX_RANK + ONETRIP_MAX_BATCH_RANK + 1>;
 
 // An operand over whole axes, before a step cuts one into digits. Its `stride` is that of the axis in hand.
 struct End {
@@ -46,6 +47,7 @@ class StepPlanner {
       : transform_(transform), tiler_(transform.point_bytes(), card), workspace_bytes_(workspace_bytes) {
     axes_ = transform.axes;
     axes_.insert(axes_.end(), transform.batches.begin(), transform.batches.end());
+    axes_.emplace_back();
     for (std::size_t axis = 0; axis < axes_.size(); ++axis) counts_[axis] = transform.extent(axes_[axis], false);
   }
 
@@ -63,8 +65,11 @@ class StepPlanner {
       sink.binding.takes_scale = ends;
       if (transform_.convolves()) {
         filter_axis(source, sink);
+      } else if (axes_[axis_].has_walls()) {
+        transform_walled_axis(source, sink);
       } else if (axes_[axis_].kind == Kind::real) {
-        transform_real_axis(source, sink);
+        (transform_.real_input() ? sink : source).binding.takes_sign = true;
+        transform_real_axis(axes_[axis_].length, transform_.real_input(), source, sink);
       } else {
         source.binding.takes_sign = sink.binding.takes_sign = true;
         transform_axis(axes_[axis_].length, source, sink);
@@ -76,7 +81,6 @@ class StepPlanner {
 
  private:
   [[nodiscard]] std::size_t last() const { return transform_.rank() - 1; }
-  [[nodiscard]] Word bins() const { return axes_[last()].length / 2 + 1; }
 
   [[nodiscard]] End callers(Buffer buffer) const {
     const bool input = buffer == Buffer::input;
@@ -98,12 +102,13 @@ class StepPlanner {
   }
 
   // Dense, with its axes in the output's order.
-  End scratch(const PerAxis& counts) {
+  End scratch(const PerAxis& counts, bool real = false) {
     std::vector<std::size_t> inner_first(axes_.size());
     std::iota(inner_first.begin(), inner_first.end(), 0);
     std::ranges::stable_sort(inner_first, {}, [&](std::size_t axis) { return std::abs(axes_[axis].output_stride); });
     End end = complex_in({Buffer::workspace, used_});
-    Word bytes = transform_.point_bytes();
+    if (real) end.operand.gap = 0;
+    Word bytes = transform_.point_bytes() / (real ? 2 : 1);
     for (const std::size_t axis : inner_first) end.strides[axis] = std::exchange(bytes, bytes * counts[axis]);
     used_ += ceil_div(bytes, workspace_alignment) * workspace_alignment;
     workspace_bytes_ = std::max(workspace_bytes_, used_);
@@ -122,8 +127,8 @@ class StepPlanner {
     if (!transform_.half_storage() && transform_.in_place) return callers(Buffer::input);
     PerAxis counts{};
     std::ranges::transform(axes_, counts.begin(), &Axis::length);
-    if (transform_.real()) counts[last()] = bins();
-    return scratch(counts);
+    if (transform_.real()) counts[last()] = counts[last()] / 2 + 1;
+    return scratch(counts, transform_.reals);
   }
 
   [[nodiscard]] End along_axis(End end, Word count) const {
@@ -133,12 +138,28 @@ class StepPlanner {
     return end;
   }
 
+  void transform_walled_axis(End source, End sink) {
+    const WallMaps maps = wall_maps_of(axes_[axis_], transform_.orthogonalizes);
+    Word& parts = counts_[axes_.size() - 1] = transform_.reals ? 1 : 2;
+    for (End* end : {&source, &sink}) {
+      Operand& operand = end->operand;
+      end->strides[axes_.size() - 1] = std::exchange(operand.gap, operand.stride);
+      operand.last = maps.count(end == &sink);
+      operand.walls = end == &sink ? maps.sink : maps.source;
+      if (operand.walls.turn_parts > 0) operand.wall_turn = Angle::of(1, operand.walls.turn_parts);
+    }
+    sink.operand.scale = maps.gain;
+    if (maps.periodic.kind == Kind::real) {
+      transform_real_axis(maps.periodic.length, maps.course == Course::forward, source, sink);
+    } else {
+      transform_axis(maps.periodic.length, source, sink);
+    }
+    parts = 1;
+  }
+
   // An even count of reals is half as many complex points.
-  void transform_real_axis(End source, End sink) {
-    const Word length = axes_[axis_].length;
-    const bool from_reals = transform_.real_input();
+  void transform_real_axis(Word length, bool from_reals, End source, End sink) {
     End& spectrum = from_reals ? sink : source;
-    spectrum.binding.takes_sign = true;
     if (length % 2 == 1) {
       if (!from_reals) source.operand.map = Map::folded, source.operand.period = length;
       return transform_axis(length, source, sink);
@@ -146,6 +167,9 @@ class StepPlanner {
     Operand& reals = (from_reals ? source : sink).operand;
     reals.gap = std::exchange(reals.stride, 2 * reals.stride);
     reals.last = reals.last_imaginary = length / 2;
+    Run(&parts)[2] = reals.walls.parts;
+    parts[1] = {parts[0].at(1), 2 * parts[0].step};
+    parts[0].step *= 2;
     const auto tangle = [&](Operand& operand) {
       operand.map = from_reals ? Map::untangled : Map::tangled;
       operand.period = length / 2;
@@ -159,7 +183,7 @@ class StepPlanner {
     End paired = scratch_lines(length / 2);
     transform_axis(length / 2, source, paired);
     tangle(paired.operand);
-    add_step({ceil_div<Word>(bins(), copied_length), copied_length}, 1, paired, sink, Order::points, false);
+    add_step({ceil_div<Word>(length / 2 + 1, copied_length), copied_length}, 1, paired, sink, Order::points, false);
   }
 
   [[nodiscard]] bool is_column(const End& end) const {
@@ -289,7 +313,8 @@ class StepPlanner {
           static_cast<int>(operand.map == Map::untangled && which == 1 ? reached : std::min(digits[digit], reached));
       const bool ragged = digits.size() > 1 && reach < product(digits, 0, digits.size());
       operand.needs = (ragged ? need::range : 0) | (operand.map != Map::direct ? need::map : 0) |
-                      (operand.factor != Factor::none ? need::factor : 0);
+                      (operand.factor != Factor::none ? need::factor : 0) |
+                      (operand.walls.length > 0 ? need::walls : 0);
     }
     set_lines(step, std::move(lines));
     launch.size = tiler_.tile(step, transforms);
@@ -357,7 +382,7 @@ Step bound(const StepLaunch& launch, const Execution& execution, int point_bytes
   const auto bind = [&](Operand& operand, const Binding& binding) {
     if (binding.place) operand.address = execution.address(*binding.place);
     if (binding.takes_sign) operand.sign = execution.sign;
-    if (binding.takes_scale) operand.scale = execution.scale;
+    if (binding.takes_scale) operand.scale *= execution.scale;
     const Word offsets = std::reduce(operand.line_strides, operand.line_strides + step.line_axes,
                                      reinterpret_cast<Word>(operand.address) | operand.stride, std::bit_or{});
     const bool whole = operand.element == element::native && 2 * operand.gap == point_bytes &&

@@ -111,7 +111,8 @@ class Tile {
       case need::range | need::factor: return body(Constant<need::range | need::factor>{});
       case need::range:
       case need::range | need::parts: return body(Constant<need::range | need::parts>{});
-      default: return body(Constant<need::all>{});
+      default:
+        return operand.needs < need::walls ? body(Constant<need::all>{}) : body(Constant<need::all | need::walls>{});
     }
   }
 
@@ -120,7 +121,7 @@ class Tile {
   HOST_DEVICE void load() const {
     const Operand& operand = Multiplies ? step_.filter : step_.source;
     block_.in_step([&](unsigned thread, const char* /*before*/, const auto& /*meet*/) {
-      constexpr int together = 4;
+      constexpr int together = (Needs & need::walls) != 0 ? 2 : 4;
       const auto sign = static_cast<Real>(operand.sign);
       const Cursor end{present(), static_cast<unsigned>(operand.points)};
       Cursor next = start_of(operand, thread);
