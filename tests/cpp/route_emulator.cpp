@@ -101,7 +101,9 @@ void check_prefetches(const Program& program, const Launch& launch, const Argume
     const unsigned block = number % launch.cluster_blocks;
     for (int thread = 0; thread < launch.threads; ++thread)
       visit_source<note_load<Real>, ability::all, Word>(program.passes[0], tile, thread, launch.threads, block);
-    if (const Stretch own = stretch_to_prefetch(program, tile, block); own.end <= arguments.source_end)
+    // No block prefetches the first tile.
+    if (const Stretch own = stretch_to_prefetch(program, tile, block);
+        number >= static_cast<unsigned>(launch.cluster_blocks) && own.end <= arguments.source_end)
       stretches.push_back(own);
   }
   if (std::ranges::any_of(stretches, [](Stretch own) { return own.first < loaded.first || own.end > loaded.end; }))

@@ -125,6 +125,7 @@ class Writer {
   void follow(Access& access, const Run& run) const {
     const Word length = map_.length;
     if (run.step != 1) access.filled_stride = std::abs(access.strides()[number_]);
+    if (access.indices.empty() && access.offset.steps[number_] == 1) access.row = length;
     if (map_.folds) {
       for (Index& index : access.indices) {
         if (pads_only_the_end(index, number_))

@@ -41,6 +41,7 @@ struct Access {
   std::vector<Index> indices{};
   // If not 0, the planner is told this stride for the first axis: the points fill it, though not in order.
   Word filled_stride = 0;
+  Word row = 0;  // as in Workload
 
   [[nodiscard]] Word bytes() const;
   // From one point's element to the next along each axis, where no boundary is near.

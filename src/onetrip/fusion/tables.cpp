@@ -207,6 +207,7 @@ Workload workload_of(const Expression& expression, const PerAxis& counts, int pa
   const Node* leader = leader_of(expression, counts, part);
   Workload workload{.leading_bytes = leader != nullptr ? leader->access.bytes() : 8,
                     .mapped = leader == nullptr || !leader->access.indices.empty() || leader->access.filled_stride != 0,
+                    .row = leader != nullptr ? leader->access.row : 0,
                     .halvings = leader != nullptr ? halvings_of(leader->access, counts) : 0,
                     .loaded_bytes = 0,
                     .moved_bytes = 0,

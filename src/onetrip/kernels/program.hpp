@@ -78,6 +78,7 @@ struct Folding {
 struct Workload {
   Word leading_bytes;  // of the array whose strides the stages follow. 0 where there is no expression
   Word mapped;         // whether that array has indices
+  Word row;            // if not 0, they keep each signal to so many neighbouring elements
   Word halvings;       // of the points, down to those that have an element there
   Word loaded_bytes;   // of the other arrays
   Word moved_bytes;    // of those, loaded or stored, what L2 cannot keep for another signal

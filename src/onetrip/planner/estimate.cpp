@@ -32,10 +32,18 @@ Word points_at(const Stage& stage, int side) {
   return halved ? stage.radix / 2 + 1 : stage.radix;
 }
 
+// L1 keeps a warp's rows from one request to the next. If they are this short, that beats a stage that copies them.
+bool reads_short_rows(int side, const Operand& operand) {
+  return side == sum::source && operand.expression.row > 0 && operand.expression.row <= 24;
+}
+
 Access access_of(const LaunchPass& pass, int side, int point_bytes, double window_share) {
   const Stage& stage = side == sum::source ? pass.tile.stages.front() : pass.tile.stages.back();
   const Operand& operand = side == sum::source ? stage.source : stage.sink;
   const Word element = element_bytes(operand, point_bytes);
+  const double bytes = static_cast<double>(own_butterflies(stage) * points_at(stage, side) * element) *
+                       (operand.windowed() ? window_share : 1) / std::exp2(operand.expression.halvings);
+  if (reads_short_rows(side, operand)) return {bytes, 32.0 * static_cast<double>(element), bytes, 128};
   Word run = 1;
   Word lanes = 1;
   Word common = 128 / element;
@@ -66,9 +74,7 @@ Access access_of(const LaunchPass& pass, int side, int point_bytes, double windo
   const double mean_run = 32 % run == 0 || run % 32 == 0 ? static_cast<double>(std::min<Word>(run, 32))
                                                          : 32.0 * static_cast<double>(run) /
                                                                static_cast<double>(run + 32 - std::gcd<Word>(run, 32));
-  return {static_cast<double>(own_butterflies(stage) * points_at(stage, side) * element) *
-              (operand.windowed() ? window_share : 1) / std::exp2(operand.expression.halvings),
-          mean_run * static_cast<double>(element), static_cast<double>(tile_run * element),
+  return {bytes, mean_run * static_cast<double>(element), static_cast<double>(tile_run * element),
           static_cast<double>(common * element)};
 }
 
@@ -122,7 +128,7 @@ SideBytes side_bytes_of(const Stage& stage) {
                                       {sum::sink, &stage.sink}}) {
     const Workload& own = operand->expression;
     if (own.loaded_bytes + own.moved_bytes == 0) continue;
-    Word run = 1;
+    Word run = reads_short_rows(side, *operand) ? 32 : 1;
     for (int i = 0; i < stage.loop_count && stride_of(stage.loops[i], side, *operand) == run; ++i)
       run *= stage.loops[i].count;
     const auto run_bytes = static_cast<double>(std::min<Word>(run, 32) * own.leading_bytes);

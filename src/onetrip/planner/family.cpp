@@ -5,6 +5,7 @@ namespace {
 
 // The side's dense distance between signals.
 Word dense_stride(const Transform& inner, bool output) {
+  if (const Word row = inner.expressions[part::before].row; row > 0 && !output && inner.batches.empty()) return row;
   Word span = 1;
   for (const auto* axes : {&inner.axes, &inner.batches}) {
     for (const Axis& axis : *axes)

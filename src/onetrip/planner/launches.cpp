@@ -35,7 +35,8 @@ void plan_prefetch(Launch& launch, const Recipe& recipe, const Card& card) {
   const Operand& operand = pass.tile.stages.front().source;
   const Word element = element_bytes(operand, launch.point_bytes);
   Word step = std::numeric_limits<Word>::max();
-  bool ascends = operand.scattered.terms == 0 && operand.expression.mapped == 0;
+  const bool rows = operand.expression.row > 0 && recipe.pass_count == 1;
+  bool ascends = operand.scattered.terms == 0 && (operand.expression.mapped == 0 || rows);
   for (const Loop& loop : pass.tiling.grid) {
     if (loop.step[sum::source] > 0) step = std::min(step, loop.step[sum::source] * element);
     // Along a window, the later tiles lie outside the input.
@@ -46,7 +47,7 @@ void plan_prefetch(Launch& launch, const Recipe& recipe, const Card& card) {
   const bool shares = launch.cluster_blocks > 1 && pass.tiling.grid.front().step[sum::source] == 0;
   const Word parts = shares ? launch.cluster_blocks : 1;
   const Word held = pass.tiling.points * launch.point_bytes * parts;
-  const bool scattered = operand.folded() || operand.windowed() || pass.tiling.sharing.late();
+  const bool scattered = rows || operand.folded() || operand.windowed() || pass.tiling.sharing.late();
   const Word stretch = !ascends ? 0 : scattered ? step : source_stretch(pass, launch.point_bytes);
   const bool whole = stretch > std::max(held / 8, 64 * parts) && stretch <= held * 5 / 4;
   const Word block_bytes = whole ? stretch / parts : pass.tiling.points * element * (operand.real ? 2 : 1);
