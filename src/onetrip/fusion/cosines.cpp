@@ -200,7 +200,7 @@ std::optional<Wrapping> wrapping_of(const Transform& whole, const Axis& axis, in
   if (const Word intervals = maps.periodic.length / 2; (axis.kind == Kind::dct1 || axis.kind == Kind::dst1) &&
                                                        intervals % 2 == 1 && intervals > 1 && intervals < 1 << 24 &&
                                                        prime_factors(intervals).back() > largest_direct_prime(whole)) {
-    const Wrapping shorter = over_odd_intervals(axis, intervals, number, whole.orthogonalizes, before, after);
+    Wrapping shorter = over_odd_intervals(axis, intervals, number, whole.orthogonalizes, before, after);
     if (is_within_limits(shorter)) return shorter;
   }
   const Wrapping usual{maps.periodic, maps.course, maps.gain,

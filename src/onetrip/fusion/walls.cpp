@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "onetrip/fusion/cosines.hpp"
-#include "onetrip/planner/pass_shape.hpp"
+#include "onetrip/fusion/scratch.hpp"
 
 namespace onetrip {
 namespace {
@@ -53,10 +53,6 @@ class Splitter {
   }
 
  private:
-  [[nodiscard]] onetrip_element native() const {
-    return whole_.precision == Precision::f64 ? ONETRIP_FLOAT64 : ONETRIP_FLOAT32;
-  }
-
   [[nodiscard]] const Axis& axis_at(int number) const {
     return number < first_batch ? whole_.axes[number] : whole_.batches[number - first_batch];
   }
@@ -70,15 +66,12 @@ class Splitter {
 
   // In the workspace, with the axes in the output's order.
   Access resting() {
-    std::vector<int> numbers = all_numbers();
-    std::ranges::stable_sort(numbers, {}, [&](int number) {
-      const Word stride = std::abs(axis_at(number).output_stride);
-      return std::pair(stride == 0, stride);
-    });
-    Access access{Access::resting, native(), real_};
+    PerAxis lengths{};
+    for (const int number : all_numbers()) lengths[number] = axis_at(number).length;
+    const Numbering outermost_first = scratch_.in_order(lengths, true);
+    Access access{Access::resting, scratch_.native, real_};
     Word span = 1;
-    for (const int number : numbers) {
-      const Word length = axis_at(number).length;
+    for (const auto& [number, length] : std::views::reverse(outermost_first)) {
       const bool aligns = span == 1 && length >= 8 * row_alignment;
       access.offset.steps[number] = std::exchange(span, span * (aligns ? round_up(length, row_alignment) : length));
     }
@@ -88,7 +81,7 @@ class Splitter {
 
   void add_walls(const std::vector<int>& numbers, bool back, Expression before, const Expression& after) {
     const Access* output = plain_array(after, real_);
-    const bool rests_in_output = output != nullptr && output->element == native() && !back;
+    const bool rests_in_output = output != nullptr && output->element == scratch_.native && !back;
     for (const int number : numbers) {
       Axis axis = whole_.axes[number];
       if (back) axis.kind = inverse_of(axis.kind);
@@ -168,6 +161,7 @@ class Splitter {
 
   const Job& job_;
   Transform whole_;
+  Scratch scratch_{whole_};
   bool real_;  // whether the walled axes meet real data
   std::vector<int> walled_;
   std::vector<int> periodic_;
