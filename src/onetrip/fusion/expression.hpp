@@ -41,6 +41,7 @@ struct Access {
   std::vector<Index> indices{};
   // If not 0, the planner is told this stride for the first axis: the points fill it, though not in order.
   Word filled_stride = 0;
+  Word row = 0;  // as in Workload
 
   [[nodiscard]] Word bytes() const;
   // From one point's element to the next along each axis, where no boundary is near.
@@ -77,6 +78,10 @@ Expression storing(const Access& access);
 // With that array in the place of the transform that it follows, or that follows it.
 Expression starting_from(const Access& access, Expression expression);
 Expression ending_in(const Access& access, Expression expression);
+
+// The array of an expression that only loads it or only stores it, or null. A plain one has no indices.
+const Access* only_array(const Expression& expression, bool real);
+const Access* plain_array(const Expression& expression, bool real);
 
 std::vector<Form*> forms_of(Expressions& expressions);
 
