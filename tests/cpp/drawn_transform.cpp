@@ -298,7 +298,8 @@ void DrawnTransform::make_data() {
 }
 
 Chain DrawnTransform::draw_chain(const Card& card, bool prefers_raders) {
-  return engine_chain(job, [&](const Transform& transform) { return draw_route(transform, card, prefers_raders); }).value_or(Chain{});
+  return engine_chain(job, [&](const Transform& transform) { return draw_route(transform, card, prefers_raders); })
+      .value_or(Chain{});
 }
 
 Route DrawnTransform::draw_route(const Transform& transform, const Card& card, bool prefers_raders) {
@@ -307,9 +308,8 @@ Route DrawnTransform::draw_route(const Transform& transform, const Card& card, b
   };
   std::vector<Recipe> outlines = outlines_for(transform, card);
   const auto lacks_raders = [](const Recipe& outline) {
-    return std::ranges::none_of(outline.passes, [](const PassRecipe& pass) {
-      return pass.role == Role::transforms && pass.signal > 0;
-    });
+    return std::ranges::none_of(
+        outline.passes, [](const PassRecipe& pass) { return pass.role == Role::transforms && pass.signal > 0; });
   };
   if (prefers_raders && !std::ranges::all_of(outlines, lacks_raders)) std::erase_if(outlines, lacks_raders);
   for (int attempt = 0; attempt < 200; ++attempt) {

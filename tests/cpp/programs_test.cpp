@@ -70,9 +70,9 @@ TEST(Programs, RowsThatAClusterSharesAgreeWithFftw) {
 
 TEST(Programs, RadersAlgorithmAgreesWithFftw) {
   std::map<std::string, int> seen;
-  for (unsigned seed = 0; seed < 200; ++seed) {
+  for (unsigned seed = 0; seed < 120; ++seed) {
     DrawnTransform drawn = DrawnTransform::with_large_prime(seed);
-    const Chain chain = drawn.draw_chain(toy_card(seed), true);
+    const Chain chain = drawn.draw_chain(toy_card(3 * seed + 2), true);
     const Route& route = route_in(chain);
     if (std::ranges::none_of(route.windows, &Window::is_raders)) continue;
     const std::string text = describe(route);

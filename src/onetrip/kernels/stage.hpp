@@ -318,7 +318,8 @@ HOST_DEVICE void visit_source(const Pass& pass, const TileFrame<Real>& tile, uns
     turn.locate(pass, stage, tile, block, index, 0, true);
     if (!turn.exists) continue;
     UNROLL
-    for (int j = first_new_input(stage); j < inputs_of(stage); ++j) fetch_point<visit, Abilities>(stage, tile, turn.at, j);
+    for (int j = first_new_input(stage); j < inputs_of(stage); ++j)
+      fetch_point<visit, Abilities>(stage, tile, turn.at, j);
   }
 }
 

@@ -18,7 +18,8 @@ struct WindowTables {
 };
 
 inline Response response_of(const Window& window, Taps taps) {
-  if (window.is_raders()) return {window.length, window.length, window.length, window.length, taps.data(), window.length};
+  if (window.is_raders())
+    return {window.length, window.length, window.length, window.length, taps.data(), window.length};
   return {window.length, window.signal, window.inputs, window.outputs, taps.data(), std::ssize(taps)};
 }
 

@@ -37,8 +37,7 @@ int registers_for(const Stage& stage, int point_bytes) {
                             ? 0.3
                             : 0.1) +
                        (prime > 7 ? 0.25 : 0);
-  const double values =
-      held_points(stage) * (static_cast<double>(loads_ahead(stage) ? stage.together : 1) + spare);
+  const double values = held_points(stage) * (static_cast<double>(loads_ahead(stage) ? stage.together : 1) + spare);
   // An expression holds what it loads for a few points, and the addresses.
   Word expression = 0;
   for (const Operand* operand : {&stage.source, &stage.filter, &stage.sink}) {

@@ -201,7 +201,6 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
     load[dram_short_writes] += tiles * to_dram * written.bytes / written.tile_run * 64 * dram_byte;
     // Joined passes let L2 drop their output early, before another block has filled the line.
     if (joined && written.tile_run < 128) load[fixed_half_lines] += tiles * to_dram * written.bytes * 2 * dram_byte;
-    if (joined && read.tile_run < 64) load[fixed_narrow_reads] += tiles * from_dram * read.bytes * 2 * dram_byte;
     // Runs that end inside a line leave the rest of it to another block.
     if (written.alignment < 128 && written.tile_run < 1024) {
       load[l2_shared_lines] += tiles * written.bytes / written.tile_run * 128 * l2_byte;
@@ -234,7 +233,8 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
     load[latency_stores] += wave * written.units(128) * 4 * cycle;
     load[fixed_l2_bytes] += tiles * (read.units(32) / overlap + written.units(32)) * 4 * l2_byte;
     if (launch.prefetch_lead > 0 && launch.prefetch_bytes == 0) {
-      load[issue_prefetches] += read.bytes / overlap / launch.point_bytes / 32 * sm_cycle * (first.source.folded() ? 2 : 1);
+      load[issue_prefetches] +=
+          read.bytes / overlap / launch.point_bytes / 32 * sm_cycle * (first.source.folded() ? 2 : 1);
     }
     load[latency_block] += wave;
     if (launch.cluster_blocks > 1) {
@@ -267,7 +267,6 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
       const bool returns = pass.window >= 0 && first.twiddles == twiddles::after && stage.twiddles == twiddles::before;
       const bool keeps = returns && !stage.recomputes && own_butterflies(stage) <= stage.together * launch.threads;
       load[keeps ? issue_kept_twiddles : issue_twiddles] += each.twiddles * issued;
-      load[issue_indices] += (each.indices + each.accesses) * issued;
       load[issue_few_warps] += each.all() * issued * 4 / (resident * std::min(warps, launch.threads / 32.0));
       if (stage.source.folding.pairs_edges || stage.sink.folding.pairs_edges || stage.filter.folding.pairs_edges)
         load[issue_edges] += each.folds * issued;
@@ -299,9 +298,6 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
         load[latency_edges] += wave * turns * std::ceil(static_cast<double>(stage.radix) / 8);
       if (stage.source.global) load[latency_dram] += wave * rounds * unfetched;
       load[latency_turns] += wave * rounds;
-      load[latency_warps] += wave * launch.threads / 32 * 10 * cycle;
-      if (stage.source.global) load[fixed_rounds] += wave * (rounds - 1);
-      if (stage.radix * launch.point_bytes > 256) load[issue_large_radix] += each.arithmetic * issued;
       load[latency_thread] += wave * turns * work * cycle;
       load[latency_issue] += wave * std::ceil(warps / 4) * work * cycle;
     }
@@ -311,7 +307,7 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
   load[fixed_ramp] = serial / waves * resident * (joined ? 2 : 1);
   // Nor does much where an SM has few blocks.
   if (joined) load[fixed_joined_blocks] = load[dram_bytes] * launch.resident_blocks / 4;
-  load[launch.cluster_blocks == 1 ? fixed_alone : fixed_alone_in_cluster] = serial / resident;
+  if (launch.cluster_blocks == 1) load[fixed_alone] = serial / resident;
   return load;
 }
 

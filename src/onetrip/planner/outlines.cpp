@@ -114,8 +114,9 @@ class Outliner {
       const std::vector<Word> primes = raders_primes(pass->lengths);
       if (pass->role != Role::transforms || primes.empty()) continue;
       pass->signal = primes.front();
-      const auto axis = std::ranges::find_if(pass->lengths, [&](Word own) { return own > 0 && own % pass->signal == 0; }) -
-                        pass->lengths.begin();
+      const auto axis =
+          std::ranges::find_if(pass->lengths, [&](Word own) { return own > 0 && own % pass->signal == 0; }) -
+          pass->lengths.begin();
       if (std::any_of(pass + 1, passes.end(), [&](const PassRecipe& later) { return later.lengths.at(axis) > 0; }))
         return false;
       any = true;
@@ -133,8 +134,7 @@ class Outliner {
       PassRecipe& pass = recipe.passes[i];
       const bool columns = pass.lengths[transform_.rank() - 1] == 0 ||
                            (i + 1 < recipe.pass_count && i != recipe.folding_pass && pass.role != Role::convolves);
-      const Word points =
-          held(pass.lengths) * (columns ? 4 * columns_ : 1) / (i == 0 && recipe.real_radix > 0 ? 2 : 1);
+      const Word points = held(pass.lengths) * (columns ? 4 * columns_ : 1) / (i == 0 && recipe.real_radix > 0 ? 2 : 1);
       // Four blocks on an SM hide each other's waits.
       const Word blocks = points / (tile_ / blocks_ / 4) + 1;
       if (pass.suits_cluster() && (blocks > 2 || (spreads_ && points >= 2048 && recipe.pass_count == 1)))
@@ -345,7 +345,8 @@ std::vector<Recipe> outlines_for(const Transform& transform, const Card& card) {
   if (transform.convolves()) return all;
   const auto has_prime = [&](Word above, Word most) {
     return std::ranges::any_of(transform.axes, [&](const Axis& axis) {
-      return std::ranges::any_of(prime_factors(axis.length), [&](Word prime) { return prime > above && prime <= most; });
+      return std::ranges::any_of(prime_factors(axis.length),
+                                 [&](Word prime) { return prime > above && prime <= most; });
     });
   };
   if (has_prime(direct, card.shared_bytes_per_block)) add(direct, true);

@@ -73,7 +73,8 @@ std::string describe(const Route& route) {
       if (!text.empty()) text += &pass == &launch.passes.front() ? " + " : " > ";
       for (const Stage& stage : pass.tile.stages) {
         if (&stage != &pass.tile.stages.front()) text += '.';
-        text += std::array{"", "r", "r", stage.zero_slot > 0 ? "~" : "*"}.at(stage.operation) + std::to_string(stage.radix);
+        text +=
+            std::array{"", "r", "r", stage.zero_slot > 0 ? "~" : "*"}.at(stage.operation) + std::to_string(stage.radix);
       }
       Word width = 1;
       for (const Loop& loop : pass.tiling.inside) width *= loop.count;

@@ -240,7 +240,8 @@ class StageBuilder {
     for (const int radix : radices_for(below, choice_.largest_radix)) {
       below /= radix;
       place = order_.insert(place, below > 1 ? 2 : 1, static_cast<int>(digits_.size())) + 1;
-      digits_.push_back({.radix = radix, .size = radix, .piece = digits_[prime_].piece, .weight = below, .cyclic = true});
+      digits_.push_back(
+          {.radix = radix, .size = radix, .piece = digits_[prime_].piece, .weight = below, .cyclic = true});
     }
     middle_ = static_cast<int>(place - order_.begin()) - 1;
   }
