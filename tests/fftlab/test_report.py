@@ -187,6 +187,13 @@ def test_cases_can_be_chosen_and_disturbed_ones_are_named(tmp_path, fftlab):
     assert f"1 case ran ungated (the time includes the host's delay in launching): {name_of(4)}." in printed
 
 
+def test_cards_that_ran_different_commits_are_named(tmp_path, fftlab):
+    for name, commit in [("A", "abc"), ("B", "abc"), ("C", "def")]:
+        write_card(tmp_path / f"{name}.json", name, commit=commit)
+    warned = ["different commits" in fftlab("report", "A.json", other)[1] for other in ("B.json", "C.json")]
+    assert warned == [False, True]
+
+
 def test_no_card_is_called_the_thriftiest_where_one_was_measured(tmp_path, fftlab):
     write_result(tmp_path / "a.json", [timed(extra={"joules_per_transform": 1e-5})])
     write_result(tmp_path / "b.json", [timed()], device_name="Other")

@@ -14,7 +14,7 @@ _MAX_CASES_NAMED = 5
 
 
 def caveats(field: Field) -> list[str]:
-    found = [*_methods(field.cards), *_coverage(field), *_same_models(field.cards)]
+    found = [*_methods(field.cards), *_builds(field.cards), *_coverage(field), *_same_models(field.cards)]
     for card in field.cards:
         found += [f"{printable(run.path, 200)} was cut short." for run in card.runs if not run.complete]
         found += [*_joined(card), *card.left_out, *_untimed(card), *_disturbed(card)]
@@ -43,6 +43,17 @@ def _methods(cards: list[Card]) -> list[str]:
             "Those include the host's launch delay, which device timing leaves out."
         )
     return found
+
+
+def _builds(cards: list[Card]) -> list[str]:
+    def commits(card: Card) -> str:
+        return some_of(sorted({printable(str(run.context.get("commit")), 40) for run in card.runs}), _MAX_CASES_NAMED)
+
+    by_commits = _grouped([card for card in cards if (card.timed["backend"] == "tuned").any()], commits)
+    if len(by_commits) < 2:
+        return []
+    builds = " ".join(f"From {names}: {_labels(group)}." for names, group in by_commits.items())
+    return [f"The cards ran different commits, so the times of tuned compare versions of onetrip too. {builds}"]
 
 
 def _coverage(field: Field) -> list[str]:
