@@ -22,20 +22,17 @@ int run(int argc, char** argv) {
 
   EngineChoice choice;
   std::string output;
-  const auto add_command = [&](const char* name, const char* description) {
+  const auto add_command = [&](const char* name, const char* description, const char* formats) {
     CLI::App* command = app.add_subcommand(name, description);
-    command
-        ->add_option("-o,--output", output, "The file to write; a name that ends in .npy or .wav chooses that format")
-        ->required();
+    command->add_option("-o,--output", output, std::string("The file to write, as ") + formats)->required();
     command->add_option("--device", choice.device, "A CUDA ordinal, or cpu")->capture_default_str();
-    command->add_option("--backend", choice.backend,
-                        "cufft (the default), tuned, radix2, driver; on the CPU fftw, radix2");
+    command->add_option("--backend", choice.backend, "Such as cufft (the default) or tuned; on the CPU fftw or radix2");
     command->add_option("--precision", choice.precision, "f32 or f64")->capture_default_str();
     return command;
   };
 
   ConvolveCall convolve;
-  CLI::App* command = add_command("convolve", "Convolve a signal with a filter");
+  CLI::App* command = add_command("convolve", "Convolve a signal with a filter", "text, or by its name .npy or .wav");
   command
       ->add_option("SIGNAL", convolve.signal,
                    "WAV, .npy, or text with a sample on each line: one number, or real and imaginary")
@@ -53,7 +50,7 @@ int run(int argc, char** argv) {
   command->callback([&] { apply_convolution(convolve, choice, output); });
 
   FilterCall filter;
-  command = add_command("filter", "Keep the low or the high frequencies of a grey image");
+  command = add_command("filter", "Keep the low or the high frequencies of a grey image", "PGM");
   command->add_option("IMAGE", filter.image, "A PGM file, P2 or P5")->required();
   CLI::App* masks = command->add_option_group("Mask")->require_option(1);
   masks->add_option("--lowpass", filter.mask.radius, "Keep the bins within this radius");
@@ -71,7 +68,8 @@ int run(int argc, char** argv) {
   });
 
   PoissonCall poisson;
-  command = add_command("poisson", "Solve -(u_xx + u_yy) = f on the unit square, with u = 0 on the border");
+  command = add_command("poisson", "Solve -(u_xx + u_yy) = f on the unit square, with u = 0 on the border",
+                        "text, or by its name .npy");
   command->add_option("RHS", poisson.right_hand_side, "f as a grid that includes the border: text or .npy")->required();
   CLI::Option* binary = command->add_flag("--binary", poisson.binary, "Write X and Y as int32, then the columns");
   CLI::Option* decimals = command->add_option("--decimals", poisson.decimals, "Round the text; 6 gives CuPoisson's")
