@@ -1,5 +1,9 @@
-"""Prints random transforms, to show speed on shapes that nobody tuned for: draw_cases.py SEED [COUNT [KIND...]]"""
+"""Prints random transforms, to show speed on shapes that nobody tuned for: draw_cases.py SEED [COUNT [KIND...]]
 
+A kind is a family such as DCT2, or `rough` for a prime factor above 31, or `short` for rows of up to 100 points.
+"""
+
+import itertools
 import math
 import random
 import sys
@@ -7,8 +11,8 @@ import sys
 LONGEST_AXIS = {1: 2**24, 2: 4096, 3: 384}
 
 
-def is_smooth(n: int) -> bool:
-    for prime in (2, 3, 5, 7):
+def is_smooth(n: int, largest: int = 7) -> bool:
+    for prime in range(2, largest + 1):
         while n % prime == 0:
             n //= prime
     return n == 1
@@ -34,7 +38,16 @@ def draw(rng: random.Random, kinds: list[str]) -> str:
     return f"{family}/{'x'.join(map(str, shape))}/batch:{batch}/{precision}/{direction}/{placement}"
 
 
+def is_wanted(case: str, kinds: list[str]) -> bool:
+    shape = [int(length) for length in case.split("/")[1].split("x")]
+    if "rough" in kinds and is_smooth(math.prod(shape), 31):
+        return False
+    return "short" not in kinds or (len(shape) == 1 and shape[0] <= 100)
+
+
 if __name__ == "__main__":
     generator = random.Random(int(sys.argv[1]))
-    for _ in range(int(sys.argv[2]) if len(sys.argv) > 2 else 80):
-        print(draw(generator, sys.argv[3:] or ["C2C", "R2C", "C2R"]))
+    families = [kind for kind in sys.argv[3:] if kind not in ("rough", "short")] or ["C2C", "R2C", "C2R"]
+    cases = (draw(generator, families) for _ in itertools.count())
+    wanted = (case for case in cases if is_wanted(case, sys.argv[3:]))
+    print(*itertools.islice(wanted, int(sys.argv[2]) if len(sys.argv) > 2 else 80), sep="\n")

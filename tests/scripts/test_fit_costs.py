@@ -11,7 +11,9 @@ def test_the_stored_survey_gives_the_weights_in_use(tmp_path):
     program = Path(os.environ.get("CUFFT_BENCH_BUILD", ROOT / "build")) / "survey_routes"
     loads = [tmp_path / card for card in ("h100", "h200")]
     for path in loads:
-        path.write_bytes(subprocess.check_output([program, "loads", path.name, ROOT / f"results/survey/{path.name}.txt"]))
+        path.write_bytes(
+            subprocess.check_output([program, "loads", path.name, ROOT / f"results/survey/{path.name}.txt"])
+        )
     tool = runpy.run_path(str(ROOT / "tools/fit_costs.py"))
     source = tool["WEIGHTS"].read_text()
     used, fitted = (

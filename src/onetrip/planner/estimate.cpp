@@ -251,6 +251,7 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
         load[pass.tile.stages[1].sink.remote == 0 ? fixed_late_fetches : fixed_late_sends] +=
             remote_bytes / 16 * sm_cycle / resident;
       load[l1_remote] += exchanges * remote_bytes / 64 * sm_cycle;
+      load[latency_exchanges] += exchanges * wave;
       load[latency_cluster_blocks] += exchanges * wave * launch.cluster_blocks / 16;
       load[latency_remote] += exchanges * wave * remote_bytes / 32 * cycle;
     }

@@ -58,6 +58,7 @@ enum : std::uint8_t {
   l1_permuted,
   latency_block,
   latency_poll,
+  latency_exchanges,
   latency_cluster_blocks,
   latency_remote,
   latency_loads,
