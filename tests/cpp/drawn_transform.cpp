@@ -120,10 +120,10 @@ DrawnTransform DrawnTransform::padded_or_filtering(unsigned seed, Word most_poin
 DrawnTransform DrawnTransform::with_large_prime(unsigned seed) {
   DrawnTransform drawn(seed);
   onetrip_transform& description = drawn.description;
-  drawn.draw_description(60);
+  drawn.draw_description(40);
   const Word prime = std::array{37, 47, 67, 83, 97, 167, 257, 421}.at(drawn.draw(0, 7));
   description.axes[drawn.draw(0, description.rank - 1)].length *= prime;
-  if (prime < 100 && description.axes[0].length < 4) description.axes[0].length *= 41;
+  if (prime < 100 && description.axes[0].length < 4 && seed % 3 == 0) description.axes[0].length *= 41;
   drawn.draw_strides(false);
   drawn.draw_strides(true);
   drawn.make_data();

@@ -70,6 +70,7 @@ struct Sharing {
   Dealt points{};
 
   [[nodiscard]] bool late() const { return earlier_radix > 0; }
+  [[nodiscard]] std::size_t sender() const { return late() ? 1 : 0; }
 };
 
 struct Tiling {

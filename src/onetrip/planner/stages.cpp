@@ -6,24 +6,10 @@
 #include <utility>
 
 #include "onetrip/planner/banks.hpp"
-#include "onetrip/planner/factors.hpp"
+#include "onetrip/planner/digits.hpp"
 
 namespace onetrip {
 namespace {
-
-// One index of the tile.
-struct TileDigit {
-  Word radix = 0;  // 0 if it is not transformed
-  Word size = 1;   // in shared memory
-  int piece = -1;
-  Word weight = 0;  // among the points of its axis
-  Loop in{};        // its steps at the source
-  Loop out{};       // and at the sink
-  Word shared = 0;
-  Word table = 0;
-  Loop bin{};           // and among the bins of a convolution
-  bool cyclic = false;  // it is a digit of Rader's window, and `weight` is among the places of that
-};
 
 bool asks_for_signal(const Operand& operand) { return operand.scattered.terms > 0 || operand.expressed(); }
 
@@ -57,20 +43,18 @@ class StageBuilder {
     std::optional<Stage> copy_out;
     if (choice_.stages_source) copy_in = stage_side(sum::source);
     if (choice_.stages_sink) copy_out = stage_side(sum::sink);
-    add_digits();
-    order_stages();
-    if (prime_ >= 0) add_raders_stages();
-    if (order_.size() + choice_.stages_source + choice_.stages_sink > max_stages ||
-        digits_.size() > max_loops + (prime_ >= 0 ? 1 : 0))
+    digits_ = digits_of(shape_, inside_, sharing_, choice_.largest_radix);
+    if (digits_.order.size() + choice_.stages_source + choice_.stages_sink > max_stages ||
+        digits_.all.size() > max_loops + (digits_.prime >= 0 ? 1 : 0))
       return {};
     if (sharing_.late() && !inside_.empty()) return {};
-    if (order_.size() > 1) lay_out(shared_budget);
+    if (digits_.order.size() > 1) lay_out(shared_budget);
     if (shape_.convolves && !shape_.filter.expressed())
-      number_table(0, order_[middle_], sharing_.blocks > 1 ? 1 : 0, shape_.pieces.front().length);
-    if (prime_ >= 0) describe_raders_window();
+      number_table(0, digits_.order[digits_.middle], sharing_.blocks > 1 ? 1 : 0, shape_.pieces.front().length);
+    if (digits_.prime >= 0) describe_raders_window();
 
     if (copy_in) result_.stages.push_back(*copy_in);
-    for (std::size_t number = 0; number < order_.size(); ++number) result_.stages.push_back(stage_at(number));
+    for (std::size_t number = 0; number < digits_.order.size(); ++number) result_.stages.push_back(stage_at(number));
     if (copy_out) result_.stages.push_back(*copy_out);
     for (Stage& stage : result_.stages) stage.wide = shape_.wide || needs_wide_sums(stage);
     return std::move(result_);
@@ -144,116 +128,16 @@ class StageBuilder {
     return stage;
   }
 
-  // The stage that sends, in a cluster.
-  [[nodiscard]] std::size_t sender() const { return sharing_.late() ? 1 : 0; }
-
-  static void deal(TileDigit& digit, const Dealt& dealt) {
-    digit.size = dealt.each;
-    if (dealt.bound > 0) digit.in.step[sum::bound + dealt.bound] = 1;
-  }
-
-  void add_digits() {
-    for (std::size_t number = 0; number < shape_.pieces.size(); ++number) {
-      const Piece& piece = shape_.pieces[number];
-      const bool real = piece.real_radix > 0;
-      const bool shared = sharing_.blocks > 1 && sharing_.piece == static_cast<int>(number);
-      std::vector<int> radices;
-      if (sharing_.late()) {
-        radices = {sharing_.earlier_radix, sharing_.bins.radix, sharing_.points.radix};
-      } else if (real || shared || piece.length == 1) {
-        radices = {real ? piece.real_radix : shared ? sharing_.bins.radix : 1};
-      }
-      const Word leading = std::reduce(radices.begin(), radices.end(), Word{1}, std::multiplies{});
-      const std::vector<int>& rest = radices_for(piece.length / leading / piece.prime, choice_.largest_radix);
-      std::ranges::copy(rest, std::back_inserter(radices));
-      // Rader's stages stay within the tile, and the one stage after them applies their twiddles. Those of radix 1
-      // run only where they are the first or the last.
-      if (piece.prime > 1) {
-        if (rest.empty() || (radices.size() == 1 && number == 0)) radices.push_back(1);
-        if (radices.size() == 1) radices.insert(radices.begin(), 1);
-        radices.insert(radices.end() - 1, static_cast<int>(piece.prime));
-        prime_ = static_cast<int>(digits_.size() + radices.size()) - 2;
-      }
-      // Only a complex stage can multiply by the filter.
-      if (real && shape_.convolves && radices.size() == 1 && shape_.pieces.size() == 1) radices.push_back(1);
-      Word points_below = piece.length;
-      Word bins_below = 1;
-      for (std::size_t i = 0; i < radices.size(); ++i) {
-        const int radix = radices[i];
-        const bool halves = real && i == 0;
-        points_below /= radix;
-        const Loop out = shape_.convolves ? scaled(piece.out, points_below, 0)
-                         : halves         ? piece.real_out
-                                          : scaled(piece.out, bins_below, 0);
-        digits_.push_back({radix, halves ? radix / 2 + 1 : radix, static_cast<int>(number), points_below * piece.weight,
-                           scaled(piece.in, points_below, 0), out});
-        digits_.back().bin = scaled(piece.in, piece.length / points_below / radix, 0);
-        digits_.back().bin.step[sum::real_digit] = halves;
-        if (!halves) bins_below *= radix;
-        if (shared && i == sender()) dealt_ = digits_.size() - 1;
-      }
-    }
-    if (sharing_.late()) {
-      early_ = digits_;
-      deal(early_[dealt_ + 1], sharing_.points);
-    }
-    if (sharing_.blocks > 1) deal(digits_[dealt_], sharing_.bins);
-    for (const Loop& loop : inside_) digits_.push_back({.size = loop.count, .in = loop, .out = loop, .bin = loop});
-  }
-
-  // The threads of the first and the last stage cannot run along their own digit, so those take far-apart digits.
-  void order_stages() {
-    const int transformed = static_cast<int>(digits_.size() - inside_.size());
-    order_.resize(transformed);
-    std::iota(order_.begin(), order_.end(), 0);
-    const auto real =
-        std::ranges::find_if(order_, [&](int digit) { return shape_.pieces[digits_[digit].piece].real_radix > 0; });
-    if (real != order_.end()) std::rotate(order_.begin(), real, real + 1);
-    // A stage that only copies is worth its while where any other would have short runs.
-    const auto copies = [&](int digit) { return prime_ >= 0 && digits_[digit].radix == 1; };
-    constexpr Word least_run_bytes = 48;
-    if (real == order_.end() && copies(0) && prime_ == 1 && transformed > 3 &&
-        stride_of(digits_[3].in, sum::source, shape_.source) * shape_.bytes(shape_.source) >= least_run_bytes)
-      std::rotate(order_.begin(), order_.begin() + 3, order_.begin() + 4);
-    auto last = order_.end() - 1;
-    const auto spacing = [&](int digit) {
-      return copies(digit) ? least_run_bytes - 1
-                           : stride_of(digits_[digit].out, sum::sink, shape_.sink) * shape_.bytes(shape_.sink);
-    };
-    for (auto digit = order_.begin() + 1; digit < order_.end(); ++digit) {
-      const bool ends_piece = *digit + 1 == transformed || digits_[*digit + 1].piece != digits_[*digit].piece;
-      if (ends_piece && spacing(*digit) > spacing(*last)) last = digit;
-    }
-    std::rotate(last, last + 1, order_.end());
-    order_.erase(std::remove_if(order_.begin() + 1, std::max(order_.end() - 1, order_.begin() + 1), copies),
-                 std::max(order_.end() - 1, order_.begin() + 1));
-    if (shape_.convolves) middle_ = transformed - 1;
-    for (int number = middle_ - 1; number >= 0; --number) order_.push_back(int{order_[number]});
-  }
-
-  [[nodiscard]] const Piece& prime_piece() const { return shape_.pieces[digits_[prime_].piece]; }
-
-  // They take the place of the prime's stage, and run down the digits of the window and up again.
-  void add_raders_stages() {
-    auto place = order_.erase(std::ranges::find(order_, prime_));
-    Word below = prime_piece().window;
-    for (const int radix : radices_for(below, choice_.largest_radix)) {
-      below /= radix;
-      place = order_.insert(place, below > 1 ? 2 : 1, static_cast<int>(digits_.size())) + 1;
-      digits_.push_back(
-          {.radix = radix, .size = radix, .piece = digits_[prime_].piece, .weight = below, .cyclic = true});
-    }
-    middle_ = static_cast<int>(place - order_.begin()) - 1;
-  }
+  [[nodiscard]] const Piece& prime_piece() const { return shape_.pieces[digits_.all[digits_.prime].piece]; }
 
   void describe_raders_window() {
     Window& window = result_.window;
     window.length = prime_piece().window;
     window.signal = prime_piece().prime;
-    const auto first = static_cast<int>(std::ranges::find(digits_, true, &TileDigit::cyclic) - digits_.begin());
-    number_table(first, order_[middle_], 0, window.length);
-    for (int digit = order_[middle_]; digit >= first; --digit)
-      window.slot_digits.emplace_back(digits_[digit].size, digits_[digit].shared);
+    const auto first = static_cast<int>(std::ranges::find(digits_.all, true, &TileDigit::cyclic) - digits_.all.begin());
+    number_table(first, digits_.order[digits_.middle], 0, window.length);
+    for (int digit = digits_.order[digits_.middle]; digit >= first; --digit)
+      window.slot_digits.emplace_back(digits_.all[digit].size, digits_.all[digit].shared);
     window.slot_digits.emplace_back(2, zero_slot_);
   }
 
@@ -261,15 +145,16 @@ class StageBuilder {
   // order shared memory keeps. There the digits of Rader's window are the outermost, and stand for the prime.
   [[nodiscard]] Lanes lanes_of(int own, bool last) const {
     Lanes lanes;
-    const bool in_window = own < 0 || digits_[own].cyclic;
-    for (int digit = 0; digit < static_cast<int>(digits_.size()); ++digit) {
-      if (digit != own && (in_window ? digit != prime_ : !digits_[digit].cyclic)) lanes.push_back(digit);
+    const bool in_window = own < 0 || digits_.all[own].cyclic;
+    for (int digit = 0; digit < static_cast<int>(digits_.all.size()); ++digit) {
+      if (digit != own && (in_window ? digit != digits_.prime : !digits_.all[digit].cyclic)) lanes.push_back(digit);
     }
-    const bool at_end = own == order_.front() || own == order_.back();
+    const bool at_end = own == digits_.order.front() || own == digits_.order.back();
     std::ranges::sort(lanes, {}, [&](int digit) {
-      if (digits_[digit].cyclic || (digit == prime_ && !at_end)) return std::tuple(2, digits_[digit].weight, digit);
-      const Word stride = last ? stride_of(digits_[digit].out, sum::sink, shape_.sink)
-                               : stride_of(digits_[digit].in, sum::source, shape_.source);
+      if (digits_.all[digit].cyclic || (digit == digits_.prime && !at_end))
+        return std::tuple(2, digits_.all[digit].weight, digit);
+      const Word stride = last ? stride_of(digits_.all[digit].out, sum::sink, shape_.sink)
+                               : stride_of(digits_.all[digit].in, sum::source, shape_.source);
       return std::tuple(stride == 0 ? 1 : 0, stride, digit);
     });
     return lanes;
@@ -277,10 +162,11 @@ class StageBuilder {
 
   // With one stage, the side that is global decides. One whose expression has arrays runs along the leading one.
   [[nodiscard]] Lanes lanes_at(std::size_t number) const {
-    Lanes lanes = lanes_of(order_[number], number + 1 == order_.size() && (number > 0 || !shape_.source.global));
-    if (shape_.filter.expressed() && number > 0 && static_cast<int>(number) == middle_) {
+    Lanes lanes =
+        lanes_of(digits_.order[number], number + 1 == digits_.order.size() && (number > 0 || !shape_.source.global));
+    if (shape_.filter.expressed() && number > 0 && static_cast<int>(number) == digits_.middle) {
       std::ranges::stable_sort(lanes, {}, [&](int digit) {
-        const Word stride = std::abs(digits_[digit].bin.step[sum::filter]);
+        const Word stride = std::abs(digits_.all[digit].bin.step[sum::filter]);
         return std::pair(stride == 0, stride);
       });
     }
@@ -300,8 +186,8 @@ class StageBuilder {
       std::vector<Lanes> accesses;
       for (std::size_t number = first; number <= last; ++number) {
         Lanes lanes = lanes_at(number);
-        if (const auto prime = std::ranges::find(lanes, prime_); prime != lanes.end()) {
-          const auto cyclic = std::ranges::find_if(inner_first, [&](int digit) { return digits_[digit].cyclic; });
+        if (const auto prime = std::ranges::find(lanes, digits_.prime); prime != lanes.end()) {
+          const auto cyclic = std::ranges::find_if(inner_first, [&](int digit) { return digits_.all[digit].cyclic; });
           lanes.insert(lanes.erase(prime), cyclic, inner_first.end());
         }
         for (int& digit : lanes) digit = static_cast<int>(std::ranges::find(inner_first, digit) - inner_first.begin());
@@ -316,11 +202,11 @@ class StageBuilder {
 
   void lay_out(Word shared_budget) {
     Word most_points = (shared_budget - result_.shared_bytes) / shape_.point_bytes;
-    if (prime_ >= 0) most_points = most_points * prime_piece().window / (prime_piece().window + 1);
-    Word extent = lay_out(digits_, sender(), order_.size() - 1, most_points);
+    if (digits_.prime >= 0) most_points = most_points * prime_piece().window / (prime_piece().window + 1);
+    Word extent = lay_out(digits_.all, sharing_.sender(), digits_.order.size() - 1, most_points);
     // The prime's point 0 follows the window.
-    if (prime_ >= 0) zero_slot_ = std::exchange(extent, extent + digits_.back().shared);
-    if (sharing_.late()) extent = std::max(extent, lay_out(early_, 0, sender(), most_points));
+    if (digits_.prime >= 0) zero_slot_ = std::exchange(extent, extent + digits_.all.back().shared);
+    if (sharing_.late()) extent = std::max(extent, lay_out(digits_.early, 0, sharing_.sender(), most_points));
     tile_operand_.base = result_.shared_bytes / shape_.point_bytes;
     result_.shared_bytes += extent * shape_.point_bytes;
   }
@@ -332,7 +218,7 @@ class StageBuilder {
     std::rotate(outer_first.begin() + dealt_digits, outer_first.end() - 1, outer_first.end());
     Word below = length;
     for (const int number : outer_first) {
-      TileDigit& digit = digits_[number];
+      TileDigit& digit = digits_.all[number];
       digit.table = below /= digit.radix;
       result_.window.table_digits.emplace_back(digit.radix, length / digit.radix / digit.weight);
     }
@@ -348,7 +234,7 @@ class StageBuilder {
     if (digit.piece < 0 && stage.tile_angle) loop.step[sum::angle] = digit.in.step[sum::angle];
     if (stage.source.windowed() || stage.sink.windowed())
       loop.step[sum::place] = digit.cyclic ? digit.weight : digit.in.step[sum::place];
-    if (prime_ >= 0 && &digit == &digits_[prime_]) {
+    if (digits_.prime >= 0 && &digit == &digits_.all[digits_.prime]) {
       loop.step[sum::place] = 1;
       if (&own == &digit + 1) loop.step[sum::angle] = 1;
     }
@@ -373,34 +259,34 @@ class StageBuilder {
   }
 
   void adapt_to_prime(Stage& stage, std::size_t number) const {
-    const TileDigit& own = digits_[order_[number]];
+    const TileDigit& own = digits_.all[digits_.order[number]];
     const Piece& piece = prime_piece();
-    if (order_[number] == prime_ + 1 && own.radix > 1)
+    if (digits_.order[number] == digits_.prime + 1 && own.radix > 1)
       stage.twiddles = twiddles::before, stage.period = own.radix * piece.prime;
     if (!own.cyclic) {
       stage.source.permuted = number > 0;
-      stage.sink.permuted = number + 1 < order_.size();
+      stage.sink.permuted = number + 1 < digits_.order.size();
     } else if (piece.window > piece.prime) {
-      if (!digits_[order_[number - 1]].cyclic) stage.source.places = piece.prime - 1;
-      if (!digits_[order_[number + 1]].cyclic) stage.sink.places = piece.prime - 1;
+      if (!digits_.all[digits_.order[number - 1]].cyclic) stage.source.places = piece.prime - 1;
+      if (!digits_.all[digits_.order[number + 1]].cyclic) stage.sink.places = piece.prime - 1;
     }
   }
 
   [[nodiscard]] Stage stage_at(std::size_t number) const {
     const bool first = number == 0;
-    const bool last = number + 1 == order_.size();
-    const TileDigit& own = digits_[order_[number]];
+    const bool last = number + 1 == digits_.order.size();
+    const TileDigit& own = digits_.all[digits_.order[number]];
     const Piece& piece = shape_.pieces[own.piece];
     Stage stage{};
     stage.radix = own.radix;
     stage.operation = first && piece.real_radix > 0 ? operation::from_reals : operation::transform;
     if (shape_.convolves && last && piece.real_radix > 0) stage.operation = operation::to_reals;
-    if (static_cast<int>(number) == middle_) {
+    if (static_cast<int>(number) == digits_.middle) {
       stage.operation = operation::convolve;
       stage.filter = shape_.filter;
       stage.zero_slot = zero_slot_;
     }
-    const bool returning = (shape_.convolves || own.cyclic) && static_cast<int>(number) > middle_;
+    const bool returning = (shape_.convolves || own.cyclic) && static_cast<int>(number) > digits_.middle;
     stage.twiddles = own.weight == 1 || own.radix == 1 ? twiddles::none
                      : returning                       ? twiddles::before
                                                        : twiddles::after;
@@ -408,17 +294,17 @@ class StageBuilder {
     stage.tile_angle = piece.weight > 1;
     stage.source = first ? shape_.source : tile_operand_;
     stage.sink = last ? shape_.sink : tile_operand_;
-    if (prime_ >= 0) adapt_to_prime(stage, number);
-    const bool exchanges = sharing_.blocks > 1 && order_[number] == order_[sender()];
-    if (exchanges) (number == sender() ? stage.sink : stage.source).remote = sharing_.bins.each;
+    if (digits_.prime >= 0) adapt_to_prime(stage, number);
+    const bool exchanges = sharing_.blocks > 1 && digits_.order[number] == digits_.order[sharing_.sender()];
+    if (exchanges) (number == sharing_.sender() ? stage.sink : stage.source).remote = sharing_.bins.each;
     stage.blocks = exchanges && !sharing_.late() ? sharing_.blocks : 1;
-    const bool early = sharing_.late() && number <= sender();
+    const bool early = sharing_.late() && number <= sharing_.sender();
     const auto along = [&](std::size_t digit) {
-      Loop loop = loop_along((early ? early_ : digits_)[digit], own, stage, first, last);
-      if (early && exchanges) loop.step[sum::sink] = digits_[digit].shared;
+      Loop loop = loop_along((early ? digits_.early : digits_.all)[digit], own, stage, first, last);
+      if (early && exchanges) loop.step[sum::sink] = digits_.all[digit].shared;
       return loop;
     };
-    stage.point = along(order_[number]);
+    stage.point = along(digits_.order[number]);
     std::vector<Loop> loops;
     for (const int digit : lanes_at(number)) loops.push_back(along(digit));
     set_loops(stage, std::move(loops));
@@ -426,7 +312,7 @@ class StageBuilder {
       stage.senders = early ? stage.butterflies / sharing_.points.each * sharing_.points.radix : stage.butterflies;
     if (early) {
       // In its own shared memory, each block's points start at 0.
-      stage.block = scaled(along(dealt_ + 1), sharing_.points.each, sharing_.blocks);
+      stage.block = scaled(along(digits_.dealt + 1), sharing_.points.each, sharing_.blocks);
       stage.block.step[first ? sum::sink : sum::source] = 0;
     }
 
@@ -441,13 +327,8 @@ class StageBuilder {
   std::vector<Loop> inside_;
   Sharing sharing_;
   const PassRecipe& choice_;
-  std::vector<TileDigit> digits_;
-  std::vector<TileDigit> early_;  // as a block holds them until a late exchange
-  std::size_t dealt_ = 0;         // the digit whose bins a cluster deals out
-  std::vector<int> order_;        // the digit of each stage
-  int middle_ = -1;               // the stage that multiplies by a filter
-  int prime_ = -1;                // the digit that takes Rader's algorithm
-  Word zero_slot_ = 0;            // as in Stage
+  TileDigits digits_;
+  Word zero_slot_ = 0;  // as in Stage
   Operand tile_operand_{};
   TileProgram result_;
 };
