@@ -4,7 +4,7 @@ project(spectrum C)
 find_package(CUDAToolkit REQUIRED)
 find_package(onetrip REQUIRED)
 
-foreach(program spectrum spectrogram)
+foreach(program spectrum spectrogram volume)
   add_executable(${program} ${program}.c)
   set_target_properties(${program} PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
   target_link_libraries(${program} PRIVATE onetrip::onetrip CUDA::cudart m)

@@ -158,6 +158,11 @@ typedef struct onetrip_plan onetrip_plan;
 /* A cudaStream_t, or a CUstream. */
 struct CUstream_st;
 
+/* Describes `batch` dense arrays that follow each other, each in C's order with the `rank` given `lengths`. Those are
+ * the real side's. With ONETRIP_IN_PLACE, each row of an R2C's or a C2R's N reals is padded to 2 * (N / 2 + 1). */
+onetrip_status onetrip_describe_dense(onetrip_kind kind, onetrip_precision precision, unsigned flags, int rank,
+                                      const int64_t* lengths, int64_t batch, onetrip_transform* transform);
+
 /* Plans for the calling thread's current device. Without ONETRIP_AT_ONCE or ONETRIP_GENERAL it may compile kernels,
  * which takes seconds the first time. The next four functions are its short forms. */
 onetrip_status onetrip_plan_described(const onetrip_description* description, onetrip_plan** plan);

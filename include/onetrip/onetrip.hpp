@@ -19,6 +19,15 @@ inline void check(onetrip_status status) {
   if (status != ONETRIP_SUCCESS) throw Error(status);
 }
 
+// `lengths` are in C's order.
+inline onetrip_transform describe_dense(onetrip_kind kind, onetrip_precision precision,
+                                        const std::vector<int64_t>& lengths, int64_t batch = 1, unsigned flags = 0) {
+  onetrip_transform transform;
+  check(onetrip_describe_dense(kind, precision, flags, static_cast<int>(lengths.size()), lengths.data(), batch,
+                               &transform));
+  return transform;
+}
+
 class Plan {
  public:
   explicit Plan(const onetrip_transform& transform) {

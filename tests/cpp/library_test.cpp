@@ -64,6 +64,45 @@ TEST(LibraryInput, ABadDescriptionIsRefusedWithItsCause) {
       is_refused(onetrip_execute(nullptr, &good, nullptr, ONETRIP_FORWARD, 1, nullptr, 0, nullptr), "plan is null"));
 }
 
+TEST(LibraryInput, ARealTransformThatOverlapsIsToldWhichAxisIsHalved) {
+  const auto halve_the_first = [](auto& d) { d = {ONETRIP_R2C, ONETRIP_F32, 0, 2, {{16, 1, 1}, {10, 16, 6}}, 0, {}}; };
+  EXPECT_TRUE(is_refused(plan_changed(halve_the_first), "The last axis is the halved one"));
+  EXPECT_TRUE(std::string_view(onetrip_last_error()).ends_with("its 10 points have 6 bins"));
+}
+
+TEST(LibraryInput, ADenseTransformHasTheStridesOfCufftsPlans) {
+  const auto strides_of = [](onetrip_kind kind, unsigned flags) {
+    const onetrip_transform own = describe_dense(kind, ONETRIP_F32, {3, 5, 7}, 2, flags);
+    validated(describing(own));
+    std::vector<Word> strides;
+    for (const onetrip_axis& axis : {own.batch_axes[0], own.axes[0], own.axes[1], own.axes[2]})
+      strides.insert(strides.end(), {axis.input_stride, axis.output_stride});
+    return strides;
+  };
+  using Strides = std::vector<Word>;
+  EXPECT_EQ(strides_of(ONETRIP_C2C, ONETRIP_IN_PLACE), (Strides{105, 105, 35, 35, 7, 7, 1, 1}));
+  EXPECT_EQ(strides_of(ONETRIP_R2C, 0), (Strides{105, 60, 35, 20, 7, 4, 1, 1}));
+  EXPECT_EQ(strides_of(ONETRIP_C2R, 0), (Strides{60, 105, 20, 35, 4, 7, 1, 1}));
+  EXPECT_EQ(strides_of(ONETRIP_R2C, ONETRIP_IN_PLACE), (Strides{120, 60, 40, 20, 8, 4, 1, 1}));
+  EXPECT_EQ(strides_of(ONETRIP_C2R, ONETRIP_IN_PLACE), (Strides{60, 120, 20, 40, 4, 8, 1, 1}));
+}
+
+TEST(LibraryInput, ABadDenseTransformIsRefusedWithItsCause) {
+  onetrip_transform made;
+  const auto described = [&](std::vector<std::int64_t> lengths, Word batch) {
+    return onetrip_describe_dense(ONETRIP_C2R, ONETRIP_F32, ONETRIP_IN_PLACE, static_cast<int>(lengths.size()),
+                                  lengths.data(), batch, &made);
+  };
+  EXPECT_TRUE(is_refused(described({2, 2, 2, 2}, 1), "rank is 4"));
+  EXPECT_TRUE(is_refused(described({2, 0}, 1), "length 0"));
+  EXPECT_TRUE(is_refused(described({2}, 0), "batch is 0"));
+  EXPECT_TRUE(is_refused(described({INT64_MAX}, 1), "2^48"));
+  EXPECT_TRUE(is_refused(described({1 << 30, 1 << 30, 1 << 30}, 1), "2^48"));
+  EXPECT_TRUE(
+      is_refused(onetrip_describe_dense(ONETRIP_C2C, ONETRIP_F32, 0, 1, nullptr, 1, &made), "lengths are null"));
+  EXPECT_TRUE(is_refused(onetrip_describe_dense(ONETRIP_C2C, ONETRIP_F32, 0, 1, nullptr, 1, nullptr), "place"));
+}
+
 class DrawnOnGpu : public Library, public testing::WithParamInterface<unsigned> {
  protected:
   void expect_right_along(const DrawnTransform& drawn, const Chain& chain) {

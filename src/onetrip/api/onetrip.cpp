@@ -2,6 +2,7 @@
 #include "onetrip/onetrip.h"
 
 #include "onetrip/api/choose.hpp"
+#include "onetrip/api/dense.hpp"
 #include "onetrip/api/plan.hpp"
 #include "onetrip/api/validate.hpp"
 #include "onetrip/planner/cards.hpp"
@@ -66,6 +67,18 @@ onetrip_status plan_short_form(const onetrip_transform* transform, onetrip_plan*
 }  // namespace onetrip
 
 using namespace onetrip;
+
+onetrip_status onetrip_describe_dense(onetrip_kind kind, onetrip_precision precision, unsigned flags, int rank,
+                                      const int64_t* lengths, int64_t batch, onetrip_transform* transform) {
+  return guarded([&] {
+    require(transform != nullptr, "the place for the transform is null");
+    *transform = {{}, {}, flags, rank, {}, 1, {{batch, 0, 0}}};
+    // As bytes, since they may be any number.
+    std::memcpy(&transform->kind, &kind, sizeof kind);
+    std::memcpy(&transform->precision, &precision, sizeof precision);
+    lay_out_densely(*transform, lengths);
+  });
+}
 
 onetrip_status onetrip_plan_described(const onetrip_description* description, onetrip_plan** plan) {
   return guarded([&] {

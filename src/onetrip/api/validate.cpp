@@ -65,8 +65,12 @@ void settle_indices(Access& access, const PerAxis& counts, const std::string& na
   });
 }
 
-void require_separate(const Access& access, const PerAxis& counts, const std::string& name) {
-  if (const auto cause = access.overlap(counts)) require(false, name, " overlaps itself: ", *cause);
+// The likeliest cause of a real transform's wrong strides.
+std::string which_axis_is_halved(const Transform& transform) {
+  const Axis& last = transform.axes.back();
+  if (last.kind != Kind::real || transform.convolves()) return "";
+  return text_of(". The last axis is the halved one (in Fortran, the first): its ", last.length, " points have ",
+                 last.length / 2 + 1, " bins");
 }
 
 void settle_access(Job& job, Node& node, PerAxis counts) {
@@ -85,8 +89,9 @@ void settle_access(Job& job, Node& node, PerAxis counts) {
   }
   if (node.stores() && counts == all) node.code = ONETRIP_STORE;
   // In place, a C2R's passes may write to its spectrum, which is the larger side.
-  if (node.stores() || (job.transform.in_place && job.transform.course == Course::backward))
-    require_separate(access, counts, name);
+  if (!node.stores() && !(job.transform.in_place && job.transform.course == Course::backward)) return;
+  if (const auto cause = access.overlap(counts))
+    require(false, name, " overlaps itself: ", *cause, which_axis_is_halved(job.transform));
 }
 
 void require_same_places(const Job& job) {
@@ -104,7 +109,7 @@ void require_same_places(const Job& job) {
         require(axis.input_stride * transform.input_element_bytes() ==
                     axis.output_stride * transform.output_element_bytes(),
                 "in place, both sides need the same strides in bytes, but an axis of length ", axis.length, " has ",
-                axis.input_stride, " and ", axis.output_stride, " elements");
+                axis.input_stride, " and ", axis.output_stride, " elements", which_axis_is_halved(transform));
       }
     }
   }
