@@ -26,11 +26,13 @@ void require_usable(cudaError_t status) {
   if (status == cudaErrorInsufficientDriver && driver > 0) {
     throw UsageError(
         fmt::format("the driver serves CUDA {}, which is too old for this build with CUDA {}; update the driver, "
-                    "or rebuild with an older toolkit: -DCMAKE_CUDA_COMPILER=/path/to/nvcc",
-                    version_text(driver), version_text(CUDART_VERSION)));
+                    "{}or rebuild with an older toolkit: -DCMAKE_CUDA_COMPILER=/path/to/nvcc",
+                    version_text(driver), version_text(CUDART_VERSION),
+                    driver / 1000 == 12 ? "install the wheel marked +cu12, " : ""));
   }
-  throw UsageError(fmt::format("no usable CUDA device: {}; --device=cpu measures on the CPU",
-                               driver == 0 ? "no NVIDIA driver is installed" : cudaGetErrorString(status)));
+  throw UsageError(fmt::format(
+      "no usable CUDA device: {}; --device=cpu measures on the CPU",
+      driver == 0 ? "no NVIDIA driver is installed, so install one for the card" : cudaGetErrorString(status)));
 }
 
 void require_code_for_card() {
@@ -38,9 +40,10 @@ void require_code_for_card() {
   if (status == cudaSuccess) return;
   require_room(status);
   const cudaDeviceProp card = properties();
-  throw UsageError(fmt::format(
-      "this build has no code that the {} can run ({}); rebuild with -DCMAKE_CUDA_ARCHITECTURES={}{}{}", card.name,
-      cudaGetErrorString(status), card.major, card.minor, card.major * 10 + card.minor < 75 ? " and CUDA 12" : ""));
+  throw UsageError(
+      fmt::format("this build has no code that the {} can run ({}); rebuild with -DCMAKE_CUDA_ARCHITECTURES={}{}{}",
+                  card.name, cudaGetErrorString(status), card.major, card.minor,
+                  card.major * 10 + card.minor < 75 ? " and CUDA 12, or install the wheel marked +cu12" : ""));
 }
 
 int current_ordinal() {

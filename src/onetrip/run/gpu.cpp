@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "onetrip/failure.hpp"
+#include "onetrip/run/mismatch.hpp"
 
 namespace onetrip {
 
@@ -13,7 +14,7 @@ void check_cuda(cudaError_t status, std::string_view action) {
   if (status == cudaSuccess) return;
   cudaGetLastError();
   throw Failure(status == cudaErrorMemoryAllocation ? ONETRIP_OUT_OF_MEMORY : ONETRIP_CUDA_ERROR, action,
-                " failed: ", cudaGetErrorString(status));
+                " failed: ", cause_of(status));
 }
 
 void check_cuda(CUresult status, std::string_view action) {
@@ -29,7 +30,7 @@ const Driver& driver() {
     void* library = dlopen("libcuda.so.1", RTLD_LAZY);
     const auto find = [&]<class Function>(Function& function, const char* name) {
       function = reinterpret_cast<Function>(library != nullptr ? dlsym(library, name) : nullptr);
-      if (function == nullptr) throw Failure(ONETRIP_CUDA_ERROR, "there is no CUDA driver with ", name);
+      if (function == nullptr) throw Failure(ONETRIP_CUDA_ERROR, "finding ", name, " failed: ", fault_of_driver());
     };
     Driver found{};
     find(found.get_error_string, "cuGetErrorString");
