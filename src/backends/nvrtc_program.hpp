@@ -1,9 +1,11 @@
 // CUDA source that a back end compiles while it plans.
 #pragma once
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 #include <nvrtc.h>
 
+#include <filesystem>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -27,6 +29,7 @@ class NvrtcProgram {
     pointers.reserve(options.size());
     for (const std::string& option : options) pointers.push_back(option.c_str());
 
+    load_builtins();
     nvrtcProgram program = nullptr;
     check(nvrtcCreateProgram(&program, source, "source.cu", 0, nullptr, nullptr));
     program_.reset(program);
@@ -45,6 +48,17 @@ class NvrtcProgram {
   }
 
  private:
+  // The NVRTC of NVIDIA's wheel does not find this part of itself, which lies beside it.
+  static void load_builtins() {
+    int major = 0;
+    int minor = 0;
+    check(nvrtcVersion(&major, &minor));
+    Dl_info where{};
+    dladdr(dlsym(RTLD_DEFAULT, "nvrtcVersion"), &where);
+    const auto name = fmt::format("libnvrtc-builtins.so.{}.{}", major, minor);
+    dlopen(std::filesystem::path(where.dli_fname).replace_filename(name).c_str(), RTLD_LAZY);
+  }
+
   static void check(nvrtcResult status, std::string_view log = "") {
     if (status == NVRTC_SUCCESS) return;
     throw std::runtime_error(fmt::format("NVRTC: {}{:.500}", nvrtcGetErrorString(status), log));
