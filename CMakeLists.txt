@@ -15,27 +15,24 @@ if(CMAKE_CUDA_ARCHITECTURES OR DEFINED ENV{CUDAARCHS})
 endif()
 project(cufft_bench VERSION 0.1.0 LANGUAGES CXX CUDA)
 
+include(CMakeDependentOption)
+cmake_dependent_option(ONETRIP_ONLY "Build the library onetrip alone" OFF PROJECT_IS_TOP_LEVEL ON)
 option(CUFFT_BENCH_WERROR "Treat compiler warnings as errors" OFF)
 option(CUFFT_BENCH_SANITIZE "Check host code with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
-option(BUILD_TESTING "Build the tests" ON)
-if(NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
-endif()
-set(CMAKE_CXX_STANDARD 20)
-set(CMAKE_CXX_STANDARD_REQUIRED ON)
-set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
-if(CMAKE_VERSION VERSION_LESS 3.25.2)
-  # This CMake does not know that nvcc has C++20.
-  add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
-  set(CMAKE_CUDA_STANDARD_DEFAULT "")
-else()
-  set(CMAKE_CUDA_STANDARD 20)
-endif()
 
 find_package(CUDAToolkit 12.2 REQUIRED)
 find_package(Threads REQUIRED)
+include(cmake/Compilers.cmake)
+include(cmake/Architectures.cmake)
+include(cmake/Places.cmake)
+include(cmake/Precompiled.cmake)
+
+add_subdirectory(src/onetrip)
+if(ONETRIP_ONLY)
+  return()
+endif()
+
+option(BUILD_TESTING "Build the tests" ON)
 find_package(benchmark 1.7.1 REQUIRED)
 find_package(CLI11 2.1 REQUIRED)
 find_package(fmt REQUIRED)
@@ -46,35 +43,11 @@ pkg_check_modules(SNDFILE REQUIRED IMPORTED_TARGET sndfile)
 # Headers alone: conda-forge ships them without Boost's CMake files.
 find_path(BOOST_INCLUDE_DIR boost/tokenizer.hpp REQUIRED)
 
-include(cmake/Architectures.cmake)
 include(cmake/Backends.cmake)
 include(cmake/Cufftdx.cmake)
 include(cmake/Folders.cmake)
 include(cmake/TextbookPtx.cmake)
-if(NOT architectures_chosen)
-  default_cuda_architectures(CMAKE_CUDA_ARCHITECTURES)
-  # Out of the cache, so that the next configuration looks at the card again.
-  unset(CMAKE_CUDA_ARCHITECTURES CACHE)
-endif()
-message(STATUS "CUDA architectures: ${CMAKE_CUDA_ARCHITECTURES}")
 
-set(CMAKE_COMPILE_WARNING_AS_ERROR ${CUFFT_BENCH_WERROR})
-add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wno-psabi>"
-                    # g++ 12 finds overlaps that are not there inside std::string.
-                    "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>"
-                    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra;--expt-relaxed-constexpr;-Wno-deprecated-gpu-targets;-lineinfo>")
-
-if(CUFFT_BENCH_SANITIZE)
-  set(checks -fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
-  list(JOIN checks "," checks_for_nvcc)
-  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${checks}>" "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${checks_for_nvcc}>")
-  add_link_options(${checks})
-endif()
-
-# With RUNPATH and not RPATH, LD_LIBRARY_PATH can choose another cuFFT.
-add_link_options(LINKER:--enable-new-dtags)
-
-add_subdirectory(src/onetrip)
 add_folder(core LINKS fmt::fmt)
 add_folder(fftmath)
 add_folder(formats USES core LINKS PkgConfig::SNDFILE)
@@ -147,15 +120,14 @@ add_dependencies(fft_apply build_info)
 target_include_directories(fft_apply PRIVATE "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}/generated")
 target_link_libraries(fft_apply PRIVATE cufft_bench_backends cufft_bench_formats CLI11::CLI11)
 
+share_precompiled_headers(cufft_bench_formats cufft_bench_cuda cufft_bench_textbook cufft_bench_verify
+  cufft_bench_workloads cufft_bench_timing cufft_bench_conformance cufft_bench_plugin cufft_bench_backends
+  cufft_bench_program fft_apply)
+
 add_custom_target(programs DEPENDS cufft_bench fft_apply)
 add_subdirectory(src/interpose)
 
-set_target_properties(cufft_bench fft_apply PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON INSTALL_RPATH "$ORIGIN/../lib")
-if(SKBUILD)
-  install(TARGETS cufft_bench fft_apply DESTINATION "${SKBUILD_SCRIPTS_DIR}")
-else()
-  install(TARGETS cufft_bench fft_apply)
-endif()
+install_programs(bin cufft_bench fft_apply)
 
 add_executable(survey_routes tools/survey_routes.cpp)
 target_link_libraries(survey_routes PRIVATE cufft_bench_core onetrip_internals)

@@ -155,4 +155,4 @@ def _location() -> str:
     packages = Path(__file__).resolve().parents[1]
     if (packages.parent / "include/onetrip").is_dir() and packages.name == "python":
         return str(Path(os.environ.get("CUFFT_BENCH_BUILD", packages.parent / "build"), _FILE_NAME))
-    return str(Path(__file__).with_name(_FILE_NAME))
+    return str(packages / "onetrip/lib" / _FILE_NAME)

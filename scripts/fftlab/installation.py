@@ -14,8 +14,7 @@ def default_program() -> Path:
     """The checkout's link, or the program that was installed with this package."""
     if _CHECKOUT:
         return _CHECKOUT / "cufft_bench"
-    installed = importlib.metadata.files("cufft_bench") or []
-    return next(Path(file.locate()).resolve() for file in installed if file.name == "cufft_bench")
+    return _PACKAGES / "fftlab/bin/cufft_bench"
 
 
 def version() -> str:

@@ -3,11 +3,6 @@
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 set_target_properties(cufft_bench_core PROPERTIES POSITION_INDEPENDENT_CODE ON)
-if(SKBUILD)
-  set(destination "${SKBUILD_DATA_DIR}/lib")
-else()
-  set(destination lib)
-endif()
 
 add_folder(interpose USES core LINKS ${CMAKE_DL_LIBS} Threads::Threads SOURCES decode.cpp ledger.cpp tracker.cpp)
 target_include_directories(cufft_bench_interpose SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
@@ -29,10 +24,9 @@ foreach(name IN ITEMS record accelerate)
   add_library(fftlab_${name}_module MODULE)
   target_link_libraries(fftlab_${name}_module PRIVATE cufft_bench_interpose)
   target_link_options(fftlab_${name}_module PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
-  set_target_properties(fftlab_${name}_module PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON INSTALL_RPATH "$ORIGIN")
 
   add_dependencies(programs fftlab_${name} fftlab_${name}_module)
-  install(TARGETS fftlab_${name} fftlab_${name}_module DESTINATION "${destination}")
+  install_programs(lib fftlab_${name} fftlab_${name}_module)
 endforeach()
 target_sources(fftlab_record_module PRIVATE record.cpp)
 
@@ -61,6 +55,5 @@ target_link_libraries(fftlab_accelerate_module PRIVATE interpose_cache onetrip::
 # The module starts it, and looks for it beside itself.
 add_executable(fftlab_compile compiler/main.cpp)
 target_link_libraries(fftlab_compile PRIVATE interpose_cache onetrip::onetrip Threads::Threads)
-set_target_properties(fftlab_compile PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON INSTALL_RPATH "$ORIGIN")
 add_dependencies(fftlab_accelerate_module fftlab_compile)
-install(TARGETS fftlab_compile DESTINATION "${destination}")
+install_programs(lib fftlab_compile)

@@ -1,5 +1,4 @@
 # libonetrip. It links the CUDA runtime and nothing else, and loads the driver and NVRTC when it needs them.
-include(CMakePackageConfigHelpers)
 cmake_path(GET CMAKE_CURRENT_SOURCE_DIR PARENT_PATH source_root)
 cmake_path(SET public_headers NORMALIZE "${source_root}/../include")
 
@@ -25,29 +24,22 @@ list(FILTER host_sources EXCLUDE REGEX "/api/onetrip.cpp$")
 add_library(onetrip_internals STATIC ${device_sources} ${host_sources} generated/sources.cpp)
 target_include_directories(onetrip_internals PUBLIC "${source_root}" "${public_headers}")
 target_link_libraries(onetrip_internals PUBLIC CUDA::cudart_static Threads::Threads ${CMAKE_DL_LIBS})
+target_precompile_headers(onetrip_internals PRIVATE ${standard_headers})
+set(ONETRIP_NVRTC_FOLDER "" CACHE STRING "Where NVRTC is looked for first, if not in the toolkit. It may start with $ORIGIN")
+if(NOT ONETRIP_NVRTC_FOLDER)
+  set(ONETRIP_NVRTC_FOLDER "${CUDAToolkit_LIBRARY_DIR}")
+endif()
 set_source_files_properties(jit/nvrtc.cpp PROPERTIES COMPILE_DEFINITIONS
-  "ONETRIP_NVRTC_NAME=\"libnvrtc.so.${CUDAToolkit_VERSION_MAJOR}\";ONETRIP_NVRTC_FOLDER=\"${CUDAToolkit_LIBRARY_DIR}\"")
+  "ONETRIP_NVRTC_FOLDER=\"${ONETRIP_NVRTC_FOLDER}\"")
 set_source_files_properties(generated/sources.cpp PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
 
 add_library(onetrip SHARED api/onetrip.cpp)
 add_library(onetrip::onetrip ALIAS onetrip)
 target_link_libraries(onetrip PRIVATE onetrip_internals)
-target_include_directories(onetrip PUBLIC "$<BUILD_INTERFACE:${public_headers}>" $<INSTALL_INTERFACE:include>)
+target_include_directories(onetrip PUBLIC "$<BUILD_INTERFACE:${public_headers}>")
 target_compile_definitions(onetrip PRIVATE "ONETRIP_VERSION=\"${PROJECT_VERSION}\"")
 # Its threads may be compiling when a program closes it.
 target_link_options(onetrip PRIVATE LINKER:-z,nodelete "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 set_target_properties(onetrip PROPERTIES SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
-set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME onetrip)
-if(SKBUILD)
-  set(prefix "${SKBUILD_DATA_DIR}/")
-  # The Python package has its own copy, since pip install --target drops a wheel's lib.
-  install(TARGETS onetrip LIBRARY DESTINATION onetrip NAMELINK_SKIP)
-endif()
-write_basic_package_version_file(onetripConfigVersion.cmake COMPATIBILITY SameMajorVersion)
-install(TARGETS onetrip EXPORT onetrip DESTINATION "${prefix}lib")
-install(DIRECTORY "${public_headers}/onetrip" DESTINATION "${prefix}include")
-if(NOT SKBUILD)
-  install(EXPORT onetrip NAMESPACE onetrip:: FILE onetripConfig.cmake DESTINATION lib/cmake/onetrip)
-  install(FILES "${CMAKE_CURRENT_BINARY_DIR}/onetripConfigVersion.cmake" DESTINATION lib/cmake/onetrip)
-endif()
+add_subdirectory(package)

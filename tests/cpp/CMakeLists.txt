@@ -24,7 +24,8 @@ file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(cpp_tests ${test_sources} drawn_fusion.cpp drawn_transform.cpp route_emulator.cpp steps_emulator.cpp
                same_bits.cu)
 # Optimising a butterfly for every radix would take minutes.
-set_source_files_properties(route_emulator.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(route_emulator.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+target_precompile_headers(cpp_tests PRIVATE ${standard_headers} <gtest/gtest.h>)
 target_link_libraries(cpp_tests PRIVATE faulty_backends cufft_bench_formats cufft_bench_textbook onetrip_internals
                       GTest::gtest_main)
 add_library(fake_nvml MODULE fake_nvml.cpp)

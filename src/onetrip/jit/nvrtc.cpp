@@ -1,5 +1,6 @@
 #include "onetrip/jit/nvrtc.hpp"
 
+#include <cuda.h>
 #include <dlfcn.h>
 
 #include <algorithm>
@@ -13,17 +14,33 @@
 namespace onetrip {
 namespace {
 
+constexpr int own_cuda = CUDA_VERSION / 1000;
+
+std::string name_for(int cuda) { return text_of("libnvrtc.so.", cuda); }
+
+std::string way_to_nvrtc() {
+  if (std::getenv("ONETRIP_NVRTC") != nullptr) return "correct ONETRIP_NVRTC";
+  const char* package = own_cuda == 12 ? "nvidia-cuda-nvrtc-cu12" : "nvidia-cuda-nvrtc";
+  const int other = own_cuda == 12 ? 13 : 12;
+  if (dlopen(name_for(other).c_str(), RTLD_LAZY) != nullptr) {
+    return text_of("this onetrip is for CUDA ", own_cuda, " and the NVRTC here is CUDA ", other,
+                   "'s, so install the wheel marked +cu", other, ", or the package ", package);
+  }
+  return text_of("install the package ", package,
+                 " beside the wheel, put NVRTC on LD_LIBRARY_PATH, or name it in ONETRIP_NVRTC");
+}
+
 // The few functions of NVRTC that are used. Each returns 0 on success.
 class Nvrtc {
  public:
   Nvrtc() {
     // By its name alone, it would be whichever a framework has loaded first.
     if (std::getenv("ONETRIP_NVRTC") == nullptr)
-      library_ = dlopen(ONETRIP_NVRTC_FOLDER "/" ONETRIP_NVRTC_NAME, RTLD_LAZY);
+      library_ = dlopen((ONETRIP_NVRTC_FOLDER "/" + nvrtc_name()).c_str(), RTLD_LAZY);
     if (library_ == nullptr) library_ = dlopen(nvrtc_name().c_str(), RTLD_LAZY);
     if (library_ == nullptr) {
-      throw MissingNvrtc(ONETRIP_UNSUPPORTED, "the fastest kernels need NVRTC, and ", nvrtc_name(),
-                         " was not found; put it on LD_LIBRARY_PATH, or name it in ONETRIP_NVRTC");
+      throw MissingNvrtc(ONETRIP_UNSUPPORTED, "the fastest kernels need NVRTC, and ", nvrtc_name(), " was not found; ",
+                         way_to_nvrtc());
     }
     call("nvrtcVersion", &major_, &minor_);
     // Not every build of NVRTC finds this part of itself.
@@ -73,8 +90,10 @@ class Nvrtc {
     std::vector<int> known(count);
     call("nvrtcGetSupportedArchs", known.data());
     std::erase_if(known, [&](int one) { return one > architecture; });
-    if (known.empty())
-      throw Failure(ONETRIP_UNSUPPORTED, "NVRTC ", major_, '.', minor_, " is too new for sm_", architecture);
+    if (known.empty()) {
+      throw Failure(ONETRIP_UNSUPPORTED, "NVRTC ", major_, '.', minor_, " is too new for sm_", architecture,
+                    architecture >= 70 ? "; install the wheel marked +cu12, or build with CUDA 12" : "");
+    }
     return std::ranges::max(known);
   }
 
@@ -95,7 +114,7 @@ class Nvrtc {
 
 std::string nvrtc_name() {
   const char* chosen = std::getenv("ONETRIP_NVRTC");
-  return chosen != nullptr ? chosen : ONETRIP_NVRTC_NAME;
+  return chosen != nullptr ? chosen : name_for(own_cuda);
 }
 
 std::string compile_kernel(int architecture, std::vector<std::string> options) {
