@@ -28,7 +28,9 @@ _ANY_LINK_ORDER = "verify_asan_link_order=0"
 def preloading(purpose: str, program: Path, ledger: Path | None) -> dict[str, str]:
     """For the library of `purpose` that was built with `program`. They replace those of an earlier --print-env."""
     name, home = f"libfftlab_{purpose}.so", program.resolve().parent
-    library = next((place / name for place in (home, home.parent / "lib") if (place / name).is_file()), None)
+    # The last is for pip's command, which only starts the program.
+    places = (home, home.parent / "lib", *home.parent.glob("lib/python*/site-packages/fftlab/lib"))
+    library = next((place / name for place in places if (place / name).is_file()), None)
     if library is None:
         raise InputError(f"{name} is not beside {program} or in its ../lib; build it, or name another with --program")
     if not _can_be_listed(library):
