@@ -30,13 +30,14 @@ conda_is_current() {
   cmp -s "$root/requirements/$2.txt" "$1/made-from.txt"
 }
 
+# Further arguments are further packages.
 conda_create() {
   local prefix=$1 requirements=$root/requirements/$2.txt conda
   conda=$(find_conda) || return
   say "Installing from conda-forge into $prefix"
   rm -rf "$prefix"
-  "$conda" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge --file "$requirements" ||
-    return
+  "$conda" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge --file "$requirements" \
+    "${@:3}" || return
   cp "$requirements" "$prefix/made-from.txt"
 }
 

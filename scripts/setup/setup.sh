@@ -52,6 +52,8 @@ get_dependencies() {
   [[ -z $missing ]] || give_up "$missing"
 }
 
+build_jobs() { echo "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"; }
+
 # Builds the target $1.
 build() {
   local options
@@ -59,21 +61,27 @@ build() {
   read -ra options <<<"${CUFFT_BENCH_CMAKE_ARGS:-}"
   if [[ ! -f $CUFFT_BENCH_BUILD/CMakeCache.txt ]] && have ninja; then options=(-G Ninja "${options[@]}"); fi
   cmake -S "$root" -B "$CUFFT_BENCH_BUILD" --log-level=NOTICE "${options[@]}"
-  cmake --build "$CUFFT_BENCH_BUILD" --target "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
+  cmake --build "$CUFFT_BENCH_BUILD" --target "$1" --parallel "$(build_jobs)"
 }
 
-# How many tests may run at once. Those on a card need it to themselves.
+# Builds the target $2 in the folder build-$1, with further options for CMake. Tests then run from there.
+build_with() {
+  CUFFT_BENCH_BUILD=$root/build-$1
+  CUFFT_BENCH_CMAKE_ARGS="${CUFFT_BENCH_CMAKE_ARGS:-} ${*:3}" build "$2"
+}
+
+# How many tests may run at once: $1, but those on a card need it to themselves.
 test_processes() {
-  if [[ $("$CUFFT_BENCH_BUILD/cufft_bench" --list_devices 2>/dev/null) == "[]" ]]; then echo 2; else echo 1; fi
+  if [[ $("$CUFFT_BENCH_BUILD/cufft_bench" --list_devices 2>/dev/null) == "[]" ]]; then echo "$1"; else echo 1; fi
 }
 
 run_ctest() {
-  ctest --test-dir "$CUFFT_BENCH_BUILD" --output-on-failure --no-tests=error --parallel "$(test_processes)"
+  ctest --test-dir "$CUFFT_BENCH_BUILD" --output-on-failure --no-tests=error --parallel "$(test_processes 2)"
 }
 
-# The Python to use, and then pytest's arguments.
+# The Python to use, and then pytest's arguments. Two of the processes mostly wait for Slurm.
 run_pytest() {
-  "$1" -m pytest --numprocesses "$(test_processes)" --dist loadfile "${@:2}"
+  "$1" -m pytest --numprocesses "$(test_processes 4)" --dist loadfile "${@:2}"
 }
 
 link_programs() {
