@@ -1,6 +1,7 @@
 #include "onetrip/jit/compiling.hpp"
 
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <condition_variable>
@@ -11,6 +12,9 @@
 
 namespace onetrip {
 namespace {
+
+// The wheels run on a glibc that has no gettid.
+pid_t thread_id() { return static_cast<pid_t>(syscall(SYS_gettid)); }
 
 struct Compilations {
   std::mutex mutex;
@@ -26,7 +30,7 @@ Compilations* all = new Compilations;  // NOLINT(bugprone-throwing-static-initia
 
 void wait_before_exit() {
   std::unique_lock lock(all->mutex);
-  all->exiting_thread = gettid();
+  all->exiting_thread = thread_id();
   all->changed.wait(lock, [] { return all->running == 0; });
 }
 
@@ -48,7 +52,7 @@ void watch_for_exit() {
   struct Watcher {
     ~Watcher() { wait_before_exit(); }
   };
-  if (gettid() == getpid()) thread_local const Watcher watcher;
+  if (thread_id() == getpid()) thread_local const Watcher watcher;
 }
 
 const bool watches = [] {  // NOLINT(bugprone-throwing-static-initialization)
@@ -61,7 +65,7 @@ const bool watches = [] {  // NOLINT(bugprone-throwing-static-initialization)
 Compiling::Compiling() {
   std::unique_lock lock(all->mutex);
   all->changed.wait(lock, [] { return all->forks == 0; });
-  if (all->exiting_thread != 0 && all->exiting_thread != gettid())
+  if (all->exiting_thread != 0 && all->exiting_thread != thread_id())
     throw Failure(ONETRIP_UNSUPPORTED, "the process is exiting");
   if (all->exiting_thread == 0) watch_for_exit();
   // For an exit from another thread. After a few compilations, NVRTC has registered all that it will.
