@@ -1,7 +1,6 @@
 """Where this fftlab came from: a checkout, or an installed package."""
 
 import contextlib
-import importlib.metadata
 import re
 import subprocess
 from pathlib import Path
@@ -25,5 +24,8 @@ def version() -> str:
     if _CHECKOUT:
         number = re.findall(r"project\(cufft_bench VERSION ([0-9.]+)", (_CHECKOUT / "CMakeLists.txt").read_text())[0]
     else:
-        number = importlib.metadata.version("cufft_bench")
+        # It takes as long to import as all else that accelerate needs.
+        from importlib import metadata
+
+        number = metadata.version("cufft_bench")
     return f"{number} (no working cufft_bench)"

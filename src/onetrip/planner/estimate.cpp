@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "fftmath/bits.hpp"
+#include "onetrip/kernels/stage.hpp"
 #include "onetrip/planner/factors.hpp"
 #include "onetrip/planner/route.hpp"
 
@@ -32,10 +33,18 @@ Word points_at(const Stage& stage, int side) {
   return halved ? stage.radix / 2 + 1 : stage.radix;
 }
 
+// L1 keeps a warp's rows from one request to the next. If they are this short, that beats a stage that copies them.
+bool reads_short_rows(int side, const Operand& operand) {
+  return side == sum::source && operand.expression.row > 0 && operand.expression.row <= 24;
+}
+
 Access access_of(const LaunchPass& pass, int side, int point_bytes, double window_share) {
   const Stage& stage = side == sum::source ? pass.tile.stages.front() : pass.tile.stages.back();
   const Operand& operand = side == sum::source ? stage.source : stage.sink;
   const Word element = element_bytes(operand, point_bytes);
+  const double bytes = static_cast<double>(own_butterflies(stage) * points_at(stage, side) * element) *
+                       (operand.windowed() ? window_share : 1) / std::exp2(operand.expression.halvings);
+  if (reads_short_rows(side, operand)) return {bytes, 32.0 * static_cast<double>(element), bytes, 128};
   Word run = 1;
   Word lanes = 1;
   Word common = 128 / element;
@@ -66,9 +75,7 @@ Access access_of(const LaunchPass& pass, int side, int point_bytes, double windo
   const double mean_run = 32 % run == 0 || run % 32 == 0 ? static_cast<double>(std::min<Word>(run, 32))
                                                          : 32.0 * static_cast<double>(run) /
                                                                static_cast<double>(run + 32 - std::gcd<Word>(run, 32));
-  return {static_cast<double>(own_butterflies(stage) * points_at(stage, side) * element) *
-              (operand.windowed() ? window_share : 1) / std::exp2(operand.expression.halvings),
-          mean_run * static_cast<double>(element), static_cast<double>(tile_run * element),
+  return {bytes, mean_run * static_cast<double>(element), static_cast<double>(tile_run * element),
           static_cast<double>(common * element)};
 }
 
@@ -97,7 +104,8 @@ Instructions instructions_of(const Stage& stage) {
                                                                : butterfly,
           .twiddles = stage.twiddles == twiddles::none ? 0 : 8 * (bins - 1) + (bins > 5 ? 18 : 8),
           .accesses = radix + bins + (stage.source.outermost ? radix / 2 : 0) + (stage.sink.outermost ? 2 * radix : 0),
-          .indices = 8 + 6 * static_cast<double>(stage.loop_count),
+          .indices = (8 + 6 * static_cast<double>(stage.loop_count)) /
+                     (stage.slab % inner_butterflies(stage) == 0 && stage.radix == 1 ? 0.5 + 0.5 * stage.together : 1),
           .folds = stage.source.folded() || stage.sink.folded() || stage.filter.folded()
                        ? bins * (stage.point.step[sum::frequency + 2] > 0 ? 3 : 9) + 15
                        : 0,
@@ -105,6 +113,15 @@ Instructions instructions_of(const Stage& stage) {
           .expressions = static_cast<double>(stage.source.expression.instructions * points_at(stage, sum::source) +
                                              stage.filter.expression.instructions * stage.radix +
                                              stage.sink.expression.instructions * points_at(stage, sum::sink))};
+}
+
+// How many more turns a warp's access of the tile takes, where its threads run along a permuted digit.
+double permuted_conflicts(const Stage& stage, int point_bytes) {
+  if (!stage.source.permuted && !stage.sink.permuted) return 0;
+  double runs = 128.0 / point_bytes;
+  for (int i = 0; i < stage.loop_count && stage.loops[i].step[sum::place] == 0; ++i)
+    runs /= static_cast<double>(stage.loops[i].count);
+  return std::max(0.0, 0.5 * std::log2(runs) + 0.2);
 }
 
 // The bytes of a tile's other arrays, which an expression loads or stores beside the operand's own.
@@ -122,7 +139,7 @@ SideBytes side_bytes_of(const Stage& stage) {
                                       {sum::sink, &stage.sink}}) {
     const Workload& own = operand->expression;
     if (own.loaded_bytes + own.moved_bytes == 0) continue;
-    Word run = 1;
+    Word run = reads_short_rows(side, *operand) ? 32 : 1;
     for (int i = 0; i < stage.loop_count && stride_of(stage.loops[i], side, *operand) == run; ++i)
       run *= stage.loops[i].count;
     const auto run_bytes = static_cast<double>(std::min<Word>(run, 32) * own.leading_bytes);
@@ -175,7 +192,8 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
     const Stage& last = pass.tile.stages.back();
     const Access read = access_of(pass, sum::source, launch.point_bytes, window_share(first, first.source));
     const Access written = access_of(pass, sum::sink, launch.point_bytes, window_share(last, last.sink));
-    const double from_dram = &pass == &launch.passes.front() ? missing : 0;
+    const auto overlap = static_cast<double>(std::max<Word>(first.source.recurs, 1));
+    const double from_dram = &pass == &launch.passes.front() ? missing / overlap : 0;
     const double to_dram = &pass == &launch.passes.back() ? missing : 0;
     load[dram_bytes] += tiles * (read.bytes * from_dram + written.bytes * to_dram) * dram_byte;
     load[launch.prefetch_lead > 0 ? dram_prefetched_reads : dram_short_reads] +=
@@ -183,6 +201,7 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
     load[dram_short_writes] += tiles * to_dram * written.bytes / written.tile_run * 64 * dram_byte;
     // Joined passes let L2 drop their output early, before another block has filled the line.
     if (joined && written.tile_run < 128) load[fixed_half_lines] += tiles * to_dram * written.bytes * 2 * dram_byte;
+    if (joined && read.tile_run < 64) load[fixed_narrow_reads] += tiles * from_dram * read.bytes * 2 * dram_byte;
     // Runs that end inside a line leave the rest of it to another block.
     if (written.alignment < 128 && written.tile_run < 1024) {
       load[l2_shared_lines] += tiles * written.bytes / written.tile_run * 128 * l2_byte;
@@ -202,7 +221,7 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
             std::clamp(static_cast<double>(launch.slots * launch.slot_bytes) / l2 * 2.5 - 0.5, 0.0, 1.0);
     }
     load[l2_written_sectors] += tiles * written.units(32) * 16 * l2_byte;
-    load[l2_read_lines] += tiles * read.units(128) * 64 * l2_byte;
+    load[l2_read_lines] += tiles * read.units(128) / overlap * 64 * l2_byte;
     load[l2_partial_writes] += tiles * written.partial_sectors() * 16 * l2_byte;
 
     const double sm_cycle = sm_tiles * share * cycle;
@@ -213,9 +232,9 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
     load[latency_starved_dram] += l1_fills * 0.5 * unfetched;
     load[fixed_starved] += l1_fills * 0.1;
     load[latency_stores] += wave * written.units(128) * 4 * cycle;
-    load[fixed_l2_bytes] += tiles * (read.units(32) + written.units(32)) * 4 * l2_byte;
+    load[fixed_l2_bytes] += tiles * (read.units(32) / overlap + written.units(32)) * 4 * l2_byte;
     if (launch.prefetch_lead > 0 && launch.prefetch_bytes == 0) {
-      load[issue_prefetches] += read.bytes / launch.point_bytes / 32 * sm_cycle * (first.source.folded() ? 2 : 1);
+      load[issue_prefetches] += read.bytes / overlap / launch.point_bytes / 32 * sm_cycle * (first.source.folded() ? 2 : 1);
     }
     load[latency_block] += wave;
     if (launch.cluster_blocks > 1) {
@@ -228,8 +247,9 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
         ++exchanges;
       }
       // Its barrier stalls all the blocks at once, and nothing overlaps with what they then fetch.
-      if (pass.tiling.sharing.late() && pass.tile.stages[1].sink.remote == 0)
-        load[fixed_late_fetches] += remote_bytes / 16 * sm_cycle / resident;
+      if (pass.tiling.sharing.late())
+        load[pass.tile.stages[1].sink.remote == 0 ? fixed_late_fetches : fixed_late_sends] +=
+            remote_bytes / 16 * sm_cycle / resident;
       load[l1_remote] += exchanges * remote_bytes / 64 * sm_cycle;
       load[latency_cluster_blocks] += exchanges * wave * launch.cluster_blocks / 16;
       load[latency_remote] += exchanges * wave * remote_bytes / 32 * cycle;
@@ -247,6 +267,7 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
       const bool returns = pass.window >= 0 && first.twiddles == twiddles::after && stage.twiddles == twiddles::before;
       const bool keeps = returns && !stage.recomputes && own_butterflies(stage) <= stage.together * launch.threads;
       load[keeps ? issue_kept_twiddles : issue_twiddles] += each.twiddles * issued;
+      load[issue_indices] += (each.indices + each.accesses) * issued;
       load[issue_few_warps] += each.all() * issued * 4 / (resident * std::min(warps, launch.threads / 32.0));
       if (stage.source.folding.pairs_edges || stage.sink.folding.pairs_edges || stage.filter.folding.pairs_edges)
         load[issue_edges] += each.folds * issued;
@@ -259,13 +280,17 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
                          (stage.operation == operation::convolve && !stage.filter.expressed()
                               ? 1
                               : 0.5 * static_cast<double>(stage.source.chirped + stage.sink.chirped));
+      const double conflicts = permuted_conflicts(stage, launch.point_bytes) * wavefronts *
+                               static_cast<double>(points_at(stage, stage.sink.permuted ? sum::sink : sum::source));
+      load[l1_permuted] += conflicts;
+      if (stage.source.remote + stage.sink.remote > 0) load[l2_remote_permuted] += conflicts * 8;
       const SideBytes side = side_bytes_of(stage);
       load[dram_bytes] += tiles * side.moved * missing * dram_byte;
       load[l2_tables] += tiles * side.sectors * l2_byte;
       load[l1_tables] += side.lines / 128 * sm_cycle;
 
       const auto turns = static_cast<double>(ceil_div<Word>(own_butterflies(stage), launch.threads));
-      const double rounds = std::ceil(turns / static_cast<double>(stage.together));
+      const auto rounds = static_cast<double>(ceil_div<Word>(stage.slab, launch.threads * stage.blocks));
       const double work = each.all() + (each.arithmetic + each.twiddles) * slow;
       if (stage.source.global || (stage.operation == operation::convolve && launch.tabled) || stage.sink.chirped)
         load[latency_loads] += wave * rounds;
@@ -274,6 +299,9 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
         load[latency_edges] += wave * turns * std::ceil(static_cast<double>(stage.radix) / 8);
       if (stage.source.global) load[latency_dram] += wave * rounds * unfetched;
       load[latency_turns] += wave * rounds;
+      load[latency_warps] += wave * launch.threads / 32 * 10 * cycle;
+      if (stage.source.global) load[fixed_rounds] += wave * (rounds - 1);
+      if (stage.radix * launch.point_bytes > 256) load[issue_large_radix] += each.arithmetic * issued;
       load[latency_thread] += wave * turns * work * cycle;
       load[latency_issue] += wave * std::ceil(warps / 4) * work * cycle;
     }
@@ -283,7 +311,7 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
   load[fixed_ramp] = serial / waves * resident * (joined ? 2 : 1);
   // Nor does much where an SM has few blocks.
   if (joined) load[fixed_joined_blocks] = load[dram_bytes] * launch.resident_blocks / 4;
-  if (launch.cluster_blocks == 1) load[fixed_alone] = serial / resident;
+  load[launch.cluster_blocks == 1 ? fixed_alone : fixed_alone_in_cluster] = serial / resident;
   return load;
 }
 
