@@ -1,4 +1,4 @@
-# Most files spend half of their time to compile in the same standard headers.
+# Much of the time to compile a file goes into the same standard headers.
 if(CMAKE_CXX_COMPILER_LAUNCHER)
   # ccache would pass over every file that uses a precompiled header.
   set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
@@ -8,6 +8,9 @@ set(standard_headers <algorithm> <array> <chrono> <cmath> <filesystem> <function
 
 # Precompiles those and fmt's once for all the targets given, which must have the same flags.
 function(share_precompiled_headers)
+  if(CMAKE_DISABLE_PRECOMPILE_HEADERS)
+    return()
+  endif()
   file(CONFIGURE OUTPUT generated/empty.cpp CONTENT "")
   add_library(precompiled OBJECT "${CMAKE_CURRENT_BINARY_DIR}/generated/empty.cpp")
   target_link_libraries(precompiled PRIVATE fmt::fmt)

@@ -42,7 +42,7 @@ check_onetrip_wheel() (
   SECONDS=0
   pip install --no-deps "$scratch"/dist/onetrip-*.whl
   ((SECONDS < 30)) || fail "the wheel took $SECONDS s to install."
-  pip install numpy
+  pip install --no-deps numpy
   expect_output 'libnvrtc.so.12 was not found; install the package nvidia-cuda-nvrtc-cu12' alone python precompile.py
   mkdir "$scratch/libraries"
   cc -shared -x c /dev/null -o "$scratch/libraries/libnvrtc.so.13"

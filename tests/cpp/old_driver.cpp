@@ -1,4 +1,4 @@
-// All that the CUDA runtime asks of a driver before it finds it too old.
+// All that the CUDA runtime asks of a driver before it finds it too old. It is CUDA 11.4's by default.
 #include <cstdlib>
 #include <string>
 
