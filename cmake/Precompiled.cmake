@@ -3,6 +3,10 @@ if(CMAKE_CXX_COMPILER_LAUNCHER)
   # ccache would pass over every file that uses a precompiled header.
   set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
 endif()
+if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+  # In a precompiled header, g++ forgets the pragmas by which std::string silences these false alarms.
+  add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-stringop-overflow;-Wno-stringop-overread;-Wno-array-bounds>")
+endif()
 set(standard_headers <algorithm> <array> <chrono> <cmath> <filesystem> <functional> <map> <memory> <optional> <set>
                      <span> <sstream> <string> <variant> <vector>)
 

@@ -33,6 +33,8 @@ build_wheels() {
     # An older cuFFT lacks a function that only one back end calls.
     'CMAKE_EXE_LINKER_FLAGS_RELEASE=-Wl,-z,lazy'
     CUFFTDX_INCLUDE_DIR=OFF
+    # So one of CI's builds has the warnings that cmake/Precompiled.cmake turns off.
+    CMAKE_DISABLE_PRECOMPILE_HEADERS=ON
   )
   for package in "${@:3}"; do
     say "Building the wheel of $package for $cuda"
