@@ -4,28 +4,16 @@ import contextlib
 import re
 import subprocess
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from importlib.metadata import Distribution
 
 _PACKAGES = Path(__file__).resolve().parents[1]
 _CHECKOUT = _PACKAGES.parent if _PACKAGES.name == "scripts" else None
-
-
-def _distribution() -> "Distribution":
-    # It takes as long to import as all else that accelerate needs.
-    from importlib.metadata import distribution
-
-    return distribution("cufft_bench")
 
 
 def default_program() -> Path:
     """The checkout's link, or the program that was installed with this package."""
     if _CHECKOUT:
         return _CHECKOUT / "cufft_bench"
-    installed = _distribution().files or []
-    return next(Path(file.locate()).resolve() for file in installed if file.name == "cufft_bench")
+    return _PACKAGES / "fftlab/bin/cufft_bench"
 
 
 def version() -> str:
@@ -36,5 +24,8 @@ def version() -> str:
     if _CHECKOUT:
         number = re.findall(r"project\(cufft_bench VERSION ([0-9.]+)", (_CHECKOUT / "CMakeLists.txt").read_text())[0]
     else:
-        number = _distribution().version
+        # It takes as long to import as all else that accelerate needs.
+        from importlib import metadata
+
+        number = metadata.version("cufft_bench")
     return f"{number} (no working cufft_bench)"
