@@ -15,7 +15,7 @@
 #include <set>
 #include <utility>
 
-#include "backends/tuned_description.hpp"
+#include "backends/described_fusion.hpp"
 #include "core/case_list.hpp"
 #include "onetrip/api/validate.hpp"
 #include "onetrip/jit/threads.hpp"

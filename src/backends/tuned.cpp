@@ -2,7 +2,7 @@
 #include <deque>
 
 #include "backends/backends.hpp"
-#include "backends/tuned_description.hpp"
+#include "backends/described_fusion.hpp"
 #include "core/errors.hpp"
 #include "cuda/memory_space.hpp"
 #include "cuda/owners.hpp"
