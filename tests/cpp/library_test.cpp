@@ -132,6 +132,13 @@ TEST_P(DrawnOnGpu, RoutesInClustersAgreeWithFftw) {
   }
 }
 
+TEST_P(DrawnOnGpu, RoutesWithLargePrimesAgreeWithFftw) {
+  for (unsigned seed = GetParam(); seed < GetParam() + 4; ++seed) {
+    DrawnTransform drawn = DrawnTransform::with_large_prime(seed);
+    expect_right_along(drawn, drawn.draw_chain(toy_card(3 * seed + 2), true));
+  }
+}
+
 TEST_P(DrawnOnGpu, PlansAgreeWithFftw) {
   for (unsigned seed = GetParam(); seed < GetParam() + 3; ++seed)
     expect_right(DrawnTransform::of_any_kind(1000 + seed + seed / 10, 2'000'000));

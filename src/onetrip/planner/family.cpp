@@ -43,8 +43,10 @@ Numbered numbered(const Transform& transform) {
   const Axis signals = dense_signals(result.transform, Transform::product(outer));
   batches.insert(batches.begin(), signals);
   result.transform.numbers_signals = true;
-  if (const Word hop = outer.back().input_stride; transform.rank() == 1 && batches.size() == 1 && hop > 0)
-    result.transform.overlap = 3 * hop <= signals.input_stride ? 4 : 3 * hop <= 2 * signals.input_stride ? 2 : 1;
+  // Short signals that are padded lie as closely as frames, but share nothing.
+  const bool padded = transform.expressions[part::before].halvings > 0;
+  if (const Word hop = outer.back().input_stride; transform.rank() == 1 && batches.size() == 1 && hop > 0 && !padded)
+    result.transform.overlap = 3 * hop <= signals.input_stride ? 4 : 2 * hop <= signals.input_stride ? 2 : 1;
 
   const std::array strides{&Axis::input_stride, &Axis::output_stride};
   const std::array bytes{transform.input_element_bytes(), transform.output_element_bytes()};
