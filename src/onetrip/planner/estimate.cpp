@@ -221,7 +221,9 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
     }
     load[l2_written_sectors] += tiles * written.units(32) * 16 * l2_byte;
     load[l2_read_lines] += tiles * read.units(128) / overlap * 64 * l2_byte;
-    load[l2_partial_writes] += tiles * written.partial_sectors() * 16 * l2_byte;
+    // Frames whose bins become real numbers leave L2 idle enough to merge their sectors.
+    const bool powers = overlap > 1 && last.sink.expressed() && last.sink.expression.leading_bytes < launch.point_bytes;
+    load[powers ? l2_partial_powers : l2_partial_writes] += tiles * written.partial_sectors() * 16 * l2_byte;
 
     const double sm_cycle = sm_tiles * share * cycle;
     const double wave = waves * share;
@@ -251,8 +253,10 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
         load[pass.tile.stages[1].sink.remote == 0 ? fixed_late_fetches : fixed_late_sends] +=
             remote_bytes / 16 * sm_cycle / resident;
       load[l1_remote] += exchanges * remote_bytes / 64 * sm_cycle;
-      load[latency_exchanges] += exchanges * wave;
+      if (!pass.tiling.sharing.late()) load[latency_exchanges] += exchanges * wave;
       load[latency_cluster_blocks] += exchanges * wave * launch.cluster_blocks / 16;
+      // After the first wave, a cluster starts only once there is room for all its blocks.
+      load[latency_later_clusters] += exchanges * (wave - 1) * launch.cluster_blocks / 16;
       load[latency_remote] += exchanges * wave * remote_bytes / 32 * cycle;
     }
     if (&pass != &launch.passes.front() || (launch.slots > 0 && pass.tile.stages.size() == 1))
@@ -286,7 +290,8 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
       if (stage.source.remote + stage.sink.remote > 0) load[l2_remote_permuted] += conflicts * 8;
       const SideBytes side = side_bytes_of(stage);
       load[dram_bytes] += tiles * side.moved * missing * dram_byte;
-      load[l2_tables] += tiles * side.sectors * l2_byte;
+      // L1 keeps what frames are multiplied by.
+      if (stage.source.recurs <= 1 || side.moved > 0) load[l2_tables] += tiles * side.sectors * l2_byte;
       load[l1_tables] += side.lines / 128 * sm_cycle;
 
       const auto turns = static_cast<double>(ceil_div<Word>(own_butterflies(stage), launch.threads));
@@ -308,6 +313,8 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
   load[fixed_ramp] = serial / waves * resident * (joined ? 2 : 1);
   // Nor does much where an SM has few blocks.
   if (joined) load[fixed_joined_blocks] = load[dram_bytes] * launch.resident_blocks / 4;
+  const auto tile_bytes = static_cast<double>(launch.passes.front().tiling.points * launch.point_bytes);
+  if (!joined) load[fixed_small_tiles] = load[dram_bytes] * std::max(0.0, 8192 / tile_bytes - 1) / 16;
   if (launch.cluster_blocks == 1) load[fixed_alone] = serial / resident;
   return load;
 }

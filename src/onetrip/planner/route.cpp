@@ -6,8 +6,8 @@
 namespace onetrip {
 namespace {
 
-// In microseconds. Surveys time in a graph, which hides it.
-constexpr double launch_outside_graph = 0.35;
+// In microseconds. Surveys time in a graph, which hides it; a second launch shows 0.1 to 0.2 more outside one.
+constexpr double launch_outside_graph = 0.2;
 
 // None if they do not fit the card.
 std::vector<Launch> launches_of(const Transform& transform, const Recipe& recipe, const Card& card, Finish finish,
