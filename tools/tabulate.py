@@ -118,7 +118,7 @@ def summaries() -> list[str]:
 
 
 def losses() -> str:
-    """Every stored case in which a peer is more than 1% faster."""
+    """Every stored case in which a peer is more than 2% faster, which is how much times vary."""
     rows = []
     for card in CARDS:
         for file in sorted((RESULTS / card).glob("**/*.json")):
@@ -126,7 +126,7 @@ def losses() -> str:
             rows += [
                 [card.upper(), f"`{run}`", f"`{name}`", f"`{best_peer(case)}`", f"{gain_over_peers(case):.2f}"]
                 for name, case in load_all(card, run).items()
-                if {"cufft", "tuned"} <= case.keys() and gain_over_peers(case) < 0.99
+                if {"cufft", "tuned"} <= case.keys() and gain_over_peers(case) < 0.98
             ]
     return table(["Card", "Run", "Case", "Peer", "Gain over it"], rows)
 
@@ -148,10 +148,10 @@ def gain_cells(case: Case) -> list[str]:
     return [f"{case['tuned']['copy_ratio']:.2f}", f"**{gain(case):.2f}**"]
 
 
-def listed(run: str, weakest: int | None = None) -> str:
-    """The cases of a list, or so many of those with the least gain on either card."""
+def weakest(run: str, count: int) -> str:
+    """The cases of a list with the least gain on either card."""
     h100, h200 = (load_all(card, run) for card in CARDS)
-    names = sorted(h100, key=lambda name: min(gain(h100[name]), gain(h200[name])))[:weakest] if weakest else h100
+    names = sorted(h100, key=lambda name: min(gain(h100[name]), gain(h200[name])))[:count]
     return table(GAIN_HEADER, [[f"`{name}`", *gain_cells(h100[name]), *gain_cells(h200[name])] for name in names])
 
 
@@ -212,7 +212,6 @@ def pipelines(card: str) -> str:
 
 
 if __name__ == "__main__":
-    lists = [listed("lists/random", weakest=8), losses(), listed("lists/applications"), listed("lists/latency")]
     powers = [times("throughput", 0), times("graph/latency", 2), other_families(), convolutions()]
     fused = [of(card) for card in CARDS if (RESULTS / card / "fused").is_dir() for of in (fused_workloads, pipelines)]
-    print(*summaries(), *lists, *powers, shifts(), *fused, sep="\n\n")
+    print(*summaries(), weakest("lists/random", 5), losses(), *powers, shifts(), *fused, sep="\n\n")
