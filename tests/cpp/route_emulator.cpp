@@ -107,6 +107,8 @@ void check_prefetches(const Program& program, const Launch& launch, const Argume
         number >= static_cast<unsigned>(launch.cluster_blocks) && own.end <= arguments.source_end)
       stretches.push_back(own);
   }
+  // An array that needs converting is loaded within the expression, where `visit_source` does not look.
+  if (loaded.first == nullptr && program.passes[0].stages[0].source.expressed()) return;
   if (std::ranges::any_of(stretches, [](Stretch own) { return own.first < loaded.first || own.end > loaded.end; }))
     throw std::logic_error("a block prefetches outside the source");
 }
