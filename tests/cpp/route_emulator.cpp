@@ -82,19 +82,23 @@ void run_tile(const Program& program, const Launch& launch, const Arguments& arg
     std::memset(const_cast<char*>(frames[0].source), -1, round_up(program.discards, 128));
 }
 
+// From the lowest element to the start of the highest.
 thread_local Stretch loaded;
 
 template <class Real>
-Complex<Real> note_load(const Storage& storage, const char* from) {
-  loaded = {
-      loaded.first != nullptr ? std::min(loaded.first, from) : from,
-      std::max(loaded.end, from + (storage.element == element::native ? sizeof(Real) : 2) * (storage.real ? 1 : 2))};
+Complex<Real> note_load(const Storage& /*storage*/, const char* from) {
+  loaded = {loaded.first != nullptr ? std::min(loaded.first, from) : from, std::max(loaded.end, from)};
   return {};
 }
 
 // A prefetch outside the array could fault, and would leave no trace in the result.
 template <class Real>
-void check_prefetches(const Program& program, const Launch& launch, const Arguments& arguments, const Scope& scope) {
+void check_prefetches(const Program& program, const Launch& launch, const Arguments& arguments,
+                      const Scope& real_scope) {
+  // `visit_source` sees only an array that is loaded ahead, which one that needs converting is not.
+  ExpressionTable table = real_scope.table;
+  if (table.operations[0].code == ONETRIP_LOAD) table.operations[0].code = given;
+  const Scope scope{table, real_scope.arguments};
   loaded = {};
   std::vector<Stretch> stretches;
   for (unsigned number = 0; number < arguments.tiles; ++number) {
@@ -107,9 +111,9 @@ void check_prefetches(const Program& program, const Launch& launch, const Argume
         number >= static_cast<unsigned>(launch.cluster_blocks) && own.end <= arguments.source_end)
       stretches.push_back(own);
   }
-  // An array that needs converting is loaded within the expression, where `visit_source` does not look.
-  if (loaded.first == nullptr && program.passes[0].stages[0].source.expressed()) return;
-  if (std::ranges::any_of(stretches, [](Stretch own) { return own.first < loaded.first || own.end > loaded.end; }))
+  const Word element = element_bytes(program.passes[0].stages[0].source, launch.point_bytes);
+  if (std::ranges::any_of(stretches,
+                          [&](Stretch own) { return own.first < loaded.first || own.end - element > loaded.end; }))
     throw std::logic_error("a block prefetches outside the source");
 }
 
