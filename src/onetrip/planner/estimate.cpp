@@ -249,11 +249,13 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
         ++exchanges;
       }
       // Its barrier stalls all the blocks at once, and nothing overlaps with what they then fetch.
-      if (pass.tiling.sharing.late())
+      if (pass.tiling.sharing.late()) {
         load[pass.tile.stages[1].sink.remote == 0 ? fixed_late_fetches : fixed_late_sends] +=
             remote_bytes / 16 * sm_cycle / resident;
+      } else {
+        load[latency_exchanges] += exchanges * wave;
+      }
       load[l1_remote] += exchanges * remote_bytes / 64 * sm_cycle;
-      if (!pass.tiling.sharing.late()) load[latency_exchanges] += exchanges * wave;
       load[latency_cluster_blocks] += exchanges * wave * launch.cluster_blocks / 16;
       // After the first wave, a cluster starts only once there is room for all its blocks.
       load[latency_later_clusters] += exchanges * (wave - 1) * launch.cluster_blocks / 16;

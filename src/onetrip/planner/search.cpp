@@ -79,8 +79,7 @@ std::vector<Recipe> neighbours_of(const Transform& transform, const Recipe& reci
     const auto vary = [&]<class Value>(Value PassRecipe::* choice, std::initializer_list<Value> values) {
       for (const Value value : values) all.emplace_back(recipe).passes[i].*choice = value;
     };
-    // A late exchange starts out worse than one block, and would always give way to it.
-    if (own.suits_cluster()) vary(&PassRecipe::cluster, {own.sends_late ? 3 : 1, 2, 4, 6, 8, 11, max_cluster_blocks});
+    if (own.suits_cluster()) vary(&PassRecipe::cluster, {1, 2, 4, 6, 8, 11, max_cluster_blocks});
     // Staging needs the pass to hold whole axes of what it copies.
     if (transform.expressed(part::between) && recipe.pass_count == 1) {
       vary(&PassRecipe::stages_source, {!own.stages_source});
