@@ -118,7 +118,7 @@ def summaries() -> list[str]:
 
 
 def losses() -> str:
-    """Every stored case in which a peer is more than 2% faster, which is how much times vary."""
+    """Every stored case in which a peer is more than 1% faster."""
     rows = []
     for card in CARDS:
         for file in sorted((RESULTS / card).glob("**/*.json")):
@@ -126,7 +126,7 @@ def losses() -> str:
             rows += [
                 [card.upper(), f"`{run}`", f"`{name}`", f"`{best_peer(case)}`", f"{gain_over_peers(case):.2f}"]
                 for name, case in load_all(card, run).items()
-                if {"cufft", "tuned"} <= case.keys() and gain_over_peers(case) < 0.98
+                if {"cufft", "tuned"} <= case.keys() and gain_over_peers(case) < 0.99
             ]
     return table(["Card", "Run", "Case", "Peer", "Gain over it"], rows)
 
@@ -158,9 +158,9 @@ def weakest(run: str, count: int) -> str:
 def other_families() -> str:
     rows = []
     for run, family, sizes in [
-        ("images", "C2C_2D", "64x64 128x128 256x256 512x512 1024x1024 2048x2048 8192x8192"),
-        ("real", "R2C", "2048 16384 32768 65536"),
-        ("real", "C2R", "2048 16384 32768 65536"),
+        ("images", "C2C_2D", "64x64 256x256 1024x1024 2048x2048 8192x8192"),
+        ("real", "R2C", "16384 32768 65536"),
+        ("real", "C2R", "16384 32768 65536"),
         ("workloads", "Filter2D", "256x256 1024x1024"),
     ]:
         h100, h200 = (load(card, run, family) for card in CARDS)
