@@ -19,6 +19,9 @@ Windows = tuple[tuple[int, Window], ...]
 
 
 def convolved(framework: Framework, signals: Array, taps: Array, axis: int, window: Window) -> Array:
+    # A saved model may hold 16-bit taps.
+    if wide := {"float16": "float32", "complex32": "complex64"}.get(framework.dtype(taps)):
+        taps = framework.converted(taps, wide, taps)
     return composed(framework, convolution, (((axis, window),), framework.dtype(taps)), signals, taps)
 
 

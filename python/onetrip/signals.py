@@ -79,7 +79,8 @@ def _types_of(framework: Framework, a: Array, taps: Any, on_host: bool) -> tuple
     number_type = widest_type(framework, a) if on_host else widest_type(framework, a, taps)
     taps_type = taps.dtype.name if on_host else framework.dtype(taps)
     is_real = not is_complex(framework.dtype(a)) and not is_complex(taps_type)
-    wide = NUMBER_TYPES["float32"] if number_type is NUMBER_TYPES["float16"] else number_type
+    # Not by identity, which torch.compile does not keep.
+    wide = NUMBER_TYPES["float32"] if number_type.real == "float16" else number_type
     return (number_type.real, wide.real) if is_real else (number_type.complex, wide.complex)
 
 

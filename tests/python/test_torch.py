@@ -3,6 +3,7 @@ import pytest
 from owners import assert_close, imported, noise
 
 import onetrip
+from onetrip import plans, replay
 
 # PyTorch's own, from its compiler and its complex half type.
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore:ComplexHalf", "ignore:Torchinductor")
@@ -71,9 +72,13 @@ def test_a_16_bit_convolution_has_the_gradients_of_a_wider_one(in_torch):
 
 @pytest.mark.parametrize(
     ("way", "mode"),
-    [("plain", "circular"), ("vmap", "same"), ("compile", "same"), ("jvp", "same"), ("backward", "circular")],
+    [("plain", "circular"), *((way, "same") for way in ("vmap", "compile", "saved", "jvp")), ("backward", "circular")],
 )
-def test_a_16_bit_convolution_overflows_only_where_its_result_does(in_torch, way, mode):
+@pytest.mark.parametrize("in_steps", [False, True])
+def test_a_16_bit_convolution_overflows_only_where_its_result_does(in_torch, way, mode, in_steps, monkeypatch):
+    monkeypatch.setattr(plans, "must_wait", lambda *_: not in_steps)
+    monkeypatch.setattr(replay.Replayer, "_postpones", lambda *_: True)
+    onetrip.cache_clear()
     torch = in_torch.torch
     torch.compiler.reset()
     x, taps = (
@@ -88,6 +93,7 @@ def test_a_16_bit_convolution_overflows_only_where_its_result_does(in_torch, way
         "plain": call,
         "vmap": torch.vmap(call),
         "compile": torch.compile(call, fullgraph=True, backend="aot_eager"),
+        "saved": lambda x: torch.ops.onetrip.convolve(x, taps[None], 1, 0, 1, 4099),
         "jvp": lambda x: torch.func.jvp(call, (x,), (x,))[1],
         "backward": lambda x: torch.autograd.grad(call(x.requires_grad_()), x, x)[0].roll(2, -1),
     }

@@ -81,6 +81,8 @@ def assert_agrees(in_torch, function, names):
     traces = any(name.startswith("compile") for name in names) or names[-1] == "export"
     if traces and {"jacfwd", "jacrev", "export"} & set(names) and torch.__version__ < "2.6":
         pytest.skip("this PyTorch cannot trace such a derivative of torch.fft either")
+    if names[-2:] == ["jvp", "export"] and torch.__version__ < "2.13":
+        pytest.skip("this PyTorch cannot export the jvp of any function")
     # A trace that kept its example's values would show.
     example, x = (in_torch.put(noise((2, 4), "float64", seed) / 4) for seed in (1, 2))
     ours, theirs = (functools.partial(function, fft) for fft in (onetrip, REFERENCE))
