@@ -211,7 +211,7 @@ def transformed(value: Value, request: Request) -> Value:
         value = padded(value, axis, 0, length - value.shape[axis])
     *others, last = request.axes
     start, end = _filled_part(value, last, {}) if others else (0, 0)
-    if request.kind in (C2C, C2R) and is_sparse(value, last, end - start):
+    if request.kind in (C2C, C2R) and is_sparse(value, request, end - start):
         rest = transformed(narrowed(value, last, start, end - start), part_of(request, slice(-1)))
         value, request = padded(rest, last, start, value.shape[last] - end), part_of(request, slice(-1, None))
     return Transformed(value, request, result_type_of(request, value.dtype))
@@ -221,9 +221,11 @@ def between_walls(value: Value, walls: Walls) -> Value:
     return BetweenWalls(padded(value, walls.axis, 0, walls.length - value.shape[walls.axis]), walls)
 
 
-def is_sparse(value: Value, axis: int, count: int) -> bool:
-    """Whether an axis takes a plan of its own, if only so many of its elements are needed, or are not 0."""
-    return 0 < 4 * count <= value.shape[axis] and value.size() >= LEAST_SPLIT_POINTS
+def is_sparse(value: Value, request: Request, count: int) -> bool:
+    """Whether the last axis takes a plan of its own, if only so many of its elements are needed, or are not 0."""
+    # Three axes take two trips anyway.
+    factor = 2 if len(request.axes) > 2 else 4
+    return 0 < factor * count <= value.shape[request.axes[-1]] and value.size() >= LEAST_SPLIT_POINTS
 
 
 def part_of(request: Request, axes: slice) -> Request:

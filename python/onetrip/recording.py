@@ -163,7 +163,7 @@ class Recorder:
         axis = root.request.axes[-1]
         parts = [needed_part(region.places[value], axis) for value in region.results()]
         first, end = min((first for first, _ in parts), default=0), max((end for _, end in parts), default=0)
-        if not lazy.is_sparse(root, axis, end - first):
+        if not lazy.is_sparse(root, root.request, end - first):
             return False
         rows = lazy.transformed(root.sources[0], lazy.part_of(root.request, slice(-1, None)))
         rows.name = root.name

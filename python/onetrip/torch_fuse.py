@@ -18,6 +18,7 @@ import torch._meta_registrations
 import torch.fx.experimental._config as shape_config
 from torch._dynamo.backends.common import aot_autograd
 from torch._dynamo.convert_frame import compile_lock
+from torch._dynamo.source import TensorPropertySource
 from torch._dynamo.symbolic_convert import InstructionTranslator
 from torch._dynamo.variables.higher_order_ops import AutogradFunctionApplyVariable
 from torch._functorch.aot_autograd import make_boxed_func
@@ -104,6 +105,15 @@ def _break_graph(*_: object) -> None:
     raise torch._dynamo.exc.Unsupported("a traced autograd.Function would lose its second derivative")
 
 
+def _read_directly(source: Any, code: Any) -> None:
+    """PyTorch's own code for a length or a stride turns the tracer off and on again, which takes 4 us in each call."""
+    axes = [] if source.idx is None else [source.idx]
+    code(source.base)
+    code.load_method(source.prop.method_name())
+    code.extend_output([*map(code.create_load_const, axes)])
+    code.call_method(len(axes))
+
+
 def _tracing(tracer: Callable[..., Any]) -> Callable[..., Any]:
     """PyTorch calls its tracer only for a frame that it has no graph for, so other calls change no setting."""
 
@@ -116,6 +126,7 @@ def _tracing(tracer: Callable[..., Any]) -> Callable[..., Any]:
             # PyTorch 2.11's own fails where the axes are not in ascending order.
             mock.patch.object(torch._meta_registrations, "_exec_fft", _shaped_as_a_transform),
             mock.patch.object(AutogradFunctionApplyVariable, "call_function", _break_graph),
+            mock.patch.object(TensorPropertySource, "reconstruct", _read_directly),
             torch._dynamo.config.patch(
                 # What the tracer fails on runs as it is, and so raises its own error, if it has one.
                 suppress_errors=True,

@@ -2,6 +2,7 @@
 
 import collections
 import contextvars
+import dataclasses
 import functools
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -26,6 +27,8 @@ NOTES: contextvars.ContextVar[list[str] | None] = contextvars.ContextVar("notes"
 
 # PyTorch adds these of its own accord, and `explain` leaves them out of a plan.
 _UNTOLD = {"alias", "clone", "detach", "unsqueeze", "reshape"}
+# Common between plans, and microseconds quicker to call in this form.
+_BUILT_IN = {torch.ops.aten.reshape.default: torch.reshape, torch.ops.aten.bmm.default: torch.bmm}
 
 
 class GraphRunner:
@@ -178,21 +181,21 @@ class _Pass:
         self._define(node, result)
 
 
+@dataclasses.dataclass(frozen=True)
 class _Slot:
-    def __init__(self, place: int) -> None:
-        self.place = place
+    place: int
 
 
 class _Call:
     def __init__(self, target: Callable[..., Any], arguments: Any, keywords: Any) -> None:
-        self._target, self._arguments, self._keywords = target, arguments, dict(keywords)
-        self._is_flat = "_Slot" not in repr((keywords, [own for own in arguments if not isinstance(own, _Slot)]))
+        self._target, self._arguments, self._keywords = _BUILT_IN.get(target, target), arguments, dict(keywords)
+        count = next((place for place, own in enumerate(arguments) if _Slot(place) != own), len(arguments))
+        # As a rule the arrays come first, in their order.
+        self._rest = None if "_Slot" in repr((keywords, arguments[count:])) else arguments[count:]
 
     def __call__(self, *arrays: Any) -> Any:
-        if self._is_flat:
-            return self._target(
-                *[arrays[own.place] if type(own) is _Slot else own for own in self._arguments], **self._keywords
-            )
+        if self._rest is not None:
+            return self._target(*arrays, *self._rest, **self._keywords)
         arguments, keywords = map_aggregate(
             (self._arguments, self._keywords), lambda own: arrays[own.place] if type(own) is _Slot else own
         )

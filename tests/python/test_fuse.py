@@ -84,6 +84,7 @@ PIPELINES = {
         (2, 4),
     ),
     "low modes": (2, lambda x: fft.rfft2(x)[..., :3, :2].contiguous(), (3, 8, 32)),
+    "half of the modes of a volume": (2, lambda x: fft.rfftn(x, dim=(1, 2, 3))[..., :3] * 2, (2, 3, 4, 10)),
     "pairs of reals": (1, lambda x: torch.view_as_real(fft.rfft(x)).pow(2).sum(-1).flatten(), (3, 8)),
     "two results": (1, lambda x: (lambda z: (z.abs(), z.real > 0.5))(fft.fft(x)), (3, 8)),
     "many axes": (1, lambda x, w: fft.fft(x) * w, (2, 3, 2, 3, 2, 2, 4), (2, 1, 2, 1, 2, 1, 4)),
