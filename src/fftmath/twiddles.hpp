@@ -1,7 +1,7 @@
 // The factors between two stages of a transform.
 #pragma once
 
-#include "fftmath/roots.hpp"
+#include "fftmath/radices.hpp"
 
 namespace fftmath {
 
@@ -19,6 +19,8 @@ struct TurnFraction {
   }
 };
 
+HOST_DEVICE constexpr int parts_of_turn(int most) { return most >= 8 ? most : most >= 4 ? 4 : 2; }
+
 // Multiplies point j by exp(-2 pi i j turns), where 0 <= turns <= 1 / Radix.
 // Powers of one root would multiply its rounding error by up to Radix, so each factor is a product of low powers of
 // two.
@@ -27,11 +29,10 @@ HOST_DEVICE void twiddle(Complex<Real> (&v)[Points], Real turns) {
   if constexpr (Points > 1) {
     constexpr int leap = Points <= 5 ? Points : Points <= 10 ? 3 : Points <= 20 ? 4 : Points <= 40 ? 6 : 8;
     constexpr int leaps = (Points - 1) / leap;
-    constexpr auto parts = [](int most) { return most >= 8 ? most : most >= 4 ? 4 : 2; };
     Complex<Real> fine[leap];
     Complex<Real> coarse[leaps + 2];
-    fine[1] = root<parts(Radix)>(turns);
-    if constexpr (leaps > 0) coarse[1] = root<parts(Radix / leap)>(turns * leap);
+    fine[1] = root<parts_of_turn(Radix)>(turns);
+    if constexpr (leaps > 0) coarse[1] = root<parts_of_turn(Radix / leap)>(turns * leap);
     UNROLL
     for (int j = 2; j < leap; ++j) fine[j] = fine[j / 2] * fine[j - j / 2];
     UNROLL
@@ -40,6 +41,27 @@ HOST_DEVICE void twiddle(Complex<Real> (&v)[Points], Real turns) {
     for (int j = 1; j < Points; ++j) {
       v[j] = v[j] * (j < leap ? fine[j] : j % leap == 0 ? coarse[j / leap] : coarse[j / leap] * fine[j % leap]);
     }
+  }
+}
+
+// `twiddle`, and then `dft`.
+template <int Radix, class Real>
+HOST_DEVICE void twiddled_dft(Complex<Real> (&v)[Radix], Real turns) {
+  if constexpr (Radix > 1 && is_power_of_two(Radix)) {
+    // Each squaring doubles the error, so there are two in a row at most.
+    constexpr int count = log2_of(Radix);
+    constexpr int afresh = count > 3 ? (count + 1) / 2 : count;
+    Complex<Real> squares[count];
+    squares[0] = root<Radix>(turns);
+    if constexpr (afresh < count) squares[afresh] = root<(Radix >> afresh)>(turns * (1 << afresh));
+    UNROLL
+    for (int i = 1; i < count; ++i) {
+      if (i != afresh) squares[i] = squares[i - 1] * squares[i - 1];
+    }
+    register_fft(v, squares);
+  } else {
+    twiddle<Radix>(v, turns);
+    dft(v);
   }
 }
 

@@ -1,8 +1,9 @@
 // The kernels' arithmetic, run on the CPU.
 #include <gtest/gtest.h>
 
-#include "fftmath/register_fft.hpp"
+#include "fftmath/noise.hpp"
 #include "fftmath/textbook.hpp"
+#include "fftmath/twiddles.hpp"
 
 namespace fftmath {
 namespace {
@@ -27,6 +28,36 @@ TEST(Roots, PolynomialsAreWithinRoundingOverTheirWholeRange) {
   unrolled<5>([](auto doubling) {
     expect_roots_within_rounding<float, 2 << decltype(doubling)::value>();
     expect_roots_within_rounding<double, 2 << decltype(doubling)::value>();
+  });
+}
+
+// The root mean square of its errors, over that of its bins.
+template <int Radix>
+double error_of_twiddled_dft() {
+  constexpr int steps = 256;
+  double error = 0;
+  double energy = 0;
+  for (int step = 0; step <= steps; ++step) {
+    Complex<float> bins[Radix];
+    for (int j = 0; j < Radix; ++j) bins[j] = noise_point<float>(step * Radix + j);
+    twiddled_dft(bins, static_cast<float>(step) / (steps * Radix));
+    for (int k = 0; k < Radix; ++k) {
+      Complex<double> exact{};
+      for (int j = 0; j < Radix; ++j) {
+        exact = exact + complex_cast<double>(noise_point<float>(step * Radix + j)) *
+                            exact_root<double>(std::int64_t{j} * (step + k * steps), std::int64_t{steps} * Radix);
+      }
+      error += squared_modulus(complex_cast<double>(bins[k]) - exact);
+      energy += squared_modulus(exact);
+    }
+  }
+  return std::sqrt(error / energy);
+}
+
+TEST(Butterflies, TwiddlesThatGoIntoThemStayWithinRounding) {
+  unrolled<6>([](auto doubling) {
+    constexpr int radix = 2 << decltype(doubling)::value;
+    EXPECT_LT(error_of_twiddled_dft<radix>(), 2 * std::numeric_limits<float>::epsilon()) << radix;
   });
 }
 
