@@ -21,7 +21,7 @@ SMOOTHNESS = 3
 # The planner compares routes of one case, so an error that they share matters less.
 SHARED_ERROR_WEIGHT = 0.5
 # Holds a weight near its prior. With less, the fit is closer, but the search finds more of its errors.
-INERTIA = 5
+INERTIA = 10
 
 Floats = NDArray[np.float64]
 

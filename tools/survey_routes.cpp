@@ -83,7 +83,7 @@ CompiledChain compiled_along(const std::string& name, const Route& route, const 
 // Half are the best of their outlines, and half differ from the very best in a choice or two.
 void choose(const std::string& name, std::size_t count, const Card& card) {
   const Transform transform = transform_named(name);
-  const std::vector<Recipe> best = best_recipes(transform, card, 2 * count);
+  const std::vector<Recipe> best = best_for_bucket(transform, card, 2 * count);
   std::mt19937 random(std::hash<std::string>{}(name) + count);
   std::set<std::string> seen;
   double least = 0;
@@ -144,7 +144,7 @@ void print_loads(const std::vector<Timed>& entries, const Card& card) {
   std::cout << "entry,case,route,microseconds,repeats";
   for (const Weight& weight : weights) std::cout << ',' << weight.name;
   for (const Timed& entry : entries) {
-    const auto route = route_of(transform_named(entry.name), entry.recipe, card, Finish::draft);
+    const auto route = route_of(transform_named(entry.name), entry.recipe, card, Finish::padded);
     if (!route) continue;
     for (const Share<Launch>& share : route->shares) {
       for (const Launch& launch : share.launches) {

@@ -232,8 +232,8 @@ void DrawnTransform::make_data() {
   scale_ = (1.5 + noise()) / (filtering_ ? length : std::sqrt(length));
   usual_energy_ = scale_ * scale_ * length * (filtering_ ? length : 1);
   const Word skipped = filtering_ ? filtering_->skipped : std::max<Word>(skipped_, 0);
-  // The error of a convolution that keeps only a point or two scatters widely.
-  tolerance_ = std::array{6e-7, 2e-15, 5e-4, 4e-3}.at(description.precision) * (skipped > 0 || filtering_ ? 2 : 1);
+  // In f16, each pass rounds. The error of a convolution that keeps only a point or two scatters widely.
+  tolerance_ = std::array{6e-7, 2e-15, 9e-4, 4e-3}.at(description.precision) * (skipped > 0 || filtering_ ? 2 : 1);
 
   // Each array has no more than its element's alignment.
   constexpr Word guard = 256;

@@ -5,8 +5,11 @@
 
 #include "drawn_transform.hpp"
 #include "onetrip/api/validate.hpp"
+#include "onetrip/kernels/tickets.hpp"
+#include "onetrip/planner/arguments.hpp"
 #include "onetrip/planner/cards.hpp"
 #include "onetrip/planner/family.hpp"
+#include "onetrip/planner/launches.hpp"
 #include "onetrip/planner/search.hpp"
 #include "route_emulator.hpp"
 
@@ -94,6 +97,42 @@ TEST(Programs, ThePlannersOwnChoiceIsRightAtEveryShortLength) {
       const Chain chain = planned_chain(drawn.job, card_named("h100"));
       ASSERT_LT(emulated_error(drawn, chain), drawn.tolerance()) << drawn.name() << " along " << describe(chain);
     }
+  }
+}
+
+TEST(Packing, APointKeepsTwelveBitsAtAnySize) {
+  const auto again = [](float re, float im) { return unpack<float>(pack(re, im)); };
+  for (int exponent = -120; exponent <= 120; ++exponent) {
+    for (const float re : {1.0F, -1.0F, 1.3F, -1.7F, 1.9995F, 1.99999F, -1.99999F}) {
+      for (const float im : {0.0F, 0.3F, -1e-5F, re, -re}) {
+        const float size = std::ldexp(1.0F, exponent);
+        for (const auto& [first, second] : {std::pair(re * size, im * size), {im * size, re * size}}) {
+          ASSERT_NEAR(again(first, second).re, first, std::abs(re) * size * 0x1.01p-11) << re << ' ' << im;
+          ASSERT_NEAR(again(first, second).im, second, std::abs(re) * size * 0x1.01p-11) << re << ' ' << im;
+        }
+      }
+    }
+  }
+  EXPECT_EQ(squared_modulus(again(0, 0)), 0);
+  for (const float odd : {std::numeric_limits<float>::quiet_NaN(), -std::numeric_limits<float>::infinity()}) {
+    EXPECT_FALSE(std::isfinite(again(odd, 1).re));
+    EXPECT_FALSE(std::isfinite(again(1, odd).im));
+  }
+}
+
+TEST(Tickets, ATaskIsAmongTheLikelyOnesOfABlockWithItsNumber) {
+  const Transform transform = first_transform(validated(describing(dense(ONETRIP_C2C, {512, 600}, 300))));
+  const Route route = planned_route(transform, card_named("h100"));
+  const Launch& launch = route.shares.at(0).launches.at(0);
+  ASSERT_GT(launch.passes.size(), 1U) << describe(route);
+  const auto program = program_of(launch);
+  FusedArguments arguments;
+  set_arguments(arguments, route, launch, {}, {});
+  for (unsigned ticket = 0; ticket < launch.blocks; ++ticket) {
+    const Task task = task_of(*program, arguments, ticket);
+    if (task.tile < 0) continue;
+    const auto group = static_cast<unsigned>(task.tile / program->passes[task.pass].tiles);
+    ASSERT_NEAR(group - first_likely_group(*program, arguments, task.pass, ticket), likely_groups / 2.0 - 0.5, 0.5);
   }
 }
 

@@ -14,15 +14,16 @@ namespace onetrip {
 namespace {
 
 // The arithmetic is in double whatever the data's precision, which halves the time to compile every radix.
-using Butterfly = void (*)(const Stage&, Complex<double>*, double);
+using Butterfly = void (*)(Complex<double>*, Word, double);
 
 Butterfly butterfly_of(const Stage& stage) {
   static const auto table = [] {
     std::array<std::array<Butterfly, 4>, max_radix + 1> all{};
     unrolled<max_radix + 1, 1>([&](auto constant) {
       constexpr int radix = decltype(constant)::value;
-      all[radix] = {compute<radix, operation::transform, double>, compute<radix, operation::from_reals, double>,
-                    compute<radix, operation::to_reals, double>, compute<radix, operation::transform, double>};
+      all[radix] = {
+          compute<radix, operation::transform, double, Word>, compute<radix, operation::from_reals, double, Word>,
+          compute<radix, operation::to_reals, double, Word>, compute<radix, operation::transform, double, Word>};
     });
     return all;
   }();
@@ -47,10 +48,10 @@ void run_tile(const Program& program, const Launch& launch, const Arguments& arg
   }
   if (program.pass_count > 1) move_to_slot(frames[0], program, number, tile / pass.tiles);
   for (const Stage& stage : std::span(pass.stages, pass.stage_count)) {
-    const auto compute = [&, butterfly = butterfly_of(stage)](Complex<Real>* points, Real turns) {
+    const auto compute = [&, butterfly = butterfly_of(stage)](Complex<Real>* points, bool again, Real turns) {
       Complex<double> wide[max_radix];
       for (int j = 0; j < stage.radix; ++j) wide[j] = complex_cast<double>(points[j]);
-      butterfly(stage, wide, turns);
+      butterfly(wide, again ? Word{twiddles::none} : stage.twiddles, turns);
       for (int j = 0; j < stage.radix; ++j) points[j] = complex_cast<Real>(wide[j]);
     };
     // Threads run one after another here, so a stage that reshuffles gets separate memory for its other blocks.

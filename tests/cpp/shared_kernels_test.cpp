@@ -26,7 +26,7 @@ std::size_t kernels_of(const Member& member) {
     const Job job = member(count);
     const Transform transform = first_transform(job);
     const auto [known, is_new] = recipes.try_emplace(family_key(transform, card));
-    if (is_new) known->second = best_recipes(representative(transform, card), card, 1).at(0);
+    if (is_new) known->second = best_for_bucket(transform, card, 1).at(0);
     const auto chain = engine_chain(
         job, [&, recipe = known->second](const Transform& own) { return route_of(own, recipe, card, Finish::padded); });
     const Link link = chain.value_or(Chain{}).shares.at(0).launches.at(0);
@@ -82,7 +82,7 @@ TEST(SharedKernels, ALongFilterOfEachSignalStaysOffClusters) {
       {ONETRIP_R2C, ONETRIP_F32, 0, 1, {{points, 1, 1}}, 2, {{4, 256 * points, 256 * points}, {256, points, points}}});
   description.filtering = &circular;
   const Transform transform = first_transform(validated(description));
-  const Recipe recipe = best_recipes(representative(transform, card), card, 1).at(0);
+  const Recipe recipe = best_for_bucket(transform, card, 1).at(0);
   const Route route = route_of(transform, recipe, card, Finish::padded).value_or(Route{});
   EXPECT_EQ(route.shares.at(0).launches.at(0).cluster_blocks, 1) << describe(route);
 }

@@ -44,8 +44,7 @@ void store_recipe(const std::string& key, const Recipe& recipe) {
   Cache::from_environment().store(key, bytes_of(recipe));
 }
 
-std::vector<Recipe> some_recipes(const Transform& transform, const Card& card, std::size_t count) {
-  std::vector<Recipe> recipes = best_recipes(transform, card, count);
+std::vector<Recipe> required(std::vector<Recipe> recipes) {
   if (recipes.empty())
     throw Failure(ONETRIP_UNSUPPORTED, "the transform is too large: no route has fewer than 2^31 tiles a launch");
   return recipes;
@@ -56,7 +55,8 @@ template <class Choose>
 CompiledChain chain_along(const Job& job, const Card& card, const Choose& recipe_for) {
   auto chain = engine_chain(job, [&](const Transform& transform) {
     auto route = route_of(transform, recipe_for(transform), card, Finish::padded);
-    return route ? route : route_of(transform, some_recipes(transform, card, 1).front(), card, Finish::padded);
+    return route ? route
+                 : route_of(transform, required(best_recipes(transform, card, 1)).front(), card, Finish::padded);
   });
   if (!chain) throw Failure(ONETRIP_INTERNAL_ERROR, "the chosen recipe does not fit the card");
   return compiled(std::move(*chain), card);
@@ -85,7 +85,7 @@ std::unique_ptr<Runner> measured_runner(const Job& job, const Card& card) {
     chains[i] = chain_along(job, card, [&](const Transform& transform) {
       const std::scoped_lock lock(mutex);
       std::vector<Recipe>& own = recipes[key_for(transform)];
-      if (own.empty()) own = some_recipes(transform, card, routes_measured);
+      if (own.empty()) own = required(best_recipes(transform, card, routes_measured));
       return recipe_of(own, i);
     });
   });
@@ -108,7 +108,7 @@ CompiledChain likeliest_chain(const Job& job, const Card& card) {
   return chain_along(job, card, [&](const Transform& transform) {
     const std::string key = family_key(transform, card);
     if (const auto stored = stored_recipe(key)) return *stored;
-    const Recipe recipe = some_recipes(representative(transform, card), card, 1).front();
+    const Recipe recipe = required(best_for_bucket(transform, card, 1)).front();
     store_recipe(key, recipe);
     return recipe;
   });

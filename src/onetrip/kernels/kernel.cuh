@@ -15,9 +15,16 @@ using OwnArguments = Either<most_values<part::before> + most_values<part::betwee
 extern __shared__ __align__(16) char shared_bytes[];
 
 // One thread calls these. A barrier extends their ordering to the whole block.
-__device__ __forceinline__ void wait_for(const unsigned* counters, Awaited awaited) {
-  for (unsigned seen = 0; seen < awaited.tiles;)
+__device__ __forceinline__ bool has_come(const unsigned* counters, Awaited awaited) {
+  unsigned seen = 0;
+  if (awaited.tiles > 0)
     asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(counters + awaited.counter) : "memory");
+  return seen >= awaited.tiles;
+}
+
+__device__ __forceinline__ void wait_for(const unsigned* counters, Awaited awaited) {
+  while (!has_come(counters, awaited)) {
+  }
 }
 
 __device__ __forceinline__ void count_done(unsigned* counter) {
@@ -79,9 +86,10 @@ __device__ __forceinline__ void run_numbered_stage(const TileFrame<Real>& tile) 
   constexpr const Stage& stage = pass.stages[StageNumber];
   run_stage<stage.radix, stage.together, abilities_of(stage), typename Either<stage.wide != 0, int, Word>::Type>(
       pass, stage, tile, threadIdx.x, program.threads, blockIdx.x % program.cluster_blocks,
-      [](Complex<Real>* v, Real turns) {
+      [](Complex<Real>* v, auto again, Real turns) {
         constexpr const Stage& same = program.passes[PassNumber].stages[StageNumber];
-        compute<same.radix, same.operation>(same, v, turns);
+        constexpr int order = decltype(again)::value ? Word{twiddles::none} : same.twiddles;
+        compute<same.radix, same.operation>(v, Constant<order>{}, turns);
       },
       [&](bool stores) {
         constexpr const Stage& same = program.passes[PassNumber].stages[StageNumber];
@@ -123,7 +131,7 @@ __device__ __forceinline__ void prefetch_for_expressions(const TileFrame<Real>& 
 }
 
 template <int PassNumber>
-__device__ __forceinline__ void run_tile(const Arguments& arguments, const Scope& scope, unsigned number) {
+__device__ __forceinline__ void run_tile(const Arguments& arguments, const Scope& scope, unsigned number, bool waits) {
   constexpr const Pass& pass = program.passes[PassNumber];
   constexpr bool joined = program.pass_count > 1;
   constexpr bool last = PassNumber + 1 == program.pass_count;
@@ -138,13 +146,13 @@ __device__ __forceinline__ void run_tile(const Arguments& arguments, const Scope
 
   // The first pass needs its slot only when it stores, so it loads first.
   constexpr bool waits_late = joined && PassNumber == 0 && pass.stage_count > 1;
-  if (joined && !waits_late) {
+  if (waits && !waits_late) {
     if (threadIdx.x == 0) wait_for(arguments.counters, awaited_by(program, arguments, PassNumber, group));
     __syncthreads();
   }
   unrolled<pass.stage_count>([&](auto stage) {
     constexpr int index = decltype(stage)::value;
-    if (index == 1 && pass.prefetches) prefetch_tile(arguments, scope, number + arguments.prefetch_lead);
+    if constexpr (index == 1 && pass.prefetches) prefetch_tile(arguments, scope, number + arguments.prefetch_lead);
     if (pass.stages[index].source.remote) {
       Cluster::prepare_to_fetch();
     } else if (index > 0 && pass.stages[index > 0 ? index - 1 : 0].sink.remote) {
@@ -162,7 +170,7 @@ __device__ __forceinline__ void run_tile(const Arguments& arguments, const Scope
 #endif
       if (threadIdx.x == program.threads - 1) count_done(arguments.counters + progress_counter(group, PassNumber));
     }
-    if (index == 0 && waits_late && threadIdx.x == program.threads - 1)
+    if (index == 0 && waits && waits_late && threadIdx.x == program.threads - 1)
       wait_for(arguments.counters, awaited_by(program, arguments, PassNumber, group));
     run_numbered_stage<PassNumber, index>(tile);
     if (pass.stages[index].source.remote && pass.stages[index].sink.global) Cluster::outlast_readers();
@@ -173,29 +181,50 @@ __device__ __forceinline__ void run_tile(const Arguments& arguments, const Scope
   }
 }
 
+template <int Passes>
+__device__ __forceinline__ void run_next_task(const Arguments& arguments, const Scope& scope) {
+  wait_for_earlier_launch();
+
+  // The order in which the card starts blocks is not promised, so blockIdx cannot serve as the ticket. It is a good
+  // guess though, and while the ticket is on its way, the last warp sees which of the likely tasks need not wait.
+  __shared__ unsigned ticket;
+  __shared__ unsigned free_tasks;
+  if (threadIdx.x == 0) ticket = atomicAdd(arguments.counters, 1);
+  if (const unsigned lane = threadIdx.x - (program.threads - 32); lane < 32) {
+    Awaited awaited{};
+    unrolled<Passes>([&](auto pass) {
+      const unsigned group = first_likely_group(program, arguments, pass, blockIdx.x) + lane % likely_groups;
+      if (lane / likely_groups == pass && group < arguments.groups)
+        awaited = awaited_by(program, arguments, pass, group);
+    });
+    const unsigned come =
+        __ballot_sync(~0U, blockIdx.x >= first_guessing_block && has_come(arguments.counters, awaited));
+    if (lane == 0) free_tasks = come;
+  }
+  __syncthreads();
+  const Task task = task_of(program, arguments, ticket);
+  unrolled<Passes>([&](auto pass) {
+    constexpr auto tiles = static_cast<unsigned>(program.passes[decltype(pass)::value].tiles);
+    if (task.pass != pass || static_cast<unsigned>(task.tile) >= arguments.groups * tiles) return;
+    const unsigned guess = task.tile / tiles - first_likely_group(program, arguments, pass, blockIdx.x);
+    const bool is_free = guess < likely_groups && (free_tasks >> (pass * likely_groups + guess) & 1) != 0;
+    run_tile<decltype(pass)::value>(arguments, scope, task.tile, !is_free);
+  });
+}
+
 extern "C" __global__ __launch_bounds__(program.threads, program.resident_blocks) void onetrip_kernel(
     const __grid_constant__ OwnArguments arguments) {
   // Only a kernel with expressions reads their arguments.
   Scope scope{compiled_table, static_cast<const FusedArguments&>(arguments).expressions};
   if constexpr (program.pass_count == 1) {
     for (unsigned number = blockIdx.x;; ++scope.round) {
-      run_tile<0>(arguments, scope, number);
+      run_tile<0>(arguments, scope, number, false);
       if (!program.sums || (number += gridDim.x) >= arguments.tiles) return;
       __syncthreads();
     }
+  } else {
+    run_next_task<program.pass_count>(arguments, scope);
   }
-  wait_for_earlier_launch();
-
-  // The order in which the card starts blocks is not promised, so blockIdx cannot serve as the ticket.
-  __shared__ unsigned ticket;
-  if (threadIdx.x == 0) ticket = atomicAdd(arguments.counters, 1);
-  __syncthreads();
-  const Task task = task_of(program, arguments, ticket);
-  unrolled<program.pass_count>([&](auto pass) {
-    constexpr int number = decltype(pass)::value;
-    const unsigned tiles = arguments.groups * static_cast<unsigned>(program.passes[number].tiles);
-    if (task.pass == number && static_cast<unsigned>(task.tile) < tiles) run_tile<number>(arguments, scope, task.tile);
-  });
 }
 
 }  // namespace onetrip

@@ -127,6 +127,34 @@ HOST_DEVICE void add_without_waiting(Real* to, Real value) {
 
 #endif
 
+template <class To, class From>
+HOST_DEVICE To same_bits(From from) {
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+// A packed point is a word with an f32's exponent, which both parts share, and 12 bits of each. That is nearly as
+// exact as f16, which could overflow between passes where the result does not, or underflow if it were scaled down.
+inline constexpr unsigned exponent_bits = 0x7f800000;
+
+HOST_DEVICE unsigned pack(float re, float im) {
+  // A little more than either part, and NaN if one is.
+  const float size = fmaxf(fabsf(re), fabsf(im)) + 0x1p-10F * (fabsf(re) + fabsf(im));
+  // Both sums lie between 4 and 8 times the power of two. Half a step more rounds them.
+  const float power = same_bits<float>(same_bits<unsigned>(size) & exponent_bits);
+  constexpr float middle = 6 + 0x1p-11F;
+  return (same_bits<unsigned>(middle * power + re) << 1 & ~0xfffU) |
+         (same_bits<unsigned>(middle * power + im) >> 11 & 0xfffU);
+}
+
+template <class Real>
+HOST_DEVICE Complex<Real> unpack(unsigned word) {
+  const unsigned power = word >> 1 & exponent_bits;
+  const float middle = 1.5F * same_bits<float>(power);
+  return {same_bits<float>(word >> 1 & ~0x7ffU) - middle, same_bits<float>(power | (word << 11 & 0x7fffff)) - middle};
+}
+
 template <class Real>
 HOST_DEVICE Complex<Real> load_element(const Storage& storage, const char* from) {
   if (storage.element == element::native) {
@@ -135,6 +163,7 @@ HOST_DEVICE Complex<Real> load_element(const Storage& storage, const char* from)
   }
   if (storage.real) return {widen(read(storage, reinterpret_cast<const std::uint16_t*>(from)), storage.element), 0};
   const unsigned both = read(storage, reinterpret_cast<const unsigned*>(from));
+  if (storage.element == element::packed) return unpack<Real>(both);
   return {widen(both & 0xffff, storage.element), widen(both >> 16, storage.element)};
 }
 
@@ -144,6 +173,9 @@ HOST_DEVICE void store_element(const Storage& storage, char* to, Complex<Real> v
     if (storage.real) return write(storage, reinterpret_cast<Real*>(to), value.re);
     return write(storage, reinterpret_cast<Complex<Real>*>(to), value);
   }
+  if (storage.element == element::packed)
+    return write(storage, reinterpret_cast<unsigned*>(to),
+                 pack(static_cast<float>(value.re), static_cast<float>(value.im)));
   const std::uint16_t re = narrow(static_cast<float>(value.re), storage.element);
   if (storage.real) return write(storage, reinterpret_cast<std::uint16_t*>(to), re);
   write(storage, reinterpret_cast<unsigned*>(to),

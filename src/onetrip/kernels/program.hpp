@@ -22,7 +22,7 @@ namespace sum {
 enum : std::uint8_t {
   source,      // elements into the memory that is read
   sink,        // and into that which is written
-  angle,       // the digits that later stages transform, which set the twiddles
+  angle,       // sets the twiddles: the digits that later stages transform, or the bins of earlier ones
   filter,      // entries into a convolution's table, or elements of the array that leads its expression
   place,       // the position in a convolution's window, or along the prime digit of a permuted operand
   real_digit,  // the bin of the stage that took real points
@@ -41,8 +41,9 @@ struct Loop {
   Word step[sum::count];
 };
 
+// Between passes, 16-bit data is `packed`: see memory.hpp.
 namespace element {
-enum : std::uint8_t { native, f16, bf16 };
+enum : std::uint8_t { native, f16, bf16, packed };
 }
 
 // The caller's arrays.

@@ -47,16 +47,16 @@ HOST_DEVICE TileFrame<Real> frame_of(const Pass& pass, const PassArguments& own,
   return frame;
 }
 
-// The arithmetic of one butterfly. A stage that convolves does it twice, with no twiddles.
-template <int Radix, int Operation, class Real>
-HOST_DEVICE void compute(const Stage& stage, Complex<Real>* points, Real turns) {
+// The arithmetic of one butterfly. `order` is one of `twiddles`.
+template <int Radix, int Operation, class Real, class Order>
+HOST_DEVICE void compute(Complex<Real>* points, Order order, Real turns) {
   if constexpr (Operation == operation::from_reals) {
     Real reals[Radix];
     Complex<Real> bins[Radix / 2 + 1];
     UNROLL
     for (int j = 0; j < Radix; ++j) reals[j] = points[j].re;
     dft_of_reals(reals, bins);
-    if (stage.twiddles != twiddles::none) twiddle<Radix>(bins, turns);
+    if (order != twiddles::none) twiddle<Radix>(bins, turns);
     UNROLL
     for (int j = 0; j <= Radix / 2; ++j) points[j] = bins[j];
   } else if constexpr (Operation == operation::to_reals) {
@@ -64,7 +64,7 @@ HOST_DEVICE void compute(const Stage& stage, Complex<Real>* points, Real turns) 
     Complex<Real> bins[Radix / 2 + 1];
     UNROLL
     for (int j = 0; j <= Radix / 2; ++j) bins[j] = points[j];
-    if (stage.twiddles != twiddles::none) twiddle<Radix>(bins, turns);
+    if (order != twiddles::none) twiddle<Radix>(bins, turns);
     dft_to_reals(bins, reals);
     UNROLL
     for (int j = 0; j < Radix; ++j) points[j] = {reals[j], 0};
@@ -72,9 +72,8 @@ HOST_DEVICE void compute(const Stage& stage, Complex<Real>* points, Real turns) 
     Complex<Real> v[Radix];
     UNROLL
     for (int j = 0; j < Radix; ++j) v[j] = points[j];
-    if (stage.twiddles == twiddles::before) twiddle<Radix>(v, turns);
-    dft(v);
-    if (stage.twiddles == twiddles::after) twiddle<Radix>(v, turns);
+    order == twiddles::before ? twiddled_dft(v, turns) : dft(v);
+    if (order == twiddles::after) twiddle<Radix>(v, turns);
     UNROLL
     for (int j = 0; j < Radix; ++j) points[j] = v[j];
   }
@@ -101,8 +100,10 @@ HOST_DEVICE constexpr bool reshuffles(const Stage& stage) {
   return stage.source.remote + stage.sink.remote > 0 && !stage.source.global && !stage.sink.global;
 }
 
+HOST_DEVICE constexpr bool meets_cluster(const Stage& stage) { return stage.sink.remote > 0 || reshuffles(stage); }
+
 // Whether all of a round's loads come before any other work.
-HOST_DEVICE bool loads_ahead(const Stage& stage) {
+HOST_DEVICE constexpr bool loads_ahead(const Stage& stage) {
   return reshuffles(stage) || stage.radix == 1 ||
          (stage.source.global && (stage.together > 1 || stage.sink.remote > 0));
 }
@@ -119,11 +120,21 @@ HOST_DEVICE constexpr Word inner_butterflies(const Stage& stage) {
 
 // What a stage's code includes beyond the plain. The compiler would drop the rest too, but only after much work.
 namespace ability {
-enum : std::uint8_t { before = 1, between = 2, after = 4, table = 8, all = 15 };
+enum : std::uint8_t {
+  before = 1,
+  between = 2,
+  after = 4,
+  table = 8,
+  ahead = 16,
+  in_turn = 32,
+  meeting = 64,
+  all = 127
+};
 }
 
 HOST_DEVICE constexpr int abilities_of(const Stage& stage) {
-  return (stage.source.expressed() ? ability::before : 0) | (stage.sink.expressed() ? ability::after : 0) |
+  return (loads_ahead(stage) ? ability::ahead : ability::in_turn) | (meets_cluster(stage) ? ability::meeting : 0) |
+         (stage.source.expressed() ? ability::before : 0) | (stage.sink.expressed() ? ability::after : 0) |
          (stage.filter.expressed()                 ? ability::between
           : stage.operation == operation::convolve ? ability::table
                                                    : 0);
@@ -138,6 +149,10 @@ HOST_DEVICE Complex<Real> fetch_point(const Stage& stage, const TileFrame<Real>&
   }
   return fetch<load>(stage, tile, at, j, false);
 }
+
+// A stage that convolves computes again, with no twiddles.
+using FirstTime = Constant<0>;
+using Again = Constant<1>;
 
 // One butterfly of a thread.
 template <int Capacity, int Abilities, class Integer, class Real>
@@ -213,11 +228,11 @@ struct Turn {
     const Integer angle = at.of[sum::angle] + static_cast<Integer>(stage.tile_angle ? tile.origin.of[sum::angle] : 0);
     const Real turns = TurnFraction<Real>(1.0 / static_cast<double>(stage.period)).times(angle);
     // The compiler cannot know that the sign's square is 1.
-    compute(points, stage.recomputes ? turns * (tile.sign() * tile.sign()) : turns);
+    compute(points, FirstTime{}, stage.recomputes ? turns * (tile.sign() * tile.sign()) : turns);
     if constexpr ((Abilities & (ability::between | ability::table)) != 0) {
       if (stage.operation != operation::convolve) return;
       filter(stage, tile);
-      compute(points, turns);
+      compute(points, Again{}, turns);
     }
   }
 
@@ -286,16 +301,17 @@ HOST_DEVICE void run_stage(const Pass& pass, const Stage& stage, const TileFrame
     for (int i = 0; i < together; ++i) {
       turns[i].locate(pass, stage, tile, block, index, i * slab,
                       in_slab && ((i + 1) * slab <= butterflies || index + i * slab < butterflies));
-      if (always_loads(stage) || (loads_ahead(stage) && turns[i].exists)) turns[i].start(stage, tile);
+      if ((Abilities & ability::ahead) != 0 && loads_ahead(stage) && (always_loads(stage) || turns[i].exists))
+        turns[i].start(stage, tile);
     }
-    const bool meets = stage.sink.remote > 0 || reshuffles(stage);
+    const bool meets = (Abilities & ability::meeting) != 0 && meets_cluster(stage);
     if (meets && first == 0) meet_cluster(false);
     if (meets && turns[0].exists) turns[0].transform(stage, tile, compute);
     if (meets && first == 0) meet_cluster(true);
     UNROLL
     for (int i = 0; i < together; ++i) {
       if (!turns[i].exists) continue;
-      if (!loads_ahead(stage)) turns[i].start(stage, tile);
+      if ((Abilities & ability::in_turn) != 0 && !loads_ahead(stage)) turns[i].start(stage, tile);
       if (!meets || i > 0) turns[i].transform(stage, tile, compute);
       turns[i].finish(stage, tile);
     }

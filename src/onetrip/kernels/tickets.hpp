@@ -56,6 +56,21 @@ HOST_DEVICE constexpr Awaited awaited_by(const Program& program, const Arguments
   return {progress_counter(group - arguments.slots, last), static_cast<unsigned>(program.passes[last].tiles)};
 }
 
+// A block's ticket is near its number, so its task is likely to be in one of so many groups. A warp has a lane for
+// each, of each pass.
+inline constexpr unsigned likely_groups = 8;
+// Earlier ones start all at once, and would queue for the same few counters.
+inline constexpr unsigned first_guessing_block = 2048;
+static_assert(likely_groups * max_passes <= 32);
+
+// It wraps round where it would be negative.
+HOST_DEVICE constexpr unsigned first_likely_group(const Program& program, const Arguments& arguments, int pass,
+                                                  unsigned block) {
+  const auto lag =
+      static_cast<unsigned>(arguments.passes[pass].lag) / static_cast<unsigned>(program.passes[pass].tiles);
+  return block / round_tickets(program) - lag - likely_groups / 2;
+}
+
 template <class Frame>
 HOST_DEVICE void move_to_slot(Frame& frame, const Program& program, int pass, unsigned group) {
   if (program.ring_bytes == 0) return;

@@ -4,12 +4,15 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <span>
 
 namespace onetrip {
 namespace {
 
 constexpr int sampled_requests = 12;
 constexpr int most_banks = 16;
+// Of conflicts: fewer do not repay the arithmetic of lanes whose loops do not merge.
+constexpr double negligible = 0.25;
 constexpr std::size_t beam_width = 24;
 
 // The digits that the threads of one request hold, and the banks that the digits placed so far put them in. Both count
@@ -28,16 +31,17 @@ struct Layout {
   double conflicts = 0;
 };
 
-std::vector<Request> sample_requests(const std::vector<Word>& sizes, const std::vector<Lanes>& accesses, int banks) {
+std::vector<Request> sample_requests(const std::vector<Word>& sizes, std::span<const TileAccess> accesses, int banks) {
   std::vector<Request> requests;
-  for (const Lanes& lanes : accesses) {
+  for (const auto& [lanes, samples, free] : accesses) {
     Word threads = 1;
     for (const int digit : lanes) threads *= sizes[digit];
     const Word count = (threads + banks - 1) / banks;
     for (Word sample = 0; sample < sampled_requests; ++sample) {
       // A prime step visits every alignment of a request with the digits.
       const Word first = sample * 101 % count * banks;
-      Request request{std::vector<LaneValues>(sizes.size()), static_cast<int>(std::min<Word>(banks, threads - first))};
+      Request request{std::vector<LaneValues>(sizes.size()), static_cast<int>(std::min<Word>(banks, threads - first)),
+                      samples};
       for (int lane = 0; lane < request.lanes; ++lane) {
         Word rest = first + lane;
         Word start = first;
@@ -50,7 +54,7 @@ std::vector<Request> sample_requests(const std::vector<Word>& sizes, const std::
       const auto alike = std::ranges::find_if(requests, [&](const Request& other) {
         return other.lanes == request.lanes && other.digits == request.digits;
       });
-      alike == requests.end() ? requests.push_back(std::move(request)) : void(++alike->samples);
+      alike == requests.end() ? requests.push_back(std::move(request)) : void(alike->samples += samples);
     }
   }
   return requests;
@@ -92,7 +96,7 @@ std::vector<LaneValues> parties_of(const std::vector<Request>& requests, std::si
 }
 
 // A beam search from the innermost digit out.
-std::vector<Word> best_strides(const std::vector<Word>& sizes, const std::vector<Lanes>& accesses, int banks,
+std::vector<Word> best_strides(const std::vector<Word>& sizes, const std::vector<TileAccess>& accesses, int banks,
                                Word most_points) {
   const std::vector<Request> requests = sample_requests(sizes, accesses, banks);
   Word outer = 1;
@@ -124,16 +128,58 @@ std::vector<Word> best_strides(const std::vector<Word>& sizes, const std::vector
   return beam.front().strides;
 }
 
+Lanes led_by(Lanes lanes, std::size_t first, std::size_t second) {
+  for (const std::size_t place : {second, first})
+    std::rotate(lanes.begin(), lanes.begin() + place, lanes.begin() + place + 1);
+  return lanes;
+}
+
+// The strides that suit the lanes of `aims`, and then the lanes that suit those strides.
+Padding padding_for(const std::vector<Word>& sizes, const std::vector<TileAccess>& accesses,
+                    const std::vector<TileAccess>& aims, int banks, Word most_points) {
+  Padding padding{best_strides(sizes, aims, banks, most_points), {}};
+  const std::vector<Word> strides(padding.strides.begin(), padding.strides.end() - 1);
+  for (const TileAccess& access : accesses) {
+    const auto rated = [&](Lanes lanes) {
+      const std::array own{TileAccess{lanes, access.count}};
+      const std::vector<Request> requests = sample_requests(sizes, own, banks);
+      return std::pair(conflicts(requests, std::vector<LaneValues>(requests.size()), strides, banks), lanes);
+    };
+    auto best = rated(access.lanes);
+    const std::size_t count = access.free ? access.lanes.size() : 0;
+    for (std::size_t order = 1; order < count * count && best.first > negligible; ++order) {
+      if (auto other = rated(led_by(access.lanes, order / count, order % count)); other.first < best.first - negligible)
+        best = std::move(other);
+    }
+    padding.conflicts += best.first;
+    padding.lanes.push_back(best.second);
+  }
+  return padding;
+}
+
+Padding best_padding(const std::vector<Word>& sizes, const std::vector<TileAccess>& accesses, int banks,
+                     Word most_points) {
+  Padding usual = padding_for(sizes, accesses, accesses, banks, most_points);
+  // The inner digits may have to suit the first stage and the last. The others can then run along the outer ones.
+  std::vector<TileAccess> aims = accesses;
+  for (TileAccess& aim : aims) {
+    if (aim.free) std::ranges::reverse(aim.lanes);
+  }
+  if (usual.conflicts <= 2 * negligible || aims == accesses) return usual;
+  const Padding other = padding_for(sizes, accesses, aims, banks, most_points);
+  return other.conflicts < usual.conflicts - negligible ? other : usual;
+}
+
 }  // namespace
 
-std::vector<Word> padded_strides(const std::vector<Word>& sizes, const std::vector<Lanes>& accesses, int banks,
-                                 Word most_points) {
+Padding padding_of(const std::vector<Word>& sizes, const std::vector<TileAccess>& accesses, int banks,
+                   Word most_points) {
   // The search takes milliseconds, and is the same for all the shapes that share a kernel.
-  thread_local std::map<std::tuple<std::vector<Word>, std::vector<Lanes>, int, Word>, std::vector<Word>> known;
+  thread_local std::map<std::tuple<std::vector<Word>, std::vector<TileAccess>, int, Word>, Padding> known;
   if (known.size() > 1024) known.clear();
-  std::vector<Word>& strides = known[{sizes, accesses, banks, most_points}];
-  if (strides.empty()) strides = best_strides(sizes, accesses, banks, most_points);
-  return strides;
+  Padding& padding = known[{sizes, accesses, banks, most_points}];
+  if (padding.strides.empty()) padding = best_padding(sizes, accesses, banks, most_points);
+  return padding;
 }
 
 }  // namespace onetrip

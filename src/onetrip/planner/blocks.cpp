@@ -32,11 +32,9 @@ int registers_for(const Stage& stage, int point_bytes) {
   const int words = point_bytes / 4;
   const Word prime = stage.radix == 1 ? 1 : prime_factors(stage.radix).back();
   // The tables' entries and the twiddles need room too, and a prime's outputs cannot replace its inputs.
-  const double spare = ((stage.operation == operation::convolve && !stage.filter.expressed()) || stage.source.chirped ||
-                                stage.sink.chirped
-                            ? 0.3
-                            : 0.1) +
-                       (prime > 7 ? 0.25 : 0);
+  const bool tabled = (stage.operation == operation::convolve && !stage.filter.expressed()) || stage.source.chirped ||
+                      stage.sink.chirped;
+  const double spare = (!tabled ? 0.1 : words > 2 ? 0.3 : 0.2) + (prime > 7 ? 0.25 : 0);
   const double values = held_points(stage) * (static_cast<double>(loads_ahead(stage) ? stage.together : 1) + spare);
   // An expression holds what it loads for a few points, and the addresses.
   Word expression = 0;
@@ -106,6 +104,8 @@ void choose_turns(Launch& launch) {
       launch.registers = std::max(launch.registers, registers_for(stage, launch.point_bytes));
     }
   }
+  // At a late exchange all blocks wait for each other, so one more on an SM gains more than spare registers do.
+  if (launch.passes.front().tiling.sharing.late() && launch.registers > 80) launch.registers -= 16;
   launch.registers = std::min(launch.registers, most_registers);
 }
 

@@ -99,10 +99,14 @@ Instructions instructions_of(const Stage& stage) {
   const double butterfly = operations_per_point(static_cast<int>(stage.radix)) * radix;
   const double windows = static_cast<double>(stage.source.windowed() + stage.sink.windowed()) * radix * 0.5 +
                          static_cast<double>(stage.source.chirped + stage.sink.chirped) * radix * 2.5;
-  return {.arithmetic = stage.operation == operation::convolve ? 2 * butterfly + 5 * radix
-                        : real                                 ? butterfly * 0.55
-                                                               : butterfly,
-          .twiddles = stage.twiddles == twiddles::none ? 0 : 8 * (bins - 1) + (bins > 5 ? 18 : 8),
+  const bool merges = stage.twiddles == twiddles::before && !real && is_power_of_two(stage.radix);
+  // Some of its 8 instructions are on integers, which run at half the rate.
+  const double packing =
+      11 * radix * ((stage.source.element == element::packed) + (stage.sink.element == element::packed));
+  return {.arithmetic = packing + (stage.operation == operation::convolve ? 2 * butterfly + 5 * radix
+                                   : real                                 ? butterfly * 0.55
+                                                                          : butterfly),
+          .twiddles = stage.twiddles == twiddles::none ? 0 : (merges ? 4.5 : 8) * (bins - 1) + (bins > 5 ? 18 : 8),
           .accesses = radix + bins + (stage.source.outermost ? radix / 2 : 0) + (stage.sink.outermost ? 2 * radix : 0),
           .indices = (8 + 6 * static_cast<double>(stage.loop_count)) /
                      (stage.slab % inner_butterflies(stage) == 0 && stage.radix == 1 ? 0.5 + 0.5 * stage.together : 1),
@@ -183,6 +187,7 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
   }
   load[fixed_launch] = 1;
   load[fixed_counters] = joined;
+  load[fixed_first_fetches] = launch.prefetch_lead > 0;
   load[fixed_code] = code / 1000;
 
   for (const LaunchPass& pass : launch.passes) {
@@ -199,8 +204,12 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
     load[launch.prefetch_lead > 0 ? dram_prefetched_reads : dram_short_reads] +=
         tiles * from_dram * read.bytes / read.tile_run * (read.alignment < 64 ? 128 : 64) * dram_byte;
     load[dram_short_writes] += tiles * to_dram * written.bytes / written.tile_run * 64 * dram_byte;
+    // A sector that another group fills up leaves L2 in between, and is read again.
+    if (joined && written.tile_run < 32)
+      load[dram_part_sectors] += tiles * to_dram * written.bytes / written.tile_run * 64 * dram_byte;
     // Joined passes let L2 drop their output early, before another block has filled the line.
     if (joined && written.tile_run < 128) load[fixed_half_lines] += tiles * to_dram * written.bytes * 2 * dram_byte;
+    if (joined && read.tile_run < 128) load[fixed_half_line_reads] += tiles * from_dram * read.bytes * 2 * dram_byte;
     // Runs that end inside a line leave the rest of it to another block.
     if (written.alignment < 128 && written.tile_run < 1024) {
       load[l2_shared_lines] += tiles * written.bytes / written.tile_run * 128 * l2_byte;
@@ -239,6 +248,8 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
           read.bytes / overlap / launch.point_bytes / 32 * sm_cycle * (first.source.folded() ? 2 : 1);
     }
     load[latency_block] += wave;
+    load[fixed_conflicts] +=
+        pass.tile.conflicts * static_cast<double>(pass.tiling.points * launch.point_bytes) / 128 * sm_cycle;
     if (launch.cluster_blocks > 1) {
       const double remote_bytes =
           static_cast<double>(pass.tiling.points * launch.point_bytes) * (1 - 1.0 / launch.cluster_blocks);
@@ -254,7 +265,9 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
             remote_bytes / 16 * sm_cycle / resident;
       } else {
         load[latency_exchanges] += exchanges * wave;
+        load[fixed_window_fetches] += (exchanges - 1) * remote_bytes / 16 * sm_cycle / resident;
       }
+      load[l1_remote_alone] += exchanges * remote_bytes / 64 * sm_cycle / resident;
       load[l1_remote] += exchanges * remote_bytes / 64 * sm_cycle;
       load[latency_cluster_blocks] += exchanges * wave * launch.cluster_blocks / 16;
       // After the first wave, a cluster starts only once there is room for all its blocks.
@@ -318,6 +331,7 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
   const auto tile_bytes = static_cast<double>(launch.passes.front().tiling.points * launch.point_bytes);
   if (!joined) load[fixed_small_tiles] = load[dram_bytes] * std::max(0.0, 8192 / tile_bytes - 1) / 16;
   if (launch.cluster_blocks == 1) load[fixed_alone] = serial / resident;
+  if (launch.cluster_blocks > 1 && sm_tiles > 1) load[fixed_cluster_ramp] = load[fixed_ramp];
   return load;
 }
 

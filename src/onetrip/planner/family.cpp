@@ -77,8 +77,8 @@ Transform representative(const Transform& transform, const Card& card) {
   // Data that leaves SMs idle, that stays in L2, that nearly does, and that streams through DRAM.
   const Word l2 = card.l2_bytes;
   const Word typical = bytes < l2 / 32                       ? l2 / 64
-                       : bytes < bytes_that_stay_in_l2(card) ? l2 / 8
-                       : bytes < 2 * l2                      ? l2 * 4 / 5
+                       : bytes < bytes_that_stay_in_l2(card) ? l2 / 6
+                       : bytes < 2 * l2                      ? l2
                                                              : 10 * l2;
   signals = std::max<Word>(typical / signal_bytes, 2);
   return member;

@@ -19,7 +19,7 @@ Numbered numbered(const Transform& transform);
 
 inline Word bytes_that_stay_in_l2(const Card& card) { return card.l2_bytes * 2 / 5; }
 
-// The member of the family, and of its bucket of batches, for which the recipe is chosen.
+// The member of the family, and of its bucket of batches, around which the recipe is chosen.
 Transform representative(const Transform& transform, const Card& card);
 
 }  // namespace onetrip

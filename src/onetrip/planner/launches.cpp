@@ -109,8 +109,9 @@ bool schedule(Launch& launch, const PlacedLaunch& placed, const Recipe& recipe, 
   used += launch.slots * launch.slot_bytes;
 
   const LaunchPass& last = launch.passes.back();
+  const Word element = element_bytes(last.tile.stages.front().source, launch.point_bytes);
   const bool whole_lines = std::ranges::all_of(
-      last.tiling.grid, [&](const Loop& loop) { return loop.step[sum::source] * launch.point_bytes % 128 == 0; });
+      last.tiling.grid, [&](const Loop& loop) { return loop.step[sum::source] * element % 128 == 0; });
   // A large ring would be written to DRAM, unless its lines are dropped once they are read.
   if (launch.slots * launch.slot_bytes > card.l2_bytes / 2 && whole_lines && last.tiling.limits[1] == 0 &&
       last.tile.stages.size() > 1)
@@ -145,9 +146,9 @@ std::optional<Launch> launch_of(const PlacedLaunch& placed, const Recipe& recipe
   }
   const int leader = std::min(placed.passes.front().number, placed.passes.back().number);
   PassRecipe blocks = recipe.passes[leader];
-  // Every warp meets the others at a late exchange. Where the data streams, few warps with many points are the fastest.
+  // Every warp meets the others at a late exchange. Where the data streams, four warps are the fastest.
   if (blocks.sends_late && placed.outgrows_l2 && recipe.real_radix == 0)
-    blocks.points_per_thread = std::max(blocks.points_per_thread, 256 / launch.point_bytes);
+    blocks.points_per_thread = static_cast<int>(ceil_div<Word>(launch.passes.front().tiling.points, 128));
   if (!size_blocks(launch, blocks, card)) return std::nullopt;
 
   const Word shared_budget = most_padded_bytes(launch, card);
@@ -208,15 +209,16 @@ std::unique_ptr<Program> program_of(const Launch& launch) {
     pass.stage_count = static_cast<Word>(own.tile.stages.size());
     std::ranges::copy(own.tile.stages, pass.stages);
     for (int i = 0; i < bounds; ++i) pass.bounded[i] = own.tiling.limits[i] > 0;
-    pass.prefetch_bytes = launch.prefetch_bytes;
-    pass.whole_signals = launch.whole_signals;
-    pass.prefetches = launch.prefetch_lead > 0;
     pass.mirrored_tiles = own.tiling.mirrored_tiles;
     if (launch.passes.size() > 1) pass.tiles = own.tiling.group_tiles;
     pass.grid_count = static_cast<Word>(own.tiling.grid.size());
     std::ranges::copy(own.tiling.grid, pass.grid);
     if (pass.grid_count > 0) pass.grid[pass.grid_count - 1].count = 0;
   }
+  Pass& first = program->passes[0];
+  first.prefetch_bytes = launch.prefetch_bytes;
+  first.whole_signals = launch.whole_signals;
+  first.prefetches = launch.prefetch_lead > 0;
   return program;
 }
 

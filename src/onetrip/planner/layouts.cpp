@@ -112,7 +112,7 @@ class Placer {
       return wrote_rows ? reads(flow_.passes[end], digit) : writes(flow_.passes[end - 1], digit);
     });
     Layout layout{{Buffer::workspace, used}, std::vector<Word>(sizes.size()), ring};
-    const Word line = 128 / transform_.point_bytes();
+    const Word line = 128 / transform_.stored_bytes();
     Word extent = 1;
     for (auto digit = inner_first.begin(); digit != inner_first.end(); ++digit) {
       if (digit == first_row && extent >= line)
@@ -120,7 +120,7 @@ class Placer {
       layout.strides[*digit] = extent;
       extent *= sizes[*digit];
     }
-    used += round_up(extent * transform_.point_bytes(), workspace_alignment);
+    used += round_up(extent * transform_.stored_bytes(), workspace_alignment);
     return layout;
   }
 
@@ -192,7 +192,7 @@ class Placer {
     Word points = 1;
     for (const int digit : flow_.boundaries[first + 1]) points *= sizes[digit];
     const PassRecipe& choice = recipe_.passes[first];
-    const Word run = std::max(choice.run_bytes, recipe_.passes[end - 1].run_bytes) / transform_.point_bytes();
+    const Word run = std::max(choice.run_bytes, recipe_.passes[end - 1].run_bytes) / transform_.stored_bytes();
     bool overhangs = false;
     for (const int digit : common) {
       const Word wanted =
@@ -216,7 +216,7 @@ class Placer {
     operand.streams = joined_end;
     operand.outermost = boundary == 0 || boundary == recipe_.pass_count;
     operand.real = (boundary == 0 && transform_.real_input()) || (operand.outermost && transform_.real_output());
-    if (operand.outermost) operand.element = transform_.element();
+    operand.element = operand.outermost || !transform_.half_storage() ? transform_.element() : Word{element::packed};
     if (operand.outermost) operand.expression = transform_.expressions[boundary == 0 ? part::before : part::after];
     if (const Buffer buffer = layouts_[boundary].place.buffer; buffer != Buffer::workspace) {
       const int array = (buffer == Buffer::input) != undone_ ? caller::input : caller::output;
@@ -273,7 +273,7 @@ class Placer {
     for (int inner = first + 1; inner < end; ++inner) {
       layouts_[inner] =
           rests ? callers_layout(Buffer::output) : scratch_layout(inner - 1, inner, sizes, launch.slot_bytes);
-      Word bytes = transform_.point_bytes();
+      Word bytes = transform_.stored_bytes();
       for (const int digit : flow_.boundaries[inner]) bytes *= sizes[digit];
       launch.group_bytes = std::max(launch.group_bytes, bytes);
     }

@@ -48,6 +48,12 @@ struct PassShape {
   bool open_ended = false;  // whether the outermost loop's count is to be no part of the Program
   bool wide = false;        // whether an expression needs 64 bits
 
+  // The twiddles between two stages can follow the one or precede the other, where they cost less. A pass that runs
+  // backwards has them there anyway, and one that leaves a part of an axis must apply that part's itself.
+  [[nodiscard]] bool twiddles_ahead() const {
+    return !backwards &&
+           std::ranges::all_of(pieces, [](const Piece& piece) { return piece.weight * piece.prime == 1; });
+  }
   [[nodiscard]] Word bytes(const Operand& operand) const { return element_bytes(operand, point_bytes); }
 };
 

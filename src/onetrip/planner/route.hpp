@@ -63,7 +63,7 @@ struct Route : Shares<Launch> {
   double microseconds = 0;  // an estimate
 };
 
-// A draft is enough for an estimate, and much quicker.
+// A draft is much quicker, and its estimate lacks only the conflicts between banks.
 enum class Finish : std::uint8_t { draft, padded };
 
 // Nothing if the recipe does not fit the card.

@@ -1,8 +1,11 @@
 #include "onetrip/planner/search.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
+#include <span>
 
+#include "onetrip/planner/family.hpp"
 #include "onetrip/planner/outlines.hpp"
 #include "onetrip/planner/route.hpp"
 
@@ -17,10 +20,17 @@ struct Rated {
   double cost = impossible;
 };
 
-Rated rate(const Transform& transform, const Recipe& recipe, const Card& card) {
-  const auto route = route_of(transform, recipe, card, Finish::draft);
+Rated rate(const Transform& transform, const Recipe& recipe, const Card& card, Finish finish = Finish::draft) {
+  const auto route = route_of(transform, recipe, card, finish);
   if (!route) return {recipe};
   return {recipe, route->microseconds * (route->workspace_bytes > transform.workspace_allowance() ? 3 : 1)};
+}
+
+// The geometric mean over several batches.
+Rated rate(std::span<const Transform> members, const Recipe& recipe, const Card& card, Finish finish) {
+  double product = 1;
+  for (const Transform& member : members) product *= rate(member, recipe, card, finish).cost;
+  return {recipe, std::pow(product, 1 / static_cast<double>(members.size()))};
 }
 
 // Tiles small enough to give every SM a few, and runs short enough to fit.
@@ -54,12 +64,14 @@ Rated start_from(const Transform& transform, Recipe recipe, const Card& card) {
 }
 
 // Takes every neighbour's change that still helps, until none does.
-Rated refine(const Transform& transform, Rated best, const Card& card, int sweeps) {
+Rated refine(std::span<const Transform> members, const Recipe& start, const Card& card, int sweeps) {
+  const Transform& transform = members.front();
+  Rated best = rate(members, start, card, Finish::draft);
   for (bool improved = true; improved && sweeps-- > 0;) {
     improved = false;
     std::vector<Recipe> neighbours = neighbours_of(transform, best.recipe);
     for (std::size_t i = 0; i < neighbours.size(); ++i) {
-      const Rated other = rate(transform, neighbours[i], card);
+      const Rated other = rate(members, neighbours[i], card, Finish::draft);
       if (other.cost >= best.cost * 0.999) continue;
       best = other;
       improved = true;
@@ -67,6 +79,32 @@ Rated refine(const Transform& transform, Rated best, const Card& card, int sweep
     }
   }
   return best;
+}
+
+std::vector<Recipe> best_for_all(std::span<const Transform> members, const Card& card, std::size_t count) {
+  const Transform& transform = members.front();
+  // Data that stays in L2 anyway gains nothing from passes that meet there.
+  const bool joins = transform.bins() * transform.point_bytes() > card.l2_bytes / 4;
+  std::vector<Rated> rated;
+  for (const Recipe& outline : outlines_for(transform, card)) {
+    for (const Recipe& recipe : joins ? joinings_of(outline) : std::vector{outline}) {
+      if (Rated start = start_from(transform, recipe, card); start.cost < impossible) rated.push_back(start);
+    }
+  }
+  const auto keep_best = [&](std::size_t kept) {
+    std::ranges::stable_sort(rated, {}, &Rated::cost);
+    rated.resize(std::min(rated.size(), kept));
+  };
+  keep_best(std::max(outlines_refined, 2 * count));
+  for (Rated& one : rated) one = refine(members.first(1), one.recipe, card, 1);
+  keep_best(std::max<std::size_t>(16, count));
+  for (Rated& one : rated) one = rate(members, refine(members, one.recipe, card, 3).recipe, card, Finish::padded);
+  keep_best(count);
+
+  std::vector<Recipe> recipes;
+  recipes.reserve(rated.size());
+  for (const Rated& one : rated) recipes.push_back(one.recipe);
+  return recipes;
 }
 
 }  // namespace
@@ -106,11 +144,13 @@ std::vector<Recipe> neighbours_of(const Transform& transform, const Recipe& reci
         pass.tile_points = std::max(pass.tile_points * quarters / 4, 32);
     }
   }
-  if (recipe.pass_count == 1 && recipe.passes.front().role == Role::transforms) return all;
   for (const int radix : {10, 16, doubles ? 20 : 32}) {
     for (PassRecipe& pass : all.emplace_back(recipe).passes) pass.largest_radix = radix, pass.points_per_thread = radix;
     if (recipe.pass_count == 1) continue;
-    for (PassRecipe& pass : all.emplace_back(all.back()).passes) pass.run_bytes = 128;
+    for (const int run : {64, 128}) {
+      for (PassRecipe& pass : all.emplace_back(all.back()).passes) pass.run_bytes = run;
+    }
+    for (PassRecipe& pass : all.emplace_back(all.back()).passes) pass.tile_points *= 4;
   }
   return all;
 }
@@ -129,28 +169,18 @@ std::vector<Recipe> joinings_of(const Recipe& outline) {
 }
 
 std::vector<Recipe> best_recipes(const Transform& transform, const Card& card, std::size_t count) {
-  // Data that stays in L2 anyway gains nothing from passes that meet there.
-  const bool joins = transform.bins() * transform.point_bytes() > card.l2_bytes / 4;
-  std::vector<Rated> rated;
-  for (const Recipe& outline : outlines_for(transform, card)) {
-    for (const Recipe& recipe : joins ? joinings_of(outline) : std::vector{outline}) {
-      if (Rated start = start_from(transform, recipe, card); start.cost < impossible) rated.push_back(start);
-    }
-  }
-  const auto keep_best = [&](std::size_t kept) {
-    std::ranges::stable_sort(rated, {}, &Rated::cost);
-    rated.resize(std::min(rated.size(), kept));
-  };
-  keep_best(std::max(outlines_refined, 2 * count));
-  for (Rated& one : rated) one = refine(transform, one, card, 1);
-  keep_best(std::max<std::size_t>(16, count));
-  for (Rated& one : rated) one = refine(transform, one, card, 3);
-  keep_best(count);
+  return best_for_all({&transform, 1}, card, count);
+}
 
-  std::vector<Recipe> recipes;
-  recipes.reserve(rated.size());
-  for (const Rated& one : rated) recipes.push_back(one.recipe);
-  return recipes;
+std::vector<Recipe> best_for_bucket(const Transform& transform, const Card& card, std::size_t count) {
+  std::vector members{representative(transform, card)};
+  // For one batch alone, the search would count on its last wave of blocks being full.
+  for (const Word percent : {50, 190}) {
+    if (!members.front().numbers_signals) break;
+    Word& signals = members.emplace_back(members.front()).batches.front().length;
+    signals = std::max<Word>(signals * percent / 100, 2);
+  }
+  return best_for_all(members, card, count);
 }
 
 }  // namespace onetrip

@@ -14,4 +14,7 @@ std::vector<Recipe> neighbours_of(const Transform& transform, const Recipe& reci
 // Every way to join the passes of an outline into launches.
 std::vector<Recipe> joinings_of(const Recipe& outline);
 
+// The same for all the batches in its bucket, as in family.hpp.
+std::vector<Recipe> best_for_bucket(const Transform& transform, const Card& card, std::size_t count);
+
 }  // namespace onetrip

@@ -86,6 +86,7 @@ Loop step_of_bin(const PassShape& shape, const Sharing& sharing) {
     bin.step[sum::source] = bin.step[sum::angle] = 0;
     std::fill_n(bin.step + sum::source_position, 3, 0);
   }
+  if (shape.twiddles_ahead()) bin.step[sum::angle] = std::max(sharing.earlier_radix, 1);
   return bin;
 }
 

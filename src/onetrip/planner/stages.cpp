@@ -48,6 +48,7 @@ class StageBuilder {
         digits_.all.size() > max_loops + (digits_.prime >= 0 ? 1 : 0))
       return {};
     if (sharing_.late() && !inside_.empty()) return {};
+    for (std::size_t number = 0; number < digits_.order.size(); ++number) lanes_.push_back(lanes_at(number));
     if (digits_.order.size() > 1) lay_out(shared_budget);
     if (shape_.convolves && !shape_.filter.expressed())
       number_table(0, digits_.order[digits_.middle], sharing_.blocks > 1 ? 1 : 0, shape_.pieces.front().length);
@@ -174,30 +175,36 @@ class StageBuilder {
   }
 
   // For the stages from `first` to `last`, which hand the tile on in that layout. Returns its extent in points.
-  Word lay_out(std::vector<TileDigit>& digits, std::size_t first, std::size_t last, Word most_points) const {
+  Word lay_out(std::vector<TileDigit>& digits, std::size_t first, std::size_t last, Word most_points) {
     const Lanes inner_first = lanes_of(-1, false);
-    std::vector<Word> strides{1};
+    Padding padding{{1}, {}};
     std::vector<Word> sizes;
     for (const int digit : inner_first) {
       sizes.push_back(digits[digit].size);
-      strides.push_back(strides.back() * sizes.back());
+      padding.strides.push_back(padding.strides.back() * sizes.back());
     }
-    if (most_points > 0) {
-      std::vector<Lanes> accesses;
-      for (std::size_t number = first; number <= last; ++number) {
-        Lanes lanes = lanes_at(number);
-        if (const auto prime = std::ranges::find(lanes, digits_.prime); prime != lanes.end()) {
-          const auto cyclic = std::ranges::find_if(inner_first, [&](int digit) { return digits_.all[digit].cyclic; });
-          lanes.insert(lanes.erase(prime), cyclic, inner_first.end());
-        }
-        for (int& digit : lanes) digit = static_cast<int>(std::ranges::find(inner_first, digit) - inner_first.begin());
-        // A middle stage both reads and writes.
-        accesses.insert(accesses.end(), number == first || number == last ? 1 : 2, lanes);
+    std::vector<TileAccess> accesses;
+    for (std::size_t number = first; most_points > 0 && number <= last; ++number) {
+      Lanes lanes = lanes_[number];
+      const auto prime = std::ranges::find(lanes, digits_.prime);
+      const bool between = number != first && number != last;
+      const bool free = between && prime == lanes.end() && static_cast<int>(number) != digits_.middle;
+      if (prime != lanes.end()) {
+        const auto cyclic = std::ranges::find_if(inner_first, [&](int digit) { return digits_.all[digit].cyclic; });
+        lanes.insert(lanes.erase(prime), cyclic, inner_first.end());
       }
-      strides = padded_strides(sizes, accesses, 128 / shape_.point_bytes, most_points);
+      for (int& digit : lanes) digit = static_cast<int>(std::ranges::find(inner_first, digit) - inner_first.begin());
+      accesses.push_back({lanes, between ? 2 : 1, free});
     }
-    for (std::size_t i = 0; i < sizes.size(); ++i) digits[inner_first[i]].shared = strides[i];
-    return strides.back();
+    if (most_points > 0) padding = padding_of(sizes, accesses, 128 / shape_.point_bytes, most_points);
+    for (std::size_t i = 0; i < accesses.size(); ++i) {
+      if (accesses[i].free)
+        std::ranges::transform(padding.lanes[i], lanes_[first + i].begin(),
+                               [&](int place) { return inner_first[place]; });
+    }
+    for (std::size_t i = 0; i < sizes.size(); ++i) digits[inner_first[i]].shared = padding.strides[i];
+    result_.conflicts += padding.conflicts;
+    return padding.strides.back();
   }
 
   void lay_out(Word shared_budget) {
@@ -224,13 +231,37 @@ class StageBuilder {
     }
   }
 
-  [[nodiscard]] Loop loop_along(const TileDigit& digit, const TileDigit& own, const Stage& stage, bool first,
-                                bool last) const {
+  [[nodiscard]] bool returns(std::size_t number) const {
+    return (shape_.convolves || digits_.all[digits_.order[number]].cyclic) && static_cast<int>(number) > digits_.middle;
+  }
+
+  // Its angle then counts the bins of the earlier stages, and not the points of the later ones.
+  [[nodiscard]] bool twiddles_ahead(std::size_t number) const { return shape_.twiddles_ahead() && !returns(number); }
+
+  void set_twiddles(Stage& stage, std::size_t number) const {
+    const auto digit = static_cast<std::size_t>(digits_.order[number]);
+    const TileDigit& own = digits_.all[digit];
+    const Piece& piece = shape_.pieces[own.piece];
+    const bool ahead = twiddles_ahead(number);
+    stage.period = ahead ? piece.length / own.weight : own.radix * own.weight;
+    stage.twiddles = stage.period == own.radix || own.radix == 1 ? twiddles::none
+                     : ahead || returns(number)                  ? twiddles::before
+                                                                 : twiddles::after;
+    stage.tile_angle =
+        ahead ? sharing_.blocks > 1 && own.piece == sharing_.piece && digit > digits_.dealt : piece.weight > 1;
+  }
+
+  [[nodiscard]] Loop loop_along(const TileDigit& digit, const TileDigit& own, const Stage& stage,
+                                std::size_t number) const {
+    const bool first = number == 0;
+    const bool last = number + 1 == digits_.order.size();
+    const bool ahead = twiddles_ahead(number);
     Loop loop{digit.size, {}};
     loop.step[sum::source] = first ? digit.in.step[sum::source] : digit.shared;
     loop.step[sum::sink] = last ? digit.out.step[sum::sink] : digit.shared;
-    if (digit.piece == own.piece && digit.cyclic == own.cyclic && digit.weight < own.weight)
-      loop.step[sum::angle] = digit.weight;
+    if (digit.piece == own.piece && digit.cyclic == own.cyclic &&
+        (ahead ? digit.weight > own.weight : digit.weight < own.weight))
+      loop.step[sum::angle] = ahead ? shape_.pieces[own.piece].length / digit.weight / digit.radix : digit.weight;
     if (digit.piece < 0 && stage.tile_angle) loop.step[sum::angle] = digit.in.step[sum::angle];
     if (stage.source.windowed() || stage.sink.windowed())
       loop.step[sum::place] = digit.cyclic ? digit.weight : digit.in.step[sum::place];
@@ -286,12 +317,7 @@ class StageBuilder {
       stage.filter = shape_.filter;
       stage.zero_slot = zero_slot_;
     }
-    const bool returning = (shape_.convolves || own.cyclic) && static_cast<int>(number) > digits_.middle;
-    stage.twiddles = own.weight == 1 || own.radix == 1 ? twiddles::none
-                     : returning                       ? twiddles::before
-                                                       : twiddles::after;
-    stage.period = own.radix * own.weight;
-    stage.tile_angle = piece.weight > 1;
+    set_twiddles(stage, number);
     stage.source = first ? shape_.source : tile_operand_;
     stage.sink = last ? shape_.sink : tile_operand_;
     if (digits_.prime >= 0) adapt_to_prime(stage, number);
@@ -300,13 +326,13 @@ class StageBuilder {
     stage.blocks = exchanges && !sharing_.late() ? sharing_.blocks : 1;
     const bool early = sharing_.late() && number <= sharing_.sender();
     const auto along = [&](std::size_t digit) {
-      Loop loop = loop_along((early ? digits_.early : digits_.all)[digit], own, stage, first, last);
+      Loop loop = loop_along((early ? digits_.early : digits_.all)[digit], own, stage, number);
       if (early && exchanges) loop.step[sum::sink] = digits_.all[digit].shared;
       return loop;
     };
     stage.point = along(digits_.order[number]);
     std::vector<Loop> loops;
-    for (const int digit : lanes_at(number)) loops.push_back(along(digit));
+    for (const int digit : lanes_[number]) loops.push_back(along(digit));
     set_loops(stage, std::move(loops));
     if (exchanges)
       stage.senders = early ? stage.butterflies / sharing_.points.each * sharing_.points.radix : stage.butterflies;
@@ -328,7 +354,8 @@ class StageBuilder {
   Sharing sharing_;
   const PassRecipe& choice_;
   TileDigits digits_;
-  Word zero_slot_ = 0;  // as in Stage
+  std::vector<Lanes> lanes_;  // of each stage
+  Word zero_slot_ = 0;        // as in Stage
   Operand tile_operand_{};
   TileProgram result_;
 };

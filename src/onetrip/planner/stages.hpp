@@ -9,6 +9,7 @@ namespace onetrip {
 struct TileProgram {
   std::vector<Stage> stages;  // in the order in which they run
   Word shared_bytes = 0;
+  double conflicts = 0;  // as in Padding. A draft counts none
   // The whole of Rader's window. Of another, the digits of its table that belong to this pass.
   Window window;
 };

@@ -67,7 +67,7 @@ struct Transform {
   [[nodiscard]] std::uint8_t element() const {
     return !half_storage() ? element::native : precision == Precision::f16 ? element::f16 : element::bf16;
   }
-  // Of a complex number, as kernels compute with it and as the caller stores it.
+  // Of a complex number, as kernels compute with it and as global memory holds it.
   [[nodiscard]] int point_bytes() const { return precision == Precision::f64 ? 16 : 8; }
   [[nodiscard]] int stored_bytes() const { return half_storage() ? 4 : point_bytes(); }
   [[nodiscard]] Word input_element_bytes() const {
