@@ -142,7 +142,7 @@ HOST_DEVICE unsigned pack(float re, float im) {
   // A little more than either part, and NaN if one is.
   const float size = fmaxf(fabsf(re), fabsf(im)) + 0x1p-10F * (fabsf(re) + fabsf(im));
   // Both sums lie between 4 and 8 times the power of two. Half a step more rounds them.
-  const float power = same_bits<float>(same_bits<unsigned>(size) & exponent_bits);
+  const auto power = same_bits<float>(same_bits<unsigned>(size) & exponent_bits);
   constexpr float middle = 6 + 0x1p-11F;
   return (same_bits<unsigned>(middle * power + re) << 1 & ~0xfffU) |
          (same_bits<unsigned>(middle * power + im) >> 11 & 0xfffU);

@@ -140,7 +140,7 @@ Padding padding_for(const std::vector<Word>& sizes, const std::vector<TileAccess
   Padding padding{best_strides(sizes, aims, banks, most_points), {}};
   const std::vector<Word> strides(padding.strides.begin(), padding.strides.end() - 1);
   for (const TileAccess& access : accesses) {
-    const auto rated = [&](Lanes lanes) {
+    const auto rated = [&](const Lanes& lanes) {
       const std::array own{TileAccess{lanes, access.count}};
       const std::vector<Request> requests = sample_requests(sizes, own, banks);
       return std::pair(conflicts(requests, std::vector<LaneValues>(requests.size()), strides, banks), lanes);
