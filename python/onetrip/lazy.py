@@ -32,8 +32,8 @@ BOUNDARIES = {
     "circular": Boundary.WRAP,
     "reflect": Boundary.REFLECT,
 }
-# Below this, a second plan costs more than it saves.
-LEAST_SPLIT_POINTS = 1 << 21
+# Below this, a second plan costs the host more than it saves the card.
+LEAST_SPLIT_POINTS = 1 << 23
 
 _ROUNDINGS = {"float16": Code.ROUND_TO_F16, "complex32": Code.ROUND_TO_F16, "bfloat16": Code.ROUND_TO_BF16}
 
