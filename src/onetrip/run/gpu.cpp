@@ -60,7 +60,9 @@ Home Home::current() {
   int ordinal = 0;
   check_cuda(cudaGetDevice(&ordinal), "finding a CUDA device");
   Home home;
-  if (driver().get_device(&home.device) != CUDA_SUCCESS) {
+  // compute-sanitizer counts a question without a context as the program's error.
+  check_cuda(driver().get_context(&home.context), "finding the CUDA context");
+  if (home.context == nullptr || driver().get_device(&home.device) != CUDA_SUCCESS) {
     check_cuda(cudaSetDevice(ordinal), "starting the CUDA device");
     check_cuda(driver().get_device(&home.device), "finding a CUDA device");
   }
