@@ -159,6 +159,14 @@ TEST(Programs, LargeTransformsHaveRoutesWithinEachCardsLimits) {
   }
 }
 
+TEST(Programs, NoClusterSharesShortRows) {
+  const Card card = card_named("h200");
+  for (Word length = 8; length <= 128; length += 4) {
+    const Transform transform = first_transform(validated(describing(dense(ONETRIP_C2C, {length}, 1 << 20))));
+    for (const Recipe& recipe : best_for_bucket(transform, card, 4)) EXPECT_EQ(recipe.passes[0].cluster, 1) << length;
+  }
+}
+
 TEST(Programs, ALargeBatchCrossesDramOnceWhileASignalFitsL2) {
   for (const std::vector<Word>& shape : {std::vector<Word>{1000}, {100000}, {300, 500}, {48, 60, 72}}) {
     for (const onetrip_kind kind : {ONETRIP_C2C, ONETRIP_R2C, ONETRIP_C2R}) {

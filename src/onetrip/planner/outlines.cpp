@@ -176,8 +176,12 @@ class Outliner {
   [[nodiscard]] std::vector<std::pair<int, int>> real_digits(const Lengths& lengths) const {
     std::vector<std::tuple<double, int, int>> rated;
     const int usual = transform_.precision == Precision::f64 ? 16 : 25;
+    // In the half spectra of such rows, the largest radix is always slower than its estimate.
+    const bool spares_largest = transform_.rank() == 1 && transform_.course == Course::forward &&
+                                !transform_.expressed(part::after) && transform_.axes.front().length > max_radix &&
+                                transform_.axes.front().length <= 8192;
     for (int axis = 0; axis < 3; ++axis) {
-      for (Word radix = 1; radix <= std::min<Word>(lengths[axis], max_radix); ++radix) {
+      for (Word radix = 1; radix <= std::min<Word>(lengths[axis], max_radix - Word{spares_largest}); ++radix) {
         if (lengths[axis] % radix != 0 || radix > largest_direct_ + 3) continue;
         Lengths left = lengths;
         left[axis] /= radix;

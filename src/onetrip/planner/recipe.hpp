@@ -36,10 +36,11 @@ struct PassRecipe {
   bool spares_l1 = false;  // by keeping fewer blocks on an SM
 
   [[nodiscard]] bool allows_cluster() const { return role == Role::transforms || role == Role::convolves; }
-  // A window takes two exchanges, which pay only where it would crowd an SM.
+  // Short rows would leave each block only pieces of them. A window takes two exchanges, which pay only where it would
+  // crowd an SM.
   [[nodiscard]] bool suits_cluster() const {
     const bool several_axes = std::ranges::count(lengths, 0) < 2;
-    return role == Role::transforms || (allows_cluster() && (several_axes || std::ranges::max(lengths) >= 8192));
+    return allows_cluster() && (several_axes || std::ranges::max(lengths) >= (role == Role::transforms ? 512 : 8192));
   }
 };
 

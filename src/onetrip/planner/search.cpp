@@ -63,15 +63,19 @@ Rated start_from(const Transform& transform, Recipe recipe, const Card& card) {
   return rated;
 }
 
+enum class Order : std::uint8_t { clusters_first, threads_first };
+
 // Takes every neighbour's change that still helps, until none does.
-Rated refine(std::span<const Transform> members, const Recipe& start, const Card& card, int sweeps) {
+Rated refine(std::span<const Transform> members, const Recipe& start, const Card& card, int sweeps,
+             Order order = Order::clusters_first) {
   const Transform& transform = members.front();
   Rated best = rate(members, start, card, Finish::draft);
   for (bool improved = true; improved && sweeps-- > 0;) {
     improved = false;
     std::vector<Recipe> neighbours = neighbours_of(transform, best.recipe);
     for (std::size_t i = 0; i < neighbours.size(); ++i) {
-      const Rated other = rate(members, neighbours[i], card, Finish::draft);
+      const Recipe& neighbour = neighbours[order == Order::clusters_first ? i : neighbours.size() - 1 - i];
+      const Rated other = rate(members, neighbour, card, Finish::draft);
       if (other.cost >= best.cost * 0.999) continue;
       best = other;
       improved = true;
@@ -96,7 +100,14 @@ std::vector<Recipe> best_for_all(std::span<const Transform> members, const Card&
     rated.resize(std::min(rated.size(), kept));
   };
   keep_best(std::max(outlines_refined, 2 * count));
-  for (Rated& one : rated) one = refine(members.first(1), one.recipe, card, 1);
+  // The first change that helps can bar the way to a better one, so the likeliest are refined in both orders.
+  for (std::size_t i = 0, outlines = rated.size(); i < outlines; ++i) {
+    const Recipe start = rated[i].recipe;
+    rated[i] = refine(members.first(1), start, card, 1);
+    if (i < outlines_refined / 4)
+      rated[i] =
+          std::ranges::min(rated[i], refine(members.first(1), start, card, 1, Order::threads_first), {}, &Rated::cost);
+  }
   keep_best(std::max<std::size_t>(16, count));
   for (Rated& one : rated) one = rate(members, refine(members, one.recipe, card, 3).recipe, card, Finish::padded);
   keep_best(count);
