@@ -1,6 +1,7 @@
 """Prints the tables of the manual from results/, as Markdown."""
 
 import json
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from scipy.stats import gmean
 
 RESULTS = Path(__file__).resolve().parents[1] / "results"
 CARDS = ("h100", "h200")
+DRAWS = ("lists/random", "lists/random-more")
 PEERS = ("cufft", "cufft_jit", "cufft_callback", "cufftdx", "vkfft", "vkfft_fused")
 
 Row = dict[str, Any]
@@ -23,6 +25,12 @@ def load_all(card: str, run: str) -> dict[str, Case]:
         if row["status"] == "ok":
             cases.setdefault(problem, {})[backend] = row
     return cases
+
+
+def load_stored(card: str, runs: tuple[str, ...]) -> dict[str, Case]:
+    """Those of whichever of the runs the card has."""
+    stored = [run for run in runs if (RESULTS / card / f"{run}.json").exists()]
+    return {name: case for run in stored for name, case in load_all(card, run).items()}
 
 
 def load(card: str, run: str, family: str) -> dict[str, Case]:
@@ -103,7 +111,6 @@ def summaries() -> list[str]:
         "Convolution, 2^14 to 2^20, 512 MiB": whole("long/convolve"),
     }
     with_cufft = {
-        "80 random transforms, 4 MiB to 1 GiB": whole("lists/random"),
         "2 to 8192": between("throughput", "C2C", 1, 13),
         "2^15 to 2^20": between("throughput", "C2C", 15, 20),
         "2^21 to 2^27": between("throughput", "C2C", 21, 27),
@@ -117,18 +124,38 @@ def summaries() -> list[str]:
     return [summary(with_peers, with_peers=True), summary(with_cufft, with_peers=False)]
 
 
+def lists() -> str:
+    titles = {
+        "random transforms, 4 MiB to 1 GiB": DRAWS,
+        "with a prime factor above 31": ("lists/rough",),
+        "of at most 100 points": ("lists/short",),
+        "that simulations run": ("lists/simulations",),
+        "strided, 256 MiB": ("lists/strided",),
+    }
+    rows = []
+    for card in CARDS:
+        for title, runs in titles.items():
+            if cases := list(load_stored(card, runs).values()):
+                copies = gmean([case["tuned"]["copy_ratio"] for case in cases])
+                over_vkfft = [speed(case, "tuned", "vkfft") for case in cases if "vkfft" in case]
+                gains = [spread(own) if own else "" for own in (list(map(gain, cases)), over_vkfft)]
+                rows.append([card.upper(), f"{len(cases)} {title}", f"{copies:.2f}", *gains])
+    return table(["Card", "Cases", "`tuned` over a copy", "Over cuFFT", "Over VkFFT"], rows)
+
+
 def losses() -> str:
     """Every stored case in which a peer is more than 1% faster."""
-    rows = []
+    lost = defaultdict(list)
     for card in CARDS:
         for file in sorted((RESULTS / card).glob("**/*.json")):
             run = str(file.relative_to(RESULTS / card).with_suffix(""))
-            rows += [
-                [card.upper(), f"`{run}`", f"`{name}`", f"`{best_peer(case)}`", f"{gain_over_peers(case):.2f}"]
-                for name, case in load_all(card, run).items()
-                if {"cufft", "tuned"} <= case.keys() and gain_over_peers(case) < 0.99
-            ]
-    return table(["Card", "Run", "Case", "Peer", "Gain over it"], rows)
+            for name, case in load_all(card, run).items():
+                if {"cufft", "tuned"} <= case.keys() and gain_over_peers(case) < 0.99:
+                    lost[card.upper(), f"`{run}`", f"`{best_peer(case)}`"].append(
+                        f"`{name}` {gain_over_peers(case):.2f}"
+                    )
+    rows = [[*key, "<br>".join(cases)] for key, cases in lost.items()]
+    return table(["Card", "Run", "Peer", "Cases, and the gain over it"], rows)
 
 
 def convolutions() -> str:
@@ -141,18 +168,8 @@ def convolutions() -> str:
     return table(["Size", *header], rows)
 
 
-GAIN_HEADER = ["Case", "H100: `tuned` over a copy", "gain", "H200: `tuned` over a copy", "gain"]
-
-
 def gain_cells(case: Case) -> list[str]:
     return [f"{case['tuned']['copy_ratio']:.2f}", f"**{gain(case):.2f}**"]
-
-
-def weakest(run: str, count: int) -> str:
-    """The cases of a list with the least gain on either card."""
-    h100, h200 = (load_all(card, run) for card in CARDS)
-    names = sorted(h100, key=lambda name: min(gain(h100[name]), gain(h200[name])))[:count]
-    return table(GAIN_HEADER, [[f"`{name}`", *gain_cells(h100[name]), *gain_cells(h200[name])] for name in names])
 
 
 def other_families() -> str:
@@ -166,7 +183,7 @@ def other_families() -> str:
         h100, h200 = (load(card, run, family) for card in CARDS)
         for size in sizes.split():
             rows.append([f"`{family}` {label(size)}", *gain_cells(h100[size]), *gain_cells(h200[size])])
-    return table(GAIN_HEADER, rows)
+    return table(["Case", "H100: `tuned` over a copy", "gain", "H200: `tuned` over a copy", "gain"], rows)
 
 
 def shifts() -> str:
@@ -214,4 +231,4 @@ def pipelines(card: str) -> str:
 if __name__ == "__main__":
     powers = [times("throughput", 0), times("graph/latency", 2), other_families(), convolutions()]
     fused = [of(card) for card in CARDS if (RESULTS / card / "fused").is_dir() for of in (fused_workloads, pipelines)]
-    print(*summaries(), weakest("lists/random", 5), losses(), *powers, shifts(), *fused, sep="\n\n")
+    print(*summaries(), lists(), losses(), *powers, shifts(), *fused, sep="\n\n")
