@@ -31,8 +31,9 @@ alone() {
     file=$(realpath "$(cc -print-file-name="$name")")
     libraries+=(--ro-bind "$file" "/libraries/$name")
   done
-  "$bare/bin/bwrap" "${libraries[@]}" --ro-bind /lib64/ld-linux-x86-64.so.2{,} --ro-bind "$bare"{,} --ro-bind /proc{,} \
-    --dev /dev --tmpfs /tmp --bind "$scratch"{,} --clearenv --setenv HOME "$PWD" --setenv PATH "$venv/bin" \
+  # /tmp comes first, since the checkout may lie in it.
+  "$bare/bin/bwrap" --tmpfs /tmp "${libraries[@]}" --ro-bind /lib64/ld-linux-x86-64.so.2{,} --ro-bind "$bare"{,} \
+    --ro-bind /proc{,} --dev /dev --bind "$scratch"{,} --clearenv --setenv HOME "$PWD" --setenv PATH "$venv/bin" \
     --setenv LD_LIBRARY_PATH "/libraries:$scratch/libraries" "$@"
 }
 
