@@ -79,7 +79,14 @@ TEST(Compiling, TheProcessMayExitMeanwhile) {
 
 TEST(Compiling, AChildThatIsForkedMeanwhileCanCompile) {
   expect_clean_process([] {
-    std::thread(compile_until_refused).detach();
+    // The search ends first: a fork during it can leave AddressSanitizer's allocator locked in the child.
+    const Card card = card_named("h100");
+    std::thread([card, chain = planned_chain(short_rows(), card)] {
+      try {
+        for (;;) compiled(chain, card);
+      } catch (const Failure&) {  // NOLINT(bugprone-empty-catch): the process is exiting
+      }
+    }).detach();
     std::this_thread::sleep_for(300ms);
     const pid_t child = fork();
     if (child == 0) {
