@@ -11,11 +11,12 @@ struct TurnFraction {
   Real high;
   Real low;
 
-  HOST_DEVICE explicit TurnFraction(double turn) : high(static_cast<Real>(turn)), low(static_cast<Real>(turn - high)) {}
+  HOST_DEVICE TurnFraction(double parts, double reciprocal)
+      : high(static_cast<Real>(reciprocal)), low(static_cast<Real>(fma(-double{high}, parts, 1.0) * reciprocal)) {}
 
   template <class Integer>
   [[nodiscard]] HOST_DEVICE Real times(Integer count) const {
-    return low == 0 ? count * high : count * high + count * low;
+    return low == 0 ? count * high : fma(static_cast<Real>(count), high, count * low);
   }
 };
 
@@ -27,7 +28,7 @@ HOST_DEVICE constexpr int parts_of_turn(int most) { return most >= 8 ? most : mo
 template <int Radix, int Points, class Real>
 HOST_DEVICE void twiddle(Complex<Real> (&v)[Points], Real turns) {
   if constexpr (Points > 1) {
-    constexpr int leap = Points <= 5 ? Points : Points <= 10 ? 3 : Points <= 20 ? 4 : Points <= 40 ? 6 : 8;
+    constexpr int leap = Points <= 5 ? Points : Points <= 8 ? 3 : Points <= 20 ? 4 : Points <= 40 ? 6 : 8;
     constexpr int leaps = (Points - 1) / leap;
     Complex<Real> fine[leap];
     Complex<Real> coarse[leaps + 2];
@@ -44,10 +45,12 @@ HOST_DEVICE void twiddle(Complex<Real> (&v)[Points], Real turns) {
   }
 }
 
+HOST_DEVICE constexpr bool absorbs_twiddles(std::int64_t radix) { return radix > 1 && is_power_of_two(radix); }
+
 // `twiddle`, and then `dft`.
 template <int Radix, class Real>
 HOST_DEVICE void twiddled_dft(Complex<Real> (&v)[Radix], Real turns) {
-  if constexpr (Radix > 1 && is_power_of_two(Radix)) {
+  if constexpr (absorbs_twiddles(Radix)) {
     // Each squaring doubles the error, so there are two in a row at most.
     constexpr int count = log2_of(Radix);
     constexpr int afresh = count > 3 ? (count + 1) / 2 : count;

@@ -31,6 +31,17 @@ TEST(Roots, PolynomialsAreWithinRoundingOverTheirWholeRange) {
   });
 }
 
+TEST(Roots, APartOfATurnIsRoundedOnce) {
+  for (int parts = 2; parts < 200; ++parts) {
+    for (int count = 1; count < parts; ++count) {
+      const double exact = static_cast<double>(count) / parts;
+      ASSERT_EQ(TurnFraction<double>(parts, 1.0 / parts).times(count), exact) << count << '/' << parts;
+      ASSERT_EQ(TurnFraction<float>(parts, 1.0 / parts).times(count), static_cast<float>(exact))
+          << count << '/' << parts;
+    }
+  }
+}
+
 // The root mean square of its errors, over that of its bins.
 template <int Radix>
 double error_of_twiddled_dft() {

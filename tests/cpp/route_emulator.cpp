@@ -51,7 +51,7 @@ void run_tile(const Program& program, const Launch& launch, const Arguments& arg
     const auto compute = [&, butterfly = butterfly_of(stage)](Complex<Real>* points, bool again, Real turns) {
       Complex<double> wide[max_radix];
       for (int j = 0; j < stage.radix; ++j) wide[j] = complex_cast<double>(points[j]);
-      butterfly(wide, again ? Word{twiddles::none} : stage.twiddles, turns);
+      butterfly(wide, twiddles_of(stage, again), turns);
       for (int j = 0; j < stage.radix; ++j) points[j] = complex_cast<Real>(wide[j]);
     };
     // Threads run one after another here, so a stage that reshuffles gets separate memory for its other blocks.

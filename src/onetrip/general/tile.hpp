@@ -197,7 +197,7 @@ class Tile {
     block_.in_step([&](unsigned thread, const char* before, const auto& meet) {
       const int from_step = stage.rest * stage.from.high;
       const int to_step = static_cast<int>(stage.span.value) * stage.to.low;
-      const TurnFraction<Real> turn(stage.turn);
+      const TurnFraction<Real> turn(stage.rest * Radix, stage.turn);
       // Left undefined, they would keep their registers through all other stages.
       Value v[each][Radix]{};
       int to[each];

@@ -88,8 +88,7 @@ __device__ __forceinline__ void run_numbered_stage(const TileFrame<Real>& tile) 
       pass, stage, tile, threadIdx.x, program.threads, blockIdx.x % program.cluster_blocks,
       [](Complex<Real>* v, auto again, Real turns) {
         constexpr const Stage& same = program.passes[PassNumber].stages[StageNumber];
-        constexpr int order = decltype(again)::value ? Word{twiddles::none} : same.twiddles;
-        compute<same.radix, same.operation>(v, Constant<order>{}, turns);
+        compute<same.radix, same.operation>(v, Constant<twiddles_of(same, decltype(again)::value)>{}, turns);
       },
       [&](bool stores) {
         constexpr const Stage& same = program.passes[PassNumber].stages[StageNumber];

@@ -153,6 +153,9 @@ HOST_DEVICE Complex<Real> fetch_point(const Stage& stage, const TileFrame<Real>&
 // A stage that convolves computes again, with no twiddles.
 using FirstTime = Constant<0>;
 using Again = Constant<1>;
+HOST_DEVICE constexpr Word twiddles_of(const Stage& stage, bool again) {
+  return again ? Word{twiddles::none} : stage.twiddles;
+}
 
 // One butterfly of a thread.
 template <int Capacity, int Abilities, class Integer, class Real>
@@ -226,7 +229,8 @@ struct Turn {
     UNROLL
     for (int j = 0; j < inputs_of(stage); ++j) points[j] = finish_load(stage, tile, at, j, points[j], images[j]);
     const Integer angle = at.of[sum::angle] + static_cast<Integer>(stage.tile_angle ? tile.origin.of[sum::angle] : 0);
-    const Real turns = TurnFraction<Real>(1.0 / static_cast<double>(stage.period)).times(angle);
+    const auto period = static_cast<double>(stage.period);
+    const Real turns = TurnFraction<Real>(period, 1 / period).times(angle);
     // The compiler cannot know that the sign's square is 1.
     compute(points, FirstTime{}, stage.recomputes ? turns * (tile.sign() * tile.sign()) : turns);
     if constexpr ((Abilities & (ability::between | ability::table)) != 0) {

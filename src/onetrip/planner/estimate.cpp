@@ -99,7 +99,7 @@ Instructions instructions_of(const Stage& stage) {
   const double butterfly = operations_per_point(static_cast<int>(stage.radix)) * radix;
   const double windows = static_cast<double>(stage.source.windowed() + stage.sink.windowed()) * radix * 0.5 +
                          static_cast<double>(stage.source.chirped + stage.sink.chirped) * radix * 2.5;
-  const bool merges = stage.twiddles == twiddles::before && !real && is_power_of_two(stage.radix);
+  const bool merges = stage.twiddles == twiddles::before && !real && absorbs_twiddles(stage.radix);
   // Some of its 8 instructions are on integers, which run at half the rate.
   const double packing =
       11 * radix * ((stage.source.element == element::packed) + (stage.sink.element == element::packed));
