@@ -26,9 +26,14 @@ std::string compile_short_rows(Word architecture = 90) {
   return compiled(chain, card).code.at(0);
 }
 
-void compile_until_refused() try {
-  for (;;) compile_short_rows();
-} catch (const Failure&) {  // NOLINT(bugprone-empty-catch): the process is exiting
+template <class Work>
+void repeat_until_exit(Work work) {
+  std::thread([work] {
+    try {
+      for (;;) work();
+    } catch (const Failure&) {  // NOLINT(bugprone-empty-catch): the process is exiting
+    }
+  }).detach();
 }
 
 // In a new process with no cache, which must end by itself with the status 0.
@@ -68,7 +73,7 @@ TEST(Compiling, NvrtcFindsItsBuiltinsAndLeavesTheLocale) {
 TEST(Compiling, TheProcessMayExitMeanwhile) {
   for (const auto delay : {150ms, 400ms}) {
     expect_clean_process([&] {
-      std::thread(compile_until_refused).detach();
+      repeat_until_exit([] { compile_short_rows(); });
       // A slow handler gives the compiler time to meet what exit has destroyed.
       std::atexit([] { std::this_thread::sleep_for(300ms); });
       std::this_thread::sleep_for(delay);
@@ -81,12 +86,7 @@ TEST(Compiling, AChildThatIsForkedMeanwhileCanCompile) {
   expect_clean_process([] {
     // The search ends first: a fork during it can leave AddressSanitizer's allocator locked in the child.
     const Card card = card_named("h100");
-    std::thread([card, chain = planned_chain(short_rows(), card)] {
-      try {
-        for (;;) compiled(chain, card);
-      } catch (const Failure&) {  // NOLINT(bugprone-empty-catch): the process is exiting
-      }
-    }).detach();
+    repeat_until_exit([card, chain = planned_chain(short_rows(), card)] { compiled(chain, card); });
     std::this_thread::sleep_for(300ms);
     const pid_t child = fork();
     if (child == 0) {

@@ -22,14 +22,10 @@ struct Scaling {
     constexpr int shift = 8 * sizeof(Real) - (sizeof(Real) == sizeof(float) ? 9 : 12);
     using Bits = typename Either<sizeof(Real) == sizeof(float), std::uint64_t, unsigned>::Type;
     constexpr Bits exponents = ~Bits{0} >> 1 >> shift;
-    Bits bits = 0;
-    memcpy(&bits, &larger, sizeof bits);
     // Without its two lowest bits, the exponent leaves both factors normal.
-    bits &= (exponents - 3) << shift;
-    const Bits lowered = ((exponents - 2) << shift) - bits;
-    const Bits raised = bits | Bits{1} << shift;
-    memcpy(&down, &lowered, sizeof down);
-    memcpy(&up, &raised, sizeof up);
+    const Bits bits = same_bits<Bits>(larger) & (exponents - 3) << shift;
+    down = same_bits<Real>(((exponents - 2) << shift) - bits);
+    up = same_bits<Real>(bits | Bits{1} << shift);
   }
 };
 

@@ -66,10 +66,9 @@ Rated start_from(const Transform& transform, Recipe recipe, const Card& card) {
 enum class Order : std::uint8_t { clusters_first, threads_first };
 
 // Takes every neighbour's change that still helps, until none does.
-Rated refine(std::span<const Transform> members, const Recipe& start, const Card& card, int sweeps,
+Rated refine(std::span<const Transform> members, Rated best, const Card& card, int sweeps,
              Order order = Order::clusters_first) {
   const Transform& transform = members.front();
-  Rated best = rate(members, start, card, Finish::draft);
   for (bool improved = true; improved && sweeps-- > 0;) {
     improved = false;
     std::vector<Recipe> neighbours = neighbours_of(transform, best.recipe);
@@ -102,14 +101,17 @@ std::vector<Recipe> best_for_all(std::span<const Transform> members, const Card&
   keep_best(std::max(outlines_refined, 2 * count));
   // The first change that helps can bar the way to a better one, so the likeliest are refined in both orders.
   for (std::size_t i = 0, outlines = rated.size(); i < outlines; ++i) {
-    const Recipe start = rated[i].recipe;
+    const Rated start = rated[i];
     rated[i] = refine(members.first(1), start, card, 1);
     if (i < outlines_refined / 4)
       rated[i] =
           std::ranges::min(rated[i], refine(members.first(1), start, card, 1, Order::threads_first), {}, &Rated::cost);
   }
   keep_best(std::max<std::size_t>(16, count));
-  for (Rated& one : rated) one = rate(members, refine(members, one.recipe, card, 3).recipe, card, Finish::padded);
+  for (Rated& one : rated) {
+    one = refine(members, rate(members, one.recipe, card, Finish::draft), card, 3);
+    one = rate(members, one.recipe, card, Finish::padded);
+  }
   keep_best(count);
 
   std::vector<Recipe> recipes;
