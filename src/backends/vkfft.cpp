@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/axes.hpp"
 #include "core/backend.hpp"
 #include "core/errors.hpp"
 #include "core/walls.hpp"
@@ -64,6 +65,32 @@ void choose_walls(auto& configuration, Walls walls) {
   }
 }
 
+// Its first axis has a stride of 1. Where ours has not, one comes before that it omits: the signals, or a single point.
+void choose_axes(VkFFTConfiguration& configuration, const Problem& problem, bool swapped) {
+  std::vector<Axis> axes = transformed_axes(problem);
+  std::ranges::reverse(axes);
+  Axis signals{problem.batch, problem.input().distance, problem.output().distance};
+  if (axes.front().output_stride != 1) {
+    const bool interleaved = signals.length > 1 && signals.output_stride < axes.front().output_stride;
+    if (problem.half_spectrum() || axes.size() == std::size(configuration.size) ||
+        (interleaved && signals.output_stride != 1)) {
+      throw Unsupported("VkFFT does not accept these strides");
+    }
+    axes.insert(axes.begin(), {interleaved ? signals.length : 1, 1, 1});
+    configuration.omitDimension[0] = 1;
+    const std::int64_t extent = axes.back().length * axes.back().output_stride;
+    if (interleaved) signals = {1, extent, extent};
+  }
+  configuration.FFTdim = axes.size();
+  configuration.numberBatches = signals.length;
+  for (std::size_t i = 0; i < std::size(configuration.size); ++i) {
+    const Axis& next = i + 1 < axes.size() ? axes[i + 1] : signals;
+    configuration.size[i] = i < axes.size() ? axes[i].length : 1;
+    configuration.bufferStride[i] = swapped ? next.input_stride : next.output_stride;
+    if (!problem.in_place()) configuration.inputBufferStride[i] = swapped ? next.output_stride : next.input_stride;
+  }
+}
+
 // VkFFT keeps pointers to the members.
 class VkfftPlan final : public Plan {
  public:
@@ -78,11 +105,9 @@ class VkfftPlan final : public Plan {
     CUDA_DRIVER_FUNCTION(cuDeviceGet)(&device_, ordinal);
 
     VkFFTConfiguration configuration{};
-    configuration.FFTdim = shape.rank;
-    std::ranges::reverse_copy(shape.axes, configuration.size);
+    choose_axes(configuration, problem, swapped_);
     configuration.performR2C = problem.half_spectrum() ? 1 : 0;
     if (has_walls(problem.kind)) choose_walls(configuration, Walls(problem.kind));
-    configuration.numberBatches = problem.batch;
     configuration.doublePrecision = problem.precision == Precision::f64 ? 1 : 0;
     configuration.makeForwardPlanOnly = inverse_ ? 0 : 1;
     configuration.makeInversePlanOnly = inverse_ ? 1 : 0;
@@ -98,9 +123,6 @@ class VkfftPlan final : public Plan {
       configuration.inverseReturnToInputBuffer = swapped_ ? 1 : 0;
       configuration.inputBuffer = &other_buffer_;
       configuration.inputBufferSize = &other_bytes_;
-      configuration.inputBufferStride[0] = shape.width();
-      configuration.inputBufferStride[1] = shape.width() * shape.height();
-      configuration.inputBufferStride[2] = shape.points();
     }
     if (adjust) adjust(configuration);
     check(initializeVkFFT(&application_, configuration), "initializeVkFFT");
@@ -198,6 +220,7 @@ std::vector<Backend> vkfft_backends() {
            .runs_by_default = false,
            .plan = plan,
            .families = library_families(true),
+           .has_layouts = true,
            .version = fmt::format("{}.{}.{}", version / 10000, version / 100 % 100, version % 100)},
           {.name = "vkfft_fused",
            .runs_by_default = false,

@@ -25,7 +25,8 @@ class Conformance : public DeviceFixture, public testing::WithParamInterface<Bac
     for (const std::string& name : names) {
       const Problem problem = parse_problem(name);
       const Measurement result = measure(GetParam(), problem);
-      if (is_offered(GetParam(), problem)) {
+      const bool spreads_reals = problem.half_spectrum() && problem.input().stride != 1;
+      if (is_offered(GetParam(), problem) && !(spreads_reals && GetParam().name == "vkfft")) {
         EXPECT_TRUE(is_ok(result)) << name;
       } else {
         EXPECT_EQ(word(result.status), "unsupported") << name;
