@@ -61,14 +61,15 @@ HOST_DEVICE constexpr Complex<Real> root(Real turns) {
   }
 }
 
-// exp(2 pi i numerator / denominator). Reducing in integers keeps it exact at any length.
+// exp(2 pi i numerator / denominator). Integers find the nearest quarter of a turn, so only the rest is rounded.
 template <class Integer>
 HOST_DEVICE constexpr Complex<double> phase(Integer numerator, std::int64_t denominator) {
   auto part = static_cast<std::int64_t>(numerator % denominator);
   if (part < 0) part += denominator;
-  const bool upper = 2 * part > denominator;
-  const auto w = root<2>(static_cast<double>(upper ? denominator - part : part) / static_cast<double>(denominator));
-  return {w.re, upper ? w.im : -w.im};
+  const std::int64_t quarters = (8 * part + denominator) / (2 * denominator);
+  auto w = root<8>(static_cast<double>(quarters * denominator - 4 * part) / static_cast<double>(4 * denominator));
+  if (quarters % 2 == 1) w = {-w.im, w.re};
+  return quarters % 4 >= 2 ? Complex<double>{-w.re, -w.im} : w;
 }
 
 }  // namespace fftmath

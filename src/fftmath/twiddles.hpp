@@ -28,7 +28,12 @@ HOST_DEVICE constexpr int parts_of_turn(int most) { return most >= 8 ? most : mo
 template <int Radix, int Points, class Real>
 HOST_DEVICE void twiddle(Complex<Real> (&v)[Points], Real turns) {
   if constexpr (Points > 1) {
-    constexpr int leap = Points <= 5 ? Points : Points <= 8 ? 3 : Points <= 20 ? 4 : Points <= 40 ? 6 : 8;
+    constexpr int leap = Points <= 5    ? Points
+                         : Points <= 7  ? 2
+                         : Points == 8  ? 3
+                         : Points <= 20 ? 4
+                         : Points <= 40 ? 6
+                                        : 8;
     constexpr int leaps = (Points - 1) / leap;
     Complex<Real> fine[leap];
     Complex<Real> coarse[leaps + 2];

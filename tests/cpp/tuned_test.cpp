@@ -48,7 +48,8 @@ TEST_F(Tuned, ErrorIsWithinTwiceCufftsAtEveryLength) {
 TEST_F(Tuned, ErrorIsWithinTwiceCufftsAtOtherLengths) {
   for (const char* name :
        {"C2C/1000/batch:64/f32/fwd/out", "C2C/127/batch:64/f32/fwd/out", "R2C/44100/batch:8/f32/fwd/out",
-        "C2R_2D/90x180/batch:8/f64/inv/out", "C2C/100003/batch:2/f64/inv/in"}) {
+        "C2R_2D/90x180/batch:8/f64/inv/out", "C2C/100003/batch:2/f64/inv/in", "C2C/20/batch:100000/f64/inv/out",
+        "C2C/41/batch:100000/f64/fwd/in", "C2C/61/batch:100000/f64/fwd/in"}) {
     const auto results = measure_each({"cufft", "tuned", "tuned_general"}, parse_problem(name));
     for (const Measurement& result : results) {
       ASSERT_TRUE(is_ok(result)) << name;

@@ -8,6 +8,26 @@ namespace {
 
 // Up to here a filter's spectrum is computed in f64, whatever the plan's precision. Beyond, that takes much memory.
 constexpr Word longest_in_doubles = 1 << 20;
+// Up to here an f64 plan's is summed on the host. A transform's error would stand out beside that of a short prime.
+constexpr Word longest_summed = 256;
+
+std::vector<Complex<double>> summed_spectrum(const Response& response) {
+  std::vector<Complex<long double>> points;
+  std::vector<Complex<long double>> roots;
+  for (Word place = 0; place < response.window; ++place) {
+    points.push_back(complex_cast<long double>(response(place)));
+    roots.push_back(exact_root<long double>(place, response.window));
+  }
+  std::vector<Complex<double>> spectrum;
+  spectrum.reserve(points.size());
+  for (std::size_t bin = 0; bin < points.size(); ++bin) {
+    Complex<long double> sum{};
+    for (std::size_t place = 0; place < points.size(); ++place)
+      sum = sum + points[place] * roots[place * bin % roots.size()];
+    spectrum.push_back(complex_cast<double>(sum));
+  }
+  return spectrum;
+}
 
 template <class Real, class Entry>
 __global__ void fill_kernel(Complex<Real>* table, Word count, Entry entry) {
@@ -39,15 +59,18 @@ class TableMaker {
   }
 
   const void* filter(const Window& window, const Response& response, const Card& card) const {
+    if (doubles_ && window.length <= longest_summed)
+      return table(window.length, table_order(window, upload(summed_spectrum(response))));
     return doubles_ || window.length <= longest_in_doubles ? filter<double>(window, response, Precision::f64, card)
                                                            : filter<float>(window, response, Precision::f32, card);
   }
 
-  [[nodiscard]] const std::uint16_t* upload(std::span<const std::uint16_t> entries) const {
-    void* table = owner_.add(static_cast<Word>(entries.size_bytes()), stream());
-    check_cuda(cudaMemcpyAsync(table, entries.data(), entries.size_bytes(), cudaMemcpyHostToDevice, stream()),
-               "uploading a table");
-    return static_cast<const std::uint16_t*>(table);
+  template <class Entry>
+  [[nodiscard]] const Entry* upload(const std::vector<Entry>& entries) const {
+    const std::size_t bytes = entries.size() * sizeof(Entry);
+    void* table = owner_.add(static_cast<Word>(bytes), stream());
+    check_cuda(cudaMemcpyAsync(table, entries.data(), bytes, cudaMemcpyHostToDevice, stream()), "uploading a table");
+    return static_cast<const Entry*>(table);
   }
 
   void wait() const { check_cuda(cudaStreamSynchronize(stream()), "making a table"); }
