@@ -297,21 +297,18 @@ void DrawnTransform::make_data() {
   });
 }
 
-Chain DrawnTransform::draw_chain(const Card& card, bool prefers_raders) {
-  return engine_chain(job, [&](const Transform& transform) { return draw_route(transform, card, prefers_raders); })
+Chain DrawnTransform::draw_chain(const Card& card, Preference preferred) {
+  return engine_chain(job, [&](const Transform& transform) { return draw_route(transform, card, preferred); })
       .value_or(Chain{});
 }
 
-Route DrawnTransform::draw_route(const Transform& transform, const Card& card, bool prefers_raders) {
+Route DrawnTransform::draw_route(const Transform& transform, const Card& card, Preference preferred) {
   const auto one_of = [&](const std::vector<Recipe>& recipes) {
     return recipes.at(draw(0, static_cast<Word>(recipes.size()) - 1));
   };
   std::vector<Recipe> outlines = outlines_for(transform, card);
-  const auto lacks_raders = [](const Recipe& outline) {
-    return std::ranges::none_of(
-        outline.passes, [](const PassRecipe& pass) { return pass.role == Role::transforms && pass.signal > 0; });
-  };
-  if (prefers_raders && !std::ranges::all_of(outlines, lacks_raders)) std::erase_if(outlines, lacks_raders);
+  const auto lacks_it = [&](const Recipe& outline) { return std::ranges::none_of(outline.passes, preferred); };
+  if (preferred != nullptr && !std::ranges::all_of(outlines, lacks_it)) std::erase_if(outlines, lacks_it);
   for (int attempt = 0; attempt < 200; ++attempt) {
     Recipe recipe = one_of(joinings_of(one_of(outlines)));
     for (PassRecipe& pass : recipe.passes) {

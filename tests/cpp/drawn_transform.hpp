@@ -57,8 +57,9 @@ class DrawnTransform {
   // Drawn expressions over drawn arrays, around none, one or two transforms.
   static DrawnTransform fusion(unsigned seed, Word most_points);
 
-  // Each transform takes one of the planner's outlines, with random choices.
-  Chain draw_chain(const Card& card, bool prefers_raders = false);
+  // Each transform takes one of the planner's outlines, with random choices, and with such a pass if any has one.
+  using Preference = bool (PassRecipe::*)() const;
+  Chain draw_chain(const Card& card, Preference preferred = nullptr);
   // Few drawn routes are like these. An even seed gives a late exchange, and an odd one a shared window.
   static std::pair<DrawnTransform, Chain> row_in_cluster(unsigned seed);
 
@@ -88,7 +89,7 @@ class DrawnTransform {
   void draw_description(Word most_points, bool filters = false);
   void draw_strides(bool output);
   void draw_filtering();
-  Route draw_route(const Transform& transform, const Card& card, bool prefers_raders);
+  Route draw_route(const Transform& transform, const Card& card, Preference preferred);
   void make_data();
   // Fills the spectra, and multiplies each signal's bins in `values` by its own.
   void multiply_by_spectra(std::vector<Complex<double>>& values);

@@ -135,7 +135,8 @@ TEST_P(DrawnOnGpu, RoutesInClustersAgreeWithFftw) {
 TEST_P(DrawnOnGpu, RoutesWithLargePrimesAgreeWithFftw) {
   for (unsigned seed = GetParam(); seed < GetParam() + 4; ++seed) {
     DrawnTransform drawn = DrawnTransform::with_large_prime(seed);
-    expect_right_along(drawn, drawn.draw_chain(toy_card(3 * seed + 2), true));
+    expect_right_along(drawn, drawn.draw_chain(toy_card(3 * seed + 2), &PassRecipe::takes_raders));
+    if (seed % 2 == 0) expect_right_along(drawn, drawn.draw_chain(toy_card(seed), &PassRecipe::interleaves));
   }
 }
 

@@ -75,7 +75,7 @@ TEST(Programs, RadersAlgorithmAgreesWithFftw) {
   std::map<std::string, int> seen;
   for (unsigned seed = 0; seed < 120; ++seed) {
     DrawnTransform drawn = DrawnTransform::with_large_prime(seed);
-    const Chain chain = drawn.draw_chain(toy_card(3 * seed + 2), true);
+    const Chain chain = drawn.draw_chain(toy_card(3 * seed + 2), &PassRecipe::takes_raders);
     const Route& route = route_in(chain);
     if (std::ranges::none_of(route.windows, &Window::is_raders)) continue;
     const std::string text = describe(route);
@@ -88,6 +88,20 @@ TEST(Programs, RadersAlgorithmAgreesWithFftw) {
     seen["two primes"] += route.windows.size() > 1;
   }
   for (const auto& [feature, count] : seen) EXPECT_GT(count, 0) << feature;
+}
+
+TEST(Programs, APassThatOnlyInterleavesAgreesWithFftw) {
+  std::set<std::pair<Course, bool>> kinds;
+  for (unsigned seed = 0; seed < 120; ++seed) {
+    DrawnTransform drawn = DrawnTransform::with_large_prime(seed);
+    const Chain chain = drawn.draw_chain(toy_card(seed), &PassRecipe::interleaves);
+    const Route& route = route_in(chain);
+    const std::string text = describe(route);
+    if (text.find(" 1.1x") == std::string::npos && !text.starts_with("1.1x")) continue;
+    ASSERT_LT(emulated_error(drawn, chain), drawn.tolerance()) << seed << ": " << drawn.name() << " along " << text;
+    kinds.emplace(drawn.job.transform.course, drawn.job.transform.halves());
+  }
+  EXPECT_EQ(kinds.size(), 3U) << "C2C, R2C and C2R";
 }
 
 TEST(Programs, ThePlannersOwnChoiceIsRightAtEveryShortLength) {

@@ -292,8 +292,7 @@ class Placer {
       add_maps(number, shape);
       for (const Move& move : pass.transformed) {
         Piece piece{move.size, move.angle, loop_of(number, move), loop_of(number, move)};
-        if (const PassRecipe& own = recipe_.passes[number];
-            own.role == Role::transforms && own.signal > 0 && move.size % own.signal == 0)
+        if (const PassRecipe& own = recipe_.passes[number]; own.takes_raders() && move.size % own.signal == 0)
           piece.prime = own.signal, piece.window = raders_window(own.signal, own.largest_radix);
         if (move.real_bin >= 0) {
           piece.real_radix = recipe_.real_radix;

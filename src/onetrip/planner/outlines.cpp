@@ -128,6 +128,7 @@ class Outliner {
     if (passes.size() > max_recipe_passes) return;
     recipe.pass_count = static_cast<int>(passes.size());
     std::ranges::copy(passes, recipe.passes.begin());
+    recipe.rests_in_output = std::ranges::none_of(passes, &PassRecipe::interleaves);
     if (!assign_primes(recipe)) return;
     bool needs_cluster = false;
     for (int i = 0; blocks_ > 1 && i < recipe.pass_count; ++i) {
@@ -217,9 +218,13 @@ class Outliner {
       Lengths before = lengths;
       std::fill(before.begin() + axis, before.end(), 0);
       if (signal < *rough) before[axis] = *rough / signal;
-      const Choices some =
-          chained(chained(cuts(before, real, true), windows(axis, signal, 2 * signal - 1, false)), later);
-      all.insert(all.end(), some.begin(), some.end());
+      const Choices windowed = chained(cuts(before, real, true), windows(axis, signal, 2 * signal - 1, false));
+      std::ranges::copy(chained(windowed, later), std::back_inserter(all));
+      if (signal == *rough || after != Lengths{} || only_columns || signal < tile_ / blocks_ / 16) continue;
+      // The bins of one long window lie far apart, so a last pass that transforms nothing may interleave them.
+      PassRecipe interleaving{.stages_source = true};
+      interleaving.lengths[axis] = 1;
+      std::ranges::copy(chained(windowed, {{interleaving}}), std::back_inserter(all));
     }
     return all;
   }
