@@ -134,6 +134,9 @@ def _tracing(tracer: Callable[..., Any]) -> Callable[..., Any]:
                 recompile_limit=64,
                 # It would cut graphs at DistributedDataParallel's buckets, and refuses small ones.
                 optimize_ddp=False,
+                # These two would otherwise take microseconds in every call.
+                assume_static_by_default=False,
+                record_runtime_overhead=False,
             ),
         ):
             return tracer(*arguments)
@@ -145,7 +148,7 @@ class Fused:
     def __init__(self, function: Any) -> None:
         functools.update_wrapper(self, function, updated=())
         self._function = function
-        compiler = torch._dynamo.optimize(_backend, dynamic=True)
+        compiler = torch._dynamo.optimize(_backend)
         # It has none where the environment turns tracing off.
         if hasattr(compiler, "callback"):
             compiler.callback = _tracing(compiler.callback)
