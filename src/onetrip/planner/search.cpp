@@ -5,6 +5,7 @@
 #include <limits>
 #include <span>
 
+#include "fftmath/bits.hpp"
 #include "onetrip/planner/family.hpp"
 #include "onetrip/planner/outlines.hpp"
 #include "onetrip/planner/route.hpp"
@@ -14,6 +15,7 @@ namespace {
 
 constexpr double impossible = std::numeric_limits<double>::infinity();
 constexpr std::size_t outlines_refined = 64;
+constexpr int usual_tile_bytes = 32768;
 
 struct Rated {
   Recipe recipe;
@@ -35,7 +37,7 @@ Rated rate(std::span<const Transform> members, const Recipe& recipe, const Card&
 
 // Tiles small enough to give every SM a few, and runs short enough to fit.
 Rated start_from(const Transform& transform, Recipe recipe, const Card& card) {
-  const int usual = 32768 / transform.point_bytes();
+  const int usual = usual_tile_bytes / transform.point_bytes();
   const auto points = static_cast<int>(std::clamp<Word>(transform.bins() / (2 * card.sm_count), 256, usual));
   for (int i = 0; i < recipe.pass_count; ++i) {
     PassRecipe& pass = recipe.passes[i];
@@ -148,6 +150,10 @@ std::vector<Recipe> neighbours_of(const Transform& transform, const Recipe& reci
     if (i > 0 && recipe.passes[i - 1].joins_next) continue;
     vary(&PassRecipe::points_per_thread, {4, 8, 16, 24, 32, 48});
     vary(&PassRecipe::spares_l1, {!own.spares_l1});
+    if (own.tile_points * transform.point_bytes() < usual_tile_bytes) continue;
+    // As many threads, on half of a large tile.
+    PassRecipe& halved = all.emplace_back(recipe).passes[i];
+    halved.tile_points /= 2, halved.points_per_thread = ceil_div(own.points_per_thread, 2);
   }
   if (recipe.pass_count > 1) {
     all.emplace_back(recipe).rests_in_output ^= true;
