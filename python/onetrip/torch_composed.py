@@ -9,6 +9,7 @@ from onetrip import torch_transform, torch_walls
 from onetrip.framework import Array
 from onetrip.overlap import require_overlap
 from onetrip.request import Request
+from onetrip.torch_operator import untraced
 
 product, quotient, moved, narrowed = torch.mul, torch.div, torch.movedim, torch.narrow
 between_walls = torch_walls.dispatched
@@ -78,7 +79,7 @@ _LIBRARY = torch.library.Library("onetrip", "FRAGMENT")
 _LIBRARY.define(
     "one_if_overlapping(Tensor window, SymInt size, SymInt hop, SymInt frames, SymInt start, SymInt length) -> Tensor"
 )
-_LIBRARY.impl("one_if_overlapping", torch._disable_dynamo(_checked_one), "CompositeExplicitAutograd")
+_LIBRARY.impl("one_if_overlapping", untraced(_checked_one), "CompositeExplicitAutograd")
 _LIBRARY.impl("one_if_overlapping", torch.library.fallthrough_kernel, "Autograd")
 torch.library.register_fake(
     "onetrip::one_if_overlapping", lambda window, *_: window.new_empty(1, requires_grad=False), lib=_LIBRARY

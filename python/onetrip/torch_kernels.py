@@ -12,6 +12,7 @@ from onetrip.framework import Array
 from onetrip.request import C2C, C2R, R2C
 from onetrip.routes import Declined, route_for
 from onetrip.tally import Tally
+from onetrip.torch_operator import untraced
 from onetrip.versions import require_recent
 
 Kernel = Callable[..., Array]
@@ -78,11 +79,6 @@ def _writing(kind: int, kernel: Kernel, cufft: Kernel) -> Kernel:
 
 
 def _replace(library: Any, name: str, kernel: Kernel) -> None:
-    # Where torch.compile has given up on a function, it still tries those that the function calls.
-    # torch.compiler.disable would import Dynamo, which takes seconds, and add to every call.
-    frames = torch._C._dynamo.eval_frame
-    skip = frames._FrameAction.SKIP
-    frames.set_code_exec_strategy(kernel.__code__, frames._FrameExecStrategy(skip, skip))
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "(?s).*Overriding a previously registered kernel")
-        library.impl(name, kernel, DISPATCH_KEY)
+        library.impl(name, untraced(kernel), DISPATCH_KEY)

@@ -59,6 +59,20 @@ def is_plain(tensor: Array, other: Array = None) -> bool:
         return False
 
 
+def untraced(kernel: Callable[..., Array]) -> Callable[..., Array]:
+    """Where torch.compile has given up on a function, it still tries those that the function calls.
+
+    PyTorch's own way to stop that imports Dynamo in the first call, which takes seconds. Before 2.7 it has no other.
+    """
+    frames = torch._C._dynamo.eval_frame
+    if hasattr(frames, "_FrameExecStrategy"):
+        skip = frames._FrameAction.SKIP
+        frames.set_code_exec_strategy(kernel.__code__, frames._FrameExecStrategy(skip, skip))
+    else:
+        kernel = torch._disable_dynamo(kernel)
+    return kernel
+
+
 class Derivatives(torch.autograd.function._SingleLevelFunction):  # type: ignore[misc]
     """An autograd Function for one layer. It also saves the microseconds that the public one spends on torch.func."""
 
@@ -107,8 +121,7 @@ def define_operator(
 
     kernels = {"CompositeExplicitAutograd": computed, "Autograd": autograd_kernel, "FuncTorchBatched": vmap_kernel}
     for key, kernel in kernels.items():
-        # Where torch.compile has given up on a function, it still tries those that the function calls.
-        _LIBRARY.impl(name, torch._disable_dynamo(kernel), key)
+        _LIBRARY.impl(name, untraced(kernel), key)
     torch.library.register_fake(operator, lambda *all: empty_beside(all[0], result_view(*all)), lib=_LIBRARY)
 
 

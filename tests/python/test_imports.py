@@ -49,6 +49,31 @@ def test_a_saved_model_loads_before_any_call(in_torch, tmp_path, imports):
     assert "onetrip.transform" in done.stdout and "onetrip.convolve" in done.stdout, done.stderr
 
 
+CALLS_WITH_NEW_SHAPES = """
+import sys, conftest, pytest, torch, onetrip
+from emulated_library import EmulatedLibrary
+onetrip.library.load = lambda emulation=EmulatedLibrary(): emulation
+patch = pytest.MonkeyPatch()
+conftest.put_torch_on_host(patch)
+patch.setattr(type(onetrip.for_torch.TORCH), "is_capturing", lambda self: False)
+for length in range(64, 72):
+    x = torch.randn(2, length, requires_grad=length > 69)
+    spectra = onetrip.stft(x, 16, window=torch.hann_window(16), return_complex=True)
+    results = [onetrip.convolve(x, x[0, :9]), onetrip.convolve(x, x[:, :3], axis=(0, 1)), onetrip.dct(x)]
+    results += [onetrip.irfft(onetrip.rfft(x)), onetrip.istft(spectra, 16, window=torch.hann_window(16))]
+    if x.requires_grad:
+        sum(result.sum() for result in results).backward()
+print(sorted({"sympy", "torch._dynamo"} & set(sys.modules)))
+"""
+
+
+def test_no_call_imports_what_takes_seconds():
+    if imported("torch").__version__ < "2.7":
+        pytest.skip("before PyTorch 2.7, an operator's first call imports Dynamo")
+    done = run_python(CALLS_WITH_NEW_SHAPES, Path(__file__).parent)
+    assert done.stdout == "[]\n", done.stderr
+
+
 def test_the_operators_keep_the_forms_that_saved_models_hold():
     operators = imported("torch").ops.onetrip
     assert [str(operator.default._schema) for operator in (operators.transform, operators.convolve)] == [
