@@ -27,7 +27,7 @@ std::string compile_short_rows(Word architecture = 90) {
 }
 
 template <class Work>
-void repeat_until_exit(Work work) {
+void repeat_until_exit(const Work& work) {
   std::thread([work] {
     try {
       for (;;) work();

@@ -42,6 +42,15 @@ TEST(Roots, APartOfATurnIsRoundedOnce) {
   }
 }
 
+TEST(Roots, APhaseIsWithinRoundingInEveryQuarter) {
+  for (int parts = 1; parts < 200; ++parts) {
+    for (int count = -parts; count <= parts; ++count) {
+      const auto error = complex_cast<long double>(phase(count, parts)) - exact_root<long double>(-count, parts);
+      ASSERT_LT(std::sqrt(squared_modulus(error)), std::numeric_limits<double>::epsilon()) << count << '/' << parts;
+    }
+  }
+}
+
 // The root mean square of its errors, over that of its bins.
 template <int Radix>
 double error_of_twiddled_dft() {
