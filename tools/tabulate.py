@@ -73,12 +73,11 @@ def time(row: Row, decimals: int) -> str:
 
 def times(run: str, decimals: int) -> str:
     def cells(case: Case) -> list[str]:
-        copy = case["tuned"]["real_time"] / case["tuned"]["copy_ratio"]
         measured = [time(case[backend], decimals) for backend in ("cufft", "vkfft", "tuned")]
-        return [f"{copy:.{decimals}f}", *measured, f"**{gain(case):.2f}**"]
+        return [*measured, f"**{gain(case):.2f}**"]
 
     h100, h200 = (load(card, run, "C2C") for card in CARDS)
-    header = [title for card in CARDS for title in (f"{card.upper()}: copy", "cuFFT", "VkFFT", "`tuned`", "gain")]
+    header = [title for card in CARDS for title in (f"{card.upper()}: cuFFT", "VkFFT", "`tuned`", "gain")]
     return table(["Size", *header], [[label(size), *cells(h100[size]), *cells(h200[size])] for size in h100])
 
 
