@@ -61,15 +61,22 @@ HOST_DEVICE constexpr Complex<Real> root(Real turns) {
   }
 }
 
+// exp(-2 pi i (quarters / 4 + rest)), where `rest` is at most an eighth either way.
+template <class Real>
+HOST_DEVICE constexpr Complex<Real> root_past(unsigned quarters, Real rest) {
+  Complex<Real> w = root<8>(rest);
+  if (quarters % 2 == 1) w = times_minus_i(w);
+  return quarters % 4 >= 2 ? Real{-1} * w : w;
+}
+
 // exp(2 pi i numerator / denominator). Integers find the nearest quarter of a turn, so only the rest is rounded.
 template <class Integer>
 HOST_DEVICE constexpr Complex<double> phase(Integer numerator, std::int64_t denominator) {
   auto part = static_cast<std::int64_t>(numerator % denominator);
   if (part < 0) part += denominator;
   const std::int64_t quarters = (8 * part + denominator) / (2 * denominator);
-  auto w = root<8>(static_cast<double>(quarters * denominator - 4 * part) / static_cast<double>(4 * denominator));
-  if (quarters % 2 == 1) w = {-w.im, w.re};
-  return quarters % 4 >= 2 ? Complex<double>{-w.re, -w.im} : w;
+  return root_past(static_cast<unsigned>(4 - quarters),
+                   static_cast<double>(quarters * denominator - 4 * part) / static_cast<double>(4 * denominator));
 }
 
 }  // namespace fftmath

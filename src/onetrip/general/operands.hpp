@@ -17,10 +17,8 @@ HOST_DEVICE Complex<Real> rotation(std::uint64_t multiple, const Angle& angle, b
   // The nearest quarter of a turn, and the rest, which is at most an eighth either way.
   const unsigned quarters = (static_cast<unsigned>(units >> 32) + (1U << 29)) >> 30;
   const auto rest = static_cast<std::int64_t>(units << 2);
-  Complex<Real> w =
-      root<8>(single ? static_cast<Real>(static_cast<int>(rest >> 32)) * 0x1p-34F : static_cast<Real>(rest) * 0x1p-66F);
-  if (quarters % 2 == 1) w = times_minus_i(w);
-  return quarters >= 2 ? Real{-1} * w : w;
+  return root_past(quarters, single ? static_cast<Real>(static_cast<int>(rest >> 32)) * 0x1p-34F
+                                    : static_cast<Real>(rest) * 0x1p-66F);
 }
 
 // A point of a line.

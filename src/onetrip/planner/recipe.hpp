@@ -36,7 +36,7 @@ struct PassRecipe {
   bool spares_l1 = false;  // by keeping fewer blocks on an SM
 
   [[nodiscard]] bool takes_raders() const { return role == Role::transforms && signal > 0; }
-  [[nodiscard]] bool interleaves() const { return role == Role::transforms && std::ranges::max(lengths) == 1; }
+  [[nodiscard]] bool interleaves() const { return stages_source && std::ranges::max(lengths) == 1; }
   [[nodiscard]] bool allows_cluster() const { return role == Role::transforms || role == Role::convolves; }
   // Short rows would leave each block only pieces of them. A window takes two exchanges, which pay only where it would
   // crowd an SM.

@@ -111,7 +111,8 @@ std::vector<Recipe> best_for_all(std::span<const Transform> members, const Card&
   }
   keep_best(std::max<std::size_t>(16, count));
   for (Rated& one : rated) {
-    one = refine(members, rate(members, one.recipe, card, Finish::draft), card, 3);
+    if (members.size() > 1) one = rate(members, one.recipe, card, Finish::draft);
+    one = refine(members, one, card, 3);
     one = rate(members, one.recipe, card, Finish::padded);
   }
   keep_best(count);

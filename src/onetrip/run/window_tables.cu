@@ -37,17 +37,11 @@ __global__ void fill_kernel(Complex<Real>* table, Word count, Entry entry) {
 
 class TableMaker {
  public:
-  TableMaker(const Transform& transform, Taps taps, Tables& owner)
-      : doubles_(transform.precision == Precision::f64),
-        owner_(owner),
-        taps_(allocate(static_cast<Word>(taps.size_bytes()), stream(), "the taps")) {
-    if (!taps_) return;
-    check_cuda(cudaMemcpyAsync(taps_.get(), taps.data(), taps.size_bytes(), cudaMemcpyHostToDevice, stream()),
-               "uploading the taps");
-  }
+  TableMaker(const Transform& transform, Tables& owner)
+      : doubles_(transform.precision == Precision::f64), owner_(owner) {}
 
-  [[nodiscard]] Response on_card(Response response) const {
-    response.taps = static_cast<const Complex<double>*>(taps_.get());
+  [[nodiscard]] Response on_card(Response response) {
+    if (response.tap_count > 0) response.taps = lend({response.taps, static_cast<std::size_t>(response.tap_count)});
     return response;
   }
 
@@ -58,25 +52,34 @@ class TableMaker {
     return table;
   }
 
-  const void* filter(const Window& window, const Response& response, const Card& card) const {
+  const void* filter(const Window& window, const Response& response, const Card& card) {
     if (doubles_ && window.length <= longest_summed)
-      return table(window.length, table_order(window, upload(summed_spectrum(response))));
+      return table(window.length, table_order(window, lend(summed_spectrum(response))));
     return doubles_ || window.length <= longest_in_doubles ? filter<double>(window, response, Precision::f64, card)
                                                            : filter<float>(window, response, Precision::f32, card);
   }
 
-  template <class Entry>
-  [[nodiscard]] const Entry* upload(const std::vector<Entry>& entries) const {
-    const std::size_t bytes = entries.size() * sizeof(Entry);
-    void* table = owner_.add(static_cast<Word>(bytes), stream());
-    check_cuda(cudaMemcpyAsync(table, entries.data(), bytes, cudaMemcpyHostToDevice, stream()), "uploading a table");
-    return static_cast<const Entry*>(table);
+  [[nodiscard]] const std::uint16_t* table(std::span<const std::uint16_t> slots) const {
+    return upload(slots, owner_.add(static_cast<Word>(slots.size_bytes()), stream()));
   }
 
   void wait() const { check_cuda(cudaStreamSynchronize(stream()), "making a table"); }
 
  private:
   [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
+
+  template <class Entry>
+  const Entry* upload(std::span<const Entry> entries, void* to) const {
+    check_cuda(cudaMemcpyAsync(to, entries.data(), entries.size_bytes(), cudaMemcpyHostToDevice, stream()),
+               "uploading a table");
+    return static_cast<const Entry*>(to);
+  }
+
+  // The card has them until the tables are made.
+  const Complex<double>* lend(std::span<const Complex<double>> entries) {
+    lent_ = allocate(static_cast<Word>(entries.size_bytes()), stream(), "a filter");
+    return upload(entries, lent_.get());
+  }
 
   template <class Real, class Entry>
   void fill(void* table, Word count, const Entry& entry) const {
@@ -86,7 +89,7 @@ class TableMaker {
   }
 
   template <class Real>
-  const void* filter(const Window& window, const Response& response, Precision precision, const Card& card) const {
+  const void* filter(const Window& window, const Response& response, Precision precision, const Card& card) {
     const auto own = static_cast<onetrip_precision>(precision);
     const auto transform = run_general(
         validated(describing({ONETRIP_C2C, own, ONETRIP_IN_PLACE, 1, {{window.length, 1, 1}}, 0, {}})), card);
@@ -101,7 +104,7 @@ class TableMaker {
   bool doubles_;
   Tables& owner_;
   OwnStream stream_ = make_stream();
-  DeviceMemory taps_;
+  DeviceMemory lent_;
 };
 
 }  // namespace
@@ -109,9 +112,9 @@ class TableMaker {
 WindowTables make_tables(const Transform& transform, const Window& window, Taps taps, const Card& card, Tables& owner) {
   const RadersTables raders = raders_tables(window);
   if (window.is_raders()) taps = raders.taps;
-  const TableMaker maker(transform, taps, owner);
+  TableMaker maker(transform, owner);
   WindowTables tables{.filter = maker.filter(window, response_of(window, taps), card)};
-  if (window.is_raders()) tables.slots = maker.upload(raders.slots);
+  if (window.is_raders()) tables.slots = maker.table(raders.slots);
   if (taps.empty()) {
     tables.chirp_out = maker.table(window.signal, Chirp{window.signal});
     const Chirp entering = entering_chirp(window);
@@ -122,7 +125,7 @@ WindowTables make_tables(const Transform& transform, const Window& window, Taps 
 }
 
 const void* make_response(const Transform& transform, Word window, Taps taps, Tables& owner) {
-  const TableMaker maker(transform, taps, owner);
+  TableMaker maker(transform, owner);
   const Word length = transform.length();
   const void* response = maker.table(window, maker.on_card(response_of({window, length, length, length, {}}, taps)));
   maker.wait();
