@@ -241,7 +241,8 @@ void DrawnTransform::make_data() {
   for (const Job::Use& use : job.arrays) {
     const Word start = (end - std::min(use.low, job.arrays[1].low)) / guard * guard + 2 * guard;
     const bool again = transform.in_place && starts_.size() == 1;
-    starts_.push_back(again ? starts_[0] : start + (transform.in_place ? transform.point_bytes() : use.alignment));
+    const Word shift = aligned_ ? 0 : transform.in_place ? transform.point_bytes() : use.alignment;
+    starts_.push_back(again ? starts_[0] : start + shift);
     end = std::max(end, starts_.back() + use.high);
   }
   before.assign(end + guard, -1);
@@ -344,6 +345,30 @@ std::pair<DrawnTransform, Chain> DrawnTransform::row_in_cluster(unsigned seed) {
       Chain chain = engine_chain(drawn.job, [&](const Transform&) { return route; }).value_or(Chain{});
       return {std::move(drawn), std::move(chain)};
     }
+  }
+}
+
+std::pair<DrawnTransform, Chain> DrawnTransform::staged_in_bulk(unsigned seed) {
+  const Card card = card_named("h100");
+  for (unsigned attempt = seed * 1000;; ++attempt) {
+    DrawnTransform drawn(attempt);
+    const std::array<std::int64_t, 2> lengths{drawn.draw(2, 40), drawn.draw(2, 12)};
+    onetrip_describe_dense(std::array{ONETRIP_C2C, ONETRIP_R2C, ONETRIP_C2R}.at(seed % 3),
+                           drawn.draw(0, 2) == 0 ? ONETRIP_F64 : ONETRIP_F32, drawn.draw(0, 1) * ONETRIP_IN_PLACE,
+                           static_cast<int>(drawn.draw(1, 2)), lengths.data(), drawn.draw(30, 90), &drawn.description);
+    drawn.aligned_ = seed % 4 != 3;
+    drawn.make_data();
+    const Transform transform = first_transform(drawn.job);
+    Recipe recipe = outlines_for(transform, card).at(0);
+    recipe.passes[0].stages_source = drawn.draw(0, 3) > 0;
+    recipe.passes[0].stages_sink = drawn.draw(0, 3) > 0;
+    recipe.passes[0].tile_points = static_cast<int>(drawn.draw(32, 1024));
+    auto route = route_of(transform, recipe, card, Finish::padded);
+    if (!route ||
+        std::ranges::max(route->shares[0].launches[0].passes[0].tile.stages, {}, &Stage::stretch).stretch == 0)
+      continue;
+    Chain chain = engine_chain(drawn.job, [&](const Transform&) { return route; }).value_or(Chain{});
+    return {std::move(drawn), std::move(chain)};
   }
 }
 

@@ -62,6 +62,8 @@ class DrawnTransform {
   Chain draw_chain(const Card& card, Preference preferred = nullptr);
   // Few drawn routes are like these. An even seed gives a late exchange, and an odd one a shared window.
   static std::pair<DrawnTransform, Chain> row_in_cluster(unsigned seed);
+  // Short, dense signals that the copy engine stages. Three of four start where it can take them.
+  static std::pair<DrawnTransform, Chain> staged_in_bulk(unsigned seed);
 
   // `memory` is a copy of `before` that the transform has run on. It throws if a byte outside the output changed.
   [[nodiscard]] double relative_error(const std::vector<char>& memory) const;
@@ -103,6 +105,7 @@ class DrawnTransform {
   std::vector<onetrip_array> arrays_;
   mutable onetrip_fusion fusion_{};
 
+  bool aligned_ = false;      // otherwise each array is aligned only as it must be
   std::vector<Word> starts_;  // of each array, in `before`
   std::vector<double> scalars_;
   double sign_ = 1;

@@ -132,6 +132,14 @@ TEST_P(DrawnOnGpu, RoutesInClustersAgreeWithFftw) {
   }
 }
 
+TEST_P(DrawnOnGpu, RoutesWithBulkCopiesAgreeWithFftw) {
+  if (!current_card().has_clusters) GTEST_SKIP() << "the card has no copy engine for shared memory";
+  for (unsigned seed = GetParam(); seed < GetParam() + 4; ++seed) {
+    const auto [drawn, chain] = DrawnTransform::staged_in_bulk(seed);
+    expect_right_along(drawn, chain);
+  }
+}
+
 TEST_P(DrawnOnGpu, RoutesWithLargePrimesAgreeWithFftw) {
   for (unsigned seed = GetParam(); seed < GetParam() + 4; ++seed) {
     DrawnTransform drawn = DrawnTransform::with_large_prime(seed);

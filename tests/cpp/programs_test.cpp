@@ -71,6 +71,30 @@ TEST(Programs, RowsThatAClusterSharesAgreeWithFftw) {
   EXPECT_GT(uneven, 0);
 }
 
+TEST(Programs, StretchesThatTheCopyEngineMovesAgreeWithFftw) {
+  std::set<std::tuple<Course, bool, bool>> kinds;
+  for (unsigned seed = 0; seed < 120; ++seed) {
+    const auto [drawn, chain] = DrawnTransform::staged_in_bulk(seed);
+    const Route& route = route_in(chain);
+    ASSERT_LT(emulated_error(drawn, chain), drawn.tolerance())
+        << seed << ": " << drawn.name() << " along " << describe(route);
+    for (const Stage& stage : route.shares[0].launches[0].passes[0].tile.stages) {
+      if (stage.stretch > 0)
+        kinds.emplace(drawn.job.transform.course, drawn.job.transform.halves(), stage.source.global);
+    }
+  }
+  EXPECT_EQ(kinds.size(), 6U) << "both ends of C2C, R2C and C2R";
+}
+
+TEST(Programs, AWindowWritesItsBinsOverItsPoints) {
+  const Job job = validated(describing(dense(ONETRIP_R2C, {Word{22} * 619'393}, 1)));
+  const Chain chain = planned_chain(job, card_named("h100"));
+  const Route& route = route_in(chain);
+  const Launch& window = route.shares[0].launches.at(1);
+  EXPECT_EQ(window.passes.front().source.offset, window.passes.back().sink.offset) << describe(route);
+  EXPECT_EQ(window.passes.back().sink.buffer, Buffer::workspace) << describe(route);
+}
+
 TEST(Programs, RadersAlgorithmAgreesWithFftw) {
   std::map<std::string, int> seen;
   for (unsigned seed = 0; seed < 120; ++seed) {

@@ -63,6 +63,12 @@ void run_tile(const Program& program, const Launch& launch, const Arguments& arg
     }
     const auto threads = static_cast<unsigned>(program.threads);
     for (unsigned block = 0; block < frames.size(); ++block) {
+      if (const TileFrame<Real>& frame = frames[block]; copies_whole_stretch(pass, stage, frame)) {
+        const Sums<int> start{};
+        std::memcpy(frame.address(stage, sum::sink, start, 0), frame.address(stage, sum::source, start, 0),
+                    stage.stretch);
+        continue;
+      }
       for (unsigned thread = 0; thread < std::min<Word>(threads, stage.butterflies + 1); ++thread) {
         if (stage.wide) {
           run_stage<max_radix, 16, ability::all, Word>(pass, stage, frames[block], thread, threads, block, compute,

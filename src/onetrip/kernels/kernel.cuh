@@ -1,4 +1,5 @@
 // The engine's kernel, with the words of a Program in ONETRIP_PROGRAM.
+#include "onetrip/kernels/bulk_copy.cuh"
 #include "onetrip/kernels/early_start.cuh"
 #include "onetrip/kernels/prefetch.cuh"
 #include "onetrip/kernels/stage.hpp"
@@ -12,7 +13,7 @@ using Real = Either<program.double_precision != 0, float, double>::Type;
 using OwnArguments = Either<most_values<part::before> + most_values<part::between> + most_values<part::after> != 0,
                             Arguments, FusedArguments>::Type;
 
-extern __shared__ __align__(16) char shared_bytes[];
+extern __shared__ __align__(128) char shared_bytes[];
 
 // One thread calls these. A barrier extends their ordering to the whole block.
 __device__ __forceinline__ bool has_come(const unsigned* counters, Awaited awaited) {
@@ -84,6 +85,13 @@ template <int PassNumber, int StageNumber>
 __device__ __forceinline__ void run_numbered_stage(const TileFrame<Real>& tile) {
   constexpr const Pass& pass = program.passes[PassNumber];
   constexpr const Stage& stage = pass.stages[StageNumber];
+  if constexpr (stage.stretch > 0) {
+    const auto address = reinterpret_cast<std::uint64_t>(stage.source.global ? tile.source : tile.sink);
+    if (address % bulk_alignment == 0 && copies_whole_stretch(pass, stage, tile)) {
+      const Sums<int> start{};
+      return copy_in_bulk(stage, tile.address(stage, sum::sink, start, 0), tile.address(stage, sum::source, start, 0));
+    }
+  }
   run_stage<stage.radix, stage.together, abilities_of(stage), typename Either<stage.wide != 0, int, Word>::Type>(
       pass, stage, tile, threadIdx.x, program.threads, blockIdx.x % program.cluster_blocks,
       [](Complex<Real>* v, auto again, Real turns) {
@@ -152,6 +160,7 @@ __device__ __forceinline__ void run_tile(const Arguments& arguments, const Scope
   unrolled<pass.stage_count>([&](auto stage) {
     constexpr int index = decltype(stage)::value;
     if constexpr (index == 1 && pass.prefetches) prefetch_tile(arguments, scope, number + arguments.prefetch_lead);
+    if (index > 0 && pass.stages[index].stretch > 0) hand_to_copy_engine();
     if (pass.stages[index].source.remote) {
       Cluster::prepare_to_fetch();
     } else if (index > 0 && pass.stages[index > 0 ? index - 1 : 0].sink.remote) {

@@ -17,6 +17,8 @@ inline constexpr int max_stages = 11;
 inline constexpr int max_passes = 3;
 inline constexpr int max_radix = 64;
 inline constexpr int bounds = 3;
+// The copy engine takes multiples of 16 bytes, but is slow where they split sectors.
+inline constexpr int bulk_alignment = 32;
 
 namespace sum {
 enum : std::uint8_t {
@@ -135,6 +137,7 @@ struct Stage {
   Word senders;     // where it sends: the butterflies of the whole cluster
   Word wide;        // whether sums need 64 bits
   Word zero_slot;   // if it convolves for Rader's algorithm: from the window's start to the prime digit's point 0
+  Word stretch;     // if it only copies one stretch of memory as it lies: the bytes
   Operand source;
   Operand sink;
   Operand filter;  // of a convolution. Without an expression, it is a table in the order of its use

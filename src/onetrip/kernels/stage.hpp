@@ -322,6 +322,21 @@ HOST_DEVICE void run_stage(const Pass& pass, const Stage& stage, const TileFrame
   }
 }
 
+// Whether the stage copies all of its stretch, which at the data's edge it does not.
+template <class Real>
+HOST_DEVICE bool copies_whole_stretch(const Pass& pass, const Stage& stage, const TileFrame<Real>& tile) {
+  bool whole = stage.stretch > 0;
+  UNROLL
+  for (int i = 0; i < bounds; ++i) {
+    int last = 0;
+    UNROLL
+    for (int loop = 0; loop < stage.loop_count; ++loop)
+      last += (stage.loops[loop].count - 1) * stage.loops[loop].step[sum::bound + i];
+    whole &= !pass.bounded[i] || last < tile.room[i];
+  }
+  return whole;
+}
+
 HOST_DEVICE int first_new_input(const Stage& stage) {
   return stage.source.recurs > 1 ? inputs_of(stage) * (stage.source.recurs - 1) / stage.source.recurs : 0;
 }

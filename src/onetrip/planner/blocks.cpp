@@ -14,7 +14,8 @@ constexpr int warp = 32;
 constexpr int registers_per_sm = 65536;
 constexpr int most_registers = 255;
 constexpr Word most_together = 16;
-constexpr Word reserved_shared_bytes = 1024 + 16;  // the system's in each block, and the ticket
+constexpr Word fixed_shared_bytes = 128;  // a ticket and barriers, and up to the tile's alignment
+constexpr Word reserved_shared_bytes = 1024 + fixed_shared_bytes;  // with the system's in each block
 
 // Shared memory and L1 divide one memory in steps. Every load in flight holds a line of L1, so the last step slows
 // them.
@@ -59,9 +60,11 @@ int threads_near(const Launch& launch, double wanted, int most) {
        threads += warp) {
     double slots = 0;
     for (const LaunchPass& pass : launch.passes) {
-      for (const Stage& stage : pass.tile.stages)
+      for (const Stage& stage : pass.tile.stages) {
+        if (stage.stretch > 0) continue;
         slots += static_cast<double>(round_up(own_butterflies(stage), threads) * pass.tiling.group_tiles) *
                  held_points(stage);
+      }
     }
     const double cost = slots * (1 + 0.15 * std::abs(std::log(threads / wanted)));
     if (cost < least) least = cost, best = threads;
@@ -138,7 +141,7 @@ bool size_blocks(Launch& launch, const PassRecipe& choice, const Card& card) {
     points = std::max(points, pass.tiling.points);
     launch.shared_bytes = std::max(launch.shared_bytes, pass.tile.shared_bytes);
   }
-  if (launch.shared_bytes + 16 > card.shared_bytes_per_block) return false;
+  if (launch.shared_bytes + fixed_shared_bytes > card.shared_bytes_per_block) return false;
   for (int most = 1024;; most = most_warps(launch.registers) * warp) {
     launch.threads =
         threads_near(launch, std::min<double>(static_cast<double>(points) / choice.points_per_thread, most), most);
@@ -165,7 +168,8 @@ bool size_blocks(Launch& launch, const PassRecipe& choice, const Card& card) {
 
 Word most_padded_bytes(const Launch& launch, const Card& card) {
   const Word shared_per_sm = card.shared_bytes_per_sm - (launch.l1_bytes > least_l1_bytes ? carve_out_step : 0);
-  return std::min(shared_per_sm / launch.resident_blocks - reserved_shared_bytes, card.shared_bytes_per_block - 16);
+  return std::min(shared_per_sm / launch.resident_blocks - reserved_shared_bytes,
+                  card.shared_bytes_per_block - fixed_shared_bytes);
 }
 
 void settle_registers(Launch& launch) {

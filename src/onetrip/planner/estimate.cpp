@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <span>
 
 #include "fftmath/bits.hpp"
 #include "onetrip/kernels/stage.hpp"
@@ -44,6 +45,7 @@ Access access_of(const LaunchPass& pass, int side, int point_bytes, double windo
   const Word element = element_bytes(operand, point_bytes);
   const double bytes = static_cast<double>(own_butterflies(stage) * points_at(stage, side) * element) *
                        (operand.windowed() ? window_share : 1) / std::exp2(operand.expression.halvings);
+  if (stage.stretch > 0) return {bytes, bytes, bytes, 128};
   if (reads_short_rows(side, operand)) return {bytes, 32.0 * static_cast<double>(element), bytes, 128};
   Word run = 1;
   Word lanes = 1;
@@ -93,6 +95,7 @@ struct Instructions {
 };
 
 Instructions instructions_of(const Stage& stage) {
+  if (stage.stretch > 0) return {};
   const auto radix = static_cast<double>(stage.radix);
   const bool real = stage.operation == operation::from_reals || stage.operation == operation::to_reals;
   const double bins = real ? std::floor(radix / 2) + 1 : radix;
@@ -157,6 +160,23 @@ SideBytes side_bytes_of(const Stage& stage) {
   return all;
 }
 
+// The bytes of a window's tables, and of the arrays that all signals share, which L2 should keep for the next group.
+double reread_bytes(const LaunchPass& pass, const Launch& launch) {
+  double bytes = 0;
+  for (const Stage& stage : pass.tile.stages) {
+    const SideBytes side = side_bytes_of(stage);
+    bytes += std::max(side.loaded - side.moved, 0.0) * static_cast<double>(pass.tiling.group_tiles);
+    if (stage.source.chirped) bytes += static_cast<double>(stage.source.places * launch.point_bytes);
+    if (stage.operation != operation::convolve || stage.filter.expressed()) continue;
+    Word entries = stage.radix;
+    for (const auto loops : {std::span(stage.loops, stage.loop_count), std::span(pass.tiling.grid)}) {
+      for (const Loop& loop : loops) entries *= loop.step[sum::filter] != 0 ? loop.count : 1;
+    }
+    bytes += static_cast<double>(entries * launch.point_bytes);
+  }
+  return bytes;
+}
+
 }  // namespace
 
 Load load_of(const Launch& launch, Word footprint, const Card& card) {
@@ -172,7 +192,11 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
   const bool doubles = launch.point_bytes == 16;
 
   double all_tiles = 0;
-  for (const LaunchPass& pass : launch.passes) all_tiles += static_cast<double>(pass.tiling.tiles);
+  double reread = 0;
+  for (const LaunchPass& pass : launch.passes) {
+    all_tiles += static_cast<double>(pass.tiling.tiles);
+    if (joined) reread += reread_bytes(pass, launch);
+  }
   // The busiest SM sets the time.
   const double sm_tiles = std::ceil(all_tiles / sms);
   // A cluster lies within one group of about 16 SMs.
@@ -223,6 +247,9 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
       load[l2_crowding] += tiles * written.bytes * launch.crowding * l2_byte;
       load[dram_spilled] += tiles * written.bytes * 2 * dram_byte *
                             std::clamp(static_cast<double>(launch.resting_bytes) / l2 * 3 - 0.75, 0.0, 1.0);
+      load[fixed_crowding_tables] +=
+          tiles * written.bytes * 2 * dram_byte * std::min(reread / l2 * 4, 1.0) *
+          std::clamp((static_cast<double>(launch.resting_bytes) + reread) / l2 * 3 - 0.75, 0.0, 1.0);
       if (launch.discards == 0)
         load[dram_spilled_ring] +=
             tiles * written.bytes * dram_byte *
@@ -238,7 +265,8 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
     const double wave = waves * share;
     const double unfetched = launch.prefetch_lead > 0 ? 0 : from_dram;
     // A load in flight holds a line of L1.
-    const double l1_fills = read.units(128) * 128 / static_cast<double>(launch.l1_bytes) * sm_tiles * share;
+    const double l1_fills =
+        first.stretch > 0 ? 0 : read.units(128) * 128 / static_cast<double>(launch.l1_bytes) * sm_tiles * share;
     load[latency_starved_dram] += l1_fills * 0.5 * unfetched;
     load[fixed_starved] += l1_fills * 0.1;
     load[latency_stores] += wave * written.units(128) * 4 * cycle;
@@ -278,6 +306,11 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
       load[latency_poll] += wave;
     moving += wave * (read.units(32) + written.units(32)) * cycle;
     for (const Stage& stage : pass.tile.stages) {
+      if (stage.stretch > 0) {
+        load[latency_bulk] += wave;
+        if (stage.source.global) load[latency_dram] += wave * unfetched;
+        continue;
+      }
       const Instructions each = instructions_of(stage);
       const auto warps = static_cast<double>(ceil_div<Word>(own_butterflies(stage), 32));
       const double issued = warps / 4 * sm_cycle;

@@ -86,13 +86,25 @@ class Placer {
     });
   }
 
+  // Whether the passes are one window, whose bins are as many as its points.
+  [[nodiscard]] bool are_whole_window(int first, int end) const {
+    const FlowPass& opening = flow_.passes[first];
+    const FlowPass& closing = flow_.passes[end - 1];
+    return opening.enters_window && closing.leaves_window && opening.window == closing.window && closing.folded[2] < 0;
+  }
+
   // For the boundary `end`, which follows the passes from `first`. It takes its memory from `used` on.
   Layout scratch_layout(int first, int end, const std::vector<Word>& sizes, Word& used) const {
     const Layout& before = layouts_[first];
     const bool ring = &sizes != &sizes_;
-    if (before.place.buffer == Buffer::workspace && before.ring == ring &&
-        std::all_of(flow_.passes.begin() + first, flow_.passes.begin() + end, keeps_sizes)) {
-      Layout same = before;
+    const bool reusable = before.place.buffer == Buffer::workspace && before.ring == ring;
+    Layout same = before;
+    if (reusable && are_whole_window(first, end)) {
+      same.strides[flow_.passes[end - 1].transformed.front().to.digit] =
+          same.strides[flow_.passes[first].transformed.front().from.digit];
+      return same;
+    }
+    if (reusable && std::all_of(flow_.passes.begin() + first, flow_.passes.begin() + end, keeps_sizes)) {
       for (int number = first; number < end; ++number) {
         for (const Move& move : flow_.passes[number].transformed)
           same.strides[move.to.digit] = same.strides[move.from.digit];
@@ -287,6 +299,7 @@ class Placer {
       shape.sink = operand_at(number + 1, end - first > 1 && number + 1 == end);
       shape.convolves = recipe_.passes[number].role == Role::convolves;
       shape.backwards = undone_;
+      shape.in_place = transform_.in_place;
       shape.wide = transform_.wide;
       shape.open_ended = transform_.numbers_signals && common.empty();
       add_maps(number, shape);

@@ -44,9 +44,11 @@ struct PassShape {
   int point_bytes = 8;
   bool convolves = false;
   bool backwards = false;
+  bool in_place = false;
   Operand filter{};
-  bool open_ended = false;  // whether the outermost loop's count is to be no part of the Program
-  bool wide = false;        // whether an expression needs 64 bits
+  bool open_ended = false;      // whether the outermost loop's count is to be no part of the Program
+  bool copies_in_bulk = false;  // whether the card can, and a block has only one tile
+  bool wide = false;            // whether an expression needs 64 bits
 
   // The twiddles between two stages can follow the one or precede the other, where they cost less. A pass that runs
   // backwards has them there anyway, and one that leaves a part of an axis must apply that part's itself.

@@ -9,14 +9,27 @@ namespace {
 // In microseconds. Surveys time in a graph, which hides it; a second launch shows 0.1 to 0.2 more outside one.
 constexpr double launch_outside_graph = 0.2;
 
+// Where L2 has room for the data once but not twice, it keeps what lies between two launches only if it drops the rest
+// first.
+void stream_past_l2(Placement& placement, const Transform& transform, const Card& card) {
+  const Word bytes = transform.bins() * transform.point_bytes();
+  if (placement.launches.size() == 1 || transform.in_place || transform.convolves() ||
+      bytes < bytes_that_stay_in_l2(card) || bytes >= 2 * bytes_that_stay_in_l2(card))
+    return;
+  for (PlacedLaunch& launch : placement.launches) launch.passes.front().shape.source.streams = 1;
+  placement.launches.back().passes.back().shape.sink.streams = 1;
+}
+
 // None if they do not fit the card.
 std::vector<Launch> launches_of(const Transform& transform, const Recipe& recipe, const Card& card, Finish finish,
                                 Word& used, std::vector<Window>& windows) {
   Placement placement = place_passes(transform, recipe);
+  stream_past_l2(placement, transform, card);
   std::vector<Launch> launches;
   used = placement.workspace_bytes;
   for (PlacedLaunch& placed : placement.launches) {
     placed.outgrows_l2 = transform.bins() * transform.point_bytes() >= bytes_that_stay_in_l2(card);
+    for (PlacedPass& pass : placed.passes) pass.shape.copies_in_bulk = card.has_clusters && transform.kept_signals == 0;
     auto launch = launch_of(placed, recipe, card, finish, used);
     // Each block of a cluster would load scattered bins of a long filter, which costs more than joined passes.
     const bool loads_filter = transform.rank() == 1 && transform.expressions[part::between].loaded_bytes > 0;

@@ -5,6 +5,7 @@
 #include <tuple>
 #include <utility>
 
+#include "fftmath/bits.hpp"
 #include "onetrip/planner/banks.hpp"
 #include "onetrip/planner/digits.hpp"
 
@@ -33,16 +34,28 @@ bool needs_wide_sums(const Stage& stage) {
   return static_cast<double>(stage.period) > narrow || static_cast<double>(stage.point.step[sum::place]) > narrow / 64;
 }
 
+// A dimension of a tile in global memory, and its stride in the stage that meets it.
+struct Extent {
+  Loop loop;
+  Word* stride;
+};
+
 class StageBuilder {
  public:
   StageBuilder(PassShape shape, const Tiling& tiling, const PassRecipe& choice)
-      : shape_(std::move(shape)), inside_(tiling.inside), sharing_(tiling.sharing), choice_(choice) {}
+      : shape_(std::move(shape)),
+        inside_(tiling.inside),
+        grid_(tiling.grid),
+        sharing_(tiling.sharing),
+        choice_(choice) {}
 
   TileProgram build(Word shared_budget) && {
     std::optional<Stage> copy_in;
     std::optional<Stage> copy_out;
+    // The side that is read comes first.
+    if (choice_.stages_sink && shape_.backwards) copy_out = stage_side(sum::sink);
     if (choice_.stages_source) copy_in = stage_side(sum::source);
-    if (choice_.stages_sink) copy_out = stage_side(sum::sink);
+    if (choice_.stages_sink && !shape_.backwards) copy_out = stage_side(sum::sink);
     digits_ = digits_of(shape_, inside_, sharing_, choice_.largest_radix);
     if (digits_.order.size() + choice_.stages_source + choice_.stages_sink > max_stages ||
         digits_.all.size() > max_loops + (digits_.prime >= 0 ? 1 : 0))
@@ -70,13 +83,30 @@ class StageBuilder {
     std::ranges::copy(loops, stage.loops);
   }
 
+  // The tile's bytes on that side if the copy engine can move them as they lie, or 0.
+  [[nodiscard]] Word stretch_of(int side, const Operand& operand, const std::vector<Extent>& extents) const {
+    if (!shape_.copies_in_bulk || !operand.outermost || operand.element != element::native || asks_for_signal(operand))
+      return 0;
+    const Word bytes = shape_.bytes(operand);
+    if (std::ranges::any_of(
+            grid_, [&](const Loop& loop) { return stride_of(loop, side, operand) * bytes % bulk_alignment != 0; }))
+      return 0;
+    // Threads that run across such rows would meet in a few banks.
+    if (extents.size() > 1 && *extents[1].stride * bytes % 64 == 0) return 0;
+    // Real rows in place are padded. That may be read, and written back.
+    const bool takes_padding = operand.real && ((side == sum::source) != shape_.backwards || overwrites_stretch_);
+    Word span = 1;
+    for (const auto& [loop, stride] : extents) {
+      const Word padding = takes_padding && span > 1 ? 2 : 0;
+      if (*stride < span || *stride > span + padding) return 0;
+      span += (loop.count - 1) * *stride;
+    }
+    return span * bytes < 16 ? 0 : span * bytes;
+  }
+
   // Moves one side of the pass into shared memory, and returns the stage that copies it in the order of its addresses.
   Stage stage_side(int side) {
     Operand& operand = side == sum::source ? shape_.source : shape_.sink;
-    struct Extent {
-      Loop loop;
-      Word* stride;
-    };
     std::vector<Extent> extents;
     const int position = side == sum::source ? sum::source_position : sum::sink_position;
     const auto add = [&](Word count, Word& stride, const Loop& own, bool bounded = false) {
@@ -99,11 +129,12 @@ class StageBuilder {
     for (Loop& loop : inside_) add(loop.count, loop.step[side], loop, true);
     std::ranges::sort(extents, {}, [&](const Extent& extent) { return std::abs(extent.loop.step[side]); });
 
+    const Word stretch = stretch_of(side, operand, extents);
     std::vector<Loop> loops;
     Word extent = 1;
     for (auto& [loop, stride] : extents) {
       // An odd pitch puts the threads that run across rows in different banks.
-      *stride = loop.step[sum::source + sum::sink - side] = extent | 1;
+      *stride = loop.step[sum::source + sum::sink - side] = stretch > 0 ? *stride : extent | 1;
       extent = *stride * loop.count;
       loops.push_back(loop);
     }
@@ -113,16 +144,19 @@ class StageBuilder {
     std::swap(global.expression, operand.expression);
     std::swap(global.streams, operand.streams);
     std::swap(global.recurs, operand.recurs);
-    std::swap(global.outermost, operand.outermost);
-    std::swap(global.conjugates, operand.conjugates);
+    // The copy engine applies no sign or scale.
+    if (stretch == 0) std::swap(global.outermost, operand.outermost), std::swap(global.conjugates, operand.conjugates);
     std::swap(global.scattered, operand.scattered);
     Operand shared{};
     shared.real = global.real = operand.real;
-    shared.base = operand.base = result_.shared_bytes / shape_.bytes(operand);
-    result_.shared_bytes += (extent * shape_.bytes(operand) + 15) / 16 * 16;
+    const Word start = stretch > 0 && overwrites_stretch_ ? 0 : result_.shared_bytes;
+    shared.base = operand.base = start / shape_.bytes(operand);
+    result_.shared_bytes = std::max(result_.shared_bytes, start + round_up(extent * shape_.bytes(operand), 128));
+    overwrites_stretch_ = stretch > 0 && shape_.in_place;
 
     Stage stage{};
     stage.radix = stage.period = stage.blocks = 1;
+    stage.stretch = stretch;
     stage.source = side == sum::source ? global : shared;
     stage.sink = side == sum::source ? shared : global;
     set_loops(stage, loops);
@@ -351,11 +385,13 @@ class StageBuilder {
 
   PassShape shape_;
   std::vector<Loop> inside_;
+  const std::vector<Loop>& grid_;
   Sharing sharing_;
   const PassRecipe& choice_;
   TileDigits digits_;
-  std::vector<Lanes> lanes_;  // of each stage
-  Word zero_slot_ = 0;        // as in Stage
+  std::vector<Lanes> lanes_;         // of each stage
+  Word zero_slot_ = 0;               // as in Stage
+  bool overwrites_stretch_ = false;  // whether the results may go where the copy engine has put the points
   Operand tile_operand_{};
   TileProgram result_;
 };

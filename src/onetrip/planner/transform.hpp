@@ -109,7 +109,7 @@ struct Card {
   Word shared_bytes_per_block = 0;
   Word shared_bytes_per_sm = 0;
   Word threads_per_sm = 0;
-  Word has_clusters = 0;
+  Word has_clusters = 0;  // and a copy engine for shared memory
   Word megahertz = 0;
   Word gigabytes_per_second = 0;
   Word singles_per_double = 0;  // the ratio of their arithmetic rates
