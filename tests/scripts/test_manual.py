@@ -17,6 +17,19 @@ def test_the_tables_are_those_of_the_stored_results():
         assert table in pages
 
 
+def row_of_the_performance_page(title):
+    row = re.search(rf"^\| {title} \|(.*)\|$", (ROOT / "docs/performance.md").read_text(), re.MULTILINE)[1]
+    return [float(number) for number in re.findall(r"\d[\d.e-]*", row)]
+
+
+def test_the_readme_repeats_the_figures_of_fused_work():
+    readme = (ROOT / "README.md").read_text()
+    gain, *_ = row_of_the_performance_page("Forward")
+    _, pytorch, _, _, _, fused, *_ = row_of_the_performance_page("`envelope`")
+    assert f"**{gain:.1f} times as fast** as in plain PyTorch" in readme
+    assert f"takes {fused:,.0f} us, where PyTorch takes {pytorch:,.0f} us" in readme
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_to_a_file_and_a_heading(page):
     for name, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
