@@ -360,6 +360,8 @@ std::pair<DrawnTransform, Chain> DrawnTransform::staged_in_bulk(unsigned seed) {
     drawn.make_data();
     const Transform transform = first_transform(drawn.job);
     Recipe recipe = outlines_for(transform, card).at(0);
+    // The search never stages Bluestein's window, which is longer than the signal.
+    if (recipe.passes[0].role != Role::transforms) continue;
     recipe.passes[0].stages_source = drawn.draw(0, 3) > 0;
     recipe.passes[0].stages_sink = drawn.draw(0, 3) > 0;
     recipe.passes[0].tile_points = static_cast<int>(drawn.draw(32, 1024));
