@@ -114,6 +114,18 @@ HOST_DEVICE bool lies_before(Word place, const Stage& stage, const Sums<Integer>
   return (j + 1) * step <= place || (j * step < place && at.of[sum::place] < static_cast<Integer>(place - j * step));
 }
 
+// Rader's window has no place for the prime digit's point 0. The butterfly at its start takes that too, as this point.
+inline constexpr int point_zero = -1;
+
+// The steps of `stage.point` that lead to point j.
+template <class Real, class Integer>
+HOST_DEVICE int steps_to(const Operand& operand, const Stage& stage, const TileFrame<Real>& tile,
+                         const Sums<Integer>& at, int j) {
+  if (operand.looked_up == 0) return j;
+  if (j == point_zero) return 0;
+  return look_up(tile.own.slots + at.of[sum::place] + (operand.looked_up + j * stage.point.step[sum::place]));
+}
+
 // Loading is two steps, so that every load is under way before any value is waited for. This is the first. With
 // `mirror`, it fetches the image of an edge bin.
 template <auto load, class Real, class Integer>
@@ -121,10 +133,11 @@ HOST_DEVICE Complex<Real> fetch(const Stage& stage, const TileFrame<Real>& tile,
                                 bool mirror) {
   const Operand& operand = stage.source;
   const Word bytes = element_bytes<Real>(operand);
-  const char* from = tile.address(stage, sum::source, at, j);
+  const int steps = steps_to(operand, stage, tile, at, j);
+  const char* from = tile.address(stage, sum::source, at, steps);
   if (operand.windowed() && !lies_before(operand.places, stage, at, j)) return {0, 0};
   if (!operand.folded()) return mirror ? Complex<Real>{0, 0} : load(operand, from);
-  const Fold<Integer> fold(operand.folding, stage.point, at, j);
+  const Fold<Integer> fold(operand.folding, stage.point, at, steps);
   if (mirror && !(operand.folding.pairs_edges && fold.edge)) return {0, 0};
   return load(operand, from + (fold.lower && !mirror ? fold.direct : fold.mirror) * bytes);
 }
@@ -146,7 +159,7 @@ HOST_DEVICE Complex<Real> finish_load(const Stage& stage, const TileFrame<Real>&
                                       Complex<Real> value, Complex<Real> image) {
   const Operand& operand = stage.source;
   if (operand.folded()) {
-    const Fold<Integer> fold(operand.folding, stage.point, at, j);
+    const Fold<Integer> fold(operand.folding, stage.point, at, steps_to(operand, stage, tile, at, j));
     if (!fold.lower && !operand.expressed()) value = conjugate(value);
     if (fold.edge && operand.folding.lengths[0] * operand.folding.lengths[1] == 1) value.im = 0;
     if (fetches_images_ahead(stage) && fold.edge) value = hermitian_part(value, image);
@@ -193,13 +206,14 @@ HOST_DEVICE void store(const Stage& stage, const TileFrame<Real>& tile, const Su
     return tile.send(j / operand.remote, reinterpret_cast<Complex<Real>*>(tile.shared) + at.of[sum::sink],
                      operand.base + j % operand.remote * stage.point.step[sum::sink], value);
   }
-  char* to = tile.address(stage, sum::sink, at, j);
+  const int steps = steps_to(operand, stage, tile, at, j);
+  char* to = tile.address(stage, sum::sink, at, steps);
   if (operand.windowed() && !lies_before(operand.places, stage, at, j)) return;
   value = finish_result(stage, tile, at, j, value);
   if (!operand.folded()) return store_element(operand, to, value);
 
-  const bool stands_for_two = stands_for_mirror(operand.folding, stage.point, at, j);
-  const Fold<Integer> fold(operand.folding, stage.point, at, j);
+  const bool stands_for_two = stands_for_mirror(operand.folding, stage.point, at, steps);
+  const Fold<Integer> fold(operand.folding, stage.point, at, steps);
   if (fold.lower || stands_for_two)
     store_element(operand, to + (fold.lower ? fold.direct : fold.mirror) * bytes,
                   fold.lower ? value : conjugate(value));

@@ -105,6 +105,9 @@ struct Operand : Storage {
   Scattered scattered;
   Word places;    // if not 0, the signal fills so many places of a convolution's window
   Word permuted;  // it is the tile, and a table says where each value of a large prime digit lies
+  // If not 0, the stage is of Rader's window and the operand is not. From this entry on, that table says which value of
+  // the prime digit lies at each place.
+  Word looked_up;
   Folding folding;
   Word outermost;    // it is the caller's data, so direction and scale apply
   Word conjugates;   // it ends the way back from a convolution's spectrum, which runs on conjugates
@@ -136,7 +139,7 @@ struct Stage {
   Word blocks;      // of the cluster that share the butterflies, or 1
   Word senders;     // where it sends: the butterflies of the whole cluster
   Word wide;        // whether sums need 64 bits
-  Word zero_slot;   // if it convolves for Rader's algorithm: from the window's start to the prime digit's point 0
+  Word zero_slot;   // in Rader's window: from its start to the prime digit's point 0
   Word stretch;     // if it only copies one stretch of memory as it lies: the bytes
   Operand source;
   Operand sink;

@@ -128,13 +128,15 @@ enum : std::uint8_t {
   ahead = 16,
   in_turn = 32,
   meeting = 64,
-  all = 127
+  zero = 128,
+  all = 255
 };
 }
 
 HOST_DEVICE constexpr int abilities_of(const Stage& stage) {
   return (loads_ahead(stage) ? ability::ahead : ability::in_turn) | (meets_cluster(stage) ? ability::meeting : 0) |
          (stage.source.expressed() ? ability::before : 0) | (stage.sink.expressed() ? ability::after : 0) |
+         (stage.source.looked_up + stage.sink.looked_up > 0 ? ability::zero : 0) |
          (stage.filter.expressed()                 ? ability::between
           : stage.operation == operation::convolve ? ability::table
                                                    : 0);
@@ -162,8 +164,17 @@ template <int Capacity, int Abilities, class Integer, class Real>
 struct Turn {
   Complex<Real> points[Capacity];
   Complex<Real> images[Capacity];
+  Complex<Real> zeroth;
   Sums<Integer> at;
   bool exists;
+
+  [[nodiscard]] HOST_DEVICE bool takes_zero(const Operand& operand) const {
+    return operand.looked_up > 0 && at.of[sum::place] == 0;
+  }
+
+  [[nodiscard]] HOST_DEVICE Complex<Real>& zero_slot(const Stage& stage, const TileFrame<Real>& tile, int side) const {
+    return reinterpret_cast<Complex<Real>*>(tile.address(stage, side, at, 0))[stage.zero_slot];
+  }
 
   // One that does not exist takes the place of the tile's first, where it is safe to load.
   HOST_DEVICE void locate(const Pass& pass, const Stage& stage, const TileFrame<Real>& tile, unsigned block,
@@ -203,6 +214,10 @@ struct Turn {
       points[j] = fetch_point<load_element<Real>, Abilities>(stage, tile, at, j);
       images[j] =
           fetches_images_ahead(stage) ? fetch<load_element<Real>>(stage, tile, at, j, true) : Complex<Real>{0, 0};
+    }
+    if constexpr ((Abilities & ability::zero) != 0) {
+      zeroth = takes_zero(stage.source) ? fetch<load_element<Real>>(stage, tile, at, point_zero, false)
+                                        : Complex<Real>{0, 0};
     }
   }
 
@@ -255,9 +270,8 @@ struct Turn {
     const bool has_zero = stage.zero_slot > 0 && at.of[sum::filter] == 0;
     Complex<Real> zero{0, 0};
     if (has_zero) {
-      auto* slot = reinterpret_cast<Complex<Real>*>(tile.address(stage, sum::source, at, 0)) + stage.zero_slot;
-      zero = *slot;
-      *slot = zero + points[0];
+      zero = zero_slot(stage, tile, sum::source);
+      zero_slot(stage, tile, sum::source) = zero + points[0];
     }
     const auto* entries = static_cast<const Complex<Real>*>(tile.own.filter) + at.of[sum::filter];
     UNROLL
@@ -275,6 +289,11 @@ struct Turn {
     }
     UNROLL
     for (int j = 0; j < outputs_of(stage); ++j) store(stage, tile, at, j, points[j]);
+    if constexpr ((Abilities & ability::zero) != 0) {
+      if (takes_zero(stage.source))
+        zero_slot(stage, tile, sum::sink) = finish_load(stage, tile, at, point_zero, zeroth, {0, 0});
+      if (takes_zero(stage.sink)) store(stage, tile, at, point_zero, zero_slot(stage, tile, sum::source));
+    }
   }
 };
 
@@ -355,6 +374,7 @@ HOST_DEVICE void visit_source(const Pass& pass, const TileFrame<Real>& tile, uns
     UNROLL
     for (int j = first_new_input(stage); j < inputs_of(stage); ++j)
       fetch_point<visit, Abilities>(stage, tile, turn.at, j);
+    if (turn.takes_zero(stage.source)) fetch<visit>(stage, tile, turn.at, point_zero, false);
   }
 }
 

@@ -37,6 +37,7 @@ template <class Real>
 struct Reordered {
   static constexpr int most_digits = 16;
   const Complex<Real>* spectrum = nullptr;
+  std::int64_t length = 1;
   int digits = 0;
   std::int64_t sizes[most_digits]{};  // from the innermost
   std::int64_t weights[most_digits]{};
@@ -44,7 +45,7 @@ struct Reordered {
   HOST_DEVICE Complex<Real> operator()(std::int64_t index) const {
     std::int64_t frequency = 0;
     for (int i = 0; i < digits; index /= sizes[i++]) frequency += index % sizes[i] * weights[i];
-    return spectrum[frequency];
+    return spectrum[frequency % length];
   }
 };
 

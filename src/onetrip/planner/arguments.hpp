@@ -27,7 +27,7 @@ inline Chirp entering_chirp(const Window& window) { return {window.signal, windo
 
 template <class Real>
 Reordered<Real> table_order(const Window& window, const Complex<Real>* spectrum) {
-  Reordered<Real> order{spectrum};
+  Reordered<Real> order{spectrum, window.length};
   for (std::size_t digit = window.table_digits.size(); digit-- > 0; ++order.digits) {
     order.sizes[order.digits] = window.table_digits[digit].first;
     order.weights[order.digits] = window.table_digits[digit].second;

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "onetrip/planner/factors.hpp"
+#include "onetrip/planner/rader.hpp"
 
 namespace onetrip {
 namespace {
@@ -90,16 +91,35 @@ void order_stages(TileDigits& digits, const PassShape& shape) {
   for (int number = digits.middle - 1; number >= 0; --number) order.push_back(int{order[number]});
 }
 
+// Whether the values of the prime digit can be read or written on that side in the window's order, at no more cost.
+bool takes_any_order(const PassShape& shape, const TileDigit& prime, int side) {
+  const Operand& operand = side == sum::source ? shape.source : shape.sink;
+  const Word apart = stride_of(side == sum::source ? prime.in : prime.out, side, operand) * shape.bytes(operand);
+  return !operand.expressed() && !operand.folding.pairs_edges &&
+         (!operand.global || apart >= 256 || (apart >= 64 && apart % 32 == 0));
+}
+
 // They take the place of the prime's stage, and run down the digits of the window and up again.
 void add_raders_stages(TileDigits& digits, const PassShape& shape, int largest_radix) {
   std::vector<int>& order = digits.order;
+  const TileDigit prime = digits.all[digits.prime];
+  const Piece& piece = shape.pieces[prime.piece];
+  const std::vector<WindowRadix>& radices = raders_radices(piece.prime, piece.window, largest_radix);
+  // The window's outermost stages can do the work of neighbours that only copy.
+  const auto absorbs = [&](int end, int neighbour, int side) {
+    return radices.size() > 1 && neighbour == digits.prime && digits.all[end].radix == 1 &&
+           takes_any_order(shape, prime, side);
+  };
+  if (absorbs(order.front(), order[1], sum::source)) order.erase(order.begin());
+  if (absorbs(order.back(), order[order.size() - 2], sum::sink)) order.pop_back();
+
   auto place = order.erase(std::ranges::find(order, digits.prime));
-  Word below = shape.pieces[digits.all[digits.prime].piece].window;
-  for (const int radix : radices_for(below, largest_radix)) {
+  Word below = piece.window;
+  for (const auto& [radix, coprime] : radices) {
     below /= radix;
     place = order.insert(place, below > 1 ? 2 : 1, static_cast<int>(digits.all.size())) + 1;
     digits.all.push_back(
-        {.radix = radix, .size = radix, .piece = digits.all[digits.prime].piece, .weight = below, .cyclic = true});
+        {.radix = radix, .size = radix, .piece = prime.piece, .weight = below, .cyclic = true, .coprime = coprime});
   }
   digits.middle = static_cast<int>(place - order.begin()) - 1;
 }

@@ -15,8 +15,9 @@ struct TileDigit {
   Loop out{};       // and at the sink
   Word shared = 0;
   Word table = 0;
-  Loop bin{};           // and among the bins of a convolution
-  bool cyclic = false;  // it is a digit of Rader's window, and `weight` is among the places of that
+  Loop bin{};            // and among the bins of a convolution
+  bool cyclic = false;   // it is a digit of Rader's window, and `weight` is among the places of that
+  bool coprime = false;  // as in WindowRadix
 };
 
 struct TileDigits {

@@ -62,7 +62,7 @@ Access access_of(const LaunchPass& pass, int side, int point_bytes, double windo
   for (int i = loop; i <= stage.loop_count; ++i) {
     // The mirror images fill the gaps that the real digit leaves.
     if (point_stride > 0 && point_stride <= tile_run * (operand.folded() ? 2 : 1) && tile_run <= point_stride)
-      tile_run = point_stride * stage.radix;
+      tile_run = point_stride * (operand.looked_up > 0 ? stage.point.count : stage.radix);
     if (i == stage.loop_count) break;
     const Word stride = stride_of(stage.loops[i], side, operand);
     common = std::gcd(common, stride);
@@ -110,7 +110,8 @@ Instructions instructions_of(const Stage& stage) {
                                    : real                                 ? butterfly * 0.55
                                                                           : butterfly),
           .twiddles = stage.twiddles == twiddles::none ? 0 : (merges ? 4.5 : 8) * (bins - 1) + (bins > 5 ? 18 : 8),
-          .accesses = radix + bins + (stage.source.outermost ? radix / 2 : 0) + (stage.sink.outermost ? 2 * radix : 0),
+          .accesses = radix * (stage.source.looked_up + stage.sink.looked_up > 0 ? 3 : 1) + bins +
+                      (stage.source.outermost ? radix / 2 : 0) + (stage.sink.outermost ? 2 * radix : 0),
           .indices = (8 + 6 * static_cast<double>(stage.loop_count)) /
                      (stage.slab % inner_butterflies(stage) == 0 && stage.radix == 1 ? 0.5 + 0.5 * stage.together : 1),
           .folds = stage.source.folded() || stage.sink.folded() || stage.filter.folded()
@@ -124,7 +125,8 @@ Instructions instructions_of(const Stage& stage) {
 
 // How many more turns a warp's access of the tile takes, where its threads run along a permuted digit.
 double permuted_conflicts(const Stage& stage, int point_bytes) {
-  if (!stage.source.permuted && !stage.sink.permuted) return 0;
+  const auto is_permuted = [](const Operand& own) { return own.permuted || (own.looked_up > 0 && !own.global); };
+  if (!is_permuted(stage.source) && !is_permuted(stage.sink)) return 0;
   double runs = 128.0 / point_bytes;
   for (int i = 0; i < stage.loop_count && stage.loops[i].step[sum::place] == 0; ++i)
     runs /= static_cast<double>(stage.loops[i].count);

@@ -33,6 +33,15 @@ struct Move {
   [[nodiscard]] bool passes_through() const { return from.digit == to.digit; }
 };
 
+// A digit of the places in Rader's window, which is place / divisor % size.
+struct SlotDigit {
+  Word size = 1;
+  Word divisor = 1;
+  Word stride = 0;  // in the tile
+
+  bool operator==(const SlotDigit&) const = default;
+};
+
 // A convolution with a chirp, with a filter, or with the roots of Rader's algorithm.
 struct Window {
   Word length = 0;
@@ -41,9 +50,8 @@ struct Window {
   Word outputs = 0;
   // The digits of the filter's table from the outermost, each with its size and its weight in a frequency.
   std::vector<std::pair<Word, Word>> table_digits;
-  // Of Rader's, the digits of a place from the innermost, each with its size and its stride in the tile. The last
-  // leads to point 0.
-  std::vector<std::pair<Word, Word>> slot_digits{};
+  std::vector<SlotDigit> slot_digits{};  // of Rader's, from the outermost
+  Word zero_slot = 0;                    // as in Stage
 
   [[nodiscard]] bool is_raders() const { return !slot_digits.empty(); }
   bool operator==(const Window&) const = default;

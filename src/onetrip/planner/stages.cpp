@@ -2,6 +2,7 @@
 
 #include <numeric>
 #include <optional>
+#include <span>
 #include <tuple>
 #include <utility>
 
@@ -171,9 +172,9 @@ class StageBuilder {
     window.signal = prime_piece().prime;
     const auto first = static_cast<int>(std::ranges::find(digits_.all, true, &TileDigit::cyclic) - digits_.all.begin());
     number_table(first, digits_.order[digits_.middle], 0, window.length);
-    for (int digit = digits_.order[digits_.middle]; digit >= first; --digit)
-      window.slot_digits.emplace_back(digits_.all[digit].size, digits_.all[digit].shared);
-    window.slot_digits.emplace_back(2, zero_slot_);
+    for (const TileDigit& digit : std::span(digits_.all).subspan(first))
+      window.slot_digits.push_back({digit.size, digit.coprime ? 1 : digit.weight, digit.shared});
+    window.zero_slot = zero_slot_;
   }
 
   // Neighbouring threads take neighbouring memory: the sink's in the last stage, and otherwise the source's, whose
@@ -261,7 +262,7 @@ class StageBuilder {
     for (const int number : outer_first) {
       TileDigit& digit = digits_.all[number];
       digit.table = below /= digit.radix;
-      result_.window.table_digits.emplace_back(digit.radix, length / digit.radix / digit.weight);
+      result_.window.table_digits.emplace_back(digit.radix, length / digit.radix / (digit.coprime ? 1 : digit.weight));
     }
   }
 
@@ -278,9 +279,9 @@ class StageBuilder {
     const Piece& piece = shape_.pieces[own.piece];
     const bool ahead = twiddles_ahead(number);
     stage.period = ahead ? piece.length / own.weight : own.radix * own.weight;
-    stage.twiddles = stage.period == own.radix || own.radix == 1 ? twiddles::none
-                     : ahead || returns(number)                  ? twiddles::before
-                                                                 : twiddles::after;
+    stage.twiddles = stage.period == own.radix || own.radix == 1 || own.coprime ? twiddles::none
+                     : ahead || returns(number)                                 ? twiddles::before
+                                                                                : twiddles::after;
     stage.tile_angle =
         ahead ? sharing_.blocks > 1 && own.piece == sharing_.piece && digit > digits_.dealt : piece.weight > 1;
   }
@@ -297,7 +298,7 @@ class StageBuilder {
         (ahead ? digit.weight > own.weight : digit.weight < own.weight))
       loop.step[sum::angle] = ahead ? shape_.pieces[own.piece].length / digit.weight / digit.radix : digit.weight;
     if (digit.piece < 0 && stage.tile_angle) loop.step[sum::angle] = digit.in.step[sum::angle];
-    if (stage.source.windowed() || stage.sink.windowed())
+    if (stage.source.windowed() || stage.sink.windowed() || (own.cyclic && (first || last)))
       loop.step[sum::place] = digit.cyclic ? digit.weight : digit.in.step[sum::place];
     if (digits_.prime >= 0 && &digit == &digits_.all[digits_.prime]) {
       loop.step[sum::place] = 1;
@@ -331,9 +332,14 @@ class StageBuilder {
     if (!own.cyclic) {
       stage.source.permuted = number > 0;
       stage.sink.permuted = number + 1 < digits_.order.size();
-    } else if (piece.window > piece.prime) {
-      if (!digits_.all[digits_.order[number - 1]].cyclic) stage.source.places = piece.prime - 1;
-      if (!digits_.all[digits_.order[number + 1]].cyclic) stage.sink.places = piece.prime - 1;
+      return;
+    }
+    stage.zero_slot = zero_slot_;
+    for (const auto& [operand, neighbour] : {std::pair(&stage.source, number - 1), {&stage.sink, number + 1}}) {
+      const bool outermost = neighbour >= digits_.order.size();
+      if (outermost) operand->looked_up = piece.prime;
+      if (piece.window > piece.prime && (outermost || !digits_.all[digits_.order[neighbour]].cyclic))
+        operand->places = piece.prime - 1;
     }
   }
 
@@ -344,12 +350,11 @@ class StageBuilder {
     const Piece& piece = shape_.pieces[own.piece];
     Stage stage{};
     stage.radix = own.radix;
-    stage.operation = first && piece.real_radix > 0 ? operation::from_reals : operation::transform;
+    stage.operation = first && piece.real_radix > 0 && !own.cyclic ? operation::from_reals : operation::transform;
     if (shape_.convolves && last && piece.real_radix > 0) stage.operation = operation::to_reals;
     if (static_cast<int>(number) == digits_.middle) {
       stage.operation = operation::convolve;
       stage.filter = shape_.filter;
-      stage.zero_slot = zero_slot_;
     }
     set_twiddles(stage, number);
     stage.source = first ? shape_.source : tile_operand_;
@@ -365,6 +370,12 @@ class StageBuilder {
       return loop;
     };
     stage.point = along(digits_.order[number]);
+    if (own.cyclic && (first || last)) {
+      // Outside the window, the steps are those of the prime digit.
+      const Loop places = std::exchange(stage.point, along(digits_.prime));
+      for (const int which : {first ? sum::sink : sum::source, sum::place})
+        stage.point.step[which] = places.step[which];
+    }
     std::vector<Loop> loops;
     for (const int digit : lanes_[number]) loops.push_back(along(digit));
     set_loops(stage, std::move(loops));
