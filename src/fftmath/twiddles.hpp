@@ -1,6 +1,7 @@
 // The factors between two stages of a transform.
 #pragma once
 
+#include "fftmath/bits.hpp"
 #include "fftmath/radices.hpp"
 
 namespace fftmath {
@@ -19,6 +20,33 @@ struct TurnFraction {
     return low == 0 ? count * high : fma(static_cast<Real>(count), high, count * low);
   }
 };
+
+// A part of a turn, in units of 2^-128. Its multiples wrap around as angles do, so they stay exact at any length.
+struct Angle {
+  std::uint64_t high = 0;
+  std::uint64_t low = 0;
+
+#ifndef __CUDACC_RTC__
+  static Angle of(int sign, std::int64_t parts_of_turn) {
+    __extension__ using Wide = unsigned __int128;
+    const Wide units = sign * (~Wide{0} / parts_of_turn);
+    return {static_cast<std::uint64_t>(units >> 64), static_cast<std::uint64_t>(units)};
+  }
+#endif
+};
+
+// exp(-2 pi i multiple angle). In f32, only a chirp's squares are large enough to need the angle's lower half.
+template <class Real>
+HOST_DEVICE Complex<Real> rotation(std::uint64_t multiple, const Angle& angle, bool large = false) {
+  constexpr bool single = sizeof(Real) == sizeof(float);
+  std::uint64_t units = multiple * angle.high;
+  if (large || !single) units += multiply_high(multiple, angle.low);
+  // The nearest quarter of a turn, and the rest, which is at most an eighth either way.
+  const unsigned quarters = (static_cast<unsigned>(units >> 32) + (1U << 29)) >> 30;
+  const auto rest = static_cast<std::int64_t>(units << 2);
+  return root_past(quarters, single ? static_cast<Real>(static_cast<int>(rest >> 32)) * 0x1p-34F
+                                    : static_cast<Real>(rest) * 0x1p-66F);
+}
 
 HOST_DEVICE constexpr int parts_of_turn(int most) { return most >= 8 ? most : most >= 4 ? 4 : 2; }
 

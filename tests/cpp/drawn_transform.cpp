@@ -130,6 +130,17 @@ DrawnTransform DrawnTransform::with_large_prime(unsigned seed) {
   return drawn;
 }
 
+DrawnTransform DrawnTransform::with_two_large_primes(unsigned seed) {
+  DrawnTransform drawn(seed);
+  drawn.draw_description(8);
+  Word& length = drawn.description.axes[drawn.draw(0, drawn.description.rank - 1)].length;
+  for (int i = 0; i < 2; ++i) length *= std::array{37, 47, 67, 83}.at(drawn.draw(0, 3));
+  drawn.draw_strides(false);
+  drawn.draw_strides(true);
+  drawn.make_data();
+  return drawn;
+}
+
 void DrawnTransform::draw_filtering() {
   const Word length = description.axes[0].length;
   const bool whole = description.flags != 0 || draw(0, 3) == 0;
@@ -360,8 +371,6 @@ std::pair<DrawnTransform, Chain> DrawnTransform::staged_in_bulk(unsigned seed) {
     drawn.make_data();
     const Transform transform = first_transform(drawn.job);
     Recipe recipe = outlines_for(transform, card).at(0);
-    // The search never stages Bluestein's window, which is longer than the signal.
-    if (recipe.passes[0].role != Role::transforms) continue;
     recipe.passes[0].stages_source = drawn.draw(0, 3) > 0;
     recipe.passes[0].stages_sink = drawn.draw(0, 3) > 0;
     recipe.passes[0].tile_points = static_cast<int>(drawn.draw(32, 1024));

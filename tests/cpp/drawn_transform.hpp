@@ -54,6 +54,7 @@ class DrawnTransform {
   // Odd seeds give a filtering, and even ones a transform whose input is padded.
   static DrawnTransform padded_or_filtering(unsigned seed, Word most_points);
   static DrawnTransform with_large_prime(unsigned seed);
+  static DrawnTransform with_two_large_primes(unsigned seed);  // in one axis
   // Drawn expressions over drawn arrays, around none, one or two transforms.
   static DrawnTransform fusion(unsigned seed, Word most_points);
 

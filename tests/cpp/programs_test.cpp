@@ -5,6 +5,7 @@
 
 #include "drawn_transform.hpp"
 #include "onetrip/api/validate.hpp"
+#include "onetrip/kernels/stage.hpp"
 #include "onetrip/kernels/tickets.hpp"
 #include "onetrip/planner/arguments.hpp"
 #include "onetrip/planner/cards.hpp"
@@ -95,6 +96,14 @@ TEST(Programs, AWindowWritesItsBinsOverItsPoints) {
   EXPECT_EQ(window.passes.back().sink.buffer, Buffer::workspace) << describe(route);
 }
 
+std::vector<Stage> stages_in(const Route& route) {
+  std::vector<Stage> stages;
+  for (const Launch* launch : route.all_launches()) {
+    for (const LaunchPass& pass : launch->passes) std::ranges::copy(pass.tile.stages, std::back_inserter(stages));
+  }
+  return stages;
+}
+
 TEST(Programs, RadersAlgorithmAgreesWithFftw) {
   std::map<std::string, int> seen;
   for (unsigned seed = 0; seed < 120; ++seed) {
@@ -110,8 +119,38 @@ TEST(Programs, RadersAlgorithmAgreesWithFftw) {
     seen["a window of p - 1"] += window.length < window.signal;
     seen["three digits"] += window.table_digits.size() == 3;
     seen["two primes"] += route.windows.size() > 1;
+    seen["coprime digits"] += window.slot_digits.size() > 1 && window.slot_digits.front().divisor == 1;
+    for (const Stage& stage : stages_in(route)) {
+      for (const auto& [side, operand] : {std::pair("source", stage.source), {"sink", stage.sink}}) {
+        const std::string name = text_of("a looked-up ", side);
+        seen[name + " in global memory"] += operand.looked_up > 0 && operand.global;
+        seen[name + " that is staged"] += operand.looked_up > 0 && !operand.global;
+        seen[name + " that is padded"] += operand.looked_up > 0 && operand.windowed();
+        seen[name + " that is folded"] += operand.looked_up > 0 && operand.folded();
+      }
+    }
   }
   for (const auto& [feature, count] : seen) EXPECT_GT(count, 0) << feature;
+}
+
+TEST(Programs, TwoLargePrimesInOneAxisAgreeWithFftw) {
+  std::set<std::pair<Course, Precision>> kinds;
+  for (unsigned seed = 0; seed < 60; ++seed) {
+    DrawnTransform drawn = DrawnTransform::with_two_large_primes(seed);
+    const Chain chain = drawn.draw_chain(toy_card(3 * seed + 2), &PassRecipe::takes_raders);
+    if (std::ranges::none_of(stages_in(route_in(chain)), twiddles_alone)) continue;
+    ASSERT_LT(emulated_error(drawn, chain), drawn.tolerance())
+        << seed << ": " << drawn.name() << " along " << describe(chain);
+    kinds.emplace(drawn.job.transform.course, drawn.job.transform.precision);
+  }
+  EXPECT_GE(kinds.size(), 4);
+}
+
+TEST(Programs, TwoPrimesThatEachFitATileNeedNoLongWindow) {
+  for (const onetrip_kind kind : {ONETRIP_C2C, ONETRIP_R2C, ONETRIP_C2R}) {
+    const Chain chain = planned_chain(validated(describing(dense(kind, {Word{4} * 503 * 691}, 8))), card_named("h100"));
+    EXPECT_TRUE(std::ranges::all_of(route_in(chain).windows, &Window::is_raders)) << describe(chain);
+  }
 }
 
 TEST(Programs, APassThatOnlyInterleavesAgreesWithFftw) {

@@ -8,19 +8,6 @@
 
 namespace onetrip::general {
 
-// exp(-2 pi i multiple angle). In f32, only a chirp's squares are large enough to need the angle's lower half.
-template <class Real>
-HOST_DEVICE Complex<Real> rotation(std::uint64_t multiple, const Angle& angle, bool large = false) {
-  constexpr bool single = sizeof(Real) == sizeof(float);
-  std::uint64_t units = multiple * angle.high;
-  if (large || !single) units += multiply_high(multiple, angle.low);
-  // The nearest quarter of a turn, and the rest, which is at most an eighth either way.
-  const unsigned quarters = (static_cast<unsigned>(units >> 32) + (1U << 29)) >> 30;
-  const auto rest = static_cast<std::int64_t>(units << 2);
-  return root_past(quarters, single ? static_cast<Real>(static_cast<int>(rest >> 32)) * 0x1p-34F
-                                    : static_cast<Real>(rest) * 0x1p-66F);
-}
-
 // A point of a line.
 struct Spot {
   Line line;

@@ -2,6 +2,7 @@
 // line, and stores it through another. With a third operand it multiplies, and transforms again.
 #pragma once
 
+#include "fftmath/twiddles.hpp"
 #include "onetrip/kernels/program.hpp"
 
 namespace onetrip::general {
@@ -28,18 +29,6 @@ struct Divisor {
   }
   [[nodiscard]] HOST_DEVICE unsigned into(unsigned numerator) const {
     return static_cast<unsigned>(std::uint64_t{2 * numerator} * reciprocal >> 32);
-  }
-};
-
-// A part of a turn, in units of 2^-128. Its multiples wrap around as angles do, so they stay exact at any length.
-struct Angle {
-  std::uint64_t high = 0;
-  std::uint64_t low = 0;
-
-  static Angle of(int sign, Word parts_of_turn) {
-    __extension__ using Wide = unsigned __int128;
-    const Wide units = sign * (~Wide{0} / parts_of_turn);
-    return {static_cast<std::uint64_t>(units >> 64), static_cast<std::uint64_t>(units)};
   }
 };
 

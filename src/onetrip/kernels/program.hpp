@@ -132,6 +132,7 @@ struct Stage {
   Word operation;
   Word twiddles;
   Word period;      // the angle of a whole turn
+  Word turn[2];     // if a stage of radix 1 has twiddles: the halves of one step's Angle
   Word tile_angle;  // whether the tile's own angle counts
   Word recomputes;  // its twiddles, which the compiler would keep from the way down, in registers that it lacks
   Word together;    // butterflies that a thread loads before it computes any

@@ -118,6 +118,10 @@ HOST_DEVICE constexpr Word inner_butterflies(const Stage& stage) {
   return stage.loop_count == 0 ? 1 : stage.butterflies / stage.loops[stage.loop_count - 1].count;
 }
 
+HOST_DEVICE constexpr bool twiddles_alone(const Stage& stage) {
+  return stage.radix == 1 && stage.twiddles != twiddles::none;
+}
+
 // What a stage's code includes beyond the plain. The compiler would drop the rest too, but only after much work.
 namespace ability {
 enum : std::uint8_t {
@@ -128,7 +132,7 @@ enum : std::uint8_t {
   ahead = 16,
   in_turn = 32,
   meeting = 64,
-  zero = 128,
+  prime = 128,
   all = 255
 };
 }
@@ -136,7 +140,7 @@ enum : std::uint8_t {
 HOST_DEVICE constexpr int abilities_of(const Stage& stage) {
   return (loads_ahead(stage) ? ability::ahead : ability::in_turn) | (meets_cluster(stage) ? ability::meeting : 0) |
          (stage.source.expressed() ? ability::before : 0) | (stage.sink.expressed() ? ability::after : 0) |
-         (stage.source.looked_up + stage.sink.looked_up > 0 ? ability::zero : 0) |
+         (stage.source.looked_up + stage.sink.looked_up > 0 || twiddles_alone(stage) ? ability::prime : 0) |
          (stage.filter.expressed()                 ? ability::between
           : stage.operation == operation::convolve ? ability::table
                                                    : 0);
@@ -215,7 +219,7 @@ struct Turn {
       images[j] =
           fetches_images_ahead(stage) ? fetch<load_element<Real>>(stage, tile, at, j, true) : Complex<Real>{0, 0};
     }
-    if constexpr ((Abilities & ability::zero) != 0) {
+    if constexpr ((Abilities & ability::prime) != 0) {
       zeroth = takes_zero(stage.source) ? fetch<load_element<Real>>(stage, tile, at, point_zero, false)
                                         : Complex<Real>{0, 0};
     }
@@ -244,6 +248,13 @@ struct Turn {
     UNROLL
     for (int j = 0; j < inputs_of(stage); ++j) points[j] = finish_load(stage, tile, at, j, points[j], images[j]);
     const Integer angle = at.of[sum::angle] + static_cast<Integer>(stage.tile_angle ? tile.origin.of[sum::angle] : 0);
+    if constexpr ((Abilities & ability::prime) != 0) {
+      // These are the twiddles of Rader's prime, whose bin is the place.
+      if (twiddles_alone(stage)) {
+        const Angle step{static_cast<std::uint64_t>(stage.turn[0]), static_cast<std::uint64_t>(stage.turn[1])};
+        points[0] = points[0] * rotation<Real>(angle * at.of[sum::place], step);
+      }
+    }
     const auto period = static_cast<double>(stage.period);
     const Real turns = TurnFraction<Real>(period, 1 / period).times(angle);
     // The compiler cannot know that the sign's square is 1.
@@ -289,7 +300,7 @@ struct Turn {
     }
     UNROLL
     for (int j = 0; j < outputs_of(stage); ++j) store(stage, tile, at, j, points[j]);
-    if constexpr ((Abilities & ability::zero) != 0) {
+    if constexpr ((Abilities & ability::prime) != 0) {
       if (takes_zero(stage.source))
         zero_slot(stage, tile, sum::sink) = finish_load(stage, tile, at, point_zero, zeroth, {0, 0});
       if (takes_zero(stage.sink)) store(stage, tile, at, point_zero, zero_slot(stage, tile, sum::source));

@@ -27,10 +27,10 @@ void add_digits(TileDigits& digits, const PassShape& shape, const Sharing& shari
     const Word leading = std::reduce(radices.begin(), radices.end(), Word{1}, std::multiplies{});
     const std::vector<int>& rest = radices_for(piece.length / leading / piece.prime, largest_radix);
     std::ranges::copy(rest, std::back_inserter(radices));
-    // Rader's stages stay within the tile, and the one stage after them applies their twiddles. Those of radix 1
-    // run only where they are the first or the last.
+    // The one stage after Rader's applies their twiddles, and does no more where a later pass takes a part of the axis.
+    // Others of radix 1 run only where they are the first or the last.
     if (piece.prime > 1) {
-      if (rest.empty() || (radices.size() == 1 && number == 0)) radices.push_back(1);
+      if (rest.empty() || (radices.size() == 1 && number == 0) || piece.weight > 1) radices.push_back(1);
       if (radices.size() == 1) radices.insert(radices.begin(), 1);
       radices.insert(radices.end() - 1, static_cast<int>(piece.prime));
       digits.prime = static_cast<int>(digits.all.size() + radices.size()) - 2;
@@ -61,6 +61,11 @@ void add_digits(TileDigits& digits, const PassShape& shape, const Sharing& shari
   if (sharing.blocks > 1) deal(digits.all[digits.dealt], sharing.bins);
 }
 
+bool only_copies(const TileDigits& digits, int digit) {
+  return digits.prime >= 0 && digits.all[digit].radix == 1 &&
+         (digit != digits.prime + 1 || digits.all[digit].weight == 1);
+}
+
 // The threads of the first and the last stage cannot run along their own digit, so those take far-apart digits.
 void order_stages(TileDigits& digits, const PassShape& shape) {
   std::vector<int>& order = digits.order;
@@ -71,7 +76,7 @@ void order_stages(TileDigits& digits, const PassShape& shape) {
       std::ranges::find_if(order, [&](int digit) { return shape.pieces[digits.all[digit].piece].real_radix > 0; });
   if (real != order.end()) std::rotate(order.begin(), real, real + 1);
   // A stage that only copies is worth its while where any other would have short runs.
-  const auto copies = [&](int digit) { return digits.prime >= 0 && digits.all[digit].radix == 1; };
+  const auto copies = [&](int digit) { return only_copies(digits, digit); };
   constexpr Word least_run_bytes = 48;
   if (real == order.end() && copies(0) && digits.prime == 1 && transformed > 3 &&
       stride_of(digits.all[3].in, sum::source, shape.source) * shape.bytes(shape.source) >= least_run_bytes)
@@ -107,7 +112,7 @@ void add_raders_stages(TileDigits& digits, const PassShape& shape, int largest_r
   const std::vector<WindowRadix>& radices = raders_radices(piece.prime, piece.window, largest_radix);
   // The window's outermost stages can do the work of neighbours that only copy.
   const auto absorbs = [&](int end, int neighbour, int side) {
-    return radices.size() > 1 && neighbour == digits.prime && digits.all[end].radix == 1 &&
+    return radices.size() > 1 && neighbour == digits.prime && only_copies(digits, end) &&
            takes_any_order(shape, prime, side);
   };
   if (absorbs(order.front(), order[1], sum::source)) order.erase(order.begin());

@@ -109,7 +109,9 @@ Instructions instructions_of(const Stage& stage) {
   return {.arithmetic = packing + (stage.operation == operation::convolve ? 2 * butterfly + 5 * radix
                                    : real                                 ? butterfly * 0.55
                                                                           : butterfly),
-          .twiddles = stage.twiddles == twiddles::none ? 0 : (merges ? 4.5 : 8) * (bins - 1) + (bins > 5 ? 18 : 8),
+          .twiddles = stage.twiddles == twiddles::none ? 0
+                      : twiddles_alone(stage)          ? 30
+                                                       : (merges ? 4.5 : 8) * (bins - 1) + (bins > 5 ? 18 : 8),
           .accesses = radix * (stage.source.looked_up + stage.sink.looked_up > 0 ? 3 : 1) + bins +
                       (stage.source.outermost ? radix / 2 : 0) + (stage.sink.outermost ? 2 * radix : 0),
           .indices = (8 + 6 * static_cast<double>(stage.loop_count)) /

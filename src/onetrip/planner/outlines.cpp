@@ -108,17 +108,11 @@ class Outliner {
 
   // Whether the recipe is one that this outliner is for.
   bool assign_primes(Recipe& recipe) const {
-    const std::span passes(recipe.passes.data(), recipe.pass_count);
     bool any = false;
-    for (auto pass = passes.begin(); pass != passes.end(); ++pass) {
-      const std::vector<Word> primes = raders_primes(pass->lengths);
-      if (pass->role != Role::transforms || primes.empty()) continue;
-      pass->signal = primes.front();
-      const auto axis =
-          std::ranges::find_if(pass->lengths, [&](Word own) { return own > 0 && own % pass->signal == 0; }) -
-          pass->lengths.begin();
-      if (std::any_of(pass + 1, passes.end(), [&](const PassRecipe& later) { return later.lengths.at(axis) > 0; }))
-        return false;
+    for (PassRecipe& pass : std::span(recipe.passes).first(recipe.pass_count)) {
+      const std::vector<Word> primes = raders_primes(pass.lengths);
+      if (pass.role != Role::transforms || primes.empty()) continue;
+      pass.signal = primes.front();
       any = true;
     }
     return any || largest_in_tile_ == largest_direct_;
@@ -274,7 +268,9 @@ class Outliner {
       for (const Word factor : lengths[axis] > 0 ? divisors(lengths[axis]) : std::vector<Word>{}) {
         first[axis] = factor;
         if (factor == 1 || volume(first) == volume(lengths) || !fits(first, !rows_first_ || lengths[0] == 0)) continue;
-        if (factor < lengths[axis] && !raders_primes({factor}).empty()) continue;
+        // Rader's twiddles cost a stage unless its prime is the last of the axis.
+        if (factor < lengths[axis] && !raders_primes({factor}).empty() && raders_primes({lengths[axis]}).size() == 1)
+          continue;
         double stages = 0;
         for (const Word length : {factor, lengths[axis] / factor})
           stages += length > tile_ ? 0 : static_cast<double>(radices_for(length, 25).size());

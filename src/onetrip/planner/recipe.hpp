@@ -17,7 +17,7 @@ struct PassRecipe {
   // The factor of each axis that the pass takes, or 0. In a convolution it is a factor of the window.
   std::array<Word, 3> lengths{};
   // With a chirp, the factor of the axis that lies in the window. In a pass that transforms, 0 or the one prime that
-  // takes Rader's algorithm. No later pass may take a factor of its axis.
+  // takes Rader's algorithm.
   Word signal = 0;
 
   int largest_radix = 20;

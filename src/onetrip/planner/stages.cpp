@@ -6,7 +6,7 @@
 #include <tuple>
 #include <utility>
 
-#include "fftmath/bits.hpp"
+#include "fftmath/twiddles.hpp"
 #include "onetrip/planner/banks.hpp"
 #include "onetrip/planner/digits.hpp"
 
@@ -51,6 +51,8 @@ class StageBuilder {
         choice_(choice) {}
 
   TileProgram build(Word shared_budget) && {
+    // Bluestein's window is longer than the signal that a staging copy would move.
+    if ((choice_.stages_source && shape_.source.chirped) || (choice_.stages_sink && shape_.sink.chirped)) return {};
     std::optional<Stage> copy_in;
     std::optional<Stage> copy_out;
     // The side that is read comes first.
@@ -282,8 +284,8 @@ class StageBuilder {
     stage.twiddles = stage.period == own.radix || own.radix == 1 || own.coprime ? twiddles::none
                      : ahead || returns(number)                                 ? twiddles::before
                                                                                 : twiddles::after;
-    stage.tile_angle =
-        ahead ? sharing_.blocks > 1 && own.piece == sharing_.piece && digit > digits_.dealt : piece.weight > 1;
+    stage.tile_angle = ahead ? sharing_.blocks > 1 && own.piece == sharing_.piece && digit > digits_.dealt
+                             : piece.weight > 1 && !own.cyclic;
   }
 
   [[nodiscard]] Loop loop_along(const TileDigit& digit, const TileDigit& own, const Stage& stage,
@@ -302,7 +304,7 @@ class StageBuilder {
       loop.step[sum::place] = digit.cyclic ? digit.weight : digit.in.step[sum::place];
     if (digits_.prime >= 0 && &digit == &digits_.all[digits_.prime]) {
       loop.step[sum::place] = 1;
-      if (&own == &digit + 1) loop.step[sum::angle] = 1;
+      if (&own == &digit + 1 && own.radix > 1) loop.step[sum::angle] = 1;
     }
     if (stage.filter.expressed()) {
       for (const int which : {sum::filter, sum::real_digit}) loop.step[which] = digit.bin.step[which];
@@ -327,8 +329,11 @@ class StageBuilder {
   void adapt_to_prime(Stage& stage, std::size_t number) const {
     const TileDigit& own = digits_.all[digits_.order[number]];
     const Piece& piece = prime_piece();
-    if (digits_.order[number] == digits_.prime + 1 && own.radix > 1)
-      stage.twiddles = twiddles::before, stage.period = own.radix * piece.prime;
+    if (digits_.order[number] == digits_.prime + 1 && own.radix * own.weight > 1) {
+      stage.twiddles = twiddles::before, stage.period = own.radix * own.weight * piece.prime;
+      const Angle step = own.radix == 1 ? Angle::of(1, stage.period) : Angle{};
+      stage.turn[0] = static_cast<Word>(step.high), stage.turn[1] = static_cast<Word>(step.low);
+    }
     if (!own.cyclic) {
       stage.source.permuted = number > 0;
       stage.sink.permuted = number + 1 < digits_.order.size();

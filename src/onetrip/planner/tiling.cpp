@@ -83,7 +83,8 @@ Tiling tiling_of(const PassShape& shape, const PassRecipe& choice) {
     return std::min(nonzero(stride_of(loop, sum::source, shape.source)),
                     nonzero(stride_of(loop, sum::sink, shape.sink)));
   };
-  std::ranges::sort(others, {}, nearest);
+  // Where the two sides run along different loops, the shorter may fit whole, which leaves no ragged sectors.
+  std::ranges::sort(others, {}, [&](const Loop& loop) { return std::pair(nearest(loop), loop.count); });
 
   // A tile is chosen as if the batch had no end, so that other batches share the kernel.
   constexpr Word endless = Word{1} << 40;
