@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <set>
 #include <span>
 #include <tuple>
@@ -54,16 +55,16 @@ Choices there_and_back(Choices choices, Word signal) {
 
 class Outliner {
  public:
-  // With several `blocks`, a tile is a cluster's. Primes above `largest_direct` take a chirp, or with `raders` that
-  // algorithm if they fit a block.
-  Outliner(const Transform& transform, const Card& card, int blocks, Word largest_direct, bool raders)
+  // With several `blocks`, a tile is a cluster's. Primes above `largest_direct` take Rader's algorithm up to
+  // `largest_raders`, and beyond that a chirp.
+  Outliner(const Transform& transform, const Card& card, int blocks, Word largest_direct, Word largest_raders)
       : transform_(transform),
         blocks_(blocks),
         spreads_(transform.rank() == 1 && 8 * transform.batch() <= card.sm_count),
         tile_(blocks * card.shared_bytes_per_block / transform.point_bytes()),
         columns_(32 / transform.point_bytes()),
         largest_direct_(largest_direct),
-        largest_in_tile_(raders ? tile_ / blocks / 3 : largest_direct) {}
+        largest_in_tile_(std::max(largest_direct, largest_raders)) {}
 
   std::vector<Recipe> outlines() && {
     Lengths all{};
@@ -341,21 +342,26 @@ class Outliner {
 
 std::vector<Recipe> outlines_for(const Transform& transform, const Card& card) {
   std::vector<Recipe> all;
-  const auto add = [&](Word largest_direct, bool raders) {
+  const auto add = [&](Word largest_direct, Word largest_raders) {
     for (const int blocks : card.has_clusters ? std::vector{1, 10} : std::vector{1})
-      std::ranges::copy(Outliner(transform, card, blocks, largest_direct, raders).outlines(), std::back_inserter(all));
+      std::ranges::copy(Outliner(transform, card, blocks, largest_direct, largest_raders).outlines(),
+                        std::back_inserter(all));
   };
   const Word direct = largest_direct_prime(transform);
-  add(direct, false);
+  add(direct, 0);
   if (transform.convolves()) return all;
-  const auto has_prime = [&](Word above, Word most) {
-    return std::ranges::any_of(transform.axes, [&](const Axis& axis) {
-      return std::ranges::any_of(prime_factors(axis.length),
-                                 [&](Word prime) { return prime > above && prime <= most; });
-    });
-  };
-  if (has_prime(direct, card.shared_bytes_per_block)) add(direct, true);
-  if (has_prime(31, direct)) add(31, true);
+  std::set<Word> primes;
+  for (const Axis& axis : transform.axes)
+    std::ranges::copy(prime_factors(axis.length), std::inserter(primes, primes.end()));
+  // A padded window must fit a block.
+  std::erase_if(primes, [&](Word prime) {
+    return prime <= 31 || prime > card.shared_bytes_per_block / transform.point_bytes() / 3;
+  });
+  // The largest may be better off with a chirp, while the others take Rader's algorithm.
+  for (const Word prime : primes | std::views::reverse | std::views::take(2)) {
+    if (prime > direct) add(direct, prime);
+  }
+  if (!primes.empty() && *primes.begin() <= direct) add(31, *primes.rbegin());
   return all;
 }
 
