@@ -229,20 +229,30 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
     const double from_dram = &pass == &launch.passes.front() ? missing / overlap : 0;
     const double to_dram = &pass == &launch.passes.back() ? missing : 0;
     load[dram_bytes] += tiles * (read.bytes * from_dram + written.bytes * to_dram) * dram_byte;
+    // Short runs cost the opening of DRAM's rows, which more bandwidth does not speed up. The blocks of one row fill
+    // them together.
+    const bool late = pass.tiling.sharing.late();
+    const double run_byte = late ? dram_byte : l2_byte;
     load[launch.prefetch_lead > 0 ? dram_prefetched_reads : dram_short_reads] +=
-        tiles * from_dram * read.bytes / read.tile_run * (read.alignment < 64 ? 128 : 64) * dram_byte;
-    load[dram_short_writes] += tiles * to_dram * written.bytes / written.tile_run * 64 * dram_byte;
+        tiles * from_dram * read.bytes / read.tile_run * (read.alignment < 64 ? 128 : 64) * run_byte;
+    load[dram_short_writes] += tiles * to_dram * written.bytes / written.tile_run * 64 * run_byte;
     // A sector that another group fills up leaves L2 in between, and is read again.
     if (joined && written.tile_run < 32)
-      load[dram_part_sectors] += tiles * to_dram * written.bytes / written.tile_run * 64 * dram_byte;
+      load[dram_part_sectors] += tiles * to_dram * written.bytes / written.tile_run * 64 * run_byte;
     // Joined passes let L2 drop their output early, before another block has filled the line.
-    if (joined && written.tile_run < 128) load[fixed_half_lines] += tiles * to_dram * written.bytes * 2 * dram_byte;
-    if (joined && read.tile_run < 128) load[fixed_half_line_reads] += tiles * from_dram * read.bytes * 2 * dram_byte;
+    if (joined && written.tile_run < 128) load[fixed_half_lines] += tiles * to_dram * written.bytes * 2 * run_byte;
+    if (joined && read.tile_run < 128) load[fixed_half_line_reads] += tiles * from_dram * read.bytes * 2 * run_byte;
     // Runs that end inside a line leave the rest of it to another block.
     if (written.alignment < 128 && written.tile_run < 1024) {
       load[l2_shared_lines] += tiles * written.bytes / written.tile_run * 128 * l2_byte;
       if (last.sink.folded())
-        load[dram_far_writes] += tiles * to_dram * written.bytes / written.tile_run * 256 * dram_byte;
+        load[dram_far_writes] += tiles * to_dram * written.bytes / written.tile_run * 256 * run_byte;
+    }
+    // Nor does bandwidth help while only a narrow band of columns is in flight.
+    if (!joined && !late) {
+      const double band = sms * resident / launch.cluster_blocks * read.tile_run;
+      load[fixed_narrow_band] +=
+          tiles * read.bytes * 2 * from_dram * std::max(0.0, 1 - band / 4096) * std::max(0.0, l2_byte - dram_byte);
     }
     if (pass.window >= 0 && launch.tabled && first.source.windowed() + last.sink.windowed() < 2)
       load[l2_tables] += tiles * static_cast<double>(pass.tiling.points * launch.point_bytes) * l2_byte;
@@ -292,7 +302,7 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
         ++exchanges;
       }
       // Its barrier stalls all the blocks at once, and nothing overlaps with what they then fetch.
-      if (pass.tiling.sharing.late()) {
+      if (late) {
         load[pass.tile.stages[1].sink.remote == 0 ? fixed_late_fetches : fixed_late_sends] +=
             remote_bytes / 16 * sm_cycle / resident;
       } else {

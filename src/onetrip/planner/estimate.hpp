@@ -34,6 +34,7 @@ enum : std::uint8_t {
   fixed_half_line_reads,
   fixed_window_fetches,
   fixed_crowding_tables,
+  fixed_narrow_band,
   dram_bytes,
   dram_short_reads,
   dram_prefetched_reads,
