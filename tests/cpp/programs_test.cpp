@@ -88,7 +88,7 @@ TEST(Programs, StretchesThatTheCopyEngineMovesAgreeWithFftw) {
 }
 
 TEST(Programs, AWindowWritesItsBinsOverItsPoints) {
-  const Job job = validated(describing(dense(ONETRIP_R2C, {Word{22} * 619'393}, 1)));
+  const Job job = validated(describing(dense(ONETRIP_R2C, {Word{22} * 619'397}, 1)));
   const Chain chain = planned_chain(job, card_named("h100"));
   const Route& route = route_in(chain);
   const Launch& window = route.shares[0].launches.at(1);
