@@ -236,6 +236,17 @@ TEST(Programs, LargeTransformsHaveRoutesWithinEachCardsLimits) {
   }
 }
 
+TEST(Programs, NoNeighbourOfTheChosenRecipeIsEstimatedMuchFaster) {
+  const Card card = card_named("h200");
+  const Transform transform = first_transform(validated(describing(dense(ONETRIP_C2C, {32}, 1 << 22))));
+  const Recipe chosen = best_recipes(transform, card, 1).at(0);
+  const double estimate = planned_route(transform, card).microseconds;
+  for (const Recipe& neighbour : neighbours_of(transform, chosen)) {
+    const auto route = route_of(transform, neighbour, card, Finish::padded);
+    EXPECT_GT(route ? route->microseconds : estimate, 0.98 * estimate);
+  }
+}
+
 TEST(Programs, NoClusterSharesShortRows) {
   const Card card = card_named("h200");
   for (Word length = 8; length <= 128; length += 4) {

@@ -116,6 +116,15 @@ std::vector<Recipe> best_for_all(std::span<const Transform> members, const Card&
     one = rate(members, one.recipe, card, Finish::padded);
   }
   keep_best(count);
+  // A draft does not see the conflicts between banks, which a neighbour may be free of.
+  if (!rated.empty()) {
+    Rated& best = rated.front();
+    for (const Recipe& neighbour : neighbours_of(transform, Recipe{best.recipe})) {
+      if (rate(members, neighbour, card, Finish::draft).cost >= best.cost * 0.99) continue;
+      if (const Rated other = rate(members, neighbour, card, Finish::padded); other.cost < best.cost * 0.99)
+        best = other;
+    }
+  }
 
   std::vector<Recipe> recipes;
   recipes.reserve(rated.size());
