@@ -144,10 +144,12 @@ TEST_P(DrawnOnGpu, RoutesWithLargePrimesAgreeWithFftw) {
   for (unsigned seed = GetParam(); seed < GetParam() + 4; ++seed) {
     DrawnTransform drawn = DrawnTransform::with_large_prime(seed);
     expect_right_along(drawn, drawn.draw_chain(toy_card(3 * seed + 2), &PassRecipe::takes_raders));
-    if (seed % 2 == 0) expect_right_along(drawn, drawn.draw_chain(toy_card(seed), &PassRecipe::interleaves));
-    if (seed % 2 == 0) continue;
-    DrawnTransform two = DrawnTransform::with_two_large_primes(seed);
-    expect_right_along(two, two.draw_chain(toy_card(3 * seed + 2), &PassRecipe::takes_raders));
+    if (seed % 2 == 0) {
+      expect_right_along(drawn, drawn.draw_chain(toy_card(seed), &PassRecipe::interleaves));
+    } else {
+      DrawnTransform two = DrawnTransform::with_two_large_primes(seed);
+      expect_right_along(two, two.draw_chain(toy_card(3 * seed + 2), &PassRecipe::takes_raders));
+    }
   }
 }
 

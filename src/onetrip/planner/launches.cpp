@@ -47,8 +47,8 @@ void plan_prefetch(Launch& launch, const Recipe& recipe, const Card& card) {
   const bool shares = launch.cluster_blocks > 1 && pass.tiling.grid.front().step[sum::source] == 0;
   const Word parts = shares ? launch.cluster_blocks : 1;
   const Word held = pass.tiling.points * launch.point_bytes * parts;
-  const bool scattered =
-      rows || operand.folded() || (operand.windowed() && operand.looked_up == 0) || pass.tiling.sharing.late();
+  const bool window_in_order = operand.windowed() && operand.looked_up == 0;
+  const bool scattered = rows || operand.folded() || window_in_order || pass.tiling.sharing.late();
   const Word stretch = !ascends ? 0 : scattered ? step : source_stretch(pass, launch.point_bytes);
   const bool whole = stretch > std::max(held / 8, 64 * parts) && stretch <= held * 5 / 4;
   const Word block_bytes = whole ? stretch / parts : pass.tiling.points * element * (operand.real ? 2 : 1);
@@ -59,7 +59,7 @@ void plan_prefetch(Launch& launch, const Recipe& recipe, const Card& card) {
   if (moves_more && recipe.pass_count == 1 && launch.cluster_blocks == 1 && grid.size() == 1 &&
       pass.tiling.inside.size() <= 1)
     launch.whole_signals = grid.front().step[sum::signal];
-  if (pass.tile.stages.size() == 1 || (operand.windowed() && operand.looked_up == 0 && !whole)) return;
+  if (pass.tile.stages.size() == 1 || (window_in_order && !whole)) return;
   launch.prefetch_bytes = whole ? stretch : 0;
   // A block asks once its first stage is done, and by then a part of the next blocks has started. What comes much
   // earlier than needed falls out of L2 again.

@@ -64,7 +64,7 @@ class Outliner {
         tile_(blocks * card.shared_bytes_per_block / transform.point_bytes()),
         columns_(32 / transform.point_bytes()),
         largest_direct_(largest_direct),
-        largest_in_tile_(std::max(largest_direct, largest_raders)) {}
+        largest_in_tile_(largest_raders) {}
 
   std::vector<Recipe> outlines() && {
     Lengths all{};
@@ -348,7 +348,7 @@ std::vector<Recipe> outlines_for(const Transform& transform, const Card& card) {
                         std::back_inserter(all));
   };
   const Word direct = largest_direct_prime(transform);
-  add(direct, 0);
+  add(direct, direct);
   if (transform.convolves()) return all;
   std::set<Word> primes;
   for (const Axis& axis : transform.axes)

@@ -119,7 +119,7 @@ std::vector<Recipe> best_for_all(std::span<const Transform> members, const Card&
   // A draft does not see the conflicts between banks, which a neighbour may be free of.
   if (!rated.empty()) {
     Rated& best = rated.front();
-    for (const Recipe& neighbour : neighbours_of(transform, Recipe{best.recipe})) {
+    for (const Recipe& neighbour : neighbours_of(transform, best.recipe)) {
       if (rate(members, neighbour, card, Finish::draft).cost >= best.cost * 0.99) continue;
       if (const Rated other = rate(members, neighbour, card, Finish::padded); other.cost < best.cost * 0.99)
         best = other;
