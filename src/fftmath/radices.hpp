@@ -1,7 +1,8 @@
 // The DFT of any short length on points in registers. Powers of two are radix-2 butterflies, other composite lengths
-// split in two, and an odd prime is summed directly, which its symmetry makes four times cheaper.
+// split in two, and an odd prime is summed directly.
 #pragma once
 
+#include "fftmath/prime_sums.hpp"
 #include "fftmath/register_fft.hpp"
 
 namespace fftmath {
@@ -34,37 +35,6 @@ HOST_DEVICE Complex<Real> times_root(Complex<Real> z) {
     return z * w;
   }
 }
-
-namespace detail {
-
-// The cosines and sines of an odd prime. A table in place of a template for each product keeps compiling quick.
-template <class Real, int Prime>
-struct PrimeRoots {
-  Complex<Real> of[Prime]{};
-  HOST_DEVICE constexpr PrimeRoots() {
-    for (int k = 0; k < Prime; ++k) of[k] = complex_cast<Real>(phase(-k, Prime));
-  }
-};
-
-// even[k] = first + sum of cos(jk) sums[j], and odd[k] = -(sum of sin(jk) gaps[j]), for j and k from 1 to Prime / 2.
-template <int Prime, class Real, class Value, class Consume>
-HOST_DEVICE void prime_sums(Value first, const Value (&sums)[Prime / 2], const Value (&gaps)[Prime / 2],
-                            const Consume& consume) {
-  constexpr PrimeRoots<Real, Prime> roots;
-  UNROLL
-  for (int k = 1; k <= Prime / 2; ++k) {
-    Value even = first + roots.of[k].re * sums[0];
-    Value odd = roots.of[k].im * gaps[0];
-    UNROLL
-    for (int j = 2; j <= Prime / 2; ++j) {
-      even = even + roots.of[j * k % Prime].re * sums[j - 1];
-      odd = odd + roots.of[j * k % Prime].im * gaps[j - 1];
-    }
-    consume(k, even, odd);
-  }
-}
-
-}  // namespace detail
 
 // In place and in natural order.
 template <int Radix, class Real>

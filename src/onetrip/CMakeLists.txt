@@ -8,8 +8,8 @@ file(GLOB kernel_headers CONFIGURE_DEPENDS RELATIVE "${source_root}" kernels/*)
 list(FILTER kernel_headers EXCLUDE REGEX main.cuh)
 set(kernel_files
   onetrip/kernels/main.cuh ${kernel_headers} ../include/onetrip/operations.h
-  fftmath/bits.hpp fftmath/butterfly.hpp fftmath/complex.hpp fftmath/portable.hpp fftmath/radices.hpp
-  fftmath/real_radices.hpp fftmath/register_fft.hpp fftmath/roots.hpp fftmath/twiddles.hpp)
+  fftmath/bits.hpp fftmath/butterfly.hpp fftmath/complex.hpp fftmath/portable.hpp fftmath/prime_sums.hpp
+  fftmath/radices.hpp fftmath/real_radices.hpp fftmath/register_fft.hpp fftmath/roots.hpp fftmath/twiddles.hpp)
 set(embedded ${kernel_files} ${planner_files})
 list(TRANSFORM embedded PREPEND "${source_root}/")
 add_custom_command(OUTPUT generated/sources.cpp

@@ -81,6 +81,14 @@ TEST(Butterflies, TwiddlesThatGoIntoThemStayWithinRounding) {
   });
 }
 
+TEST(Butterflies, PrimesWhoseSumsShareProductsStayWithinRounding) {
+  const auto check = [](auto... primes) {
+    for (const auto& [prime, error] : {std::pair<int, double>(primes, error_of_twiddled_dft<primes>())...})
+      EXPECT_LT(error, 2 * std::numeric_limits<float>::epsilon()) << prime;
+  };
+  check(Constant<11>{}, Constant<13>{}, Constant<19>{}, Constant<47>{}, Constant<61>{});
+}
+
 TEST(Roots, TheTwiddleTableHoldsHalfATurnInEitherDirection) {
   std::vector<Complex<double>> table(4);
   fill_twiddle_table(table.data(), 8, false);
