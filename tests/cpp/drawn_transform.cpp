@@ -141,6 +141,22 @@ DrawnTransform DrawnTransform::with_two_large_primes(unsigned seed) {
   return drawn;
 }
 
+DrawnTransform DrawnTransform::long_in_16_bits(unsigned seed) {
+  DrawnTransform drawn(seed);
+  onetrip_transform& description = drawn.description;
+  drawn.draw_description(4);
+  description.precision = seed % 3 == 0 ? ONETRIP_BF16 : ONETRIP_F16;
+  for (Word points = description.kind == ONETRIP_C2C ? 2 : 1; points < 32768;) {
+    const Word factor = std::array{2, 2, 2, 2, 3, 5}.at(drawn.draw(0, 5));
+    description.axes[drawn.draw(0, description.rank - 1)].length *= factor;
+    points *= factor;
+  }
+  drawn.draw_strides(false);
+  drawn.draw_strides(true);
+  drawn.make_data();
+  return drawn;
+}
+
 void DrawnTransform::draw_filtering() {
   const Word length = description.axes[0].length;
   const bool whole = description.flags != 0 || draw(0, 3) == 0;
@@ -240,11 +256,15 @@ void DrawnTransform::make_data() {
   const Transform& transform = job.transform;
   const auto length = static_cast<double>(transform.length());
   sign_ = !transform.convolves() && draw(0, 1) == 0 ? -1 : 1;
-  scale_ = (1.5 + noise()) / (filtering_ ? length : std::sqrt(length));
+  scale_ = 1.5 + noise();
+  // In f16, the scale chooses among routes. Its later digits are as good as another draw.
+  const auto square_roots = filtering_ ? 2 : transform.half_storage() ? std::lround(scale_ * 1000) % 3 : 1;
+  scale_ /= std::pow(length, 0.5 * static_cast<double>(square_roots));
   usual_energy_ = scale_ * scale_ * length * (filtering_ ? length : 1);
   const Word skipped = filtering_ ? filtering_->skipped : std::max<Word>(skipped_, 0);
-  // In f16, each pass rounds. The error of a convolution that keeps only a point or two scatters widely.
-  tolerance_ = std::array{6e-7, 2e-15, 9e-4, 4e-3}.at(description.precision) * (skipped > 0 || filtering_ ? 2 : 1);
+  // In 16 bits, each pass rounds, and each stage of a large tile. The error of a convolution that keeps only a point or
+  // two scatters widely.
+  tolerance_ = std::array{6e-7, 2e-15, 9e-4, 6e-3}.at(description.precision) * (skipped > 0 || filtering_ ? 2 : 1);
 
   // Each array has no more than its element's alignment.
   constexpr Word guard = 256;

@@ -55,6 +55,7 @@ class DrawnTransform {
   static DrawnTransform padded_or_filtering(unsigned seed, Word most_points);
   static DrawnTransform with_large_prime(unsigned seed);
   static DrawnTransform with_two_large_primes(unsigned seed);  // in one axis
+  static DrawnTransform long_in_16_bits(unsigned seed);        // enough for a large tile
   // Drawn expressions over drawn arrays, around none, one or two transforms.
   static DrawnTransform fusion(unsigned seed, Word most_points);
 

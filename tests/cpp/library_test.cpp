@@ -153,6 +153,14 @@ TEST_P(DrawnOnGpu, RoutesWithLargePrimesAgreeWithFftw) {
   }
 }
 
+TEST_P(DrawnOnGpu, LargeTilesOf16BitPointsAgreeWithFftw) {
+  for (unsigned seed = GetParam(); seed < GetParam() + 4; ++seed) {
+    DrawnTransform drawn = DrawnTransform::long_in_16_bits(seed);
+    const Card card = current_card();
+    expect_right_along(drawn, seed % 2 == 0 ? drawn.draw_chain(card) : planned_chain(drawn.job, card));
+  }
+}
+
 TEST_P(DrawnOnGpu, PlansAgreeWithFftw) {
   for (unsigned seed = GetParam(); seed < GetParam() + 3; ++seed)
     expect_right(DrawnTransform::of_any_kind(1000 + seed + seed / 10, 2'000'000));

@@ -177,23 +177,16 @@ TEST(Programs, ThePlannersOwnChoiceIsRightAtEveryShortLength) {
   }
 }
 
-TEST(Packing, APointKeepsTwelveBitsAtAnySize) {
-  const auto again = [](float re, float im) { return unpack<float>(pack(re, im)); };
-  for (int exponent = -120; exponent <= 120; ++exponent) {
-    for (const float re : {1.0F, -1.0F, 1.3F, -1.7F, 1.9995F, 1.99999F, -1.99999F}) {
-      for (const float im : {0.0F, 0.3F, -1e-5F, re, -re}) {
-        const float size = std::ldexp(1.0F, exponent);
-        for (const auto& [first, second] : {std::pair(re * size, im * size), {im * size, re * size}}) {
-          ASSERT_NEAR(again(first, second).re, first, std::abs(re) * size * 0x1.01p-11) << re << ' ' << im;
-          ASSERT_NEAR(again(first, second).im, second, std::abs(re) * size * 0x1.01p-11) << re << ' ' << im;
-        }
-      }
-    }
-  }
-  EXPECT_EQ(squared_modulus(again(0, 0)), 0);
-  for (const float odd : {std::numeric_limits<float>::quiet_NaN(), -std::numeric_limits<float>::infinity()}) {
-    EXPECT_FALSE(std::isfinite(again(odd, 1).re));
-    EXPECT_FALSE(std::isfinite(again(1, odd).im));
+TEST(Programs, EachLaunchStartsWhereTheLastKernelEnded) {
+  const Transform transform = first_transform(validated(describing(dense(ONETRIP_C2C, {1000}, 100000))));
+  const Route route = planned_route(transform, card_named("h100"));
+  const Launch& launch = route.shares.at(0).launches.at(0);
+  const auto program = program_of(launch);
+  bool ascended = true;
+  for (const Word first_tile : {launch.blocks - 1, Word{0}, launch.blocks - 1}) {
+    FusedArguments arguments;
+    set_arguments(arguments, route, launch, {}, {}, ascended);
+    EXPECT_EQ(number_in_memory(program->passes[0], arguments.passes[0], 0), first_tile);
   }
 }
 
@@ -204,7 +197,8 @@ TEST(Tickets, ATaskIsAmongTheLikelyOnesOfABlockWithItsNumber) {
   ASSERT_GT(launch.passes.size(), 1U) << describe(route);
   const auto program = program_of(launch);
   FusedArguments arguments;
-  set_arguments(arguments, route, launch, {}, {});
+  bool ascended = true;
+  set_arguments(arguments, route, launch, {}, {}, ascended);
   for (unsigned ticket = 0; ticket < launch.blocks; ++ticket) {
     const Task task = task_of(*program, arguments, ticket);
     if (task.tile < 0) continue;

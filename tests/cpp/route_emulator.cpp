@@ -115,7 +115,7 @@ void check_prefetches(const Program& program, const Launch& launch, const Argume
       visit_source<note_load<Real>, ability::all, Word>(program.passes[0], tile, thread, launch.threads, block);
     // No block prefetches the first tile.
     if (const Stretch own = stretch_to_prefetch(program, tile, block);
-        number >= static_cast<unsigned>(launch.cluster_blocks) && own.end <= arguments.source_end)
+        tile.number >= static_cast<unsigned>(launch.cluster_blocks) && own.end <= arguments.source_end)
       stretches.push_back(own);
   }
   const Word element = element_bytes(program.passes[0].stages[0].source, launch.point_bytes);
@@ -171,9 +171,11 @@ void run_route(const Route& route, const ExpressionTable& table, Taps taps, cons
     tables.push_back({fill(window.signal, entering_chirp(window)), fill(window.signal, Chirp{window.signal}),
                       fill(window.length, table_order(window, spectrum.data())), raders.back().slots.data()});
   }
+  // Either way, by turns.
+  bool ascended = execution.sign > 0;
   route.for_each_launch(execution, [&](const Launch& launch, std::size_t /*number*/, const Execution& own) {
     FusedArguments arguments;
-    set_arguments(arguments, route, launch, own, tables);
+    set_arguments(arguments, route, launch, own, tables, ascended);
     run_launch<Real>(launch, arguments, {table, arguments.expressions});
   });
 }

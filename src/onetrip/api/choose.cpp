@@ -26,9 +26,9 @@ std::string bytes_of(const std::vector<Axis>& axes) {
 
 std::string key_of(std::string_view what, const Transform& transform, const Card& card) {
   // This stops compiling when Transform gains a field, so that none is left out.
-  const auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o] = transform;
+  const auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p] = transform;
   const auto joined = [](const auto&... fields) { return (bytes_of(fields) + ...); };
-  return text_of(what, planner_digest(), joined(card, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o));
+  return text_of(what, planner_digest(), joined(card, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p));
 }
 
 // The search takes longer than a cached plan may, so its result is cached too.

@@ -4,6 +4,7 @@
 
 #include "onetrip/fusion/linker.hpp"
 #include "onetrip/fusion/walls.hpp"
+#include "onetrip/planner/rests.hpp"
 
 namespace onetrip {
 namespace {
@@ -15,9 +16,10 @@ std::optional<Chain> chain_of(const Job& job, const FindRoute& find, const Card&
   if (!chain.divide(job.transform, std::numeric_limits<Word>::max(), link)) return std::nullopt;
   // One link makes shares of its own, and a sum needs all its terms.
   const auto sums = [](const Expression& own) { return std::ranges::count(own, ONETRIP_STORE_SUM, &Node::code) > 0; };
+  const auto is_usual = [](const Link& own) { return own.takes != Link::Scales::others; };
   const Word allowed = std::min(job.transform.workspace_allowance(),
                                 find ? Recipe{}.most_workspace_bytes : general::most_workspace_bytes);
-  if (chain.workspace_bytes <= allowed || chain.shares.front().launches.size() == 1 ||
+  if (chain.workspace_bytes <= allowed || std::ranges::count_if(chain.shares.front().launches, is_usual) == 1 ||
       std::ranges::any_of(job.expressions, sums))
     return chain;
   chain.shares.clear();
@@ -45,6 +47,9 @@ void Chain::for_each_link(Call call,
     for (Word repeat = 0; repeat < share.repeats; ++repeat, signal += share.step.length) {
       for (std::size_t i = 0; i < share.launches.size(); ++i) {
         const Link& link = share.launches[i];
+        const double scale = link.gain * (link.scales ? call.scale : 1);
+        if (link.takes == (suits_f16(scale, link.transform.length()) ? Link::Scales::others : Link::Scales::for_f16))
+          continue;
         ExpressionArguments arguments;
         if (link.expressions) link.expressions->set_arguments(arguments, call, signal);
         visit(link, first + i,
@@ -54,7 +59,7 @@ void Chain::for_each_link(Call call,
                .sign = !link.follows_direction ? 1
                        : link.returns          ? -call.sign
                                                : call.sign,
-               .scale = link.gain * (link.scales ? call.scale : 1),
+               .scale = scale,
                .expressions = link.expressions ? &arguments : nullptr,
                .starts_early = call.starts_early});
       }
@@ -104,7 +109,7 @@ std::string describe(const Chain& chain) {
     if (share.launches.front().starts_leg) links.insert(links.end(), share.launches.begin(), share.launches.end());
   }
   for (const Link& link : links) {
-    if (&link != &links.front()) text += " + ";
+    if (&link != &links.front()) text += link.takes == Link::Scales::others ? " or " : " + ";
     if (const auto* pointwise = std::get_if<Pointwise>(&link.kernels)) {
       text += pointwise->results < pointwise->signals ? 's' : 'p';
     } else {

@@ -29,6 +29,8 @@ struct Link {
   Origin output{};
   bool returns = false;  // it is the way back, and has the other sign
   bool scales = false;
+  // A route that rests in f16 is followed by a link that stands in for it, where the scale does not suit that.
+  enum class Scales : std::uint8_t { all, for_f16, others } takes = Scales::all;
   Word workspace_at = 0;
   // Of a job with walls, as in Leg.
   bool starts_leg = false;

@@ -5,6 +5,7 @@
 #include "onetrip/planner/factors.hpp"
 #include "onetrip/planner/family.hpp"
 #include "onetrip/planner/outlines.hpp"
+#include "onetrip/planner/rests.hpp"
 
 namespace onetrip {
 namespace {
@@ -146,6 +147,8 @@ class Linker {
     if (halves) transform.precision = input->element == ONETRIP_FLOAT16 ? Precision::f16 : Precision::bf16;
     const std::array expressed{!halves && (input == nullptr || input->element != scratch_.native), !between.empty(),
                                !halves && (output == nullptr || output->element != scratch_.native)};
+    if (halves && find_ && may_rest_as_stored(transform))
+      return add_16_bit_links(transform, expressions, returns, scales);
     if (fuses_ || !(expressed[part::before] || expressed[part::after]))
       return add_transform_link(transform, expressions, expressed, returns, scales);
 
@@ -160,6 +163,16 @@ class Linker {
       add_transform(course, {before, {}, storing(plain)}, returns, scales);
       add_pointwise(starting_from(plain, after), counts);
     }
+  }
+
+  void add_16_bit_links(Transform transform, const Expressions& expressions, bool returns, bool scales) {
+    transform.rests_as_stored = true;
+    add_transform_link(transform, expressions, {}, returns, scales);
+    if (!found_ || !rests_in_f16(std::get<Route>(links_.back().kernels))) return;
+    links_.back().takes = Link::Scales::for_f16;
+    transform.rests_as_stored = false;
+    add_transform_link(transform, expressions, {}, returns, scales);
+    links_.back().takes = Link::Scales::others;
   }
 
   void add_transform_link(Transform transform, Expressions expressions, const std::array<bool, part::count>& expressed,

@@ -116,7 +116,7 @@ __device__ __forceinline__ void prefetch_tile(const Arguments& arguments, const 
   const unsigned block = blockIdx.x % program.cluster_blocks;
   if (pass.prefetch_bytes > 0) {
     const Stretch own = stretch_to_prefetch(program, tile, block);
-    if (own.end <= arguments.source_end) prefetch_stretch(own.first, own.end);
+    if (tile.number >= program.cluster_blocks && own.end <= arguments.source_end) prefetch_stretch(own.first, own.end);
   } else {
     visit_source<prefetch_element, abilities_of(pass.stages[0]),
                  typename Either<pass.stages[0].wide != 0, int, Word>::Type>(pass, tile, threadIdx.x, program.threads,
@@ -125,10 +125,10 @@ __device__ __forceinline__ void prefetch_tile(const Arguments& arguments, const 
 }
 
 // What the later stages' expressions load comes from DRAM while the first stages work.
-__device__ __forceinline__ void prefetch_for_expressions(const TileFrame<Real>& tile, unsigned number) {
+__device__ __forceinline__ void prefetch_for_expressions(const TileFrame<Real>& tile) {
   constexpr Word signals = program.passes[0].whole_signals;
   // The last tile may have fewer.
-  if (threadIdx.x >= signals || number + 1 >= tile.arguments.tiles) return;
+  if (threadIdx.x >= signals || tile.number + 1 >= tile.arguments.tiles) return;
   const auto signal = static_cast<unsigned>(tile.origin.of[sum::signal]) + tile.arguments.first_signal + threadIdx.x;
   const Point<int> point{{}, {}, Terms<unsigned>::at(tile.scope.arguments, signal), true, false};
   unrolled<max_forms>([&](auto form) {
@@ -149,7 +149,7 @@ __device__ __forceinline__ void run_tile(const Arguments& arguments, const Scope
   asm("" : "+l"(tile.source), "+l"(tile.sink));
   Cluster::start(tile);
   if (!joined) wait_for_earlier_launch();
-  if constexpr (pass.whole_signals > 0) prefetch_for_expressions(tile, number);
+  if constexpr (pass.whole_signals > 0) prefetch_for_expressions(tile);
 
   // The first pass needs its slot only when it stores, so it loads first.
   constexpr bool waits_late = joined && PassNumber == 0 && pass.stage_count > 1;

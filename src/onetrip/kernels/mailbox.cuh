@@ -35,11 +35,15 @@ class Mailbox {
   __device__ static void wait_until_all_ready() { asm volatile("barrier.cluster.wait;" ::: "memory"); }
 
   // Stores `point` at `slot + offset`, an address in this block, of the block of rank `block`.
-  template <class Real>
-  __device__ void send(unsigned block, const Complex<Real>* slot, int offset, Complex<Real> point) {
+  template <class Stored>
+  __device__ void send(unsigned block, const Stored* slot, int offset, Stored point) {
     const unsigned to = in_block(address(slot), block) + offset * sizeof point;
     const unsigned barrier = in_block(address(&barrier_), block);
-    if constexpr (sizeof(Real) == sizeof(float)) {
+    if constexpr (sizeof point == sizeof(unsigned)) {
+      asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [%0], %1, [%2];" ::"r"(to),
+                   "r"(point), "r"(barrier)
+                   : "memory");
+    } else if constexpr (sizeof point == sizeof(Complex<float>)) {
       asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.f32 [%0], {%1, %2}, [%3];" ::"r"(to),
                    "f"(point.re), "f"(point.im), "r"(barrier)
                    : "memory");

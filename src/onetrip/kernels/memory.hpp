@@ -1,13 +1,7 @@
 // One element to or from memory, in any storage type.
 #pragma once
 
-#include "fftmath/complex.hpp"
-#include "onetrip/kernels/program.hpp"
-
-#ifndef __CUDACC_RTC__
-#include <cuda_bf16.h>
-#include <cuda_fp16.h>
-#endif
+#include "onetrip/kernels/narrow.hpp"
 
 namespace onetrip {
 
@@ -18,28 +12,6 @@ HOST_DEVICE constexpr int element_bytes(const Operand& operand) {
 }
 
 #ifdef __CUDACC_RTC__
-
-__device__ __forceinline__ float widen(std::uint16_t bits, Word type) {
-  if (type == element::bf16) return __uint_as_float(unsigned{bits} << 16);
-  float value;
-  asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
-  return value;
-}
-
-__device__ __forceinline__ std::uint16_t narrow(float value, Word type) {
-  std::uint16_t bits;
-  if (type == element::f16) {
-    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
-  } else {
-#if __CUDA_ARCH__ >= 800
-    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(value));
-#else
-    const unsigned all = __float_as_uint(value);
-    bits = value != value ? 0x7fff : (all + 0x7fff + (all >> 16 & 1)) >> 16;
-#endif
-  }
-  return bits;
-}
 
 // Data that other blocks of the launch wrote must come from L2, since their stores do not reach this SM's L1.
 template <class Type>
@@ -97,14 +69,6 @@ __device__ __forceinline__ void add_without_waiting(double* to, double value) {
 
 #else
 
-HOST_DEVICE float widen(std::uint16_t bits, Word type) {
-  return type == element::f16 ? __half2float(__half_raw{bits}) : __bfloat162float(__nv_bfloat16_raw{bits});
-}
-
-HOST_DEVICE std::uint16_t narrow(float value, Word type) {
-  return type == element::f16 ? __half_raw(__float2half(value)).x : __nv_bfloat16_raw(__float2bfloat16(value)).x;
-}
-
 template <class Type>
 HOST_DEVICE Type read(const Storage& /*storage*/, const Type* from) {
   return *from;
@@ -127,34 +91,6 @@ HOST_DEVICE void add_without_waiting(Real* to, Real value) {
 
 #endif
 
-template <class To, class From>
-HOST_DEVICE To same_bits(From from) {
-  To to;
-  memcpy(&to, &from, sizeof to);
-  return to;
-}
-
-// A packed point is a word with an f32's exponent, which both parts share, and 12 bits of each. That is nearly as
-// exact as f16, which could overflow between passes where the result does not, or underflow if it were scaled down.
-inline constexpr unsigned exponent_bits = 0x7f800000;
-
-HOST_DEVICE unsigned pack(float re, float im) {
-  // A little more than either part, and NaN if one is.
-  const float size = fmaxf(fabsf(re), fabsf(im)) + 0x1p-10F * (fabsf(re) + fabsf(im));
-  // Both sums lie between 4 and 8 times the power of two. Half a step more rounds them.
-  const auto power = same_bits<float>(same_bits<unsigned>(size) & exponent_bits);
-  constexpr float middle = 6 + 0x1p-11F;
-  return (same_bits<unsigned>(middle * power + re) << 1 & ~0xfffU) |
-         (same_bits<unsigned>(middle * power + im) >> 11 & 0xfffU);
-}
-
-template <class Real>
-HOST_DEVICE Complex<Real> unpack(unsigned word) {
-  const unsigned power = word >> 1 & exponent_bits;
-  const float middle = 1.5F * same_bits<float>(power);
-  return {same_bits<float>(word >> 1 & ~0x7ffU) - middle, same_bits<float>(power | (word << 11 & 0x7fffff)) - middle};
-}
-
 template <class Real>
 HOST_DEVICE Complex<Real> load_element(const Storage& storage, const char* from) {
   if (storage.element == element::native) {
@@ -173,13 +109,9 @@ HOST_DEVICE void store_element(const Storage& storage, char* to, Complex<Real> v
     if (storage.real) return write(storage, reinterpret_cast<Real*>(to), value.re);
     return write(storage, reinterpret_cast<Complex<Real>*>(to), value);
   }
-  if (storage.element == element::packed)
-    return write(storage, reinterpret_cast<unsigned*>(to),
-                 pack(static_cast<float>(value.re), static_cast<float>(value.im)));
-  const std::uint16_t re = narrow(static_cast<float>(value.re), storage.element);
-  if (storage.real) return write(storage, reinterpret_cast<std::uint16_t*>(to), re);
-  write(storage, reinterpret_cast<unsigned*>(to),
-        re | unsigned{narrow(static_cast<float>(value.im), storage.element)} << 16);
+  const auto re = static_cast<float>(value.re);
+  if (storage.real) return write(storage, reinterpret_cast<std::uint16_t*>(to), narrow(re, storage.element));
+  write(storage, reinterpret_cast<unsigned*>(to), word_of(storage.element, re, static_cast<float>(value.im)));
 }
 
 }  // namespace onetrip

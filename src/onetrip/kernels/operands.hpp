@@ -24,14 +24,16 @@ struct TileFrame {
   const char* source;
   char* sink;
   char* shared;
+  unsigned number;  // in the order of memory
   Sums<Word> origin;
   int room[bounds];  // from the origin to each limit
 #if !defined(__CUDACC_RTC__)
   char* const* cluster = nullptr;  // each block's shared memory
   Word* delivered = nullptr;       // the bytes sent to each
   char* in_block(const char* address, unsigned block) const { return cluster[block] + (address - shared); }
-  void send(unsigned block, const Complex<Real>* slot, int offset, Complex<Real> value) const {
-    *reinterpret_cast<Complex<Real>*>(in_block(reinterpret_cast<const char*>(slot + offset), block)) = value;
+  template <class Stored>
+  void send(unsigned block, const Stored* slot, int offset, Stored value) const {
+    *reinterpret_cast<Stored*>(in_block(reinterpret_cast<const char*>(slot + offset), block)) = value;
     delivered[block] += sizeof value;
   }
 #elif __CUDA_ARCH__ >= 900
@@ -40,13 +42,15 @@ struct TileFrame {
     asm("mapa.u64 %0, %0, %1;" : "+l"(address) : "r"(block));
     return address;
   }
-  HOST_DEVICE void send(unsigned block, const Complex<Real>* slot, int offset, Complex<Real> value) const {
+  template <class Stored>
+  HOST_DEVICE void send(unsigned block, const Stored* slot, int offset, Stored value) const {
     mailbox->send(block, slot, offset, value);
   }
 #else
   // No route for such a card has a cluster.
   HOST_DEVICE char* in_block(char* address, unsigned /*block*/) const { return address; }
-  HOST_DEVICE void send(unsigned /*block*/, const Complex<Real>* /*slot*/, int /*offset*/, Complex<Real>) const {}
+  template <class Stored>
+  HOST_DEVICE void send(unsigned /*block*/, const Stored* /*slot*/, int /*offset*/, Stored /*value*/) const {}
 #endif
 
   // In bytes.
@@ -197,15 +201,18 @@ HOST_DEVICE bool stands_for_mirror(const Folding& folding, const Loop& point, co
   return digit != 0 && 2 * digit != static_cast<Integer>(folding.real_radix);
 }
 
+// To the block of the cluster that takes bin j. The point is a Complex, or a narrow one's word.
+template <class Real, class Integer, class Stored>
+HOST_DEVICE void send(const Stage& stage, const TileFrame<Real>& tile, const Sums<Integer>& at, int j, Stored point) {
+  tile.send(j / stage.sink.remote, reinterpret_cast<Stored*>(tile.shared) + at.of[sum::sink],
+            stage.sink.base + j % stage.sink.remote * stage.point.step[sum::sink], point);
+}
+
 template <class Real, class Integer>
 HOST_DEVICE void store(const Stage& stage, const TileFrame<Real>& tile, const Sums<Integer>& at, int j,
                        Complex<Real> value) {
   const Operand& operand = stage.sink;
   const Word bytes = element_bytes<Real>(operand);
-  if (operand.remote > 0) {
-    return tile.send(j / operand.remote, reinterpret_cast<Complex<Real>*>(tile.shared) + at.of[sum::sink],
-                     operand.base + j % operand.remote * stage.point.step[sum::sink], value);
-  }
   const int steps = steps_to(operand, stage, tile, at, j);
   char* to = tile.address(stage, sum::sink, at, steps);
   if (operand.windowed() && !lies_before(operand.places, stage, at, j)) return;

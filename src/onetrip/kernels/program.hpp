@@ -43,7 +43,7 @@ struct Loop {
   Word step[sum::count];
 };
 
-// Between passes, 16-bit data is `packed`: see memory.hpp.
+// Between passes, 16-bit data that needs more range is `packed`: see narrow.hpp.
 namespace element {
 enum : std::uint8_t { native, f16, bf16, packed };
 }
@@ -142,6 +142,9 @@ struct Stage {
   Word wide;        // whether sums need 64 bits
   Word zero_slot;   // in Rader's window: from its start to the prime digit's point 0
   Word stretch;     // if it only copies one stretch of memory as it lies: the bytes
+  // Where points rest in f16: the product of the radices up to their last rest, and up to this stage's. 0 for none.
+  Word rested_after;
+  Word rests_after;
   Operand source;
   Operand sink;
   Operand filter;  // of a convolution. Without an expression, it is a table in the order of its use
@@ -160,7 +163,7 @@ struct Pass {
   Word prefetches;      // the source of a later tile, into L2
   Word whole_signals;   // of a tile, if it holds a run of those and may prefetch for its expressions
   Word prefetch_bytes;  // if that is one stretch of memory
-  Word tiles;           // of a group, where several passes share the launch
+  Word tiles;           // of a group, where several passes share the launch, or else of a cluster
   // Each run of so many tiles goes first, last, second and so on. A folded tile shares sectors with its mirror
   // image, and they are then still in L2.
   Word mirrored_tiles;
@@ -184,7 +187,8 @@ struct PassArguments {
   const void* source;
   void* sink;
   Word limits[bounds];
-  Word lag;  // in tiles of its own
+  Word lag;             // in tiles of its own
+  unsigned first_tile;  // if not 0, the groups or clusters run backwards from this one's
   const void* chirp_in;
   const void* chirp_out;
   const void* filter;
@@ -206,6 +210,7 @@ struct Arguments {
   unsigned* counters;
   unsigned tiles;
   unsigned first_signal;  // of the share
+  bool divides;           // whether points that rest in f16 are divided by their radices
   Scatter scatter;
 };
 

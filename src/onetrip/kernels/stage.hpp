@@ -23,12 +23,18 @@ HOST_DEVICE Sums<Integer> sums_at(const Loop* loops, int count, unsigned index) 
   return sums;
 }
 
+// Of a tile that is numbered in the order in which they run.
+HOST_DEVICE unsigned number_in_memory(const Pass& pass, const PassArguments& own, unsigned tile) {
+  if (own.first_tile > 0) tile = own.first_tile - tile + 2 * (tile % static_cast<unsigned>(pass.tiles));
+  const auto run = static_cast<unsigned>(pass.mirrored_tiles);
+  const unsigned turn = tile % run;
+  return run > 2 ? tile - turn + (turn % 2 == 0 ? turn / 2 : run - 1 - turn / 2) : tile;
+}
+
 template <class Real>
 HOST_DEVICE TileFrame<Real> frame_of(const Pass& pass, const PassArguments& own, const Arguments& arguments,
                                      const Scope& scope, unsigned tile, char* shared) {
-  const auto run = static_cast<unsigned>(pass.mirrored_tiles);
-  const unsigned turn = tile % run;
-  if (run > 2) tile += (turn % 2 == 0 ? turn / 2 : run - 1 - turn / 2) - turn;
+  tile = number_in_memory(pass, own, tile);
   const Sums<Word> origin = sums_at<Word>(pass.grid, pass.grid_count, tile);
   TileFrame<Real> frame{
       arguments,
@@ -37,6 +43,7 @@ HOST_DEVICE TileFrame<Real> frame_of(const Pass& pass, const PassArguments& own,
       static_cast<const char*>(own.source) + origin.of[sum::source] * element_bytes<Real>(pass.stages[0].source),
       static_cast<char*>(own.sink) + origin.of[sum::sink] * element_bytes<Real>(pass.stages[pass.stage_count - 1].sink),
       shared,
+      tile,
       origin,
       {}};
   UNROLL
@@ -91,7 +98,7 @@ HOST_DEVICE int outputs_of(const Stage& stage) {
 template <class Real>
 HOST_DEVICE int bytes_sent_to(const Stage& stage, int block) {
   const int left = outputs_of(stage) - block * stage.sink.remote;
-  return (left < stage.sink.remote ? left : stage.sink.remote) * stage.senders * sizeof(Complex<Real>);
+  return (left < stage.sink.remote ? left : stage.sink.remote) * stage.senders * element_bytes<Real>(stage.sink);
 }
 
 // Whether the stage moves the tile between the blocks of a cluster. That is in place, so it has only one round, and the
@@ -118,13 +125,15 @@ HOST_DEVICE constexpr Word inner_butterflies(const Stage& stage) {
   return stage.loop_count == 0 ? 1 : stage.butterflies / stage.loops[stage.loop_count - 1].count;
 }
 
+HOST_DEVICE constexpr bool looks_up(const Stage& stage) { return stage.source.looked_up + stage.sink.looked_up > 0; }
+
 HOST_DEVICE constexpr bool twiddles_alone(const Stage& stage) {
   return stage.radix == 1 && stage.twiddles != twiddles::none;
 }
 
 // What a stage's code includes beyond the plain. The compiler would drop the rest too, but only after much work.
 namespace ability {
-enum : std::uint8_t {
+enum : std::uint16_t {
   before = 1,
   between = 2,
   after = 4,
@@ -133,14 +142,16 @@ enum : std::uint8_t {
   in_turn = 32,
   meeting = 64,
   prime = 128,
-  all = 255
+  narrow = 256,
+  all = 511
 };
 }
 
 HOST_DEVICE constexpr int abilities_of(const Stage& stage) {
   return (loads_ahead(stage) ? ability::ahead : ability::in_turn) | (meets_cluster(stage) ? ability::meeting : 0) |
          (stage.source.expressed() ? ability::before : 0) | (stage.sink.expressed() ? ability::after : 0) |
-         (stage.source.looked_up + stage.sink.looked_up > 0 || twiddles_alone(stage) ? ability::prime : 0) |
+         (looks_up(stage) || twiddles_alone(stage) ? ability::prime : 0) |
+         (stage.sink.element != element::native ? ability::narrow : 0) |
          (stage.filter.expressed()                 ? ability::between
           : stage.operation == operation::convolve ? ability::table
                                                    : 0);
@@ -294,12 +305,37 @@ struct Turn {
     if (stage.zero_slot > 0) points[0] = points[0] + zero;
   }
 
+  HOST_DEVICE void divide_for_f16(const Stage& stage, const TileFrame<Real>& tile) {
+    const auto gain_if = [&](bool divides) {
+      return divisor_in_f16(stage.rested_after, divides) / divisor_in_f16(stage.rests_after, divides);
+    };
+    // Both are constants.
+    const Real gain = tile.arguments.divides ? gain_if(true) : gain_if(false);
+    UNROLL
+    for (int j = 0; j < outputs_of(stage); ++j) points[j] = gain * points[j];
+  }
+
+  HOST_DEVICE void send_bins(const Stage& stage, const TileFrame<Real>& tile) {
+    UNROLL
+    for (int j = 0; j < outputs_of(stage); ++j) {
+      const auto [re, im] = complex_cast<float>(points[j]);
+      stage.sink.element == element::native ? send(stage, tile, at, j, points[j])
+                                            : send(stage, tile, at, j, word_of(stage.sink.element, re, im));
+    }
+  }
+
   HOST_DEVICE void finish(const Stage& stage, const TileFrame<Real>& tile) {
     if constexpr ((Abilities & ability::after) != 0) {
       if (stage.sink.expressed()) return express<part::after>(stage, tile, at, outputs_of(stage), points);
     }
+    if constexpr ((Abilities & ability::narrow) != 0) {
+      if (stage.rests_after > 0) divide_for_f16(stage, tile);
+    }
+    if constexpr ((Abilities & ability::meeting) != 0) {
+      if (stage.sink.remote > 0) send_bins(stage, tile);
+    }
     UNROLL
-    for (int j = 0; j < outputs_of(stage); ++j) store(stage, tile, at, j, points[j]);
+    for (int j = 0; stage.sink.remote == 0 && j < outputs_of(stage); ++j) store(stage, tile, at, j, points[j]);
     if constexpr ((Abilities & ability::prime) != 0) {
       if (takes_zero(stage.source))
         zero_slot(stage, tile, sum::sink) = finish_load(stage, tile, at, point_zero, zeroth, {0, 0});

@@ -1,9 +1,13 @@
 #include "onetrip/planner/arguments.hpp"
 
+#include "onetrip/kernels/narrow.hpp"
+
 namespace onetrip {
 
 void set_arguments(FusedArguments& arguments, const Route& route, const Launch& launch, const Execution& execution,
-                   std::span<const WindowTables> tables) {
+                   std::span<const WindowTables> tables, bool& ascended) {
+  // Rounds take the signals in order.
+  ascended = !ascended || launch.sums;
   static_cast<Arguments&>(arguments) = {};
   if (execution.expressions != nullptr) arguments.expressions = *execution.expressions;
   arguments.scatter = route.scatter;
@@ -16,15 +20,18 @@ void set_arguments(FusedArguments& arguments, const Route& route, const Launch& 
             execution.address(pass.sink),
             {},
             pass.lag,
+            static_cast<unsigned>(ascended ? 0 : pass.tiling.tiles - launch.inseparable_tiles(pass)),
             table.chirp_in,
             table.chirp_out,
             table.filter,
             table.slots};
     std::ranges::copy(pass.tiling.limits, own++->limits);
   }
-  arguments.scale = execution.scale;
+  arguments.divides = std::abs(execution.scale) < 1;
+  arguments.scale =
+      execution.scale * divisor_in_f16(launch.passes.back().tile.stages.back().rested_after, arguments.divides);
   arguments.sign = static_cast<float>(execution.sign);
-  arguments.scale_f32 = static_cast<float>(execution.scale);
+  arguments.scale_f32 = static_cast<float>(arguments.scale);
   const LaunchPass& first = launch.passes.front();
   arguments.source_end = execution.address(first.source) + launch.last_tile_offset;
   arguments.prefetch_lead = static_cast<unsigned>(launch.prefetch_lead);

@@ -35,7 +35,9 @@ Reordered<Real> table_order(const Window& window, const Complex<Real>* spectrum)
   return order;
 }
 
+// L2 holds the end of what the last kernel wrote, so a launch starts there. `ascended` says whether that kernel ran up
+// through memory, as nearly all do, and then whether this one does.
 void set_arguments(FusedArguments& arguments, const Route& route, const Launch& launch, const Execution& execution,
-                   std::span<const WindowTables> tables);
+                   std::span<const WindowTables> tables, bool& ascended);
 
 }  // namespace onetrip

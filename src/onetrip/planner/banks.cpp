@@ -10,7 +10,7 @@ namespace onetrip {
 namespace {
 
 constexpr int sampled_requests = 12;
-constexpr int most_banks = 16;
+constexpr int most_banks = 32;
 // Of conflicts: fewer do not repay the arithmetic of lanes whose loops do not merge.
 constexpr double negligible = 0.25;
 constexpr std::size_t beam_width = 24;

@@ -104,16 +104,18 @@ Instructions instructions_of(const Stage& stage) {
                          static_cast<double>(stage.source.chirped + stage.sink.chirped) * radix * 2.5;
   const bool merges = stage.twiddles == twiddles::before && !real && absorbs_twiddles(stage.radix);
   // Some of its 8 instructions are on integers, which run at half the rate.
-  const double packing =
-      11 * radix * ((stage.source.element == element::packed) + (stage.sink.element == element::packed));
+  const auto converting = [](const Operand& own) {
+    return own.element == element::packed ? 11 : own.element != element::native && !own.outermost ? 4 : 0;
+  };
+  const double packing = radix * (converting(stage.source) + converting(stage.sink));
   return {.arithmetic = packing + (stage.operation == operation::convolve ? 2 * butterfly + 5 * radix
                                    : real                                 ? butterfly * 0.55
                                                                           : butterfly),
           .twiddles = stage.twiddles == twiddles::none ? 0
                       : twiddles_alone(stage)          ? 30
                                                        : (merges ? 4.5 : 8) * (bins - 1) + (bins > 5 ? 18 : 8),
-          .accesses = radix * (stage.source.looked_up + stage.sink.looked_up > 0 ? 3 : 1) + bins +
-                      (stage.source.outermost ? radix / 2 : 0) + (stage.sink.outermost ? 2 * radix : 0),
+          .accesses = radix * (looks_up(stage) ? 3 : 1) + bins + (stage.source.outermost ? radix / 2 : 0) +
+                      (stage.sink.outermost ? 2 * radix : 0),
           .indices = (8 + 6 * static_cast<double>(stage.loop_count)) /
                      (stage.slab % inner_butterflies(stage) == 0 && stage.radix == 1 ? 0.5 + 0.5 * stage.together : 1),
           .folds = stage.source.folded() || stage.sink.folded() || stage.filter.folded()
@@ -293,6 +295,7 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
     load[fixed_conflicts] +=
         pass.tile.conflicts * static_cast<double>(pass.tiling.points * launch.point_bytes) / 128 * sm_cycle;
     if (launch.cluster_blocks > 1) {
+      // A narrow point costs as much, since the requests count.
       const double remote_bytes =
           static_cast<double>(pass.tiling.points * launch.point_bytes) * (1 - 1.0 / launch.cluster_blocks);
       int exchanges = 0;

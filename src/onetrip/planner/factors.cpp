@@ -7,6 +7,16 @@
 #include "fftmath/radices.hpp"
 
 namespace onetrip {
+namespace {
+
+// Of a real product, as fftmath/prime_sums.hpp does it.
+int hankel_operations(int size, bool repeats) {
+  const int half = size / 2;
+  if (size < least_split_hankel) return size * size;
+  return repeats && size % 2 == 0 ? half * (2 * half + 3) : half * (3 * half + 1) + size % 2 * (2 * size - 1);
+}
+
+}  // namespace
 
 std::vector<Word> prime_factors(Word n) {
   std::vector<Word> primes;
@@ -56,7 +66,8 @@ double operations_per_point(int radix) {
   // A radix-2 butterfly takes 6, or 4 where its twiddle is trivial.
   if (is_power_of_two(radix)) return 3.0 * log2_of(radix) - 3 + 4.0 / radix;
   const int prime = least_prime_factor(radix);
-  if (prime == radix) return (radix - 1.0) * (radix + 3) / radix;
+  if (prime == radix)
+    return (2 * (hankel_operations(prime / 2, true) + hankel_operations(prime / 2, false)) + 4.0 * (prime - 1)) / prime;
   const int power = least_prime_power(radix);
   if (power < radix) return operations_per_point(power) + operations_per_point(radix / power);
   const int rest = radix / prime;

@@ -7,6 +7,9 @@
 
 namespace onetrip {
 
+// A length with no larger prime factor never takes Rader's or Bluestein's algorithm.
+inline constexpr Word largest_windowless_prime = 23;
+
 // Both in ascending order.
 std::vector<Word> prime_factors(Word n);
 std::vector<Word> divisors(Word n);

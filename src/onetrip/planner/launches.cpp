@@ -211,7 +211,7 @@ std::unique_ptr<Program> program_of(const Launch& launch) {
     std::ranges::copy(own.tile.stages, pass.stages);
     for (int i = 0; i < bounds; ++i) pass.bounded[i] = own.tiling.limits[i] > 0;
     pass.mirrored_tiles = own.tiling.mirrored_tiles;
-    if (launch.passes.size() > 1) pass.tiles = own.tiling.group_tiles;
+    pass.tiles = launch.inseparable_tiles(own);
     pass.grid_count = static_cast<Word>(own.tiling.grid.size());
     std::ranges::copy(own.tiling.grid, pass.grid);
     if (pass.grid_count > 0) pass.grid[pass.grid_count - 1].count = 0;

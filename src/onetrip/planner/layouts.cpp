@@ -228,7 +228,9 @@ class Placer {
     operand.streams = joined_end;
     operand.outermost = boundary == 0 || boundary == recipe_.pass_count;
     operand.real = (boundary == 0 && transform_.real_input()) || (operand.outermost && transform_.real_output());
-    operand.element = operand.outermost || !transform_.half_storage() ? transform_.element() : Word{element::packed};
+    operand.element = operand.outermost || transform_.rests_as_stored || !transform_.half_storage()
+                          ? transform_.element()
+                          : Word{element::packed};
     if (operand.outermost) operand.expression = transform_.expressions[boundary == 0 ? part::before : part::after];
     if (const Buffer buffer = layouts_[boundary].place.buffer; buffer != Buffer::workspace) {
       const int array = (buffer == Buffer::input) != undone_ ? caller::input : caller::output;
@@ -295,6 +297,7 @@ class Placer {
       const FlowPass& pass = flow_.passes[number];
       PassShape shape;
       shape.point_bytes = transform_.point_bytes();
+      if (transform_.rests_as_stored) shape.large_tile_element = transform_.element();
       shape.source = operand_at(number, end - first > 1 && number == first);
       shape.sink = operand_at(number + 1, end - first > 1 && number + 1 == end);
       shape.convolves = recipe_.passes[number].role == Role::convolves;

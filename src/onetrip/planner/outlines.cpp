@@ -61,7 +61,8 @@ class Outliner {
       : transform_(transform),
         blocks_(blocks),
         spreads_(transform.rank() == 1 && 8 * transform.batch() <= card.sm_count),
-        tile_(blocks * card.shared_bytes_per_block / transform.point_bytes()),
+        tile_(blocks * card.shared_bytes_per_block /
+              (transform.rests_as_stored ? transform.stored_bytes() : transform.point_bytes())),
         columns_(32 / transform.point_bytes()),
         largest_direct_(largest_direct),
         largest_in_tile_(largest_raders) {}
@@ -163,7 +164,7 @@ class Outliner {
         add_all(real, {.real_axis = axis, .real_radix = radix});
     }
     const Word width = trailing[leading];
-    if (leading + 1 == transform_.rank() && largest_prime(width) > 23) {
+    if (leading + 1 == transform_.rank() && largest_prime(width) > largest_windowless_prime) {
       for (const Passes& real : windows(leading, width, width + width / 2, false)) add_all(real, {});
     }
   }

@@ -42,6 +42,7 @@ struct PassShape {
   Operand source{};
   Operand sink{};
   int point_bytes = 8;
+  Word large_tile_element = element::native;
   bool convolves = false;
   bool backwards = false;
   bool in_place = false;

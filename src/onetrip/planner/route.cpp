@@ -2,6 +2,7 @@
 
 #include "onetrip/planner/family.hpp"
 #include "onetrip/planner/launches.hpp"
+#include "onetrip/planner/rests.hpp"
 
 namespace onetrip {
 namespace {
@@ -45,6 +46,7 @@ std::vector<Launch> launches_of(const Transform& transform, const Recipe& recipe
     }
     launches.push_back(std::move(*launch));
   }
+  note_rests_in_f16(launches, transform);
   const Word footprint = transform.bins() * transform.stored_bytes() * (transform.in_place ? 1 : 2) + used;
   for (Launch& launch : launches) launch.load = load_of(launch, footprint, card);
   // The shares of a batch mostly have the same tables.

@@ -53,6 +53,10 @@ struct Launch {
   Word counter_bytes = 0;
 
   Load load{};
+
+  [[nodiscard]] Word inseparable_tiles(const LaunchPass& pass) const {
+    return passes.size() > 1 ? pass.tiling.group_tiles : cluster_blocks;
+  }
 };
 
 struct Route : Shares<Launch> {

@@ -13,6 +13,9 @@
 namespace onetrip {
 namespace {
 
+// In a smaller tile, narrow points would add their rounding and gain nothing.
+constexpr Word large_tile_points = 16384;
+
 bool asks_for_signal(const Operand& operand) { return operand.scattered.terms > 0 || operand.expressed(); }
 
 bool needs_wide_sums(const Stage& stage) {
@@ -48,7 +51,9 @@ class StageBuilder {
         inside_(tiling.inside),
         grid_(tiling.grid),
         sharing_(tiling.sharing),
-        choice_(choice) {}
+        choice_(choice) {
+    if (tiling.points * sharing_.blocks >= large_tile_points) tile_operand_.element = shape_.large_tile_element;
+  }
 
   TileProgram build(Word shared_budget) && {
     // Bluestein's window is longer than the signal that a staging copy would move.
@@ -78,6 +83,8 @@ class StageBuilder {
   }
 
  private:
+  [[nodiscard]] Word tile_bytes() const { return shape_.bytes(tile_operand_); }  // of a point
+
   static void set_loops(Stage& stage, std::vector<Loop> loops) {
     merge_loops(loops);
     stage.loop_count = static_cast<Word>(loops.size());
@@ -233,7 +240,7 @@ class StageBuilder {
       for (int& digit : lanes) digit = static_cast<int>(std::ranges::find(inner_first, digit) - inner_first.begin());
       accesses.push_back({lanes, between ? 2 : 1, free});
     }
-    if (most_points > 0) padding = padding_of(sizes, accesses, 128 / shape_.point_bytes, most_points);
+    if (most_points > 0) padding = padding_of(sizes, accesses, static_cast<int>(128 / tile_bytes()), most_points);
     for (std::size_t i = 0; i < accesses.size(); ++i) {
       if (accesses[i].free)
         std::ranges::transform(padding.lanes[i], lanes_[first + i].begin(),
@@ -245,14 +252,14 @@ class StageBuilder {
   }
 
   void lay_out(Word shared_budget) {
-    Word most_points = (shared_budget - result_.shared_bytes) / shape_.point_bytes;
+    Word most_points = (shared_budget - result_.shared_bytes) / tile_bytes();
     if (digits_.prime >= 0) most_points = most_points * prime_piece().window / (prime_piece().window + 1);
     Word extent = lay_out(digits_.all, sharing_.sender(), digits_.order.size() - 1, most_points);
     // The prime's point 0 follows the window.
     if (digits_.prime >= 0) zero_slot_ = std::exchange(extent, extent + digits_.all.back().shared);
     if (sharing_.late()) extent = std::max(extent, lay_out(digits_.early, 0, sharing_.sender(), most_points));
-    tile_operand_.base = result_.shared_bytes / shape_.point_bytes;
-    result_.shared_bytes += extent * shape_.point_bytes;
+    tile_operand_.base = result_.shared_bytes / tile_bytes();
+    result_.shared_bytes += extent * tile_bytes();
   }
 
   // The filter's table lies block after block, in the order in which the stage that multiplies reads it.

@@ -49,6 +49,7 @@ struct Transform {
   // Of a job with walls. With `reals`, every axis has them, and both sides are real.
   bool reals = false;
   bool orthogonalizes = false;
+  bool rests_as_stored = false;  // see rests.hpp
 
   [[nodiscard]] int rank() const { return static_cast<int>(axes.size()); }
   [[nodiscard]] bool convolves() const { return course == Course::convolution; }

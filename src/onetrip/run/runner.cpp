@@ -31,13 +31,14 @@ Runner::Runner(CompiledChain compiled, const Card& card, Taps taps) : chain_(std
 }
 
 void Runner::enqueue(const Call& call, cudaStream_t stream) const {
+  bool ascended = true;
   chain_.for_each_link(call, [&](const Link& link, std::size_t place, Execution execution) {
     const ReadyLink& ready = links_[place];
     const Kernel* kernels = &kernels_[ready.first_kernel];
     if (const auto* route = std::get_if<Route>(&link.kernels)) {
       route->for_each_launch(execution, [&](const Launch& launch, std::size_t number, const Execution& own) {
         FusedArguments arguments;
-        set_arguments(arguments, *route, launch, own, ready.windows);
+        set_arguments(arguments, *route, launch, own, ready.windows, ascended);
         if (clearer_ && launch.counter_bytes > 0)
           clearer_->enqueue(arguments.counters, launch.counter_bytes, own, stream);
         kernels[number].launch(launch.blocks, &arguments, own, stream);
@@ -50,6 +51,7 @@ void Runner::enqueue(const Call& call, cudaStream_t stream) const {
             kernels->launch(launch.blocks, {launch.size.threads, launch.size.shared_bytes}, &step, own, stream);
           });
     } else {
+      ascended = true;
       const TabledArguments arguments =
           pointwise_arguments(link, execution, points_of_thread(link.transform.point_bytes(), chain_.general));
       kernels->launch(ceil_div<Word>(arguments.results * arguments.threads, pointwise_threads), &arguments, execution,

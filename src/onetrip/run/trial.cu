@@ -84,9 +84,10 @@ void Trial::reserve_workspace(const Runner& runner) const {
 
 Call Trial::call_of(const Runner& runner) const {
   reserve_workspace(runner);
-  // This scale keeps data finite that is transformed in place again and again.
+  // This scale keeps data finite that is transformed in place again and again. In f16 it would take a rarer route.
+  const auto length = static_cast<double>(transform_.length());
   return {arrays_.data(), scalars_.data(), workspace_.get(), transform_.course == Course::backward ? -1.0 : 1.0,
-          1 / std::sqrt(static_cast<double>(transform_.length()))};
+          1 / (transform_.half_storage() ? length : std::sqrt(length))};
 }
 
 std::vector<double> Trial::microseconds(std::span<const std::unique_ptr<Runner>> runners) const {
