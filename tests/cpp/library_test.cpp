@@ -153,7 +153,7 @@ TEST_P(DrawnOnGpu, RoutesWithLargePrimesAgreeWithFftw) {
   }
 }
 
-TEST_P(DrawnOnGpu, LargeTilesOf16BitPointsAgreeWithFftw) {
+TEST_P(DrawnOnGpu, RoutesWith16BitTilesAgreeWithFftw) {
   for (unsigned seed = GetParam(); seed < GetParam() + 4; ++seed) {
     DrawnTransform drawn = DrawnTransform::long_in_16_bits(seed);
     const Card card = current_card();
