@@ -160,10 +160,11 @@ struct Pass {
   Word stage_count;
   Stage stages[max_stages];
   Word bounded[bounds];
-  Word prefetches;      // the source of a later tile, into L2
-  Word whole_signals;   // of a tile, if it holds a run of those and may prefetch for its expressions
-  Word prefetch_bytes;  // if that is one stretch of memory
-  Word tiles;           // of a group, where several passes share the launch, or else of a cluster
+  Word prefetches;        // the source of a later tile, into L2
+  Word whole_signals;     // of a tile, if it holds a run of those and may prefetch for its expressions
+  Word prefetch_bytes;    // if that is one stretch of memory
+  Word tiles;             // of a group, where several passes share the launch
+  Word descending_tiles;  // if not 0, it may run down through memory in steps of so many: a group's or a cluster's
   // Each run of so many tiles goes first, last, second and so on. A folded tile shares sectors with its mirror
   // image, and they are then still in L2.
   Word mirrored_tiles;
@@ -188,7 +189,7 @@ struct PassArguments {
   void* sink;
   Word limits[bounds];
   Word lag;             // in tiles of its own
-  unsigned first_tile;  // if not 0, the groups or clusters run backwards from this one's
+  unsigned first_tile;  // if not 0, the pass descends from the step that starts here
   const void* chirp_in;
   const void* chirp_out;
   const void* filter;

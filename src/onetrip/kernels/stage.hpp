@@ -25,7 +25,8 @@ HOST_DEVICE Sums<Integer> sums_at(const Loop* loops, int count, unsigned index) 
 
 // Of a tile that is numbered in the order in which they run.
 HOST_DEVICE unsigned number_in_memory(const Pass& pass, const PassArguments& own, unsigned tile) {
-  if (own.first_tile > 0) tile = own.first_tile - tile + 2 * (tile % static_cast<unsigned>(pass.tiles));
+  if (pass.descending_tiles > 0 && own.first_tile > 0)
+    tile = own.first_tile - tile + 2 * (tile % static_cast<unsigned>(pass.descending_tiles));
   const auto run = static_cast<unsigned>(pass.mirrored_tiles);
   const unsigned turn = tile % run;
   return run > 2 ? tile - turn + (turn % 2 == 0 ? turn / 2 : run - 1 - turn / 2) : tile;

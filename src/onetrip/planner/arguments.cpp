@@ -6,8 +6,7 @@ namespace onetrip {
 
 void set_arguments(FusedArguments& arguments, const Route& route, const Launch& launch, const Execution& execution,
                    std::span<const WindowTables> tables, bool& ascended) {
-  // Rounds take the signals in order.
-  ascended = !ascended || launch.sums;
+  ascended = !ascended || !launch.may_descend;
   static_cast<Arguments&>(arguments) = {};
   if (execution.expressions != nullptr) arguments.expressions = *execution.expressions;
   arguments.scatter = route.scatter;
@@ -20,7 +19,7 @@ void set_arguments(FusedArguments& arguments, const Route& route, const Launch& 
             execution.address(pass.sink),
             {},
             pass.lag,
-            static_cast<unsigned>(ascended ? 0 : pass.tiling.tiles - launch.inseparable_tiles(pass)),
+            static_cast<unsigned>(ascended ? 0 : pass.tiling.tiles - launch.descending_tiles(pass)),
             table.chirp_in,
             table.chirp_out,
             table.filter,

@@ -160,6 +160,8 @@ std::optional<Launch> launch_of(const PlacedLaunch& placed, const Recipe& recipe
   }
   settle_registers(launch);
 
+  // Data that is all in L2 gains nothing by it, and would wait for one more argument.
+  launch.may_descend = placed.outgrows_l2;
   launch.blocks = launch.passes.front().tiling.tiles;
   if (launch.passes.size() > 1) {
     if (!schedule(launch, placed, recipe, card, used)) return std::nullopt;
@@ -176,6 +178,7 @@ Word plan_rounds(std::vector<Launch>& launches, const Transform& transform, cons
   if (launches.size() > 1 || launch.passes.size() > 1 || launch.cluster_blocks > 1 || !transform.numbers_signals)
     return terms;
   launch.sums = true;
+  launch.may_descend = false;  // rounds take the signals in order
   // A round must end with a step of the grid's last loop, which runs over the signals.
   const Tiling& tiling = launch.passes.front().tiling;
   const Word step = tiling.grid.back().step[sum::signal];
@@ -211,7 +214,8 @@ std::unique_ptr<Program> program_of(const Launch& launch) {
     std::ranges::copy(own.tile.stages, pass.stages);
     for (int i = 0; i < bounds; ++i) pass.bounded[i] = own.tiling.limits[i] > 0;
     pass.mirrored_tiles = own.tiling.mirrored_tiles;
-    pass.tiles = launch.inseparable_tiles(own);
+    if (launch.passes.size() > 1) pass.tiles = own.tiling.group_tiles;
+    pass.descending_tiles = launch.descending_tiles(own);
     pass.grid_count = static_cast<Word>(own.tiling.grid.size());
     std::ranges::copy(own.tiling.grid, pass.grid);
     if (pass.grid_count > 0) pass.grid[pass.grid_count - 1].count = 0;

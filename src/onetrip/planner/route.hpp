@@ -32,8 +32,9 @@ struct Launch {
   // If not 0, the percentage of the most shared memory that an SM is to set aside. More blocks would starve L1.
   int carve_out = 0;
   Word blocks = 0;
-  bool tabled = true;  // whether its windows have tables, where a convolution has no expression
-  bool sums = false;   // as in Program
+  bool tabled = true;        // whether its windows have tables, where a convolution has no expression
+  bool may_descend = false;  // through memory
+  bool sums = false;         // as in Program
 
   // Where a block fetches the source of a later one into L2.
   Word prefetch_lead = 0;     // in blocks, or 0
@@ -54,8 +55,8 @@ struct Launch {
 
   Load load{};
 
-  [[nodiscard]] Word inseparable_tiles(const LaunchPass& pass) const {
-    return passes.size() > 1 ? pass.tiling.group_tiles : cluster_blocks;
+  [[nodiscard]] Word descending_tiles(const LaunchPass& pass) const {
+    return !may_descend ? 0 : passes.size() > 1 ? pass.tiling.group_tiles : cluster_blocks;
   }
 };
 
