@@ -103,7 +103,7 @@ Instructions instructions_of(const Stage& stage) {
   const double windows = static_cast<double>(stage.source.windowed() + stage.sink.windowed()) * radix * 0.5 +
                          static_cast<double>(stage.source.chirped + stage.sink.chirped) * radix * 2.5;
   const bool merges = stage.twiddles == twiddles::before && !real && absorbs_twiddles(stage.radix);
-  // Some of its 8 instructions are on integers, which run at half the rate.
+  // Some of the 8 instructions of packing are on integers, which run at half the rate.
   const auto converting = [](const Operand& own) {
     return own.element == element::packed ? 11 : own.element != element::native && !own.outermost ? 4 : 0;
   };

@@ -6,8 +6,7 @@
 
 namespace onetrip {
 
-// They do not bound a window's spectrum or the imaginary parts that a C2R over several axes
-// discards at its end.
+// They do not bound a window's spectrum, or the imaginary parts that a C2R over several axes discards at its end.
 bool may_rest_as_stored(const Transform& transform) {
   const auto may_take_window = [](const Axis& axis) {
     return axis.length > 1 && prime_factors(axis.length).back() > largest_windowless_prime;
