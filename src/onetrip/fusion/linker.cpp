@@ -117,9 +117,8 @@ class Linker {
   }
 
   [[nodiscard]] bool is_direct() const {
-    return std::ranges::all_of(share_.axes, [&](const Axis& axis) {
-      return axis.length == 1 || prime_factors(axis.length).back() <= largest_direct_prime(share_);
-    });
+    return std::ranges::all_of(
+        share_.axes, [&](const Axis& axis) { return largest_prime(axis.length) <= largest_direct_prime(share_); });
   }
 
   void add_transform(Course course, Expressions expressions, bool returns, bool scales) {

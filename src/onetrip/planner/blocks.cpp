@@ -31,7 +31,7 @@ double held_points(const Stage& stage) {
 
 int registers_for(const Stage& stage, int point_bytes) {
   const int words = point_bytes / 4;
-  const Word prime = stage.radix == 1 ? 1 : prime_factors(stage.radix).back();
+  const Word prime = largest_prime(stage.radix);
   // The tables' entries and the twiddles need room too, and a prime's outputs cannot replace its inputs.
   const bool tabled = (stage.operation == operation::convolve && !stage.filter.expressed()) || stage.source.chirped ||
                       stage.sink.chirped;

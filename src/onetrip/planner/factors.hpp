@@ -14,6 +14,8 @@ inline constexpr Word largest_windowless_prime = 23;
 std::vector<Word> prime_factors(Word n);
 std::vector<Word> divisors(Word n);
 
+inline Word largest_prime(Word n) { return n == 1 ? 1 : prime_factors(n).back(); }
+
 // The fewest and most even radices with that product, ascending. A prime above `largest` is a radix of its own.
 const std::vector<int>& radices_for(Word length, int largest);
 

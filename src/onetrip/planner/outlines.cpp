@@ -25,8 +25,6 @@ Word volume(const Lengths& lengths) {
   return product;
 }
 
-Word largest_prime(Word n) { return n == 1 ? 1 : prime_factors(n).back(); }
-
 // Each of `first`, followed by each of `second`. Both start with their likeliest, and so does the result.
 Choices chained(const Choices& first, const Choices& second) {
   Choices all;

@@ -8,9 +8,7 @@ namespace onetrip {
 
 // They do not bound a window's spectrum, or the imaginary parts that a C2R over several axes discards at its end.
 bool may_rest_as_stored(const Transform& transform) {
-  const auto may_take_window = [](const Axis& axis) {
-    return axis.length > 1 && prime_factors(axis.length).back() > largest_windowless_prime;
-  };
+  const auto may_take_window = [](const Axis& axis) { return largest_prime(axis.length) > largest_windowless_prime; };
   return transform.half_storage() && !transform.convolves() &&
          (transform.course == Course::forward || transform.rank() == 1) &&
          std::ranges::none_of(transform.axes, may_take_window);
