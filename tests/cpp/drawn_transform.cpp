@@ -264,7 +264,9 @@ void DrawnTransform::make_data() {
   const Word skipped = filtering_ ? filtering_->skipped : std::max<Word>(skipped_, 0);
   // In 16 bits, each pass rounds, and each stage of a large tile. The error of a convolution that keeps only a point or
   // two scatters widely.
-  tolerance_ = std::array{6e-7, 2e-15, 9e-4, 6e-3}.at(description.precision) * (skipped > 0 || filtering_ ? 2 : 1);
+  const bool may_fill_large_tile = transform.bins() >= 16384;
+  tolerance_ = std::array{6e-7, 2e-15, 9e-4, may_fill_large_tile ? 6e-3 : 4e-3}.at(description.precision) *
+               (skipped > 0 || filtering_ ? 2 : 1);
 
   // Each array has no more than its element's alignment.
   constexpr Word guard = 256;
