@@ -20,10 +20,7 @@ struct PrimeRoots {
   double cosine[Prime]{};
   double minus_sine[Prime]{};
   HOST_DEVICE constexpr PrimeRoots() {
-    for (int generator = 2, order = 0; order < Prime - 1; ++generator) {
-      power[order = 0] = 1;
-      for (; order == 0 || power[order] != 1; ++order) power[order + 1] = power[order] * generator % Prime;
-    }
+    list_powers_of_generator(Prime, power);
     for (int k = 0; k < Prime; ++k) {
       const Complex<double> root = phase(-power[k], Prime);
       cosine[k] = root.re, minus_sine[k] = root.im;

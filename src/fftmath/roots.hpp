@@ -79,4 +79,12 @@ HOST_DEVICE constexpr Complex<double> phase(Integer numerator, std::int64_t deno
                    static_cast<double>(quarters * denominator - 4 * part) / static_cast<double>(4 * denominator));
 }
 
+// Those from 0 to prime - 1 of the least number whose powers give every remainder.
+HOST_DEVICE constexpr void list_powers_of_generator(int prime, int* power) {
+  for (int generator = 2, order = 0; order < prime - 1; ++generator) {
+    power[order = 0] = 1;
+    for (; order == 0 || power[order] != 1; ++order) power[order + 1] = power[order] * generator % prime;
+  }
+}
+
 }  // namespace fftmath

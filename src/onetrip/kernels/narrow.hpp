@@ -92,7 +92,7 @@ HOST_DEVICE unsigned word_of(Word type, float re, float im) {
 
 // What points that rest in f16 have been divided by, after stages whose radices have that product, or 0 before their
 // first rest. planner/rests.hpp says why. They are at least halved, since a twiddle may turn both parts into one. Some
-// of the growth that noise has is taken off too, so that a large mean overflows in its own bin alone.
+// of the growth that noise has is taken off too, which leaves room for a mean of about 100 at any length.
 HOST_DEVICE float divisor_in_f16(Word radices, bool divides) {
   const auto growth = static_cast<float>(radices);
   return radices == 0 ? 1 : 2 * (divides ? growth : fmaxf(1, sqrtf(growth) / 4));

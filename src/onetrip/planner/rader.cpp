@@ -10,14 +10,6 @@ namespace onetrip {
 namespace {
 
 // Those of the least generator, from the 0th.
-std::vector<Word> powers_of_generator(Word prime) {
-  for (Word generator = 2;; ++generator) {
-    std::vector<Word> powers{1};
-    for (Word power = generator; power != 1; power = power * generator % prime) powers.push_back(power);
-    if (std::ssize(powers) == prime - 1) return powers;
-  }
-}
-
 struct Factoring {
   std::vector<WindowRadix> radices;
   double work = 0;  // for each place
@@ -62,7 +54,8 @@ Word raders_window(Word prime, int largest_radix) {
 
 RadersTables raders_tables(const Window& window) {
   if (!window.is_raders()) return {};
-  const std::vector<Word> powers = powers_of_generator(window.signal);
+  std::vector<int> powers(window.signal);
+  list_powers_of_generator(static_cast<int>(window.signal), powers.data());
   const Word cycle = window.signal - 1;
   RadersTables tables{std::vector<Complex<double>>(window.length),
                       std::vector<std::uint16_t>(window.signal + window.length)};
