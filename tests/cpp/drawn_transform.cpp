@@ -331,20 +331,20 @@ void DrawnTransform::make_data() {
   });
 }
 
-Chain DrawnTransform::draw_chain(const Card& card, Preference preferred) {
+Chain DrawnTransform::draw_chain(const Card& card, const Preference& preferred) {
   return engine_chain(job, [&](const Transform& transform) { return draw_route(transform, card, preferred); })
       .value_or(Chain{});
 }
 
-Route DrawnTransform::draw_route(const Transform& transform, const Card& card, Preference preferred) {
+Route DrawnTransform::draw_route(const Transform& transform, const Card& card, const Preference& preferred) {
   const auto one_of = [&](const std::vector<Recipe>& recipes) {
     return recipes.at(draw(0, static_cast<Word>(recipes.size()) - 1));
   };
-  std::vector<Recipe> outlines = outlines_for(transform, card);
-  const auto lacks_it = [&](const Recipe& outline) { return std::ranges::none_of(outline.passes, preferred); };
-  if (preferred != nullptr && !std::ranges::all_of(outlines, lacks_it)) std::erase_if(outlines, lacks_it);
+  const std::vector<Recipe> outlines = outlines_for(transform, card);
+  std::vector<Recipe> wanted = outlines;
+  std::erase_if(wanted, [&](const Recipe& outline) { return !preferred || !preferred(outline, transform); });
   for (int attempt = 0; attempt < 200; ++attempt) {
-    Recipe recipe = one_of(joinings_of(one_of(outlines)));
+    Recipe recipe = one_of(joinings_of(one_of(attempt < 100 && !wanted.empty() ? wanted : outlines)));
     for (PassRecipe& pass : recipe.passes) {
       pass.tile_points = static_cast<int>(draw(16, card.shared_bytes_per_block / 16));
       pass.run_bytes = 4 << draw(0, 5);
@@ -355,6 +355,15 @@ Route DrawnTransform::draw_route(const Transform& transform, const Card& card, P
     if (auto route = route_of(transform, recipe, card, Finish::padded)) return *route;
   }
   return planned_route(transform, card);
+}
+
+DrawnTransform DrawnTransform::of_several_axes(unsigned seed) {
+  for (unsigned attempt = seed * 1000;; ++attempt) {
+    DrawnTransform drawn = of_any_kind(attempt, 6000);
+    const Transform transform = first_transform(drawn.job);
+    const bool plain = transform.course != Course::pointwise && !transform.convolves();
+    if (plain && transform.rank() > 1 && transform.length() > 600) return drawn;
+  }
 }
 
 std::pair<DrawnTransform, Chain> DrawnTransform::row_in_cluster(unsigned seed) {
@@ -382,7 +391,8 @@ std::pair<DrawnTransform, Chain> DrawnTransform::row_in_cluster(unsigned seed) {
 }
 
 std::pair<DrawnTransform, Chain> DrawnTransform::staged_in_bulk(unsigned seed) {
-  const Card card = card_named("h100");
+  const bool joined = seed % 5 < 2;
+  const Card card = joined ? toy_card(2) : card_named("h100");
   for (unsigned attempt = seed * 1000;; ++attempt) {
     DrawnTransform drawn(attempt);
     const std::array<std::int64_t, 2> lengths{drawn.draw(2, 40), drawn.draw(2, 12)};
@@ -392,14 +402,20 @@ std::pair<DrawnTransform, Chain> DrawnTransform::staged_in_bulk(unsigned seed) {
     drawn.aligned_ = seed % 4 != 3;
     drawn.make_data();
     const Transform transform = first_transform(drawn.job);
-    Recipe recipe = outlines_for(transform, card).at(0);
-    recipe.passes[0].stages_source = drawn.draw(0, 3) > 0;
-    recipe.passes[0].stages_sink = drawn.draw(0, 3) > 0;
-    recipe.passes[0].tile_points = static_cast<int>(drawn.draw(32, 1024));
+    std::vector<Recipe> outlines = outlines_for(transform, card);
+    std::erase_if(outlines, [&](const Recipe& outline) { return outline.pass_count != (joined ? 2 : 1); });
+    if (outlines.empty()) continue;
+    Recipe recipe = joinings_of(outlines.at(drawn.draw(0, std::ssize(outlines) - 1))).back();
+    for (int i = 0; i < recipe.pass_count; ++i) {
+      recipe.passes[i].stages_source = drawn.draw(0, 3) > 0;
+      recipe.passes[i].stages_sink = drawn.draw(0, 3) > 0 && recipe.folding_pass <= 0;
+      recipe.passes[i].tile_points = static_cast<int>(drawn.draw(32, 1024));
+    }
     auto route = route_of(transform, recipe, card, Finish::padded);
-    if (!route ||
-        std::ranges::max(route->shares[0].launches[0].passes[0].tile.stages, {}, &Stage::stretch).stretch == 0)
-      continue;
+    if (!route) continue;
+    // The two ends of one pass, or where joined passes meet.
+    const std::vector<LaunchPass>& passes = route->shares[0].launches[0].passes;
+    if (passes.front().tile.stages.back().stretch + passes.back().tile.stages.front().stretch == 0) continue;
     Chain chain = engine_chain(drawn.job, [&](const Transform&) { return route; }).value_or(Chain{});
     return {std::move(drawn), std::move(chain)};
   }

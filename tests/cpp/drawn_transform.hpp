@@ -1,6 +1,7 @@
 // Random transforms with random layouts and routes, their data, and their right results by FFTW.
 #pragma once
 
+#include <functional>
 #include <random>
 
 #include "onetrip/fusion/chain.hpp"
@@ -56,15 +57,17 @@ class DrawnTransform {
   static DrawnTransform with_large_prime(unsigned seed);
   static DrawnTransform with_two_large_primes(unsigned seed);  // in one axis
   static DrawnTransform long_in_16_bits(unsigned seed);        // enough for a large tile
+  static DrawnTransform of_several_axes(unsigned seed);        // of any kind, and too large for a toy card's tile
   // Drawn expressions over drawn arrays, around none, one or two transforms.
   static DrawnTransform fusion(unsigned seed, Word most_points);
 
-  // Each transform takes one of the planner's outlines, with random choices, and with such a pass if any has one.
-  using Preference = bool (PassRecipe::*)() const;
-  Chain draw_chain(const Card& card, Preference preferred = nullptr);
+  // Each transform takes one of the planner's outlines, with random choices, and a preferred one if any fits.
+  using Preference = std::function<bool(const Recipe&, const Transform&)>;
+  Chain draw_chain(const Card& card, const Preference& preferred = nullptr);
   // Few drawn routes are like these. An even seed gives a late exchange, and an odd one a shared window.
   static std::pair<DrawnTransform, Chain> row_in_cluster(unsigned seed);
-  // Short, dense signals that the copy engine stages. Three of four start where it can take them.
+  // Short, dense signals that the copy engine stages, some between joined passes. Three of four start where it can take
+  // them.
   static std::pair<DrawnTransform, Chain> staged_in_bulk(unsigned seed);
 
   // `memory` is a copy of `before` that the transform has run on. It throws if a byte outside the output changed.
@@ -93,7 +96,7 @@ class DrawnTransform {
   void draw_description(Word most_points, bool filters = false);
   void draw_strides(bool output);
   void draw_filtering();
-  Route draw_route(const Transform& transform, const Card& card, Preference preferred);
+  Route draw_route(const Transform& transform, const Card& card, const Preference& preferred);
   void make_data();
   // Fills the spectra, and multiplies each signal's bins in `values` by its own.
   void multiply_by_spectra(std::vector<Complex<double>>& values);
@@ -116,5 +119,9 @@ class DrawnTransform {
   double tolerance_ = 0;
   std::vector<Expected> expected_;
 };
+
+inline DrawnTransform::Preference with_pass(bool (PassRecipe::*kind)() const) {
+  return [=](const Recipe& recipe, const Transform&) { return std::ranges::any_of(recipe.passes, kind); };
+}
 
 }  // namespace onetrip

@@ -132,6 +132,13 @@ TEST_P(DrawnOnGpu, RoutesInClustersAgreeWithFftw) {
   }
 }
 
+TEST_P(DrawnOnGpu, RoutesThatTakeRowsFirstAgreeWithFftw) {
+  for (unsigned seed = GetParam(); seed < GetParam() + 4; ++seed) {
+    DrawnTransform drawn = DrawnTransform::of_several_axes(seed);
+    expect_right_along(drawn, drawn.draw_chain(toy_card(seed), &Recipe::takes_rows_first));
+  }
+}
+
 TEST_P(DrawnOnGpu, RoutesWithBulkCopiesAgreeWithFftw) {
   if (!current_card().has_clusters) GTEST_SKIP() << "the card has no copy engine for shared memory";
   for (unsigned seed = GetParam(); seed < GetParam() + 4; ++seed) {
@@ -143,12 +150,12 @@ TEST_P(DrawnOnGpu, RoutesWithBulkCopiesAgreeWithFftw) {
 TEST_P(DrawnOnGpu, RoutesWithLargePrimesAgreeWithFftw) {
   for (unsigned seed = GetParam(); seed < GetParam() + 4; ++seed) {
     DrawnTransform drawn = DrawnTransform::with_large_prime(seed);
-    expect_right_along(drawn, drawn.draw_chain(toy_card(3 * seed + 2), &PassRecipe::takes_raders));
+    expect_right_along(drawn, drawn.draw_chain(toy_card(3 * seed + 2), with_pass(&PassRecipe::takes_raders)));
     if (seed % 2 == 0) {
-      expect_right_along(drawn, drawn.draw_chain(toy_card(seed), &PassRecipe::interleaves));
+      expect_right_along(drawn, drawn.draw_chain(toy_card(seed), with_pass(&PassRecipe::interleaves)));
     } else {
       DrawnTransform two = DrawnTransform::with_two_large_primes(seed);
-      expect_right_along(two, two.draw_chain(toy_card(3 * seed + 2), &PassRecipe::takes_raders));
+      expect_right_along(two, two.draw_chain(toy_card(3 * seed + 2), with_pass(&PassRecipe::takes_raders)));
     }
   }
 }

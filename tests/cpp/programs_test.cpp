@@ -1,6 +1,7 @@
 // Drawn transforms along drawn routes, run on the CPU by the kernel's own code.
 #include <gtest/gtest.h>
 
+#include <numeric>
 #include <set>
 
 #include "drawn_transform.hpp"
@@ -16,6 +17,18 @@
 
 namespace onetrip {
 namespace {
+
+std::vector<Stage> stages_in(const Launch& launch) {
+  std::vector<Stage> stages;
+  for (const LaunchPass& pass : launch.passes) std::ranges::copy(pass.tile.stages, std::back_inserter(stages));
+  return stages;
+}
+
+std::vector<Stage> stages_in(const Route& route) {
+  std::vector<Stage> stages;
+  for (const Launch* launch : route.all_launches()) std::ranges::copy(stages_in(*launch), std::back_inserter(stages));
+  return stages;
+}
 
 TEST(Programs, DrawnRoutesAgreeWithFftw) {
   std::map<std::string, int> seen;
@@ -72,19 +85,59 @@ TEST(Programs, RowsThatAClusterSharesAgreeWithFftw) {
   EXPECT_GT(uneven, 0);
 }
 
+TEST(Programs, RoutesThatTakeRowsFirstAgreeWithFftw) {
+  std::map<std::string, int> seen;
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    DrawnTransform drawn = DrawnTransform::of_several_axes(seed);
+    const Chain chain = drawn.draw_chain(toy_card(seed), &Recipe::takes_rows_first);
+    ASSERT_LT(emulated_error(drawn, chain), drawn.tolerance())
+        << seed << ": " << drawn.name() << " along " << describe(chain);
+    for (const Launch* launch : route_in(chain).all_launches()) {
+      for (const Stage& stage : stages_in(*launch)) {
+        const bool stores = stage.sink.folding.rows_only > 0;
+        if (!stores && stage.source.folding.rows_only == 0) continue;
+        const std::string course = stores ? "R2C" : "C2R";
+        const Operand& folded = stores ? stage.sink : stage.source;
+        seen[course + " of odd rows"] += folded.folding.lengths[2] % 2 == 1;
+        seen[course + " in place"] += drawn.job.transform.in_place;
+        seen[course + " that is staged"] += folded.global == 0;
+        seen[course + " that is joined"] += launch->passes.size() > 1;
+        seen[course + " in a cluster"] += launch->cluster_blocks > 1;
+      }
+    }
+  }
+  EXPECT_EQ(seen.size(), 10U);
+  for (const auto& [feature, count] : seen) EXPECT_GT(count, 0) << feature;
+}
+
+TEST(Programs, TheColumnsOfALargeRealVolumeAreAligned) {
+  for (const onetrip_kind kind : {ONETRIP_R2C, ONETRIP_C2R}) {
+    const Job job = validated(describing(dense(kind, {512, 512, 512}, 1, ONETRIP_F64)));
+    const Chain chain = planned_chain(job, card_named("h100"));
+    const std::vector<Launch>& launches = route_in(chain).shares.at(0).launches;
+    ASSERT_EQ(launches.size(), 2U) << describe(chain);
+    for (const Loop& tiles : launches[kind == ONETRIP_R2C ? 1 : 0].passes.at(0).tiling.grid)
+      EXPECT_EQ(std::gcd(tiles.step[sum::source], tiles.step[sum::sink]) % 2, 0) << describe(chain);
+  }
+}
+
 TEST(Programs, StretchesThatTheCopyEngineMovesAgreeWithFftw) {
   std::set<std::tuple<Course, bool, bool>> kinds;
+  std::set<Word> in_rings;
   for (unsigned seed = 0; seed < 120; ++seed) {
     const auto [drawn, chain] = DrawnTransform::staged_in_bulk(seed);
     const Route& route = route_in(chain);
     ASSERT_LT(emulated_error(drawn, chain), drawn.tolerance())
         << seed << ": " << drawn.name() << " along " << describe(route);
-    for (const Stage& stage : route.shares[0].launches[0].passes[0].tile.stages) {
-      if (stage.stretch > 0)
-        kinds.emplace(drawn.job.transform.course, drawn.job.transform.halves(), stage.source.global);
+    const Launch& launch = route.shares[0].launches[0];
+    for (const Stage& stage : stages_in(launch)) {
+      if (stage.stretch == 0) continue;
+      kinds.emplace(drawn.job.transform.course, drawn.job.transform.halves(), stage.source.global);
+      if (launch.slots > 0 && launch.slots < launch.groups) in_rings.insert(stage.source.global);
     }
   }
   EXPECT_EQ(kinds.size(), 6U) << "both ends of C2C, R2C and C2R";
+  EXPECT_EQ(in_rings.size(), 2U) << "loads and stores";
 }
 
 TEST(Programs, AWindowWritesItsBinsOverItsPoints) {
@@ -96,19 +149,11 @@ TEST(Programs, AWindowWritesItsBinsOverItsPoints) {
   EXPECT_EQ(window.passes.back().sink.buffer, Buffer::workspace) << describe(route);
 }
 
-std::vector<Stage> stages_in(const Route& route) {
-  std::vector<Stage> stages;
-  for (const Launch* launch : route.all_launches()) {
-    for (const LaunchPass& pass : launch->passes) std::ranges::copy(pass.tile.stages, std::back_inserter(stages));
-  }
-  return stages;
-}
-
 TEST(Programs, RadersAlgorithmAgreesWithFftw) {
   std::map<std::string, int> seen;
   for (unsigned seed = 0; seed < 120; ++seed) {
     DrawnTransform drawn = DrawnTransform::with_large_prime(seed);
-    const Chain chain = drawn.draw_chain(toy_card(3 * seed + 2), &PassRecipe::takes_raders);
+    const Chain chain = drawn.draw_chain(toy_card(3 * seed + 2), with_pass(&PassRecipe::takes_raders));
     const Route& route = route_in(chain);
     if (std::ranges::none_of(route.windows, &Window::is_raders)) continue;
     const std::string text = describe(route);
@@ -137,7 +182,7 @@ TEST(Programs, TwoLargePrimesInOneAxisAgreeWithFftw) {
   std::set<std::pair<Course, Precision>> kinds;
   for (unsigned seed = 0; seed < 60; ++seed) {
     DrawnTransform drawn = DrawnTransform::with_two_large_primes(seed);
-    const Chain chain = drawn.draw_chain(toy_card(3 * seed + 2), &PassRecipe::takes_raders);
+    const Chain chain = drawn.draw_chain(toy_card(3 * seed + 2), with_pass(&PassRecipe::takes_raders));
     if (std::ranges::none_of(stages_in(route_in(chain)), twiddles_alone)) continue;
     ASSERT_LT(emulated_error(drawn, chain), drawn.tolerance())
         << seed << ": " << drawn.name() << " along " << describe(chain);
@@ -157,7 +202,7 @@ TEST(Programs, APassThatOnlyInterleavesAgreesWithFftw) {
   std::set<std::pair<Course, bool>> kinds;
   for (unsigned seed = 0; seed < 120; ++seed) {
     DrawnTransform drawn = DrawnTransform::with_large_prime(seed);
-    const Chain chain = drawn.draw_chain(toy_card(seed), &PassRecipe::interleaves);
+    const Chain chain = drawn.draw_chain(toy_card(seed), with_pass(&PassRecipe::interleaves));
     const Route& route = route_in(chain);
     const std::string text = describe(route);
     if (text.find(" 1.1x") == std::string::npos && !text.starts_with("1.1x")) continue;

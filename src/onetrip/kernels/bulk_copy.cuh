@@ -1,7 +1,7 @@
 // From sm_90, the copy engine moves a stretch between global and shared memory, with no registers and no line of L1.
 #pragma once
 
-#include "onetrip/kernels/program.hpp"
+#include "onetrip/kernels/memory.hpp"
 
 namespace onetrip {
 
@@ -12,12 +12,13 @@ __device__ __forceinline__ void hand_to_copy_engine() {
 #endif
 }
 
-// Every thread calls this. A block loads at most once, and has the data after its next barrier.
-__device__ __forceinline__ void copy_in_bulk(const Stage& stage, char* to, const char* from) {
+// Every thread calls this. A block loads at most once, and has the data after its next barrier. With `joined`, other
+// blocks of the launch have written the global memory, or will read it.
+__device__ __forceinline__ void copy_in_bulk(const Stage& stage, char* to, const char* from, bool joined) {
 #if __CUDA_ARCH__ >= 900
   const int bytes = stage.stretch / 16 * 16;
   if (const int tail = bytes + 4 * threadIdx.x; bytes < stage.stretch && tail < stage.stretch)
-    *reinterpret_cast<int*>(to + tail) = *reinterpret_cast<const int*>(from + tail);
+    *reinterpret_cast<int*>(to + tail) = read(stage.source, reinterpret_cast<const int*>(from + tail));
   if (threadIdx.x != 0) return;
 
   std::uint64_t policy;
@@ -27,6 +28,7 @@ __device__ __forceinline__ void copy_in_bulk(const Stage& stage, char* to, const
     asm("createpolicy.fractional.L2::evict_normal.b64 %0;" : "=l"(policy));
   }
   const auto in_shared = [](const void* address) { return static_cast<unsigned>(__cvta_generic_to_shared(address)); };
+  if (joined) asm volatile("fence.proxy.async.global;" ::: "memory");
   if (stage.source.global) {
     __shared__ std::uint64_t arrival;
     asm volatile(
@@ -47,6 +49,7 @@ __device__ __forceinline__ void copy_in_bulk(const Stage& stage, char* to, const
         "cp.async.bulk.wait_group.read 0;" ::"l"(to),
         "r"(in_shared(from)), "r"(bytes), "l"(policy)
         : "memory");
+    if (joined) asm volatile("cp.async.bulk.wait_group 0; fence.proxy.async.global;" ::: "memory");
   }
 #endif
 }

@@ -89,7 +89,8 @@ __device__ __forceinline__ void run_numbered_stage(const TileFrame<Real>& tile) 
     const auto address = reinterpret_cast<std::uint64_t>(stage.source.global ? tile.source : tile.sink);
     if (address % bulk_alignment == 0 && copies_whole_stretch(pass, stage, tile)) {
       const Sums<int> start{};
-      return copy_in_bulk(stage, tile.address(stage, sum::sink, start, 0), tile.address(stage, sum::source, start, 0));
+      return copy_in_bulk(stage, tile.address(stage, sum::sink, start, 0), tile.address(stage, sum::source, start, 0),
+                          stage.source.global ? PassNumber > 0 : PassNumber + 1 < program.pass_count);
     }
   }
   run_stage<stage.radix, stage.together, abilities_of(stage), typename Either<stage.wide != 0, int, Word>::Type>(

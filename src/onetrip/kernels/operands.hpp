@@ -111,11 +111,16 @@ struct Fold {
   }
 };
 
-// A window's butterfly takes its highest digit, so for most j the constants alone decide.
+// The butterfly takes the highest digit of that sum, so for most j the constants alone decide.
 template <class Integer>
-HOST_DEVICE bool lies_before(Word place, const Stage& stage, const Sums<Integer>& at, int j) {
-  const Word step = stage.point.step[sum::place];
-  return (j + 1) * step <= place || (j * step < place && at.of[sum::place] < static_cast<Integer>(place - j * step));
+HOST_DEVICE bool lies_before(Word end, const Stage& stage, const Sums<Integer>& at, int j, int which = sum::place) {
+  const Word step = stage.point.step[which];
+  return (j + 1) * step <= end || (j * step < end && at.of[which] < static_cast<Integer>(end - j * step));
+}
+
+template <class Integer>
+HOST_DEVICE bool is_upper_bin(const Operand& tile, const Stage& stage, const Sums<Integer>& at, int j) {
+  return tile.lower_bins > 0 && !lies_before(tile.lower_bins, stage, at, j, sum::frequency + 2);
 }
 
 // Rader's window has no place for the prime digit's point 0. The butterfly at its start takes that too, as this point.
@@ -162,7 +167,8 @@ template <class Real, class Integer>
 HOST_DEVICE Complex<Real> finish_load(const Stage& stage, const TileFrame<Real>& tile, const Sums<Integer>& at, int j,
                                       Complex<Real> value, Complex<Real> image) {
   const Operand& operand = stage.source;
-  if (operand.folded()) {
+  if (is_upper_bin(operand, stage, at, j)) return conjugate(value);
+  if (operand.folded() && !operand.folding.rows_only) {
     const Fold<Integer> fold(operand.folding, stage.point, at, steps_to(operand, stage, tile, at, j));
     if (!fold.lower && !operand.expressed()) value = conjugate(value);
     if (fold.edge && operand.folding.lengths[0] * operand.folding.lengths[1] == 1) value.im = 0;
@@ -184,7 +190,7 @@ template <class Real, class Integer>
 HOST_DEVICE Complex<Real> finish_result(const Stage& stage, const TileFrame<Real>& tile, const Sums<Integer>& at, int j,
                                         Complex<Real> value) {
   const Operand& operand = stage.sink;
-  if (operand.conjugates) value = conjugate(value);
+  if (operand.conjugates || is_upper_bin(operand, stage, at, j)) value = conjugate(value);
   if (operand.chirped) {
     value = value * look_up(static_cast<const Complex<Real>*>(tile.own.chirp_out) + at.of[sum::place] +
                             j * stage.point.step[sum::place]);
@@ -223,7 +229,7 @@ HOST_DEVICE void store(const Stage& stage, const TileFrame<Real>& tile, const Su
   const Fold<Integer> fold(operand.folding, stage.point, at, steps);
   if (fold.lower || stands_for_two)
     store_element(operand, to + (fold.lower ? fold.direct : fold.mirror) * bytes,
-                  fold.lower ? value : conjugate(value));
+                  fold.lower || operand.folding.rows_only ? value : conjugate(value));
   if (operand.folding.pairs_edges && fold.edge && stands_for_two)
     store_element(operand, to + fold.mirror * bytes, conjugate(value));
 }

@@ -75,6 +75,8 @@ struct Folding {
   Word pairs_edges;
   Word whole;  // whether a filter's expression has the upper half too, which makes every bin an edge bin
   Word reach;  // the largest frequency along the last axis that a butterfly's first point has
+  // Whether only the rows are folded, though later stages go on to other axes. The tile then takes the conjugates.
+  Word rows_only;
 };
 
 // What the planner knows of an expression. The sizes are a point's.
@@ -109,9 +111,10 @@ struct Operand : Storage {
   // the prime digit lies at each place.
   Word looked_up;
   Folding folding;
-  Word outermost;    // it is the caller's data, so direction and scale apply
-  Word conjugates;   // it ends the way back from a convolution's spectrum, which runs on conjugates
-  Word chirped;      // a window's places are weighted
+  Word lower_bins;  // if not 0, it is the tile between whole rows and other axes, and a row's later bins are conjugated
+  Word outermost;   // it is the caller's data, so direction and scale apply
+  Word conjugates;  // it ends the way back from a convolution's spectrum, which runs on conjugates
+  Word chirped;     // a window's places are weighted
   Word real_length;  // if those are the half spectrum of so many real points, whose edges are real
   Workload expression;
 

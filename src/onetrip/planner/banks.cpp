@@ -6,6 +6,8 @@
 #include <map>
 #include <span>
 
+#include "onetrip/planner/pass_shape.hpp"
+
 namespace onetrip {
 namespace {
 
@@ -180,6 +182,19 @@ Padding padding_of(const std::vector<Word>& sizes, const std::vector<TileAccess>
   Padding& padding = known[{sizes, accesses, banks, most_points}];
   if (padding.strides.empty()) padding = best_padding(sizes, accesses, banks, most_points);
   return padding;
+}
+
+double conflicts_at(const Stage& stage, int side, int banks) {
+  std::vector<Word> sizes;
+  std::vector<Word> strides;
+  TileAccess access;
+  for (const Loop& loop : std::span(stage.loops, stage.loop_count)) {
+    access.lanes.push_back(static_cast<int>(sizes.size()));
+    sizes.push_back(loop.count);
+    strides.push_back(stride_of(loop, side, side == sum::source ? stage.source : stage.sink));
+  }
+  const std::vector<Request> requests = sample_requests(sizes, {&access, 1}, banks);
+  return conflicts(requests, parties_of(requests, sizes.size()), strides, banks);
 }
 
 }  // namespace onetrip

@@ -29,4 +29,7 @@ struct Padding {
 Padding padding_of(const std::vector<Word>& sizes, const std::vector<TileAccess>& accesses, int banks,
                    Word most_points);
 
+// The turns that a stage's request on that side takes beyond one, where the strides are given.
+double conflicts_at(const Stage& stage, int side, int banks);
+
 }  // namespace onetrip

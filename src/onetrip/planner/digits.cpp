@@ -74,7 +74,9 @@ void order_stages(TileDigits& digits, const PassShape& shape) {
   std::iota(order.begin(), order.end(), 0);
   const auto real =
       std::ranges::find_if(order, [&](int digit) { return shape.pieces[digits.all[digit].piece].real_radix > 0; });
-  if (real != order.end()) std::rotate(order.begin(), real, real + 1);
+  // Rows that are folded alone are finished before another axis starts.
+  const auto leading = shape.sink.folding.rows_only ? order.end() - real : 1;
+  if (real != order.end()) std::rotate(order.begin(), real, real + leading);
   // A stage that only copies is worth its while where any other would have short runs.
   const auto copies = [&](int digit) { return only_copies(digits, digit); };
   constexpr Word least_run_bytes = 48;
@@ -86,7 +88,7 @@ void order_stages(TileDigits& digits, const PassShape& shape) {
     return copies(digit) ? least_run_bytes - 1
                          : stride_of(digits.all[digit].out, sum::sink, shape.sink) * shape.bytes(shape.sink);
   };
-  for (auto digit = order.begin() + 1; digit < order.end(); ++digit) {
+  for (auto digit = order.begin() + leading; digit < order.end(); ++digit) {
     const bool ends_piece = *digit + 1 == transformed || digits.all[*digit + 1].piece != digits.all[*digit].piece;
     if (ends_piece && spacing(*digit) > spacing(*last)) last = digit;
   }

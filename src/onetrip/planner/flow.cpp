@@ -85,15 +85,18 @@ class FlowBuilder {
         move.to = {add(bins)};
         move.real_bin = add({axis, recipe_.real_radix / 2 + 1, 1, 0, points.significance, true});
       } else {
+        // Next to the rows, as in the output, they let the next pass take its columns across the rows' ends.
+        if (number == 0 && recipe_.takes_rows_first(transform_)) bins.significance = 0;
         move.to = {add(bins)};
       }
       pass.transformed.push_back(move);
     }
     pass_through(pass, untouched);
-    const int split_axis = flow_.digits[pass.transformed.back().from.digit].axis;
     for (Move& move : pass.others) {
-      if (std::ranges::count(waiting_[split_axis], move.from.digit) > 0)
-        move.angle = flow_.digits[move.from.digit].weight;
+      const Digit& digit = flow_.digits[move.from.digit];
+      if (digit.axis < transform_.rank() && recipe_.passes[number].lengths[digit.axis] > 0 &&
+          std::ranges::count(waiting_[digit.axis], move.from.digit) > 0)
+        move.angle = digit.weight;
     }
     return pass;
   }
@@ -190,7 +193,7 @@ class FlowBuilder {
 
   // The digits of every finished axis give way to one.
   void fold(FlowPass& pass) {
-    for (int axis = 0; axis < transform_.rank(); ++axis) {
+    for (int axis = recipe_.takes_rows_first(transform_) ? recipe_.real_axis : 0; axis < transform_.rank(); ++axis) {
       if (!waiting_[axis].empty()) continue;
       std::erase_if(live_, [&](int digit) { return flow_.digits[digit].axis == axis; });
       const Word length = transform_.axes[axis].length;

@@ -243,6 +243,7 @@ class Placer {
   void fold(Folding& folding) const {
     folding.real_radix = recipe_.real_radix;
     folding.pairs_edges = recipe_.real_axis + 1 < transform_.rank();
+    folding.rows_only = recipe_.takes_rows_first(transform_);
     std::ranges::fill(folding.lengths, 1);
   }
 
@@ -302,7 +303,7 @@ class Placer {
       shape.sink = operand_at(number + 1, end - first > 1 && number + 1 == end);
       shape.convolves = recipe_.passes[number].role == Role::convolves;
       shape.backwards = undone_;
-      shape.in_place = transform_.in_place;
+      shape.in_place = transform_.in_place && recipe_.pass_count == 1;
       shape.wide = transform_.wide;
       shape.open_ended = transform_.numbers_signals && common.empty();
       add_maps(number, shape);

@@ -61,6 +61,17 @@ struct Recipe {
   Word most_workspace_bytes = Word{2} << 30;  // enough for the start and the end of a launch not to matter
   // For surveys: scales how far a joined pass trails, and how far a prefetch leads.
   int lag_percent = 100;
+
+  // Whether the first pass transforms whole rows, and goes on to a part of another axis.
+  [[nodiscard]] bool takes_rows_first(const Transform& transform) const {
+    const PassRecipe& first = passes.front();
+    if (first.role != Role::transforms || first.lengths[transform.rank() - 1] < transform.axes.back().length)
+      return false;
+    for (int axis = 0; axis + 1 < transform.rank(); ++axis) {
+      if (first.lengths[axis] > 0 && first.lengths[axis] < transform.axes[axis].length) return true;
+    }
+    return false;
+  }
 };
 
 }  // namespace onetrip

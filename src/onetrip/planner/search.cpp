@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 #include <span>
 
 #include "fftmath/bits.hpp"
@@ -20,6 +21,7 @@ constexpr int usual_tile_bytes = 32768;
 struct Rated {
   Recipe recipe;
   double cost = impossible;
+  double handicap = 1;
 };
 
 Rated rate(const Transform& transform, const Recipe& recipe, const Card& card, Finish finish = Finish::draft) {
@@ -86,6 +88,20 @@ Rated refine(std::span<const Transform> members, Rated best, const Card& card, i
   return best;
 }
 
+// A first estimate is rough, so the tenth outline with the same joins and clusters is less likely to win than the first
+// with others.
+void handicap_repeats(std::vector<Rated>& rated) {
+  std::ranges::stable_sort(rated, {}, &Rated::cost);
+  std::map<Word, int> seen;
+  for (Rated& one : rated) {
+    Word form = 1;
+    for (const PassRecipe& pass : std::span(one.recipe.passes).first(one.recipe.pass_count))
+      form = 3 * form + (pass.joins_next ? 1 : pass.cluster > 1 ? 2 : 0);
+    one.handicap = 1 + 0.03 * seen[form]++;
+  }
+  std::ranges::stable_sort(rated, {}, [](const Rated& one) { return one.cost * one.handicap; });
+}
+
 std::vector<Recipe> best_for_all(std::span<const Transform> members, const Card& card, std::size_t count) {
   const Transform& transform = members.front();
   // Data that stays in L2 anyway gains nothing from passes that meet there.
@@ -100,7 +116,8 @@ std::vector<Recipe> best_for_all(std::span<const Transform> members, const Card&
     std::ranges::stable_sort(rated, {}, &Rated::cost);
     rated.resize(std::min(rated.size(), kept));
   };
-  keep_best(std::max(outlines_refined, 2 * count));
+  handicap_repeats(rated);
+  rated.resize(std::min(rated.size(), std::max(outlines_refined, 2 * count)));
   // The first change that helps can bar the way to a better one, so the likeliest are refined in both orders.
   for (std::size_t i = 0, outlines = rated.size(); i < outlines; ++i) {
     const Rated start = rated[i];

@@ -60,10 +60,13 @@ class StageBuilder {
     if ((choice_.stages_source && shape_.source.chirped) || (choice_.stages_sink && shape_.sink.chirped)) return {};
     std::optional<Stage> copy_in;
     std::optional<Stage> copy_out;
+    // After two stages, the results can take the memory in which the points were staged.
+    const bool shares_staging = choice_.stages_source && choice_.stages_sink &&
+                                digits_of(shape_, inside_, sharing_, choice_.largest_radix).order.size() > 1;
     // The side that is read comes first.
-    if (choice_.stages_sink && shape_.backwards) copy_out = stage_side(sum::sink);
-    if (choice_.stages_source) copy_in = stage_side(sum::source);
-    if (choice_.stages_sink && !shape_.backwards) copy_out = stage_side(sum::sink);
+    if (choice_.stages_sink && shape_.backwards) copy_out = stage_side(sum::sink, shares_staging);
+    if (choice_.stages_source) copy_in = stage_side(sum::source, shares_staging);
+    if (choice_.stages_sink && !shape_.backwards) copy_out = stage_side(sum::sink, shares_staging);
     digits_ = digits_of(shape_, inside_, sharing_, choice_.largest_radix);
     if (digits_.order.size() + choice_.stages_source + choice_.stages_sink > max_stages ||
         digits_.all.size() > max_loops + (digits_.prime >= 0 ? 1 : 0))
@@ -77,6 +80,11 @@ class StageBuilder {
 
     if (copy_in) result_.stages.push_back(*copy_in);
     for (std::size_t number = 0; number < digits_.order.size(); ++number) result_.stages.push_back(stage_at(number));
+    const auto banks = [&](const Operand& staged) { return static_cast<int>(128 / shape_.bytes(staged)); };
+    if (shared_budget > 0 && copy_in)
+      result_.conflicts += conflicts_at(result_.stages[1], sum::source, banks(shape_.source));
+    if (shared_budget > 0 && copy_out)
+      result_.conflicts += conflicts_at(result_.stages.back(), sum::sink, banks(shape_.sink));
     if (copy_out) result_.stages.push_back(*copy_out);
     for (Stage& stage : result_.stages) stage.wide = shape_.wide || needs_wide_sums(stage);
     return std::move(result_);
@@ -95,8 +103,7 @@ class StageBuilder {
 
   // The tile's bytes on that side if the copy engine can move them as they lie, or 0.
   [[nodiscard]] Word stretch_of(int side, const Operand& operand, const std::vector<Extent>& extents) const {
-    if (!shape_.copies_in_bulk || !operand.outermost || operand.element != element::native || asks_for_signal(operand))
-      return 0;
+    if (!shape_.copies_in_bulk || operand.element != element::native || asks_for_signal(operand)) return 0;
     const Word bytes = shape_.bytes(operand);
     if (std::ranges::any_of(
             grid_, [&](const Loop& loop) { return stride_of(loop, side, operand) * bytes % bulk_alignment != 0; }))
@@ -115,7 +122,7 @@ class StageBuilder {
   }
 
   // Moves one side of the pass into shared memory, and returns the stage that copies it in the order of its addresses.
-  Stage stage_side(int side) {
+  Stage stage_side(int side, bool shares_memory) {
     Operand& operand = side == sum::source ? shape_.source : shape_.sink;
     std::vector<Extent> extents;
     const int position = side == sum::source ? sum::source_position : sum::sink_position;
@@ -134,7 +141,8 @@ class StageBuilder {
           bins);
     }
     for (Piece& piece : shape_.pieces) {
-      if (!operand.folded()) add(piece.length, (side == sum::source ? piece.in : piece.out).step[side], piece.in);
+      if (!operand.folded() || (operand.folding.rows_only && piece.real_radix == 0))
+        add(piece.length, (side == sum::source ? piece.in : piece.out).step[side], piece.in);
     }
     for (Loop& loop : inside_) add(loop.count, loop.step[side], loop, true);
     std::ranges::sort(extents, {}, [&](const Extent& extent) { return std::abs(extent.loop.step[side]); });
@@ -159,7 +167,7 @@ class StageBuilder {
     std::swap(global.scattered, operand.scattered);
     Operand shared{};
     shared.real = global.real = operand.real;
-    const Word start = stretch > 0 && overwrites_stretch_ ? 0 : result_.shared_bytes;
+    const Word start = shares_memory || (stretch > 0 && overwrites_stretch_) ? 0 : result_.shared_bytes;
     shared.base = operand.base = start / shape_.bytes(operand);
     result_.shared_bytes = std::max(result_.shared_bytes, start + round_up(extent * shape_.bytes(operand), 128));
     overwrites_stretch_ = stretch > 0 && shape_.in_place;
@@ -325,8 +333,8 @@ class StageBuilder {
       std::copy_n(digit.in.step + sum::source_position, 3, loop.step + sum::source_position);
     if (stage.sink.expressed()) std::copy_n(digit.out.step + sum::sink_position, 3, loop.step + sum::sink_position);
     std::copy_n(digit.in.step + sum::bound, bounds, loop.step + sum::bound);
-    if (stage.source.folded() || stage.sink.folded()) {
-      const Loop& bins = stage.sink.folded() ? digit.out : digit.in;
+    if (stage.source.folded() || stage.sink.folded() || stage.sink.lower_bins > 0) {
+      const Loop& bins = stage.source.folded() ? digit.in : digit.out;
       loop.step[sum::real_digit] = bins.step[sum::real_digit];
       std::copy_n(bins.step + sum::frequency, 3, loop.step + sum::frequency);
     }
@@ -371,6 +379,8 @@ class StageBuilder {
     set_twiddles(stage, number);
     stage.source = first ? shape_.source : tile_operand_;
     stage.sink = last ? shape_.sink : tile_operand_;
+    if (shape_.sink.folding.rows_only && piece.real_radix > 0 && own.weight == 1)
+      stage.sink.lower_bins = (piece.length + 1) / 2;
     if (digits_.prime >= 0) adapt_to_prime(stage, number);
     const bool exchanges = sharing_.blocks > 1 && digits_.order[number] == digits_.order[sharing_.sender()];
     if (exchanges) (number == sharing_.sender() ? stage.sink : stage.source).remote = sharing_.bins.each;
