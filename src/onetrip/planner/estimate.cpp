@@ -285,6 +285,9 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
         first.stretch > 0 ? 0 : read.units(128) * 128 / static_cast<double>(launch.l1_bytes) * sm_tiles * share;
     load[latency_starved_dram] += l1_fills * 0.5 * unfetched;
     load[fixed_starved] += l1_fills * 0.1;
+    // Between an SM and L2, a request for a part of a line takes as long as one for all of it.
+    load[requests_read] += read.units(128) / overlap * 2 * sm_cycle;
+    load[requests_written] += written.units(128) * 2 * sm_cycle;
     load[latency_stores] += wave * written.units(128) * 4 * cycle;
     load[fixed_l2_bytes] += tiles * (read.units(32) / overlap + written.units(32)) * 4 * l2_byte;
     if (launch.prefetch_lead > 0 && launch.prefetch_bytes == 0) {
@@ -310,8 +313,11 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
             remote_bytes / 16 * sm_cycle / resident;
       } else {
         load[latency_exchanges] += exchanges * wave;
-        load[fixed_window_fetches] += (exchanges - 1) * remote_bytes / 16 * sm_cycle / resident;
+        load[fixed_window_fetches] += (exchanges - 1) * remote_bytes / 32 * sm_cycle / std::sqrt(resident);
       }
+      // With fewer than four warps, a block has little else to do while it waits for the others.
+      if (late || exchanges > 1)
+        load[fixed_thin_fetches] += remote_bytes / 16 * sm_cycle * std::max(0.0, 128.0 / launch.threads - 1);
       load[l1_remote_alone] += exchanges * remote_bytes / 64 * sm_cycle / resident;
       load[l1_remote] += exchanges * remote_bytes / 64 * sm_cycle;
       load[latency_cluster_blocks] += exchanges * wave * launch.cluster_blocks / 16;

@@ -11,7 +11,7 @@ namespace onetrip {
 struct Launch;
 
 // A launch takes its fixed costs, plus a smooth maximum of the times that the other resources are busy.
-enum class Resource : std::uint8_t { fixed, dram, l2, issue, l1, latency, count };
+enum class Resource : std::uint8_t { fixed, dram, l2, requests, issue, l1, latency, count };
 
 // What a launch asks of the card, each in roughly microseconds. The name starts with its resource.
 namespace demand {
@@ -35,6 +35,7 @@ enum : std::uint8_t {
   fixed_window_fetches,
   fixed_crowding_tables,
   fixed_narrow_band,
+  fixed_thin_fetches,
   dram_bytes,
   dram_short_reads,
   dram_prefetched_reads,
@@ -54,6 +55,8 @@ enum : std::uint8_t {
   l2_remote_reads,
   l2_remote_writes,
   l2_remote_permuted,
+  requests_read,
+  requests_written,
   issue_arithmetic,
   issue_double,
   issue_twiddles,
