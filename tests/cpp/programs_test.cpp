@@ -286,6 +286,16 @@ TEST(Programs, NoNeighbourOfTheChosenRecipeIsEstimatedMuchFaster) {
   }
 }
 
+TEST(Programs, ThePassesOfOneVolumeAreNotAllJoined) {
+  for (const Word length : {100, 112, 120}) {
+    onetrip_transform volume = dense(ONETRIP_C2C, {length, length, length}, 1, ONETRIP_F64);
+    volume.flags = ONETRIP_IN_PLACE;
+    const Chain chain = planned_chain(validated(describing(volume)), card_named("h200"));
+    for (const Launch* launch : route_in(chain).all_launches())
+      EXPECT_TRUE(launch->passes.size() == 1 || launch->groups > 1) << describe(chain);
+  }
+}
+
 TEST(Programs, NoClusterSharesShortRows) {
   const Card card = card_named("h200");
   for (Word length = 8; length <= 128; length += 4) {

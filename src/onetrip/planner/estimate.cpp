@@ -217,6 +217,9 @@ Load load_of(const Launch& launch, Word footprint, const Card& card) {
   }
   load[fixed_launch] = 1;
   load[fixed_counters] = joined;
+  // With one group, each joined pass waits for the whole of the one before.
+  if (joined && launch.groups == 1)
+    load[fixed_lone_group] = static_cast<double>((std::ssize(launch.passes) - 1) * launch.group_bytes) * l2_byte;
   load[fixed_first_fetches] = launch.prefetch_lead > 0;
   load[fixed_code] = code / 1000;
 

@@ -36,6 +36,7 @@ enum : std::uint8_t {
   fixed_crowding_tables,
   fixed_narrow_band,
   fixed_thin_fetches,
+  fixed_lone_group,
   dram_bytes,
   dram_short_reads,
   dram_prefetched_reads,

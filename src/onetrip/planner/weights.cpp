@@ -24,6 +24,7 @@ const std::array<Weight, demand::count> weights{{
     {"fixed_crowding_tables", Resource::fixed, 0.2457},
     {"fixed_narrow_band", Resource::fixed, 0.7879},
     {"fixed_thin_fetches", Resource::fixed, 0.4143},
+    {"fixed_lone_group", Resource::fixed, 1},
     {"dram_bytes", Resource::dram, 0.7784},
     {"dram_short_reads", Resource::dram, 0.1813},
     {"dram_prefetched_reads", Resource::dram, 0.139},
