@@ -57,7 +57,7 @@ class DrawnTransform {
   static DrawnTransform with_large_prime(unsigned seed);
   static DrawnTransform with_two_large_primes(unsigned seed);  // in one axis
   static DrawnTransform long_in_16_bits(unsigned seed);        // enough for a large tile
-  static DrawnTransform of_several_axes(unsigned seed);        // of any kind, and too large for a toy card's tile
+  static DrawnTransform of_several_axes(unsigned seed);        // with or without expressions, and no way back
   // Drawn expressions over drawn arrays, around none, one or two transforms.
   static DrawnTransform fusion(unsigned seed, Word most_points);
 

@@ -127,8 +127,6 @@ class Outliner : Cutter {
   // rows into one stretch, in which the later passes have aligned columns even if a row's length is odd.
   void add_rows_first(const Lengths& lengths) {
     const int last = transform_.rank() - 1;
-    Lengths rows{};
-    rows[last] = lengths[last];
     Choices choices = cuts_from_rows(lengths, transform_.real(), inside_out());
     std::erase_if(choices, [&](const Passes& passes) {
       return !Recipe{.passes = {passes.front()}}.takes_rows_first(transform_);
@@ -139,13 +137,16 @@ class Outliner : Cutter {
           cuts_from_rows(lengths, transform_.real(), {2, 0, 1}), std::back_inserter(choices),
           [](const Passes& passes) { return passes.front().lengths[0] > 0 && passes.front().lengths[1] == 0; });
     }
+    if (!transform_.real()) {
+      for (const Passes& passes : choices) add(passes, {});
+      return;
+    }
+    Lengths rows{};
+    rows[last] = lengths[last];
+    const auto digits = real_digits(rows);
     for (const Passes& passes : choices) {
-      if (!transform_.real()) {
-        add(passes, {});
-      } else if (raders_primes(passes.front().lengths).empty()) {
-        for (const auto& [axis, radix] : real_digits(rows))
-          add(passes, {.real_axis = last, .real_radix = radix, .folding_pass = 0});
-      }
+      if (!raders_primes(passes.front().lengths).empty()) continue;
+      for (const auto& [axis, radix] : digits) add(passes, {.real_axis = axis, .real_radix = radix, .folding_pass = 0});
     }
   }
 

@@ -45,7 +45,7 @@ struct PassShape {
   Word large_tile_element = element::native;
   bool convolves = false;
   bool backwards = false;
-  bool in_place = false;
+  bool in_place = false;  // whether it is the only pass of a transform in place
   Operand filter{};
   bool open_ended = false;      // whether the outermost loop's count is to be no part of the Program
   bool copies_in_bulk = false;  // whether the card can, and a block has only one tile

@@ -9,7 +9,6 @@
 namespace onetrip {
 namespace {
 
-// Those of the least generator, from the 0th.
 struct Factoring {
   std::vector<WindowRadix> radices;
   double work = 0;  // for each place
