@@ -17,11 +17,11 @@ ROOT = Path(__file__).parent.parent
 WEIGHTS = ROOT / "src/onetrip/planner/weights.cpp"
 PRIORS = ROOT / "results/survey/priors.csv"
 ENTRY = re.compile(r'(\{"(\w+)", Resource::\w+, )([-.\de]+)\}')
-SMOOTHNESS = 3
+SMOOTHNESS = 8
 # The planner compares routes of one case, so an error that they share matters less.
 SHARED_ERROR_WEIGHT = 0.5
 # Holds a weight near its prior. With less, the fit is closer, but the search finds more of its errors.
-INERTIA = 10
+INERTIA = 30
 
 Floats = NDArray[np.float64]
 
@@ -35,11 +35,14 @@ class Survey:
         self.measured = self.routes["microseconds"].to_numpy(dtype=float)
         self.loads = launches[names].to_numpy(dtype=float)
         self.repeats = launches["repeats"].to_numpy(dtype=float)
+        self.exposed = launches["exposed"].to_numpy(dtype=float)
         self.resources = pd.get_dummies(pd.Series([name.split("_")[0] for name in names]), dtype=float)
 
     def estimates(self, weights: Floats) -> Floats:
         busy = (self.loads * weights) @ self.resources.to_numpy()
         fixed = self.resources.columns == "fixed"
+        latency = self.resources.columns == "latency"
+        busy[:, latency] += (self.exposed * busy[:, ~fixed & ~latency].sum(axis=1))[:, None]
         launches = busy[:, fixed].sum(axis=1) + np.linalg.norm(busy[:, ~fixed], SMOOTHNESS, axis=1)
         return np.bincount(self.route_of_launch, launches * self.repeats).astype(float)
 

@@ -141,16 +141,16 @@ int time(const std::vector<Timed>& entries, const Card& card) {
 }
 
 void print_loads(const std::vector<Timed>& entries, const Card& card) {
-  std::cout << "entry,case,route,microseconds,repeats";
+  std::cout << "entry,case,route,microseconds,repeats,exposed";
   for (const Weight& weight : weights) std::cout << ',' << weight.name;
   for (const Timed& entry : entries) {
     const auto route = route_of(transform_named(entry.name), entry.recipe, card, Finish::padded);
     if (!route) continue;
     for (const Share<Launch>& share : route->shares) {
       for (const Launch& launch : share.launches) {
-        std::cout << fmt::format("\n{},{},{},{},{}", &entry - entries.data(), entry.name, describe(*route),
-                                 entry.microseconds, share.repeats);
-        for (const double amount : launch.load) std::cout << ',' << amount;
+        std::cout << fmt::format("\n{},{},{},{},{},{}", &entry - entries.data(), entry.name, describe(*route),
+                                 entry.microseconds, share.repeats, launch.load.exposed);
+        for (const double amount : launch.load.amounts) std::cout << ',' << amount;
       }
     }
   }

@@ -235,6 +235,31 @@ TEST(Programs, EachLaunchStartsWhereTheLastKernelEnded) {
   }
 }
 
+TEST(Programs, OnlyABatchThatL2CannotHoldPrefetches) {
+  const Card card = card_named("h200");
+  for (const auto& [batch, prefetches] : {std::pair{350000, false}, {700000, true}}) {
+    const Route route = planned_route(first_transform(validated(describing(dense(ONETRIP_C2C, {10}, batch)))), card);
+    const Launch& launch = route.shares.at(0).launches.at(0);
+    ASSERT_TRUE(program_of(launch)->passes[0].prefetches);
+    FusedArguments arguments;
+    bool ascended = true;
+    set_arguments(arguments, route, launch, {}, {}, ascended);
+    EXPECT_EQ(arguments.prefetch_lead < arguments.tiles, prefetches) << batch;
+  }
+}
+
+TEST(Programs, AClusterIsPackedOnlyIfItSendsAndWouldLeaveSmsIdle) {
+  const auto packs = [](Word blocks, Operand Stage::* remote) {
+    Launch launch;
+    launch.cluster_blocks = static_cast<int>(blocks);
+    (launch.passes.emplace_back().tile.stages.emplace_back().*remote).remote = 1;
+    return launch.packs_clusters();
+  };
+  EXPECT_TRUE(packs(9, &Stage::sink));
+  EXPECT_FALSE(packs(8, &Stage::sink));
+  EXPECT_FALSE(packs(9, &Stage::source));
+}
+
 TEST(Tickets, ATaskIsAmongTheLikelyOnesOfABlockWithItsNumber) {
   const Transform transform = first_transform(validated(describing(dense(ONETRIP_C2C, {512, 600}, 300))));
   const Route route = planned_route(transform, card_named("h100"));

@@ -33,7 +33,7 @@ void set_arguments(FusedArguments& arguments, const Route& route, const Launch& 
   arguments.scale_f32 = static_cast<float>(arguments.scale);
   const LaunchPass& first = launch.passes.front();
   arguments.source_end = execution.address(first.source) + launch.last_tile_offset;
-  arguments.prefetch_lead = static_cast<unsigned>(launch.prefetch_lead);
+  arguments.prefetch_lead = launch.prefetches() ? static_cast<unsigned>(launch.prefetch_lead) : arguments.tiles;
   arguments.groups = static_cast<unsigned>(launch.groups);
   arguments.slots = static_cast<unsigned>(launch.slots);
   if (launch.counter_bytes > 0)

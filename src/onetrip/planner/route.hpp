@@ -41,6 +41,7 @@ struct Launch {
   Word prefetch_bytes = 0;    // as in Pass
   Word whole_signals = 0;     // as in Pass
   Word last_tile_offset = 0;  // in bytes. That tile may be a smaller one, so no stretch reaches into it
+  bool fits_l2 = false;       // so that this batch skips the prefetches, which its kernel has for larger ones
 
   // Where passes share the launch.
   Word groups = 1;
@@ -55,6 +56,13 @@ struct Launch {
 
   Load load{};
 
+  [[nodiscard]] bool prefetches() const { return prefetch_lead > 0 && !fits_l2; }
+  // Whether a cluster's blocks may share an SM. One on each leaves SMs idle unless their number divides a group's 16.
+  // Blocks that fetch from each other lose more than that by sharing.
+  [[nodiscard]] bool packs_clusters() const {
+    const auto fetches = [](const Stage& stage) { return stage.source.remote > 0; };
+    return 16 % cluster_blocks != 0 && std::ranges::none_of(passes.front().tile.stages, fetches);
+  }
   [[nodiscard]] Word descending_tiles(const LaunchPass& pass) const {
     return !may_descend ? 0 : passes.size() > 1 ? pass.tiling.group_tiles : cluster_blocks;
   }

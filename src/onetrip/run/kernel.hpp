@@ -10,7 +10,9 @@ struct BlockShape {
   int threads = 1;
   Word shared_bytes = 0;
   int cluster_blocks = 1;
-  int carve_out = 0;  // as in Launch
+  // As in Launch.
+  int carve_out = 0;
+  bool packs_clusters = false;
 };
 
 class Kernel {

@@ -12,8 +12,9 @@ Runner::Runner(CompiledChain compiled, const Card& card, Taps taps) : chain_(std
     ReadyLink& ready = links_.emplace_back(ReadyLink{kernels_.size(), {}});
     if (const auto* route = std::get_if<Route>(&link->kernels)) {
       for (const Launch* launch : route->all_launches()) {
-        kernels_.emplace_back(compiled.code[kernels_.size()], BlockShape{launch->threads, launch->shared_bytes,
-                                                                         launch->cluster_blocks, launch->carve_out});
+        kernels_.emplace_back(compiled.code[kernels_.size()],
+                              BlockShape{launch->threads, launch->shared_bytes, launch->cluster_blocks,
+                                         launch->carve_out, launch->packs_clusters()});
         if (launch->counter_bytes > 0) clearer_.emplace();
       }
       for (const Window& window : route->windows)
