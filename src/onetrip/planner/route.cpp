@@ -49,7 +49,7 @@ std::vector<Launch> launches_of(const Transform& transform, const Recipe& recipe
   note_rests_in_f16(launches, transform);
   const Word footprint = transform.bins() * transform.stored_bytes() * (transform.in_place ? 1 : 2) + used;
   for (Launch& launch : launches) {
-    launch.fits_l2 = footprint <= card.l2_bytes * 11 / 10;
+    launch.fits_l2 = footprint <= card.l2_bytes;
     launch.load = load_of(launch, footprint, card);
   }
   // The shares of a batch mostly have the same tables.
