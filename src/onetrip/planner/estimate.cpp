@@ -164,6 +164,10 @@ class LoadAdder {
     // Parts of sectors cost more in large blocks, and most in those of overlapping frames.
     load_[part.first().source.recurs > 1 ? fixed_frame_bursts : fixed_partial_bursts] +=
         part.written.partial_sectors() * half_sector * launch_.threads / 256;
+    // In a large tile, a bin's mirror image fills the rest of its sector much later.
+    if (part.last().sink.folded() && launch_.cluster_blocks == 1 && !joined())
+      load_[fixed_partial_tiles] +=
+          part.written.partial_sectors() * half_sector * ramp(tile_bytes(part), 65536, 131072);
     if (part.pass.window >= 0 && launch_.tabled && part.first().source.windowed() + part.last().sink.windowed() < 2)
       load_[l2_tables] += part.tiles * tile_bytes(part) * l2_byte_;
     // Between an SM and L2, a request for a part of a line takes as long as one for all of it.

@@ -35,6 +35,7 @@ enum : std::uint8_t {
   fixed_partial_bursts,
   fixed_window_fetches,
   fixed_frame_bursts,
+  fixed_partial_tiles,
   dram_bytes,
   dram_short_reads,
   dram_short_writes,

@@ -22,6 +22,7 @@ const std::array<Weight, demand::count> weights{{
     {"fixed_partial_bursts", Resource::fixed, 0.297},
     {"fixed_window_fetches", Resource::fixed, 1.7444},
     {"fixed_frame_bursts", Resource::fixed, 0.6345},
+    {"fixed_partial_tiles", Resource::fixed, 0.58},
     {"dram_bytes", Resource::dram, 1.0315},
     {"dram_short_reads", Resource::dram, 0.1348},
     {"dram_short_writes", Resource::dram, 0.0802},
