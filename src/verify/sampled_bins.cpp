@@ -1,9 +1,10 @@
-// One pass over a signal yields a comb: `teeth` evenly spaced bins along its longest axis. Cut into pieces of `teeth`
-// points, they are the DFT of a weighted sum of the pieces. So a thousand bins cost what the direct sum costs for one.
+// One pass over a signal yields a comb: a grid of evenly spaced bins, its teeth. Cut into pieces of that grid's shape,
+// they are the DFT of a weighted sum of the pieces. So a thousand bins cost what the direct sum costs for one.
 #include "verify/sampled_bins.hpp"
 
 #include <algorithm>
 #include <future>
+#include <ranges>
 #include <thread>
 
 #include "fftmath/bits.hpp"
@@ -16,17 +17,35 @@ namespace {
 
 using Sums = std::vector<Complex<long double>>;
 
-// Summing this many pieces at a time needs few sines, and keeps rounding from piling up.
-constexpr std::int64_t pieces_per_run = 1024;
+Position moved(const Position& from, const Position& steps, const Shape& step) {
+  return {from[0] + steps[0] * step.axes[0], from[1] + steps[1] * step.axes[1], from[2] + steps[2] * step.axes[2]};
+}
+
+// Bins that agree in the low digits of an axis share its twiddles, and with them much of their error. So the teeth are
+// spread over all axes, and a larger signal has more.
+Shape teeth_of(const Shape& shape) {
+  const std::int64_t most = std::clamp<std::int64_t>(shape.points() >> 10, 1 << 10, 1 << 16);
+  Shape teeth = shape;
+  while (teeth.points() > most) {
+    const auto axis = std::ranges::max_element(teeth.axes) - teeth.axes.begin();
+    std::int64_t& count = teeth.axes.at(axis);
+    count = std::min(count - 1, most);
+    while (shape.axes.at(axis) % count != 0) --count;
+  }
+  return teeth;
+}
 
 struct Comb {
   const Problem& problem;
   std::int64_t signal;
-  int axis;
-  std::int64_t teeth;
-  Position first_bin;
+  Shape teeth = teeth_of(problem.signal_shape());
+  Position first_bin{};
 
-  [[nodiscard]] std::int64_t pieces() const { return problem.signal_shape().axes.at(axis) / teeth; }
+  [[nodiscard]] Shape pieces() const {
+    Shape pieces = problem.signal_shape();
+    std::ranges::transform(pieces.axes, teeth.axes, pieces.axes.begin(), std::divides{});
+    return pieces;
+  }
 
   // The weight of that input point in the first bin.
   [[nodiscard]] Complex<long double> weight(const Position& at) const {
@@ -39,37 +58,40 @@ struct Comb {
                                    problem.length());
   }
 
-  [[nodiscard]] Complex<long double> weight_along(std::int64_t distance) const {
-    Position at{};
-    at.at(axis) = distance;
-    return weight(at);
-  }
-
   // The weighted sum of one of `shares` of the pieces.
   template <class Wide>
   [[nodiscard]] Sums fold(std::int64_t share, std::int64_t shares) const {
-    std::vector<Complex<Wide>> piece_weights(std::min(pieces(), pieces_per_run));
-    for (std::int64_t piece = 0; piece < std::ssize(piece_weights); ++piece)
-      piece_weights[piece] = complex_cast<Wide>(weight_along(piece * teeth));
-    Shape runs = problem.signal_shape();
-    runs.axes.at(axis) = ceil_div(pieces(), pieces_per_run);
+    // Summing a run of pieces at a time needs few sines, and keeps rounding from piling up.
+    Shape runs = pieces();
+    const auto axis = std::ranges::max_element(runs.axes) - runs.axes.begin();
+    const std::int64_t along = runs.axes.at(axis);
+    const std::int64_t run_pieces = std::min({along, std::int64_t{1024}, (1 << 20) / teeth.points()});
+    runs.axes.at(axis) = ceil_div(along, run_pieces);
+    std::vector<Complex<Wide>> piece_weights;
+    for (Position piece{}; piece.at(axis) < run_pieces; ++piece.at(axis))
+      piece_weights.push_back(complex_cast<Wide>(weight(moved({}, piece, teeth))));
 
     const Input input(problem);
-    Sums sums(teeth);
+    Sums sums(teeth.points());
     std::vector<Complex<Wide>> run_sums;
     for (std::int64_t run = share; run < runs.points(); run += shares) {
-      Position at = runs.position(run);
-      const std::int64_t count = std::min(pieces_per_run, pieces() - at[axis] * pieces_per_run);
-      at[axis] *= pieces_per_run * teeth;
-      const Complex<long double> run_weight = weight(at);
-      run_sums.assign(teeth, {});
-      for (std::int64_t piece = 0; piece < count; ++piece) {
-        for (auto& sum : run_sums) {
-          sum = sum + piece_weights[piece] * complex_cast<Wide>(input.at(signal, at));
-          ++at[axis];
+      Position piece = runs.position(run);
+      piece.at(axis) *= run_pieces;
+      const Complex<long double> run_weight = weight(moved({}, piece, teeth));
+      run_sums.assign(sums.size(), {});
+      for (const Complex<Wide>& piece_weight : piece_weights | std::views::take(along - piece.at(axis))) {
+        const Position first = moved({}, piece, teeth);
+        const Position end = moved(first, {1, 1, 1}, teeth);
+        auto sum = run_sums.begin();
+        for (Position at = first; at[0] < end[0]; ++at[0]) {
+          for (at[1] = first[1]; at[1] < end[1]; ++at[1]) {
+            for (at[2] = first[2]; at[2] < end[2]; ++at[2], ++sum)
+              *sum = *sum + piece_weight * complex_cast<Wide>(input.at(signal, at));
+          }
         }
+        ++piece.at(axis);
       }
-      for (std::int64_t tooth = 0; tooth < teeth; ++tooth)
+      for (std::size_t tooth = 0; tooth < sums.size(); ++tooth)
         sums[tooth] = sums[tooth] + run_weight * complex_cast<long double>(run_sums[tooth]);
     }
     return sums;
@@ -83,14 +105,14 @@ struct Comb {
     for (std::int64_t share = 0; share < shares; ++share)
       folded[share] = std::async(std::launch::async, fold_share, this, share, shares);
 
-    Sums sums(teeth);
+    Sums sums(teeth.points());
     for (auto& share : folded) std::ranges::transform(sums, share.get(), sums.begin(), std::plus{});
-    for (std::int64_t tooth = 0; tooth < teeth; ++tooth) sums[tooth] = sums[tooth] * weight_along(tooth);
+    for (std::int64_t tooth = 0; tooth < teeth.points(); ++tooth)
+      sums[tooth] = sums[tooth] * weight(teeth.position(tooth));
     transform_on_host(sums, teeth, problem.inverse());
-    Position bin = first_bin;
-    for (const auto& value : sums) {
-      reference.add(signal * problem.length() + problem.signal_shape().index(bin), value);
-      bin.at(axis) += pieces();
+    for (std::int64_t tooth = 0; tooth < teeth.points(); ++tooth) {
+      const Position bin = moved(first_bin, teeth.position(tooth), pieces());
+      reference.add(signal * problem.length() + problem.signal_shape().index(bin), sums[tooth]);
     }
   }
 };
@@ -98,16 +120,12 @@ struct Comb {
 }  // namespace
 
 void add_sampled_bins(const Problem& problem, std::int64_t signal, Reference& reference) {
-  const Position axes = problem.signal_shape().axes;
-  Comb comb{problem, signal, static_cast<int>(std::ranges::max_element(axes) - axes.begin()), 1024, {}};
-  while (axes.at(comb.axis) % comb.teeth != 0) --comb.teeth;
-  // A comb's bins share twiddles, and with them some of their error, so several are drawn. A prime has one tooth.
+  Comb comb{problem, signal};
+  // Some twiddles are still shared, so several combs are drawn. A prime has one tooth.
   const std::int64_t wanted = std::clamp<std::int64_t>((std::int64_t{1} << 25) / problem.length(), 2, 16);
-  for (std::int64_t draw = 0; draw < std::max(wanted, ceil_div<std::int64_t>(8, comb.teeth)); ++draw) {
-    for (int axis = 0; axis < 3; ++axis) {
-      comb.first_bin.at(axis) =
-          static_cast<std::int64_t>(random_bits(3 * draw + axis) % (axis == comb.axis ? comb.pieces() : axes.at(axis)));
-    }
+  for (std::int64_t draw = 0; draw < std::max(wanted, ceil_div<std::int64_t>(8, comb.teeth.points())); ++draw) {
+    for (int axis = 0; axis < 3; ++axis)
+      comb.first_bin.at(axis) = static_cast<std::int64_t>(random_bits(3 * draw + axis) % comb.pieces().axes.at(axis));
     comb.add_to(reference);
   }
 }

@@ -1,6 +1,8 @@
 // The checks must pass what is right and, above all, fail what is wrong.
 #include "verify/verify.hpp"
 
+#include <set>
+
 #include "core/case_list.hpp"
 #include "device_fixture.hpp"
 #include "direct_dft.hpp"
@@ -59,6 +61,19 @@ TEST(Reference, IsFarMorePreciseThanDoubleAtAnyKindOfSize) {
           << case_name(problem, "reference");
     }
   }
+}
+
+// The bins of one column share its twiddles, so a few columns' error can be twice the whole image's.
+TEST(Reference, SamplesALargeImageAlongBothAxes) {
+  std::set<std::int64_t> rows;
+  std::set<std::int64_t> columns;
+  const Reference reference = reference_output({Shape(1024, 2048), 1});
+  for (const std::int64_t index : reference.indices) {
+    rows.insert(index / 2048);
+    columns.insert(index % 2048);
+  }
+  EXPECT_GE(rows.size(), 256);
+  EXPECT_GE(columns.size(), 256);
 }
 
 TEST(Reference, SamplesTheFirstAndLastSignals) {
