@@ -46,8 +46,10 @@ HOST_DEVICE constexpr Complex<Real> root(Real turns) {
   static_assert(PartsOfTurn >= 2);
   if constexpr (PartsOfTurn >= 8) {
     const Real squared = turns * turns;
+    // A rounded 2 pi would turn every root the same way, which adds up over the stages. 8 is exact, and the rest small.
+    constexpr auto eight_minus_two_pi = static_cast<Real>(1.716814692820413523074713233441);
     return {detail::taylor_tail<Real, PartsOfTurn, 0>(squared),
-            -turns * detail::taylor_tail<Real, PartsOfTurn, 1>(squared)};
+            turns * (squared * detail::taylor_tail<Real, PartsOfTurn, 3>(squared) + eight_minus_two_pi) - 8 * turns};
   } else {
     // Mirror the upper half of the range into the lower. The subtraction is exact.
     const Real mirrored = Real{1} / PartsOfTurn - turns;

@@ -78,6 +78,13 @@ HOST_DEVICE void twiddle(Complex<Real> (&v)[Points], Real turns) {
   }
 }
 
+// The square of a root, where that is at most 1 / `parts` of a turn. A small angle's sine is more exact than its cosine.
+template <class Real>
+HOST_DEVICE Complex<Real> doubled(Complex<Real> w, int parts) {
+  const Real twice_im = w.im + w.im;
+  return {parts >= 8 ? 1 - twice_im * w.im : w.re * w.re - w.im * w.im, twice_im * w.re};
+}
+
 HOST_DEVICE constexpr bool absorbs_twiddles(std::int64_t radix) { return radix > 1 && is_power_of_two(radix); }
 
 // `twiddle`, and then `dft`.
@@ -92,7 +99,7 @@ HOST_DEVICE void twiddled_dft(Complex<Real> (&v)[Radix], Real turns) {
     if constexpr (afresh < count) squares[afresh] = root<(Radix >> afresh)>(turns * (1 << afresh));
     UNROLL
     for (int i = 1; i < count; ++i) {
-      if (i != afresh) squares[i] = squares[i - 1] * squares[i - 1];
+      if (i != afresh) squares[i] = doubled(squares[i - 1], Radix >> i);
     }
     register_fft(v, squares);
   } else {

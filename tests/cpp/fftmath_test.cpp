@@ -31,6 +31,25 @@ TEST(Roots, PolynomialsAreWithinRoundingOverTheirWholeRange) {
   });
 }
 
+// In epsilons, as a share of the angle. An error that all roots share adds up over a transform's stages.
+template <class Real>
+long double bias_of_roots() {
+  constexpr int parts = 1 << 17;
+  long double excess = 0;
+  long double angles = 0;
+  for (int step = 0; step < parts / 8; ++step) {
+    const Complex<long double> own = complex_cast<long double>(root<8>(static_cast<Real>(step) / parts));
+    excess += (conjugate(own) * exact_root<long double>(step, parts)).im;
+    angles += two_pi * step / parts;
+  }
+  return std::abs(excess / angles) / std::numeric_limits<Real>::epsilon();
+}
+
+TEST(Roots, DoNotAllErrInOneDirection) {
+  EXPECT_LT(bias_of_roots<float>(), 0.1);
+  EXPECT_LT(bias_of_roots<double>(), 0.1);
+}
+
 TEST(Roots, APartOfATurnIsRoundedOnce) {
   for (int parts = 2; parts < 200; ++parts) {
     for (int count = 1; count < parts; ++count) {
