@@ -52,9 +52,8 @@ class LoadAdder {
     }
     // The busiest SM sets the time.
     sm_tiles_ = std::ceil(all_tiles_ / sms_);
-    // A cluster lies within one group of about 16 SMs.
-    const int in_whole_clusters = 16 * launch.resident_blocks / launch.cluster_blocks * launch.cluster_blocks;
-    resident_ = std::min(sm_tiles_, in_whole_clusters / 16.0);
+    const int in_whole_clusters = sms_in_group * launch.resident_blocks / launch.cluster_blocks * launch.cluster_blocks;
+    resident_ = std::min(sm_tiles_, in_whole_clusters / double{sms_in_group});
     waves_ = std::midpoint(std::ceil(sm_tiles_ / resident_), sm_tiles_ / resident_);
   }
 
@@ -66,6 +65,9 @@ class LoadAdder {
       add_dram(part);
       add_l2(part);
       if (&pass != &launch_.passes.back()) add_rest_in_l2(part);
+      // A first pass waits for its slot of a ring behind its first stage, if it has a second.
+      if (&pass != &launch_.passes.front() || (launch_.slots > 0 && pass.tile.stages.size() == 1))
+        load_[latency_poll] += part.waves;
       if (launch_.cluster_blocks > 1) add_exchanges(part);
       for (const Stage& stage : pass.tile.stages) add_stage(part, stage);
     }
@@ -110,8 +112,7 @@ class LoadAdder {
     const auto overlap = static_cast<double>(std::max<Word>(pass.tile.stages.front().source.recurs, 1));
     const double from_dram = &pass == &launch_.passes.front() ? missing_ / overlap : 0;
     // A tile's first frame shares nothing.
-    double frames = 1;
-    for (const Loop& loop : pass.tiling.inside) frames *= static_cast<double>(loop.count);
+    const auto frames = static_cast<double>(pass.tiling.width());
     return {.pass = pass,
             .read = access_of(pass, sum::source, launch_.point_bytes),
             .written = access_of(pass, sum::sink, launch_.point_bytes),
@@ -206,10 +207,6 @@ class LoadAdder {
     // With one group, each pass waits for the whole of the one before.
     if (launch_.groups == 1)
       load_[fixed_lone_group] = static_cast<double>((std::ssize(launch_.passes) - 1) * launch_.group_bytes) * l2_byte_;
-    for (const LaunchPass& pass : launch_.passes) {
-      if (&pass != &launch_.passes.front() || (launch_.slots > 0 && pass.tile.stages.size() == 1))
-        load_[latency_poll] += waves_ * static_cast<double>(pass.tiling.tiles) / all_tiles_;
-    }
     // A block with a small tile holds the memory of a large one.
     const auto points = [](const LaunchPass& pass) { return static_cast<double>(pass.tiling.points); };
     const auto [least, most] = std::ranges::minmax_element(launch_.passes, {}, points);
@@ -218,7 +215,7 @@ class LoadAdder {
 
   // Between the blocks of a cluster.
   void add_exchanges(const Part& part) {
-    const double size = launch_.cluster_blocks / 16.0;
+    const double size = launch_.cluster_blocks / double{sms_in_group};
     // A narrow point costs as much, since the requests count.
     const double remote = tile_bytes(part) * (1 - 1.0 / launch_.cluster_blocks) / 16 * part.sm_cycle;
     int exchanges = 0;

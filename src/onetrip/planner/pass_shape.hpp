@@ -91,6 +91,13 @@ struct Tiling {
   Word mirrored_tiles = 1;            // as in Pass
   Word group_tiles = 1;
   Word tiles = 1;
+
+  // The rows or columns that lie side by side in a tile.
+  [[nodiscard]] Word width() const {
+    Word product = 1;
+    for (const Loop& loop : inside) product *= loop.count;
+    return product;
+  }
 };
 
 Tiling tiling_of(const PassShape& shape, const PassRecipe& choice);

@@ -94,9 +94,7 @@ std::string describe(const Route& route) {
         text +=
             std::array{"", "r", "r", stage.zero_slot > 0 ? "~" : "*"}.at(stage.operation) + std::to_string(stage.radix);
       }
-      Word width = 1;
-      for (const Loop& loop : pass.tiling.inside) width *= loop.count;
-      text += 'x' + std::to_string(width);
+      text += 'x' + std::to_string(pass.tiling.width());
     }
     text += '/' + std::to_string(launch.threads);
     if (launch.cluster_blocks > 1)

@@ -10,6 +10,9 @@
 
 namespace onetrip {
 
+// A cluster lies within one group of SMs, which has about so many.
+inline constexpr int sms_in_group = 16;
+
 struct LaunchPass {
   TileProgram tile;
   Tiling tiling;
@@ -57,11 +60,11 @@ struct Launch {
   Load load{};
 
   [[nodiscard]] bool prefetches() const { return prefetch_lead > 0 && !fits_l2; }
-  // Whether a cluster's blocks may share an SM. One on each leaves SMs idle unless their number divides a group's 16.
+  // Whether a cluster's blocks may share an SM. One on each leaves SMs idle unless their number divides a group's.
   // Blocks that fetch from each other lose more than that by sharing.
   [[nodiscard]] bool packs_clusters() const {
     const auto fetches = [](const Stage& stage) { return stage.source.remote > 0; };
-    return 16 % cluster_blocks != 0 && std::ranges::none_of(passes.front().tile.stages, fetches);
+    return sms_in_group % cluster_blocks != 0 && std::ranges::none_of(passes.front().tile.stages, fetches);
   }
   [[nodiscard]] Word descending_tiles(const LaunchPass& pass) const {
     return !may_descend ? 0 : passes.size() > 1 ? pass.tiling.group_tiles : cluster_blocks;
