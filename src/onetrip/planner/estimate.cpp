@@ -161,7 +161,6 @@ class LoadAdder {
     load_[fixed_l2_bytes] += (read_sectors / part.overlap + written_sectors) * half_sector / 4;
     load_[l2_written_sectors] += written_sectors * half_sector;
     load_[l2_few_writers] += written_sectors * half_sector * 256 / (resident_ * launch_.threads);
-    load_[l2_partial_writes] += part.written.partial_sectors() * half_sector;
     // Parts of sectors cost more in large blocks, and most in those of overlapping frames.
     load_[part.first().source.recurs > 1 ? fixed_frame_bursts : fixed_partial_bursts] +=
         part.written.partial_sectors() * half_sector * launch_.threads / 256;

@@ -45,7 +45,6 @@ enum : std::uint8_t {
   dram_spilled_ring,
   dram_shared_sectors,
   l2_written_sectors,
-  l2_partial_writes,
   l2_crowding,
   l2_tables,
   l2_remote_reads,

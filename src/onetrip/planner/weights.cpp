@@ -32,7 +32,6 @@ const std::array<Weight, demand::count> weights{{
     {"dram_spilled_ring", Resource::dram, 1.0738},
     {"dram_shared_sectors", Resource::dram, 0.3619},
     {"l2_written_sectors", Resource::l2, 1.8998},
-    {"l2_partial_writes", Resource::l2, 0.0201},
     {"l2_crowding", Resource::l2, 0.5323},
     {"l2_tables", Resource::l2, 0.0978},
     {"l2_remote_reads", Resource::l2, 0.713},
