@@ -88,8 +88,8 @@ class LoadAdder {
   // A pass's part of the launch.
   struct Part {
     const LaunchPass& pass;
-    Access read;
-    Access written;
+    Traffic read;
+    Traffic written;
     double tiles;
     double overlap;    // so many of a tile's points read each element
     double from_dram;  // the share of the reads that miss L2
@@ -114,8 +114,8 @@ class LoadAdder {
     // A tile's first frame shares nothing.
     const auto frames = static_cast<double>(pass.tiling.width());
     return {.pass = pass,
-            .read = access_of(pass, sum::source, launch_.point_bytes),
-            .written = access_of(pass, sum::sink, launch_.point_bytes),
+            .read = traffic_of(pass, sum::source, launch_.point_bytes),
+            .written = traffic_of(pass, sum::sink, launch_.point_bytes),
             .tiles = tiles,
             .overlap = frames * overlap / (frames + overlap - 1),
             .from_dram = from_dram,
@@ -149,6 +149,9 @@ class LoadAdder {
       // Nor does bandwidth help while only a narrow band of columns is in flight.
       const double band = sms_ * resident_ / launch_.cluster_blocks * part.read.tile_run;
       load_[fixed_narrow_band] += read * 2 * ramp(band, 4096, 0) * std::max(0.0, l2_byte_ - dram_byte_);
+      // Runs of one sector at both ends cost more than the sum of each end's.
+      const double longer_run = std::max(part.read.tile_run, part.written.tile_run);
+      load_[fixed_lone_sectors] += std::min(read, written) * l2_byte_ * ramp(longer_run, 64, 32);
     }
   }
 

@@ -36,6 +36,7 @@ enum : std::uint8_t {
   fixed_window_fetches,
   fixed_frame_bursts,
   fixed_partial_tiles,
+  fixed_lone_sectors,
   dram_bytes,
   dram_short_reads,
   dram_short_writes,

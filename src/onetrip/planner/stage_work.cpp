@@ -26,7 +26,7 @@ Word points_at(const Stage& stage, int side) {
   return halved ? stage.radix / 2 + 1 : stage.radix;
 }
 
-Access access_of(const LaunchPass& pass, int side, int point_bytes) {
+Traffic traffic_of(const LaunchPass& pass, int side, int point_bytes) {
   const Stage& stage = side == sum::source ? pass.tile.stages.front() : pass.tile.stages.back();
   const Operand& operand = side == sum::source ? stage.source : stage.sink;
   const Word element = element_bytes(operand, point_bytes);

@@ -9,7 +9,7 @@
 namespace onetrip {
 
 // How a stage reads or writes global memory.
-struct Access {
+struct Traffic {
   double bytes = 0;     // of a tile
   double warp_run = 0;  // neighbouring bytes in one request
   double tile_run = 0;  // and in the whole tile
@@ -26,7 +26,7 @@ struct Access {
 };
 
 // Of a pass's first stage, or of its last.
-Access access_of(const LaunchPass& pass, int side, int point_bytes);
+Traffic traffic_of(const LaunchPass& pass, int side, int point_bytes);
 
 // Of one butterfly.
 Word points_at(const Stage& stage, int side);
