@@ -78,7 +78,7 @@ HOST_DEVICE void twiddle(Complex<Real> (&v)[Points], Real turns) {
   }
 }
 
-// The square of a root, where that is at most 1 / `parts` of a turn. A small angle's sine is more exact than its cosine.
+// The square of a root of at most 1 / `parts` of a turn. A small angle's sine is more exact than its cosine.
 template <class Real>
 HOST_DEVICE Complex<Real> doubled(Complex<Real> w, int parts) {
   const Real twice_im = w.im + w.im;

@@ -250,7 +250,7 @@ TEST(Programs, OnlyABatchThatL2CannotHoldPrefetches) {
 }
 
 TEST(Programs, AClusterIsPackedOnlyIfItSendsAndWouldLeaveSmsIdle) {
-  const auto packs = [](Word blocks, Operand Stage::*remote) {
+  const auto packs = [](Word blocks, Operand Stage::* remote) {
     Launch launch;
     launch.cluster_blocks = static_cast<int>(blocks);
     (launch.passes.emplace_back().tile.stages.emplace_back().*remote).remote = 1;
