@@ -5,6 +5,7 @@
 #include "library_fixture.hpp"
 #include "onetrip/api/validate.hpp"
 #include "onetrip/planner/cards.hpp"
+#include "onetrip/planner/stage_work.hpp"
 #include "route_emulator.hpp"
 
 namespace onetrip {
@@ -167,6 +168,21 @@ TEST(Fusions, ASumOfManyTermsHasEnoughThreadsAndBoundedWorkspace) {
   EXPECT_LT(chain.workspace_bytes, 300 << 20) << "the terms take 5 GB";
   const auto& last = std::get<Pointwise>(chain.shares[0].launches.back().kernels);
   EXPECT_LE(last.signals / last.results, 16);
+}
+
+TEST(Fusions, AVolumesWayThereAndBackMovesWholeBursts) {
+  for (const Word side : {360, 384, 400}) {
+    const onetrip_array volume{ONETRIP_FLOAT32, 0, {0, {side * side, side, 1}, {}}, 0, {}};
+    const Listed listed{
+        {load(0), of(ONETRIP_TRANSFORM, 0), load(1), of(ONETRIP_DIVIDE, 1, 2), of(ONETRIP_TRANSFORM, 3), store(4)},
+        {volume, {ONETRIP_FLOAT32, 0, {0, {1, 0, 0}, {}}, 0, {}}, volume},
+        {ONETRIP_R2C, ONETRIP_F32, 0, 3, {{side, 0, 0}, {side, 0, 0}, {side, 0, 0}}, 0, {}}};
+    const Route route = planned_route(first_transform(listed.job()), card_named("h100"));
+    for (const Launch* launch : route.all_launches()) {
+      const LaunchPass& pass = launch->passes.front();
+      EXPECT_GE(traffic_of(pass, sum::source, launch->point_bytes).tile_run, 64) << describe(route);
+    }
+  }
 }
 
 TEST(Fusions, TheGeneralKernelDoesALargeOneInShares) {

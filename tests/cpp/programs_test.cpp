@@ -13,7 +13,6 @@
 #include "onetrip/planner/family.hpp"
 #include "onetrip/planner/launches.hpp"
 #include "onetrip/planner/search.hpp"
-#include "onetrip/planner/stage_work.hpp"
 #include "route_emulator.hpp"
 
 namespace onetrip {
@@ -327,25 +326,6 @@ TEST(Programs, NoClusterSharesShortRows) {
   for (Word length = 8; length <= 128; length += 4) {
     const Transform transform = first_transform(validated(describing(dense(ONETRIP_C2C, {length}, 1 << 20))));
     for (const Recipe& recipe : best_for_bucket(transform, card, 4)) EXPECT_EQ(recipe.passes[0].cluster, 1) << length;
-  }
-}
-
-TEST(Programs, AVolumesWayThereAndBackMovesWholeBursts) {
-  const std::vector<onetrip_operation> operations{{ONETRIP_LOAD, {}, 0, 0},       {ONETRIP_TRANSFORM, {0}, 0, 0},
-                                                  {ONETRIP_LOAD, {}, 1, 0},       {ONETRIP_DIVIDE, {1, 2}, 0, 0},
-                                                  {ONETRIP_TRANSFORM, {3}, 0, 0}, {ONETRIP_STORE, {4}, 2, 0}};
-  for (const Word side : {360, 384, 400}) {
-    const onetrip_array volume{ONETRIP_FLOAT32, 0, {0, {side * side, side, 1}, {}}, 0, {}};
-    const std::vector<onetrip_array> arrays{volume, {ONETRIP_FLOAT32, 0, {0, {1, 0, 0}, {}}, 0, {}}, volume};
-    const onetrip_fusion fusion{operations.data(), 6, arrays.data(), 3};
-    onetrip_description description =
-        describing({ONETRIP_R2C, ONETRIP_F32, 0, 3, {{side, 0, 0}, {side, 0, 0}, {side, 0, 0}}, 0, {}});
-    description.fusion = &fusion;
-    const Route route = planned_route(first_transform(validated(description)), card_named("h100"));
-    for (const Launch* launch : route.all_launches()) {
-      const LaunchPass& pass = launch->passes.front();
-      EXPECT_GE(traffic_of(pass, sum::source, launch->point_bytes).tile_run, 64) << describe(route);
-    }
   }
 }
 
